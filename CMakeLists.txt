@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.25)
+project(Tercet VERSION 0.1.0 LANGUAGES C ASM)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "The kind of build" FORCE)
+endif()
+# Assertions stay on: a broken invariant must stop a run, not bend its result.
+set(CMAKE_C_FLAGS_RELWITHDEBINFO "-O2 -g")
+add_compile_options(-Wall -Wextra -fno-strict-aliasing -fvisibility=hidden)
+add_compile_definitions(_GNU_SOURCE TERCET_VERSION="${PROJECT_VERSION}")
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ELF REQUIRED IMPORTED_TARGET libelf)
+find_library(ZYDIS Zydis REQUIRED)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
+     decode/*.c mem/*.c cpu/*.c jit/*.c machine/*.c system/*.c system/*.S)
+add_library(libtercet STATIC ${library_sources})
+set_target_properties(libtercet PROPERTIES OUTPUT_NAME tercet)
+target_include_directories(libtercet PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(libtercet PUBLIC PkgConfig::ELF ${ZYDIS} Threads::Threads)
+
+file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(tercet ${command_sources})
+target_link_libraries(tercet PRIVATE libtercet)
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

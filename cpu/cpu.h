@@ -1,0 +1,109 @@
+/* What every guest's processor has, and the description through which the rest of Tercet knows a guest. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "cpu/float/float.h"
+#include "mem/memory.h"
+
+typedef struct Cpu Cpu;
+typedef struct Lifter Lifter;
+
+/* A place in the guest's code, with all else that translation depends on. */
+typedef struct {
+    uint64_t pc;
+    uint64_t pending; /* with MODE_PENDING, where control goes after this instruction; otherwise 0 */
+    uint64_t mode;    /* the low 16 bits are the guest's own */
+} Location;
+
+enum { MODE_GUEST = 0xffff, MODE_PENDING = 1 << 16 };
+
+typedef enum {
+    TRAP_FETCH = 1,  /* value: the address, which is not executable */
+    TRAP_ACCESS,     /* value: the address, which is not mapped or forbids the access */
+    TRAP_BUS,        /* value: the address, which lies past the end of a mapped file */
+    TRAP_ALIGNMENT,  /* value: the address */
+    TRAP_STALE_CODE, /* value: the address of rewritten code; never leaves the run loop */
+    TRAP_GUEST,      /* a guest numbers its own traps from here */
+} TrapKind;
+
+/* The processor stands before the instruction that trapped. */
+typedef struct {
+    uint32_t kind;
+    uint64_t value;
+} Trap;
+
+typedef struct {
+    const char *name;
+    uint32_t features;
+} CpuModel;
+
+typedef enum { REGISTER_INTEGER, REGISTER_FLOAT, REGISTER_STATUS, REGISTER_PC } RegisterKind;
+
+typedef struct {
+    const char *name;
+    uint8_t bits;
+    uint8_t kind; /* a RegisterKind */
+} GuestRegister;
+
+enum { GUEST_TEXT_SIZE = 160 };
+
+typedef struct {
+    const char *name;
+    size_t cpu_size; /* of the guest's own structure, which starts with a Cpu */
+    unsigned address_bits;
+    bool big_endian;
+    unsigned bank_slots; /* how many registers are reached through Cpu.bank */
+    FloatPolicy float_policy;
+    const CpuModel *models; /* the default comes first, and a NULL name last */
+    const GuestRegister *registers;
+    unsigned register_count;
+
+    void (*reset)(Cpu *cpu);
+    /* Appends the IR of the next instruction. */
+    void (*lift)(Lifter *lifter);
+    /* Copies a register out or in, in the host's byte order. */
+    void (*read_register)(const Cpu *cpu, unsigned index, void *value);
+    void (*write_register)(Cpu *cpu, unsigned index, const void *value);
+    /* Returns the instruction's length, or 0 if it cannot be read. */
+    size_t (*disassemble)(const Cpu *cpu, uint64_t pc, char text[GUEST_TEXT_SIZE]);
+    /* Says what Cpu.trap means, when it is one of the guest's own. */
+    void (*describe_trap)(const Cpu *cpu, char text[GUEST_TEXT_SIZE]);
+    /* Lists the pc and then the calls that led there, and returns how many it found. */
+    size_t (*backtrace)(const Cpu *cpu, uint64_t *pcs, size_t capacity);
+} Guest;
+
+enum { CPU_SCRATCH_WORDS = 512 };
+
+struct Cpu {
+    const Guest *guest;
+    uint32_t features;
+    Memory *memory;
+    MemoryLayout layout;
+    MemoryGuard *guard;      /* the run loop's, while it runs */
+    struct Journal *journal; /* if set, it hears of each store before it is made */
+    struct Runner *runner;   /* the run loop's own record of this processor */
+    atomic_bool interrupt;   /* asks running code to return to the run loop */
+    Trap trap;
+    uint64_t executed;
+    uint64_t scratch[CPU_SCRATCH_WORDS]; /* belongs to whichever engine is running */
+
+    /* From here to the end of the guest's structure is the guest's state, which holds no host pointer. */
+    Location at;
+    FloatEnv float_env;
+    uint64_t bank; /* from the end of this structure to the middle of the banked registers, in bytes */
+};
+
+static inline uint64_t *cpu_bank(const Cpu *cpu)
+{
+    return (uint64_t *)((char *)(cpu + 1) + cpu->bank) - cpu->guest->bank_slots / 2;
+}
+
+/* For the C functions that IR calls. A trap or a fault leaves the instruction at once, so these come before any change
+ * to the registers. */
+_Noreturn void cpu_trap(Cpu *cpu, uint32_t kind, uint64_t value);
+/* Where `size` bytes at a guest address are. Touching them may fault, which raises the guest's trap. */
+void *cpu_access(Cpu *cpu, uint64_t address, size_t size, unsigned access);
+
+/* Says what Cpu.trap means, as in "misaligned access to 0x10002". */
+void cpu_describe_trap(const Cpu *cpu, char text[GUEST_TEXT_SIZE]);

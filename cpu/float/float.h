@@ -1,0 +1,56 @@
+/* IEEE 754 arithmetic in integer code, with the choices that the standard leaves to each processor as data. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum { FLOAT_32, FLOAT_64, FLOAT_128 } FloatFormat;
+typedef enum { FLOAT_NEAREST, FLOAT_TO_ZERO, FLOAT_UP, FLOAT_DOWN } FloatRounding;
+typedef enum { FLOAT_EQUAL, FLOAT_LESS, FLOAT_GREATER, FLOAT_UNORDERED } FloatOrder;
+
+enum {
+    FLOAT_INEXACT = 1 << 0,
+    FLOAT_DIVIDE_BY_ZERO = 1 << 1,
+    FLOAT_UNDERFLOW = 1 << 2,
+    FLOAT_OVERFLOW = 1 << 3,
+    FLOAT_INVALID = 1 << 4,
+    FLOAT_IEEE_FLAGS = (1 << 5) - 1,
+    FLOAT_TINY = 1 << 5, /* tiny even if exact, which is what an enabled underflow trap asks */
+};
+
+/* Which NaN an operation returns, the default NaN, and what an invalid conversion to an integer gives. */
+typedef enum {
+    FLOAT_NAN_SECOND, /* signalling first, then the second operand; the default is all ones; integers saturate */
+    FLOAT_NAN_FIRST,  /* the first operand; the default is negative and bare; integers get their minimum */
+} FloatNanRule;
+
+typedef struct {
+    uint8_t nan_rule; /* a FloatNanRule */
+    bool tiny_before_rounding;
+} FloatPolicy;
+
+typedef struct {
+    uint8_t flags;    /* operations only ever add to these */
+    uint8_t rounding; /* a FloatRounding */
+    FloatPolicy policy;
+} FloatEnv;
+
+/* An encoding in the low bits, and zero above it. */
+typedef unsigned __int128 FloatBits;
+
+FloatBits float_add(FloatEnv *env, FloatFormat format, FloatBits a, FloatBits b);
+FloatBits float_sub(FloatEnv *env, FloatFormat format, FloatBits a, FloatBits b);
+FloatBits float_mul(FloatEnv *env, FloatFormat format, FloatBits a, FloatBits b);
+FloatBits float_div(FloatEnv *env, FloatFormat format, FloatBits a, FloatBits b);
+FloatBits float_sqrt(FloatEnv *env, FloatFormat format, FloatBits a);
+
+enum { FLOAT_NEGATE_PRODUCT = 1 << 0, FLOAT_NEGATE_ADDEND = 1 << 1 };
+
+/* a * b + c, rounded once. `negate` changes no NaN's sign. */
+FloatBits float_fma(FloatEnv *env, FloatFormat format, FloatBits a, FloatBits b, FloatBits c, unsigned negate);
+/* With `signalling`, a quiet NaN is invalid too. */
+FloatOrder float_compare(FloatEnv *env, FloatFormat format, FloatBits a, FloatBits b, bool signalling);
+FloatBits float_convert(FloatEnv *env, FloatFormat to, FloatFormat from, FloatBits a);
+FloatBits float_from_int(FloatEnv *env, FloatFormat format, int64_t a);
+/* Rounds toward zero, to a signed integer of 32 or 64 bits. */
+int64_t float_to_int(FloatEnv *env, FloatFormat format, FloatBits a, unsigned bits);

@@ -1,0 +1,224 @@
+/* The intermediate representation, in which the meaning of every guest instruction is written.
+ *
+ * A block is a straight list of operations, each of which names earlier ones as its operands. Registers are slots in
+ * the guest's structure, read by GET and written by PUT. One rule makes every stop exact: within an instruction, all
+ * that can stop comes before the first PUT, so a stop finds the registers as the instruction found them. */
+#pragma once
+
+#include "cpu/cpu.h"
+#include "cpu/ir/flags.h"
+
+enum {
+    IR_VALUE = 1 << 0,
+    IR_EFFECT = 1 << 1,              /* is kept even if nothing uses it */
+    IR_MAY_STOP = 1 << 2,            /* may trap, or hand the instruction from the JIT to the interpreter */
+    IR_SHARED = 1 << 3,              /* equal operands give an equal result */
+    IR_COMMUTES = 1 << 4,
+    IR_LAST = 1 << 5,
+    IR_PURE = IR_VALUE | IR_SHARED,
+    IR_STOPS = IR_EFFECT | IR_MAY_STOP,
+    IR_FLOAT = IR_VALUE | IR_STOPS,
+    IR_ENDS = IR_EFFECT | IR_LAST,
+};
+
+typedef enum {
+#define OP(id, name, properties) IR_##id,
+#include "cpu/ir/ops.def"
+#undef OP
+    IR_CODE_COUNT
+} IrCode;
+
+typedef enum { IR_I64, IR_I32, IR_F32, IR_F64 } IrType;
+
+/* The index of an operation. */
+typedef uint16_t IrRef;
+enum { IR_NONE = 0 };
+
+/* An offset in the guest's structure, or IR_BANKED and an index in the bank. A slot holds an IR_I64, IR_F32 or IR_F64;
+ * slots of different types may overlap. */
+typedef uint32_t IrSlot;
+enum { IR_BANKED = 1 << 24 };
+
+typedef enum {
+    IR_8 = 0,
+    IR_16,
+    IR_32,
+    IR_64,
+    IR_SIZE = 3,
+    IR_SIGNED = 1 << 2,
+    IR_BIG_ENDIAN = 1 << 3,
+    IR_ALIGNED = 1 << 4,    /* a misaligned address traps */
+    IR_ADDRESS_32 = 1 << 5, /* the address is taken modulo 2^32 */
+} IrAccess;
+
+typedef struct {
+    const char *name;
+    /* IR_COMPUTE passes no processor. */
+    uint64_t (*function)(Cpu *cpu, uint64_t a, uint64_t b, uint64_t c);
+} IrHelper;
+
+typedef struct {
+    uint8_t code, type;
+    IrRef args[3];
+    uint32_t aux;
+    IrSlot limit; /* of IR_SLIDE */
+    union {
+        uint64_t imm;
+        const IrHelper *helper;
+    };
+} IrOp;
+
+/* The bits that a value is known to have. */
+typedef struct {
+    uint64_t zeros, ones;
+} IrBits;
+
+enum { IR_CAPACITY = 16384, IR_SHARED_BUCKETS = 512, IR_KNOWN_SLOTS = 256 };
+
+/* Operations, and what the builder knows of them. Building past the capacity sets `full` and adds nothing. */
+typedef struct {
+    unsigned count;
+    bool full;
+    unsigned bank_slots;
+    IrRef first; /* of the run whose values may be used */
+    unsigned known_count;
+    struct IrKnownSlot {
+        IrSlot slot;
+        uint8_t type;
+        IrRef value;
+    } known[IR_KNOWN_SLOTS];
+    IrRef shared[IR_SHARED_BUCKETS];
+    IrOp ops[IR_CAPACITY];
+    IrBits bits[IR_CAPACITY];
+} Ir;
+
+extern const uint8_t ir_properties[IR_CODE_COUNT];
+
+static inline bool ir_is_float(IrType type)
+{
+    return type >= IR_F32;
+}
+
+static inline unsigned ir_type_size(IrType type)
+{
+    return type == IR_I32 || type == IR_F32 ? 4 : 8;
+}
+
+static inline unsigned ir_access_size(unsigned access)
+{
+    return 1U << (access & IR_SIZE);
+}
+
+static inline bool ir_is_const(const Ir *ir, IrRef ref)
+{
+    return ir->ops[ref].code == IR_CONST;
+}
+
+/* Building. Constants are folded, equal values are shared, and a slot is read at most once. */
+void ir_reset(Ir *ir, unsigned bank_slots);
+/* Starts a run that uses no earlier value. */
+void ir_forget(Ir *ir);
+IrRef ir_emit(Ir *ir, IrOp op);
+
+static inline IrRef ir_const(Ir *ir, uint64_t value)
+{
+    return ir_emit(ir, (IrOp){.code = IR_CONST, .imm = value});
+}
+
+static inline IrRef ir_unary(Ir *ir, IrCode code, IrType type, IrRef a)
+{
+    return ir_emit(ir, (IrOp){.code = code, .type = type, .args = {a}});
+}
+
+static inline IrRef ir_binary(Ir *ir, IrCode code, IrType type, IrRef a, IrRef b)
+{
+    return ir_emit(ir, (IrOp){.code = code, .type = type, .args = {a, b}});
+}
+
+/* The commonest cases: 64 bits wide, and with a constant. */
+static inline IrRef ir_op(Ir *ir, IrCode code, IrRef a, IrRef b)
+{
+    return ir_binary(ir, code, IR_I64, a, b);
+}
+
+static inline IrRef ir_op_imm(Ir *ir, IrCode code, IrRef a, uint64_t b)
+{
+    return ir_op(ir, code, a, ir_const(ir, b));
+}
+
+static inline IrRef ir_zext32(Ir *ir, IrRef a)
+{
+    return ir_op_imm(ir, IR_AND, a, UINT32_MAX);
+}
+
+static inline IrRef ir_sext(Ir *ir, IrRef a, unsigned bits)
+{
+    return ir_emit(ir, (IrOp){.code = IR_SEXT, .args = {a}, .aux = bits});
+}
+
+static inline IrRef ir_cmp(Ir *ir, Cond cond, IrType type, IrRef a, IrRef b)
+{
+    return ir_emit(ir, (IrOp){.code = IR_CMP, .type = type, .args = {a, b}, .aux = cond});
+}
+
+static inline IrRef ir_cmp_imm(Ir *ir, Cond cond, IrRef a, uint64_t b)
+{
+    return ir_cmp(ir, cond, IR_I64, a, ir_const(ir, b));
+}
+
+static inline IrRef ir_select(Ir *ir, IrType type, IrRef condition, IrRef then, IrRef otherwise)
+{
+    return ir_emit(ir, (IrOp){.code = IR_SELECT, .type = type, .args = {condition, then, otherwise}});
+}
+
+static inline IrRef ir_get(Ir *ir, IrType type, IrSlot slot)
+{
+    return ir_emit(ir, (IrOp){.code = IR_GET, .type = type, .aux = slot});
+}
+
+static inline void ir_put(Ir *ir, IrType type, IrSlot slot, IrRef value)
+{
+    ir_emit(ir, (IrOp){.code = IR_PUT, .type = type, .args = {value}, .aux = slot});
+}
+
+/* An integer load is an IR_I64, extended as `access` says. */
+static inline IrRef ir_load(Ir *ir, IrType type, unsigned access, IrRef address)
+{
+    return ir_emit(ir, (IrOp){.code = IR_LOAD, .type = type, .args = {address}, .aux = access});
+}
+
+static inline void ir_store(Ir *ir, IrType type, unsigned access, IrRef address, IrRef value)
+{
+    ir_emit(ir, (IrOp){.code = IR_STORE, .type = type, .args = {address, value}, .aux = access});
+}
+
+/* `code` is IR_COMPUTE, IR_HELPER or IR_NOTIFY. Operands are integers or IR_NONE. */
+static inline IrRef ir_call(Ir *ir, IrCode code, const IrHelper *helper, IrRef a, IrRef b, IrRef c)
+{
+    return ir_emit(ir, (IrOp){.code = code, .args = {a, b, c}, .helper = helper});
+}
+
+static inline void ir_trap_if(Ir *ir, IrRef condition, uint32_t kind, IrRef value)
+{
+    ir_emit(ir, (IrOp){.code = IR_TRAP_IF, .args = {condition, value}, .aux = kind});
+}
+
+/* Adds `slots` slots to Cpu.bank, so that banked slot n + slots becomes slot n. If Cpu.bank equals the slot `limit`,
+ * the helper first makes room. It may trap, and may move the bank with its contents. Of the banked slots it may read
+ * only those that go out of view, and `visible`. It writes no slot that IR reads. */
+static inline void ir_slide(Ir *ir, int slots, IrSlot limit, const IrHelper *helper, IrRef visible)
+{
+    ir_emit(ir, (IrOp){.code = IR_SLIDE, .args = {visible}, .aux = (uint32_t)slots, .limit = limit, .helper = helper});
+}
+
+/* `recipe` is the slot of a FlagRecipe. */
+void ir_set_flags(Ir *ir, IrSlot recipe, FlagsKind kind, IrRef a, IrRef b);
+IrRef ir_test_flags(Ir *ir, IrSlot recipe, Cond cond, IrType width);
+
+/* The result of a pure operation on constants. */
+uint64_t ir_evaluate(const IrOp *op, uint64_t a, uint64_t b, uint64_t c);
+
+/* Writes one operation as text. */
+void ir_print(const Ir *ir, IrRef ref, char text[GUEST_TEXT_SIZE]);
+/* Returns NULL, or the rule that the operation `*culprit` breaks. */
+const char *ir_verify(const Ir *ir, IrRef *culprit);

@@ -1,0 +1,38 @@
+/* Turns a run of guest instructions into a block of IR. The guest supplies the meaning of each. */
+#pragma once
+
+#include "cpu/ir/ir.h"
+
+struct Lifter {
+    Ir *ir;
+    const Cpu *cpu; /* for its guest, features and memory: never for its registers */
+    /* The next instruction. The guest moves these on, unless it ends the block. */
+    uint64_t pc;
+    IrRef pending; /* where control goes after it, if that is not simply onward */
+    uint32_t mode;
+    /* What kind of transfer `pending` is: IR_JUMP, IR_RETURN, or IR_CALL with its return address. */
+    IrCode transfer;
+    uint64_t return_address;
+
+    bool ended;
+    unsigned instructions;
+    uint64_t start, end; /* the bytes that were read */
+    uint64_t page;       /* the page that `code` describes */
+    MemoryCode code;
+};
+
+enum { BLOCK_MAX_INSTRUCTIONS = 48 };
+
+/* Lifts at most `limit` instructions into `ir`, and returns the finished lifter for its count and extent. */
+Lifter lift_block(Ir *ir, const Cpu *cpu, Location at, unsigned limit);
+
+/* Starts the instruction at `pc` and reads its bytes. If they are not executable, it ends the block with a trap. */
+bool lift_fetch(Lifter *lifter, void *bytes, size_t size);
+/* Reads nearby code for a hint, which must not change the meaning of anything. */
+bool lift_peek(const Lifter *lifter, uint64_t address, void *bytes, size_t size);
+/* Ends the block, before the instruction at `pc`, in a mode that may be known only at run time. */
+void lift_end(Lifter *lifter, IrRef mode);
+/* Ends the block with the transfer that was pending. */
+void lift_transfer(Lifter *lifter, IrRef mode);
+/* Ends the block with a trap of the current instruction. */
+void lift_trap(Lifter *lifter, uint32_t kind, IrRef value);

@@ -1,0 +1,77 @@
+/* A SPARC processor at user level. */
+#pragma once
+
+#include "cpu/cpu.h"
+#include "cpu/ir/flags.h"
+#include "decode/sparc/sparc.h"
+
+/* V8, V9 with 32-bit addresses, and V9. */
+extern const Guest sparc_guest, sparc32plus_guest, sparc64_guest;
+
+typedef enum {
+    SPARC_TRAP_ILLEGAL = TRAP_GUEST, /* value: the instruction */
+    SPARC_TRAP_PRIVILEGED_OPCODE,    /* value: the instruction */
+    SPARC_TRAP_PRIVILEGED_ACTION,    /* value: the address space */
+    SPARC_TRAP_DATA_ACCESS,          /* the address space does not allow the access; value: the address */
+    SPARC_TRAP_DIVISION_BY_ZERO,
+    SPARC_TRAP_TAG_OVERFLOW,
+    SPARC_TRAP_FP_EXCEPTION,  /* FSR.ftt and FSR.cexc say which */
+    SPARC_TRAP_WINDOW_ACCESS, /* a spill or fill met a misaligned stack; value: the stack pointer */
+    SPARC_TRAP_SOFTWARE,      /* value: the trap number */
+} SparcTrap;
+
+enum { SPARC_G1 = 1, SPARC_G7 = 7, SPARC_O0 = 8, SPARC_SP = 14, SPARC_O7, SPARC_L0, SPARC_I0 = 24, SPARC_FP = 30, SPARC_I7 };
+enum { SPARC_WINDOWS = 8, SPARC_STACK_BIAS = 2047 };
+enum { SPARC_FPRS_DL = 1 << 0, SPARC_FPRS_DU = 1 << 1, SPARC_FPRS_FEF = 1 << 2 };
+
+/* Location.mode */
+enum {
+    SPARC_MODE_ASI = 0xff, /* a copy of %asi, while SPARC_MODE_ASI_KNOWN is set */
+    SPARC_MODE_ASI_KNOWN = 1 << 8,
+    SPARC_MODE_SOFT_FLOAT = 1 << 9, /* FSR.TEM or GSR.IM is set, so each FPop runs in C */
+};
+
+/* The ring of windows is stored unrolled in a longer array: see windows.c. */
+enum { SPARC_RING_WORDS = 16 * SPARC_WINDOWS, SPARC_FILE_WORDS = 4 * SPARC_RING_WORDS };
+
+/* The most used fields come first, where the host reaches them with short offsets. A V8 processor ignores the upper
+ * half of each integer register. */
+typedef struct {
+    Cpu cpu;
+    uint64_t g[8];
+    FlagRecipe cc;
+    uint64_t save_limit, restore_limit; /* the values of Cpu.bank at which save and restore need help */
+    uint64_t y, fprs, asi, gsr;
+    uint64_t fcc[4];
+    uint64_t fsr; /* but for fcc, and for RD and aexc, which Cpu.float_env holds */
+    /* FSR.cexc is worked out when it is read, by repeating the last FPop. */
+    uint64_t last_fpop, last_operands[3];
+    uint64_t f[32];      /* f[n] is %f(2n) as a double, so the even single is its upper half */
+    uint64_t ring;       /* the index in `file` at which the ring starts */
+    uint64_t ring_turns; /* how many windows it has moved, from which CWP follows */
+    uint64_t file[SPARC_FILE_WORDS];
+} SparcCpu;
+
+/* A register of the current window. %g0 must be left 0. */
+static inline uint64_t *sparc_register(const SparcCpu *sparc, unsigned number)
+{
+    return number < SPARC_O0 ? (uint64_t *)&sparc->g[number] : &cpu_bank(&sparc->cpu)[number - SPARC_O0];
+}
+
+uint64_t sparc_npc(const SparcCpu *sparc);
+void sparc_set_pc(SparcCpu *sparc, uint64_t pc, uint64_t npc);
+/* xcc in bits 7 to 4 and icc in bits 3 to 0, each as NZVC. */
+unsigned sparc_ccr(const SparcCpu *sparc);
+void sparc_set_ccr(SparcCpu *sparc, unsigned ccr);
+void sparc_set_asi(SparcCpu *sparc, unsigned asi);
+void sparc_set_gsr(SparcCpu *sparc, uint64_t gsr);
+uint64_t sparc_fsr(const SparcCpu *sparc);
+/* Writes the fields that `ldx %fsr` does. */
+void sparc_set_fsr(SparcCpu *sparc, uint64_t fsr);
+unsigned sparc_cwp(const SparcCpu *sparc);
+
+/* What a kernel does with the windows, for use outside machine_run. On failure Cpu.trap says why.
+ * Flushing stores every live window, the current one too, at its stack pointer; the current one alone stays live.
+ * Reloading reads the current locals and ins from there, as a return from the kernel does after a flush. */
+bool sparc_flush_windows(SparcCpu *sparc);
+bool sparc_reload_window(SparcCpu *sparc);

@@ -1,0 +1,64 @@
+/* The run loop: processors that share an address space and the code translated from it. */
+#pragma once
+
+#include <signal.h>
+
+#include "cpu/cpu.h"
+
+typedef struct Machine Machine;
+
+typedef enum { ENGINE_AUTO, ENGINE_INTERP, ENGINE_JIT, ENGINE_LOCKSTEP } Engine;
+
+/* Hears of each piece of generated code, for a profiler. */
+typedef void MachineCodeHook(void *context, const void *code, size_t size, uint64_t pc);
+
+typedef struct {
+    const Guest *guest;
+    const CpuModel *model;
+    Memory *memory; /* must outlive the machine */
+    Engine engine;
+    size_t cache_size; /* the bound on translated code, in bytes; 0 for the default */
+    MachineCodeHook *on_code;
+    void *context;
+} MachineOptions;
+
+/* These two return NULL when memory runs out. A new processor is a copy of `like`, with a count of 0, or else reset. */
+Machine *machine_create(const MachineOptions *options);
+Cpu *machine_add_cpu(Machine *machine, const Cpu *like);
+void machine_remove_cpu(Cpu *cpu);
+void machine_destroy(Machine *machine);
+
+typedef enum {
+    STOP_BUDGET,
+    STOP_TRAP,      /* see Cpu.trap */
+    STOP_INTERRUPT, /* machine_interrupt was called */
+    STOP_MISMATCH,  /* lockstep found a difference: see machine_mismatch */
+} Stop;
+
+/* Runs at most `budget` instructions, on the calling thread, which needs MACHINE_STACK_SIZE of stack. Whatever the
+ * reason for stopping, the state is exactly that after Cpu.executed whole instructions. */
+Stop machine_run(Cpu *cpu, uint64_t budget);
+
+enum { MACHINE_STACK_SIZE = 1 << 20 };
+
+/* Makes the current or else the next machine_run return soon. It is safe in a signal handler. */
+void machine_interrupt(Cpu *cpu);
+const char *machine_mismatch(const Cpu *cpu);
+
+/* For the SIGSEGV and SIGBUS handler, which must have SA_SIGINFO, SA_NODEFER and an empty mask. A fault on guest memory
+ * becomes a trap or a failed copy: then this does not return, or returns true and the handler must return too. */
+bool machine_recover(const siginfo_t *info, void *context);
+
+/* Call these around fork, outside machine_run and before memory_lock. In the child only `survivor` is left; the parent
+ * passes NULL. */
+void machine_before_fork(Machine *machine);
+void machine_after_fork(Machine *machine, Cpu *survivor);
+
+typedef struct {
+    uint64_t executed, interpreted; /* instructions, on all processors, past and present */
+    uint64_t blocks, regions;       /* translated for the interpreter; compiled */
+    uint64_t code_bytes, compile_nanoseconds;
+    uint64_t invalidations, flushes;
+} MachineStats;
+
+MachineStats machine_stats(Machine *machine);

@@ -1,0 +1,81 @@
+/* A guest's address space: one host reservation, and a map of what lies in it.
+ * Every function may be called from any thread. Those that return int give 0 or a negated errno. */
+#pragma once
+
+#include <setjmp.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct Memory Memory;
+
+enum { MEMORY_READ = 1 << 0, MEMORY_WRITE = 1 << 1, MEMORY_EXECUTE = 1 << 2 };
+
+/* Guest address A is host address base + A. The reservation goes on past `size` with pages that always fault, so an
+ * access may skip its range check when its address is known to lie within MEMORY_GUARD of [0, reach). */
+typedef struct {
+    uintptr_t base; /* 0 where the host has room there, which saves generated code an addition */
+    uint64_t size;  /* 2^32 or, for a 64-bit guest, 2^42 */
+    uint64_t reach; /* 2^32 or 2^44 */
+    uint64_t page_size;
+} MemoryLayout;
+
+enum { MEMORY_GUARD = 1 << 16 };
+
+typedef struct {
+    uint64_t start, end;
+    unsigned access;
+    bool shared;
+    uint64_t offset, device, inode; /* of the file; all 0 if there is none */
+    const char *name;               /* a path, a label such as "[stack]", or NULL; lives as long as the Memory */
+} Mapping;
+
+/* Returns NULL, with errno set, if the host refuses the reservation. */
+Memory *memory_create(unsigned address_bits, uint64_t page_size);
+void memory_destroy(Memory *memory);
+const MemoryLayout *memory_layout(const Memory *memory);
+
+/* Makes several calls one step for other threads. It nests. */
+void memory_lock(Memory *memory);
+void memory_unlock(Memory *memory);
+
+/* Ranges are whole guest pages. Mapping replaces what was there; `file` is -1 for zeroed memory. */
+int memory_map(Memory *memory, const Mapping *mapping, int file);
+int memory_unmap(Memory *memory, uint64_t start, uint64_t end);
+int memory_protect(Memory *memory, uint64_t start, uint64_t end, unsigned access);
+/* Finds the mapping that holds `address` or else the next one above it. */
+bool memory_find(Memory *memory, uint64_t address, Mapping *found);
+
+/* Called, with no lock held, after a change to a range that was or now is executable. */
+typedef void MemoryCodeListener(void *context, uint64_t start, uint64_t end);
+void memory_listen(Memory *memory, MemoryCodeListener *listener, void *context);
+
+typedef enum {
+    MEMORY_CODE_NONE,     /* not executable */
+    MEMORY_CODE_FIXED,    /* the listener hears of every change */
+    MEMORY_CODE_VOLATILE, /* writable, shared, or of a file that is also mapped shared: it may change unseen */
+} MemoryCode;
+
+MemoryCode memory_code(Memory *memory, uint64_t address);
+
+/* Copies that fail, and do not fault, where the guest could not make them. */
+bool memory_read(Memory *memory, uint64_t address, void *bytes, size_t size);
+bool memory_write(Memory *memory, uint64_t address, const void *bytes, size_t size);
+/* For handing a buffer to the host's kernel, which checks its pages. Fails if the range leaves the address space. */
+bool memory_pointer(Memory *memory, uint64_t address, uint64_t size, unsigned access, void **pointer);
+
+/* Where a host fault on guest memory lands. Set it with sigsetjmp(guard.resume, 0). */
+typedef struct MemoryGuard {
+    sigjmp_buf resume;
+    const Memory *memory;
+    struct MemoryGuard *outer;
+    volatile uint64_t address; /* the guest address that faulted */
+    volatile bool bus_error;   /* mapped, but past the end of its file */
+} MemoryGuard;
+
+/* Guards nest on each thread. One stays in force after it has caught a fault. */
+void memory_guard_push(const Memory *memory, MemoryGuard *guard);
+void memory_guard_pop(MemoryGuard *guard);
+/* For a SIGSEGV or SIGBUS handler that blocks no signal: jumps to the thread's innermost guard, or returns if there is
+ * none or the address is not the guest's. */
+void memory_recover(const void *host_address, bool bus_error);
