@@ -16,6 +16,11 @@ typedef enum {
     SPARC_FMAF = 1 << 6,
 } SparcFeature;
 
+enum {
+    SPARC_ALL_V8 = SPARC_V8 | SPARC_V8_ONLY,
+    SPARC_ALL_V9 = SPARC_V8 | SPARC_V9 | SPARC_VIS1 | SPARC_VIS2 | SPARC_VIS3 | SPARC_FMAF,
+};
+
 typedef enum {
     SPARC_INVALID,
 #define INSN(id, ...) SPARC_##id,
@@ -32,16 +37,29 @@ typedef struct {
     uint8_t rd, rs1, rs2, rs3; /* as the assembler numbers them: %f34 is 34 */
     uint8_t cond;              /* the cond or rcond field */
     uint8_t cc;                /* a SparcCc, also where the encoding only implies it */
-    uint8_t asi;               /* imm_asi; with has_imm the space is %asi */
+    uint8_t asi;               /* imm_asi; with has_imm the space is %asi, and casa still has its rs2 */
     bool has_imm, annul, predict;
     int64_t imm; /* sign-extended; the value that sethi makes; a transfer's distance in bytes */
 } SparcInsn;
 
 /* Gives SPARC_INVALID for a word that a processor with these features does not have. */
 SparcInsn sparc_decode(uint32_t word, uint32_t features);
+/* Reserved bits come out zero, and a value too large for its field is cut short. */
 uint32_t sparc_encode(const SparcInsn *insn);
 /* The feature that the instruction needs. */
 SparcFeature sparc_feature(SparcOp op);
+
+typedef enum { SPARC_FIELD_RD, SPARC_FIELD_RS1, SPARC_FIELD_RS2, SPARC_FIELD_RS3 } SparcRegisterField;
+typedef enum {
+    SPARC_KIND_NONE,
+    SPARC_KIND_INTEGER,
+    SPARC_KIND_SINGLE,
+    SPARC_KIND_DOUBLE,
+    SPARC_KIND_QUAD,
+} SparcRegisterKind;
+
+/* What the field names, where it is an operand by itself: not part of an address, nor an immediate's alternative. */
+SparcRegisterKind sparc_register_kind(SparcOp op, SparcRegisterField field);
 
 enum { SPARC_TEXT_SIZE = 96 };
 
