@@ -20,13 +20,15 @@ typedef struct {
     uint64_t page_size;
 } MemoryLayout;
 
+/* With a base of 0, nothing can be mapped below MEMORY_GUARD. */
 enum { MEMORY_GUARD = 1 << 16 };
 
 typedef struct {
     uint64_t start, end;
     unsigned access;
     bool shared;
-    uint64_t offset, device, inode; /* of the file; all 0 if there is none */
+    bool sparse;                    /* the host sets no memory aside for it */
+    uint64_t offset, device, inode; /* of the file or shared object; all 0 if there is none */
     const char *name;               /* a path, a label such as "[stack]", or NULL; lives as long as the Memory */
 } Mapping;
 
@@ -39,12 +41,27 @@ const MemoryLayout *memory_layout(const Memory *memory);
 void memory_lock(Memory *memory);
 void memory_unlock(Memory *memory);
 
-/* Ranges are whole guest pages. Mapping replaces what was there; `file` is -1 for zeroed memory. */
+/* Ranges are whole guest pages. Mapping replaces what was there; `file` is -1 for zeroed memory. It copies the name,
+ * and finds the device and inode itself. */
 int memory_map(Memory *memory, const Mapping *mapping, int file);
+/* Maps `size` bytes that the host has mapped elsewhere, by moving them. They are gone from there whatever the result.
+ */
+int memory_adopt(Memory *memory, const Mapping *mapping, void *pages, size_t size);
 int memory_unmap(Memory *memory, uint64_t start, uint64_t end);
 int memory_protect(Memory *memory, uint64_t start, uint64_t end, unsigned access);
 /* Finds the mapping that holds `address` or else the next one above it. */
 bool memory_find(Memory *memory, uint64_t address, Mapping *found);
+/* Whether the whole range is mapped, with at least this access. */
+bool memory_covers(Memory *memory, uint64_t start, uint64_t end, unsigned access);
+/* Finds the highest place for `size` unmapped bytes between `low` and `high`. */
+bool memory_find_free(Memory *memory, uint64_t low, uint64_t high, uint64_t size, uint64_t *start);
+
+/* Moves part of one mapping to a range that it does not overlap, and leaves the old range unmapped. */
+int memory_move(Memory *memory, uint64_t start, uint64_t end, uint64_t to);
+/* Maps at [to, to + size) what follows `from` in the file or object that is mapped just below `from`. */
+int memory_extend(Memory *memory, uint64_t from, uint64_t to, uint64_t size);
+/* Passes advice to the host's madvise. It must be advice that leaves the pages mapped, also in a child. */
+int memory_advise(Memory *memory, uint64_t start, uint64_t end, int advice);
 
 /* Called, with no lock held, after a change to a range that was or now is executable. */
 typedef void MemoryCodeListener(void *context, uint64_t start, uint64_t end);
@@ -63,6 +80,15 @@ bool memory_read(Memory *memory, uint64_t address, void *bytes, size_t size);
 bool memory_write(Memory *memory, uint64_t address, const void *bytes, size_t size);
 /* For handing a buffer to the host's kernel, which checks its pages. Fails if the range leaves the address space. */
 bool memory_pointer(Memory *memory, uint64_t address, uint64_t size, unsigned access, void **pointer);
+
+/* Promises a handler that calls memory_recover, so that copies need not consult the map. */
+void memory_expect_faults(Memory *memory);
+
+/* A guest page may be larger than the host's. Past the end of a file, the rest of its last guest page reads as zero,
+ * where the host raises SIGBUS. A private mapping is padded at once. A shared one must follow its file as that grows,
+ * so the SIGBUS handler pads it, and returns if that worked; memory_unpad then undoes it after each system call. */
+bool memory_pad(Memory *memory, const void *host_address);
+void memory_unpad(Memory *memory);
 
 /* Where a host fault on guest memory lands. Set it with sigsetjmp(guard.resume, 0). */
 typedef struct MemoryGuard {

@@ -1,0 +1,53 @@
+/* The inside of a Memory, for the files of this folder. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "mem/ranges.h"
+
+typedef struct {
+    uint64_t start, end;
+} CodeChange;
+
+/* A host page of zeros that stands in for a page past the end of a shared file. */
+typedef struct {
+    uint64_t address;
+    void *original;
+} Pad;
+
+enum { CODE_CHANGES = 8, PADS = 64 };
+
+struct Memory {
+    MemoryLayout layout;
+    size_t host_page_size;
+    void *reservation;
+    size_t reservation_size;
+    bool expects_faults;
+    MemoryCodeListener *listener;
+    void *context;
+
+    /* A recursive mutex would not do: a forked child could not unlock it. */
+    pthread_mutex_t mutex;
+    _Atomic(pthread_t) owner;
+    unsigned depth;
+
+    Ranges ranges;
+    void *names, *files; /* search trees */
+    uint64_t shared_objects;
+    CodeChange changes[CODE_CHANGES]; /* what the listener has yet to hear */
+    unsigned change_count;
+    Pad pads[PADS];
+    atomic_uint pad_count;
+};
+
+static inline void *host_address(const Memory *memory, uint64_t address)
+{
+    return (void *)(memory->layout.base + address); // NOLINT(performance-no-int-to-ptr): the base may be 0
+}
+
+/* Keep the map, and what follows from it. They need the lock, and a change needs ranges_prepare. */
+bool space_introduce(Memory *memory, Mapping *mapping);
+void space_record(Memory *memory, const Mapping *mapping);
+void space_forget(Memory *memory, uint64_t start, uint64_t end);
+void space_note_change(Memory *memory, uint64_t start, uint64_t end);
