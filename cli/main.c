@@ -1,4 +1,48 @@
-int main(void)
+#include "cli/cli.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const struct {
+    const char *name, *summary;
+    int (*run)(int argc, char **argv);
+} commands[] = {
+    {"run", "run a Linux program", command_run},
+    {"disasm", "disassemble an ELF file, raw bytes or hex", command_disasm},
+};
+
+enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
+
+static void print_usage(FILE *out)
 {
-    return 2;
+    fputs("Usage: tercet COMMAND [ARGUMENT...]\n"
+          "       tercet --help | --version\n\n"
+          "Commands:\n",
+          out);
+    for (int i = 0; i < COMMAND_COUNT; i++)
+        fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
+    fputs("\n'tercet COMMAND --help' lists a command's options.\n", out);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_usage(stderr);
+        return STATUS_BAD_INPUT;
+    }
+
+    const char *name = argv[1];
+    for (int i = 0; i < COMMAND_COUNT; i++)
+        if (strcmp(name, commands[i].name) == 0)
+            return commands[i].run(argc - 1, argv + 1);
+    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0) {
+        print_usage(stdout);
+        return 0;
+    }
+    if (strcmp(name, "--version") == 0) {
+        puts("tercet " TERCET_VERSION);
+        return 0;
+    }
+    cli_error("unknown %s '%s'; see 'tercet --help'", name[0] == '-' ? "option" : "command", name);
+    return STATUS_BAD_INPUT;
 }

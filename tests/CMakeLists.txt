@@ -10,3 +10,13 @@ foreach(folder decode mem cpu jit machine system cli)
     add_test(NAME ${folder} COMMAND test_${folder})
   endif()
 endforeach()
+
+add_subdirectory(guests)
+
+add_test(NAME cross_compiling_emulator
+         COMMAND ${CMAKE_CTEST_COMMAND}
+                 --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/cross_project ${CMAKE_CURRENT_BINARY_DIR}/cross_project
+                 --build-generator ${CMAKE_GENERATOR}
+                 --build-options --fresh -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_C_COMPILER=${SPARC_CC}
+                                 "-DCMAKE_CROSSCOMPILING_EMULATOR=$<TARGET_FILE:tercet>$<SEMICOLON>run"
+                 --test-command ${CMAKE_CTEST_COMMAND} --no-tests=error --output-on-failure)

@@ -1,0 +1,18 @@
+/* The commands of `tercet`, and what they share. */
+#pragma once
+
+#include <getopt.h>
+
+/* Every command but `run`, which ends as its guest does, gives this status for input that it cannot use. */
+enum { STATUS_BAD_INPUT = 2 };
+
+/* Each takes its own name as argv[0], and returns the exit status. */
+int command_run(int argc, char **argv);
+int command_disasm(int argc, char **argv);
+
+/* Prints "tercet: ", the message and a newline on standard error. */
+__attribute__((format(printf, 1, 2))) void cli_error(const char *format, ...);
+
+/* getopt_long, which gives '?' after it has reported an unknown option or a missing value with cli_error.
+ * `letters` must have ':' first, or next after a '+'. */
+int cli_next_option(int argc, char **argv, const char *letters, const struct option *options);
