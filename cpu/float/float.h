@@ -40,13 +40,16 @@ typedef unsigned __int128 FloatBits;
 
 FloatBits float_add(FloatEnv *env, FloatFormat format, FloatBits a, FloatBits b);
 FloatBits float_sub(FloatEnv *env, FloatFormat format, FloatBits a, FloatBits b);
+/* (a + b) / 2, rounded once. */
+FloatBits float_half_sum(FloatEnv *env, FloatFormat format, FloatBits a, FloatBits b);
 FloatBits float_mul(FloatEnv *env, FloatFormat format, FloatBits a, FloatBits b);
 FloatBits float_div(FloatEnv *env, FloatFormat format, FloatBits a, FloatBits b);
 FloatBits float_sqrt(FloatEnv *env, FloatFormat format, FloatBits a);
 
 enum { FLOAT_NEGATE_PRODUCT = 1 << 0, FLOAT_NEGATE_ADDEND = 1 << 1 };
 
-/* a * b + c, rounded once. `negate` changes no NaN's sign. */
+/* a * b + c, rounded once. `negate` changes no NaN's sign. Zero times infinity plus a quiet NaN is invalid under
+ * FLOAT_NAN_SECOND alone. */
 FloatBits float_fma(FloatEnv *env, FloatFormat format, FloatBits a, FloatBits b, FloatBits c, unsigned negate);
 /* With `signalling`, a quiet NaN is invalid too. */
 FloatOrder float_compare(FloatEnv *env, FloatFormat format, FloatBits a, FloatBits b, bool signalling);

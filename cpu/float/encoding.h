@@ -1,0 +1,209 @@
+/* Between encodings and numbers: classes, NaNs, unpacking and rounding.
+ *
+ * This and arithmetic.h are compiled once for each width of significand. The file that includes them first defines
+ * `Word`, an unsigned type that holds an encoding; `Pair`, of a high and a low Word; and `leading_zeros`, `multiply`
+ * and `divide` on those. Formats are constants, so inlining specialises each function to one. */
+#pragma once
+
+#include "cpu/float/float.h"
+
+#define INLINE static inline __attribute__((always_inline))
+#define RARE static __attribute__((noinline))
+
+enum { WORD_BITS = 8 * sizeof(Word) };
+
+typedef struct {
+    int exponent_bits, fraction_bits;
+} Format;
+
+#define BINARY32 ((Format){8, 23})
+#define BINARY64 ((Format){11, 52})
+#define BINARY128 ((Format){15, 112})
+
+/* A finite number other than zero. The significand's top bit is set and is worth 2^exponent. Its lowest bit is sticky:
+ * it also stands for any that were lost below it. */
+typedef struct {
+    Word significand;
+    int exponent;
+    bool negative;
+} Number;
+
+INLINE Word bit(int position)
+{
+    return (Word)1 << position;
+}
+
+INLINE int bias(Format f)
+{
+    return (1 << (f.exponent_bits - 1)) - 1;
+}
+
+INLINE Word sign_bit(Format f, bool negative)
+{
+    return (Word)negative << (f.exponent_bits + f.fraction_bits);
+}
+
+INLINE Word infinity(Format f)
+{
+    return sign_bit(f, true) - bit(f.fraction_bits);
+}
+
+INLINE Word quiet_bit(Format f)
+{
+    return bit(f.fraction_bits - 1);
+}
+
+INLINE Word magnitude(Format f, Word a)
+{
+    return a & (sign_bit(f, true) - 1);
+}
+
+INLINE bool is_negative(Format f, Word a)
+{
+    return (a & sign_bit(f, true)) != 0;
+}
+
+INLINE bool is_zero(Format f, Word a)
+{
+    return magnitude(f, a) == 0;
+}
+
+INLINE bool is_infinite(Format f, Word a)
+{
+    return magnitude(f, a) == infinity(f);
+}
+
+INLINE bool is_nan(Format f, Word a)
+{
+    return magnitude(f, a) > infinity(f);
+}
+
+INLINE bool is_signalling(Format f, Word a)
+{
+    return is_nan(f, a) && !(a & quiet_bit(f));
+}
+
+/* Zero, infinite or a NaN: all that a Number cannot hold. */
+INLINE bool is_special(Format f, Word a)
+{
+    return __builtin_expect(magnitude(f, a) - 1 >= infinity(f) - 1, false);
+}
+
+/* The result of an invalid operation on operands that are not NaNs. */
+INLINE Word invalid(FloatEnv *env, Format f)
+{
+    env->flags |= FLOAT_INVALID;
+    if (env->policy.nan_rule == FLOAT_NAN_FIRST)
+        return sign_bit(f, true) | infinity(f) | quiet_bit(f);
+    return sign_bit(f, true) - 1;
+}
+
+/* The result when an operand is a NaN. An operation with fewer than three passes zeros. */
+RARE Word propagate_nan(FloatEnv *env, Format f, Word a, Word b, Word c)
+{
+    bool signalling = is_signalling(f, a) || is_signalling(f, b) || is_signalling(f, c);
+    Word chosen;
+
+    if (env->policy.nan_rule == FLOAT_NAN_FIRST)
+        chosen = is_nan(f, a) ? a : is_nan(f, b) ? b : c;
+    else if (signalling)
+        chosen = is_signalling(f, c) ? c : is_signalling(f, b) ? b : a;
+    else
+        chosen = is_nan(f, c) ? c : is_nan(f, b) ? b : a;
+    if (signalling)
+        env->flags |= FLOAT_INVALID;
+    return chosen | quiet_bit(f);
+}
+
+INLINE Word shift_right_sticky(Word a, int count)
+{
+    count = count < WORD_BITS ? count : WORD_BITS - 1;
+    return a >> count | (a >> count << count != a);
+}
+
+/* `exponent` is that of the top bit of `significand`, which must not be zero. */
+INLINE Number normalise(bool negative, int exponent, Word significand)
+{
+    int shift = leading_zeros(significand);
+
+    return (Number){significand << shift, exponent - shift, negative};
+}
+
+/* The same, when one of the top two bits is set. */
+INLINE Number normalise_once(bool negative, int exponent, Word significand)
+{
+    int shift = (int)(~significand >> (WORD_BITS - 1));
+
+    return (Number){significand << shift, exponent - shift, negative};
+}
+
+/* `a` is not special. */
+INLINE Number unpack(Format f, Word a)
+{
+    int field = (int)(magnitude(f, a) >> f.fraction_bits);
+    Word fraction = a << (WORD_BITS - 1 - f.fraction_bits);
+
+    if (__builtin_expect(field == 0, false))
+        return normalise(is_negative(f, a), 1 - bias(f), fraction);
+    return (Number){fraction | bit(WORD_BITS - 1), field - bias(f), is_negative(f, a)};
+}
+
+INLINE bool rounds_outward(const FloatEnv *env, bool negative)
+{
+    return env->rounding == (negative ? FLOAT_DOWN : FLOAT_UP);
+}
+
+/* The bits of a significand that the format has no room for. */
+INLINE Word excess(Format f, Word significand)
+{
+    return significand & (bit(WORD_BITS - 1 - f.fraction_bits) - 1);
+}
+
+/* The other bits, rounded. They may carry into one more. */
+INLINE Word round_significand(const FloatEnv *env, Format f, Number n)
+{
+    int dropped = WORD_BITS - 1 - f.fraction_bits;
+    Word kept = n.significand >> dropped;
+    Word increment = bit(dropped - 1) - 1 + (kept & 1);
+
+    if (__builtin_expect(env->rounding != FLOAT_NEAREST, false))
+        increment = rounds_outward(env, n.negative) ? bit(dropped) - 1 : 0;
+    return kept + ((excess(f, n.significand) + increment) >> dropped);
+}
+
+/* The leading bit, and any carry out of it, are added into the exponent field. */
+INLINE Word pack_in_range(FloatEnv *env, Format f, Number n)
+{
+    Word field = (Word)(unsigned)(n.exponent + bias(f) - 1) << f.fraction_bits;
+
+    env->flags |= excess(f, n.significand) ? FLOAT_INEXACT : 0;
+    return sign_bit(f, n.negative) | (field + round_significand(env, f, n));
+}
+
+RARE Word pack_near_limits(FloatEnv *env, Format f, Number n)
+{
+    int least = 1 - bias(f);
+    int rounded_exponent = n.exponent + (int)(round_significand(env, f, n) >> (f.fraction_bits + 1));
+
+    if (rounded_exponent > bias(f)) {
+        bool infinite = env->rounding == FLOAT_NEAREST || rounds_outward(env, n.negative);
+
+        env->flags |= FLOAT_OVERFLOW | FLOAT_INEXACT;
+        return sign_bit(f, n.negative) | (infinite ? infinity(f) : infinity(f) - 1);
+    }
+    if (n.exponent < least) {
+        n.significand = shift_right_sticky(n.significand, least - n.exponent);
+        n.exponent = least;
+        if (env->policy.tiny_before_rounding || rounded_exponent < least)
+            env->flags |= excess(f, n.significand) ? FLOAT_TINY | FLOAT_UNDERFLOW : FLOAT_TINY;
+    }
+    return pack_in_range(env, f, n);
+}
+
+/* Rounds a number to the format. Every finite result but an exact zero passes through here. */
+INLINE Word pack(FloatEnv *env, Format f, Number n)
+{
+    if (__builtin_expect(n.exponent <= -bias(f) || n.exponent >= bias(f), false))
+        return pack_near_limits(env, f, n);
+    return pack_in_range(env, f, n);
+}
