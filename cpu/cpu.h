@@ -18,6 +18,19 @@ typedef struct {
 
 enum { MODE_GUEST = 0xffff, MODE_PENDING = 1 << 16 };
 
+static inline bool location_equal(const Location *a, const Location *b)
+{
+    return a->pc == b->pc && a->mode == b->mode && a->pending == b->pending;
+}
+
+/* Two modes of one pc never share a place in a table of LOCATION_HASHES entries. */
+enum { LOCATION_HASHES = 1 << 16, LOCATION_MODE_STRIDE = 0x9e37 };
+
+static inline unsigned location_hash(uint64_t pc, uint64_t mode)
+{
+    return (unsigned)(pc / 4 + mode * LOCATION_MODE_STRIDE) % LOCATION_HASHES;
+}
+
 typedef enum {
     TRAP_FETCH = 1,  /* value: the address, which is not executable */
     TRAP_ACCESS,     /* value: the address, which is not mapped or forbids the access */
@@ -104,6 +117,8 @@ static inline uint64_t *cpu_bank(const Cpu *cpu)
 _Noreturn void cpu_trap(Cpu *cpu, uint32_t kind, uint64_t value);
 /* Where `size` bytes at a guest address are. Touching them may fault, which raises the guest's trap. */
 void *cpu_access(Cpu *cpu, uint64_t address, size_t size, unsigned access);
+/* After a jump to Cpu.guard, for which Cpu.trap was cleared: if the cause was a fault, makes that the trap. */
+void cpu_catch(Cpu *cpu);
 
-/* Says what Cpu.trap means, as in "misaligned access to 0x10002". */
+/* Says what Cpu.trap means, as in "access to 0x10002, which is misaligned". */
 void cpu_describe_trap(const Cpu *cpu, char text[GUEST_TEXT_SIZE]);

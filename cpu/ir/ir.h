@@ -48,7 +48,9 @@ typedef enum {
     IR_SIGNED = 1 << 2,
     IR_BIG_ENDIAN = 1 << 3,
     IR_ALIGNED = 1 << 4,    /* a misaligned address traps */
-    IR_ADDRESS_32 = 1 << 5, /* the address is taken modulo 2^32 */
+    IR_HALF_ALIGNED = 1 << 5, /* the same, but half the size is enough */
+    IR_ADDRESS_32 = 1 << 6, /* the address is taken modulo 2^32 */
+    IR_NO_FAULT = 1 << 7,   /* a load of what cannot be read gives 0 */
 } IrAccess;
 
 typedef struct {
@@ -109,9 +111,40 @@ static inline unsigned ir_access_size(unsigned access)
     return 1U << (access & IR_SIZE);
 }
 
+/* The bits of the address that must be zero. */
+static inline unsigned ir_alignment_mask(unsigned access)
+{
+    unsigned mask = ir_access_size(access) - 1;
+
+    return access & IR_ALIGNED ? mask : access & IR_HALF_ALIGNED ? mask / 2 : 0;
+}
+
+static inline bool ir_slots_overlap(IrSlot a, IrType a_type, IrSlot b, IrType b_type)
+{
+    if ((a | b) & IR_BANKED)
+        return a == b;
+    return a < b + ir_type_size(b_type) && b < a + ir_type_size(a_type);
+}
+
 static inline bool ir_is_const(const Ir *ir, IrRef ref)
 {
     return ir->ops[ref].code == IR_CONST;
+}
+
+static inline Location ir_branch_target(const IrOp *ops, const IrOp *branch)
+{
+    IrRef pending = branch->args[2];
+
+    return (Location){ops[branch->args[1]].imm, ops[pending].imm, branch->aux | (pending ? MODE_PENDING : 0)};
+}
+
+/* Fails if the target of the jump, call or return is known only at run time. */
+static inline bool ir_jump_target(const IrOp *ops, const IrOp *jump, Location *target)
+{
+    const IrOp *pc = &ops[jump->args[0]], *pending = &ops[jump->args[1]], *mode = &ops[jump->args[2]];
+
+    *target = (Location){pc->imm, pending->imm, mode->imm | (jump->args[1] ? MODE_PENDING : 0)};
+    return pc->code == IR_CONST && mode->code == IR_CONST && (!jump->args[1] || pending->code == IR_CONST);
 }
 
 /* Building. Constants are folded, equal values are shared, and a slot is read at most once. */
@@ -119,6 +152,12 @@ void ir_reset(Ir *ir, unsigned bank_slots);
 /* Starts a run that uses no earlier value. */
 void ir_forget(Ir *ir);
 IrRef ir_emit(Ir *ir, IrOp op);
+/* Tells the builder what a slot holds, without writing it. */
+void ir_know(Ir *ir, IrType type, IrSlot slot, IrRef value);
+/* Whether using `operand` in place of `value`, which was made from it, keeps no more values alive. */
+bool ir_can_bypass(const Ir *ir, IrRef value, IrRef operand);
+/* Turns what has no effect and no use into IR_NOP. */
+void ir_remove_unused(Ir *ir);
 
 static inline IrRef ir_const(Ir *ir, uint64_t value)
 {
@@ -214,9 +253,6 @@ static inline void ir_slide(Ir *ir, int slots, IrSlot limit, const IrHelper *hel
 /* `recipe` is the slot of a FlagRecipe. */
 void ir_set_flags(Ir *ir, IrSlot recipe, FlagsKind kind, IrRef a, IrRef b);
 IrRef ir_test_flags(Ir *ir, IrSlot recipe, Cond cond, IrType width);
-
-/* The result of a pure operation on constants. */
-uint64_t ir_evaluate(const IrOp *op, uint64_t a, uint64_t b, uint64_t c);
 
 /* Writes one operation as text. */
 void ir_print(const Ir *ir, IrRef ref, char text[GUEST_TEXT_SIZE]);

@@ -3,6 +3,8 @@
 
 #include "cpu/ir/ir.h"
 
+enum { LIFTER_PIECE_SIZE = 256 };
+
 struct Lifter {
     Ir *ir;
     const Cpu *cpu; /* for its guest, features and memory: never for its registers */
@@ -16,20 +18,28 @@ struct Lifter {
 
     bool ended;
     unsigned instructions;
-    uint64_t start, end; /* the bytes that were read */
-    uint64_t page;       /* the page that `code` describes */
-    MemoryCode code;
+    uint64_t end;
+
+    /* An aligned piece of the code, read at once. */
+    uint64_t piece;
+    MemoryCode piece_code;
+    uint8_t piece_bytes[LIFTER_PIECE_SIZE];
 };
 
 enum { BLOCK_MAX_INSTRUCTIONS = 48 };
 
-/* Lifts at most `limit` instructions into `ir`, and returns the finished lifter for its count and extent. */
-Lifter lift_block(Ir *ir, const Cpu *cpu, Location at, unsigned limit);
+typedef struct {
+    unsigned instructions;
+    uint64_t start, end; /* the bytes that were read */
+} LiftedBlock;
+
+/* Replaces the contents of `ir` with the block at `at` or, with `single`, with its first instruction. */
+LiftedBlock lift_block(Ir *ir, const Cpu *cpu, Location at, bool single);
 
 /* Starts the instruction at `pc` and reads its bytes. If they are not executable, it ends the block with a trap. */
 bool lift_fetch(Lifter *lifter, void *bytes, size_t size);
 /* Reads nearby code for a hint, which must not change the meaning of anything. */
-bool lift_peek(const Lifter *lifter, uint64_t address, void *bytes, size_t size);
+bool lift_peek(Lifter *lifter, uint64_t address, void *bytes, size_t size);
 /* Ends the block, before the instruction at `pc`, in a mode that may be known only at run time. */
 void lift_end(Lifter *lifter, IrRef mode);
 /* Ends the block with the transfer that was pending. */

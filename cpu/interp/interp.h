@@ -1,0 +1,27 @@
+/* The interpreter: blocks of IR, turned into steps whose operands are offsets in the processor's structure. */
+#pragma once
+
+#include "cpu/ir/ir.h"
+
+typedef struct Steps Steps;
+
+enum { BLOCK_ONWARD, BLOCK_BRANCH };
+
+/* A block's place in the flow of control. Threads update the counts without a lock, since they are only advice. */
+typedef struct Block {
+    const Steps *_Atomic steps;
+    _Atomic int32_t fuse; /* how often it may yet be entered from another block; 0 while it has no steps */
+    uint32_t instructions;
+    struct Block *_Atomic next[2]; /* where its constant exits lead, once the caller has linked them */
+    _Atomic uint32_t taken[2];
+    Location at;
+} Block;
+
+/* Translates a block into `space`, which is aligned and holds `capacity` bytes. Returns the size used, or 0. */
+size_t interp_translate(const Ir *ir, const Guest *guest, Steps *space, size_t capacity);
+
+/* Runs `block` and those that follow it, while whole blocks fit before Cpu.executed reaches `limit`. Computed jumps
+ * look in `recent`, by location_hash. If it stops for want of a link, it returns that link for the caller to fill. */
+Block *_Atomic *interp_run(Cpu *cpu, Block *block, uint64_t limit, Block *_Atomic const *recent);
+/* Makes the state exact after a trap or a fault has left interp_run through Cpu.guard. */
+void interp_recover(Cpu *cpu);

@@ -1,0 +1,350 @@
+/* The interpreter's loop. Each step jumps straight to the next, so the host predicts every one of those jumps apart. */
+#include <endian.h>
+#include <string.h>
+
+#include "cpu/interp/steps.h"
+#include "cpu/ir/evaluate.h"
+
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define RELAXED(object) atomic_load_explicit(&(object), memory_order_relaxed)
+#define SET_RELAXED(object, value) atomic_store_explicit(&(object), value, memory_order_relaxed)
+
+static Workspace *workspace(Cpu *cpu)
+{
+    return (Workspace *)cpu->scratch;
+}
+
+static void copy_bank(uint64_t *to, const uint64_t *from, unsigned slots)
+{
+    memcpy(to, from, slots * sizeof *to);
+}
+
+static void load_bank(Cpu *cpu)
+{
+    copy_bank(workspace(cpu)->bank, cpu_bank(cpu), cpu->guest->bank_slots);
+}
+
+static void store_bank(Cpu *cpu)
+{
+    copy_bank(cpu_bank(cpu), workspace(cpu)->bank, cpu->guest->bank_slots);
+}
+
+/* Converts between a number and its form in memory, in either direction. */
+static ALWAYS_INLINE uint64_t in_byte_order(uint64_t value, unsigned access)
+{
+    bool big = access & IR_BIG_ENDIAN;
+
+    switch (access & IR_SIZE) {
+    case IR_8: return (uint8_t)value;
+    case IR_16: return big ? htobe16((uint16_t)value) : htole16((uint16_t)value);
+    case IR_32: return big ? htobe32((uint32_t)value) : htole32((uint32_t)value);
+    default: return big ? htobe64(value) : htole64(value);
+    }
+}
+
+/* Expands ACTION(T) for the unsigned type of the access's size. */
+#define BY_SIZE(access, ACTION)                                                                                        \
+    switch ((access)&IR_SIZE) {                                                                                        \
+    case IR_8: ACTION(uint8_t); break;                                                                                 \
+    case IR_16: ACTION(uint16_t); break;                                                                               \
+    case IR_32: ACTION(uint32_t); break;                                                                               \
+    default: ACTION(uint64_t); break;                                                                                  \
+    }
+
+static ALWAYS_INLINE uint64_t load(const void *host, unsigned access)
+{
+    uint64_t value;
+
+#define LOAD(T) value = __atomic_load_n((const T *)host, __ATOMIC_ACQUIRE)
+    BY_SIZE(access, LOAD)
+    value = in_byte_order(value, access);
+    return access & IR_SIGNED ? sign_extend(value, 8 * ir_access_size(access)) : value;
+}
+
+static ALWAYS_INLINE void store(void *host, unsigned access, uint64_t value)
+{
+#define STORE(T) __atomic_store_n((T *)host, (T)in_byte_order(value, access), __ATOMIC_RELEASE)
+    BY_SIZE(access, STORE)
+}
+
+static uint64_t exchange(void *host, const Step *step, uint64_t value, uint64_t expected)
+{
+    uint64_t old = 0;
+
+    value = in_byte_order(value, step->aux);
+    expected = in_byte_order(expected, step->aux);
+#define EXCHANGE(T)                                                                                                    \
+    old = step->code == IR_SWAP ? __atomic_exchange_n((T *)host, (T)value, __ATOMIC_SEQ_CST)                           \
+                                : __sync_val_compare_and_swap((T *)host, (T)expected, (T)value)
+    BY_SIZE(step->aux, EXCHANGE)
+    return in_byte_order(old, step->aux);
+}
+
+/* Any access at all. A misaligned one goes through a buffer, since it may not be atomic on the host. */
+static uint64_t access_memory(Cpu *cpu, const Step *step, unsigned code, unsigned access, uint64_t address,
+                              uint64_t value, uint64_t expected)
+{
+    size_t size = ir_access_size(access);
+    uint64_t buffer = 0;
+
+    if (access & IR_ADDRESS_32)
+        address = (uint32_t)address;
+    if (address & ir_alignment_mask(access))
+        cpu_trap(cpu, TRAP_ALIGNMENT, address);
+    if (access & IR_NO_FAULT)
+        return memory_read(cpu->memory, address, &buffer, size) ? load(&buffer, access) : 0;
+
+    void *host = cpu_access(cpu, address, size, code == IR_LOAD ? MEMORY_READ : MEMORY_WRITE);
+    if (code == IR_LOAD)
+        return load(address % size ? memcpy(&buffer, host, size) : host, access);
+    if (code != IR_STORE)
+        return exchange(host, step, value, expected);
+    store(address % size ? &buffer : host, access, value);
+    if (address % size)
+        memcpy(host, &buffer, size);
+    return 0;
+}
+
+static FloatFormat float_format(unsigned type)
+{
+    return type == IR_F32 ? FLOAT_32 : FLOAT_64;
+}
+
+static ALWAYS_INLINE uint64_t run_float(FloatEnv *env, const Step *step, uint64_t a, uint64_t b, uint64_t c)
+{
+    FloatFormat format = float_format(step->type);
+
+    switch (step->code) {
+    case IR_FADD: return (uint64_t)float_add(env, format, a, b);
+    case IR_FSUB: return (uint64_t)float_sub(env, format, a, b);
+    case IR_FMUL: return (uint64_t)float_mul(env, format, a, b);
+    case IR_FDIV: return (uint64_t)float_div(env, format, a, b);
+    case IR_FSQRT: return (uint64_t)float_sqrt(env, format, a);
+    case IR_FMA: return (uint64_t)float_fma(env, format, a, b, c, step->aux);
+    case IR_FCONVERT: return (uint64_t)float_convert(env, format, format == FLOAT_32 ? FLOAT_64 : FLOAT_32, a);
+    case IR_FROM_INT: return (uint64_t)float_from_int(env, format, (int64_t)a);
+    case IR_TO_INT:
+        return (uint64_t)float_to_int(env, float_format(step->aux), a, 8 * ir_type_size(step->type)) &
+               ir_type_mask(step->type);
+    case IR_FCMP: return float_compare(env, format, a, b, step->aux);
+    case IR_GET_FENV: return (env->flags & FLOAT_IEEE_FLAGS) | (uint64_t)env->rounding << 8;
+    default:
+        env->flags = a & FLOAT_IEEE_FLAGS;
+        env->rounding = a >> 8 & 3;
+        return 0;
+    }
+}
+
+#define AT(offset) (*(uint64_t *)((char *)cpu + (offset)))
+#define AT_32(offset) (*(uint32_t *)((char *)cpu + (offset)))
+#define D AT(step->d)
+#define A AT(step->a)
+#define B AT(step->b)
+#define C AT(step->c)
+#define DISPATCH goto *handlers[step->kind]
+#define NEXT goto *handlers[(++step)->kind]
+/* The fence keeps the compiler from moving this record past the access that may fault. */
+#define MAY_STOP (space->step = step, atomic_signal_fence(memory_order_seq_cst))
+
+// NOLINTNEXTLINE(readability-function-size,readability-function-cognitive-complexity): computed gotos need one function
+Block *_Atomic *interp_run(Cpu *cpu, Block *block, uint64_t limit, Block *_Atomic const *recent)
+{
+    static const void *const handlers[] = {
+#define X(code, type) &&code##_##type, &&code##_##type##_IMM,
+        FAST_OPERATIONS(X)
+#undef X
+#define X(cond, type) &&IF_##cond##_##type, &&IF_##cond##_##type##_IMM,
+        FAST_BRANCHES(X)
+#undef X
+#define X(name, access) &&LOAD_##name,
+        FAST_LOADS(X)
+#undef X
+#define X(name, access) &&STORE_##name,
+        FAST_STORES(X)
+#undef X
+#define X(name) &&name,
+        OTHER_STEPS(X)
+#undef X
+    };
+    Workspace *space = workspace(cpu);
+    const uintptr_t base = cpu->layout.base;
+    const bool narrow = cpu->guest->address_bits == 32;
+    const uint64_t address_mask = narrow ? UINT32_MAX : UINT64_MAX, outside = -cpu->layout.size;
+    const unsigned usual = IR_BIG_ENDIAN | IR_ALIGNED | (narrow ? IR_ADDRESS_32 : 0);
+    Block *_Atomic *missing = NULL;
+    const Step *step;
+    Block *next;
+
+    space->zero = 0;
+    load_bank(cpu);
+enter:
+    space->block = block;
+    step = block->steps->steps;
+    DISPATCH;
+
+#define X(code, type)                                                                                                  \
+    code##_##type : D = ir_evaluate(IR_##code, IR_##type, 0, A, B, 0);                                                 \
+    NEXT;                                                                                                              \
+    code##_##type##_IMM : D = ir_evaluate(IR_##code, IR_##type, 0, A, step->imm, 0);                                   \
+    NEXT;
+    FAST_OPERATIONS(X)
+#undef X
+
+#define X(name, access)                                                                                                \
+    LOAD_##name:                                                                                                       \
+    {                                                                                                                  \
+        uint64_t address = (A + step->imm) & address_mask;                                                             \
+        MAY_STOP;                                                                                                      \
+        if (__builtin_expect((address & (outside | (ir_access_size(access) - 1))) != 0, 0))                            \
+            D = access_memory(cpu, step, IR_LOAD, usual | (access), address, 0, 0);                                    \
+        else                                                                                                           \
+            D = load((void *)(base + address), IR_BIG_ENDIAN | (access));                                              \
+        NEXT;                                                                                                          \
+    }
+    FAST_LOADS(X)
+#undef X
+
+#define X(name, access)                                                                                                \
+    STORE_##name:                                                                                                      \
+    {                                                                                                                  \
+        uint64_t address = (A + step->imm) & address_mask;                                                             \
+        MAY_STOP;                                                                                                      \
+        if (__builtin_expect(address & (outside | (ir_access_size(access) - 1)) || cpu->journal, 0))                   \
+            access_memory(cpu, step, IR_STORE, usual | (access), address, B, 0);                                       \
+        else                                                                                                           \
+            store((void *)(base + address), IR_BIG_ENDIAN | (access), B);                                              \
+        NEXT;                                                                                                          \
+    }
+    FAST_STORES(X)
+#undef X
+
+CONST:
+    D = step->imm;
+    NEXT;
+MOVE:
+    D = A;
+    NEXT;
+MOVE_2:
+    D = A;
+    B = C;
+    NEXT;
+MOVE_2_CONST:
+    D = step->aux;
+    B = C;
+    NEXT;
+GET_32:
+    D = AT_32(step->a);
+    NEXT;
+PUT_32:
+    AT_32(step->d) = (uint32_t)A;
+    NEXT;
+SEXT_32:
+    D = sign_extend(A, 32);
+    NEXT;
+SELECT:
+    D = A ? B : C;
+    NEXT;
+PURE:
+    D = ir_evaluate(step->code, step->type, step->aux, A, B, C);
+    NEXT;
+COUNT:
+    D = cpu->executed + step->instruction;
+    NEXT;
+FLOAT: {
+    uint64_t result = run_float(&cpu->float_env, step, A, B, C);
+    if (step->d)
+        D = result;
+    NEXT;
+}
+MEMORY:
+    MAY_STOP;
+    if (step->code == IR_FENCE)
+        atomic_thread_fence(memory_order_seq_cst);
+    else if (step->code == IR_STORE)
+        access_memory(cpu, step, IR_STORE, step->aux, A + step->imm, B, 0);
+    else
+        D = access_memory(cpu, step, step->code, step->aux, A + step->imm, B, C);
+    NEXT;
+COMPUTE:
+    D = step->helper->function(NULL, A, B, C);
+    NEXT;
+HELPER: {
+    MAY_STOP;
+    store_bank(cpu);
+    uint64_t result = step->helper->function(cpu, A, B, C);
+    load_bank(cpu);
+    if (step->d)
+        D = result;
+    NEXT;
+}
+SLIDE:
+    store_bank(cpu);
+    if (cpu->bank == C) {
+        MAY_STOP;
+        step->helper->function(cpu, A, 0, 0);
+    }
+    cpu->bank += (uint64_t)(8 * (int64_t)(int32_t)step->aux);
+    load_bank(cpu);
+    NEXT;
+TRAP_IF:
+    if (A) {
+        MAY_STOP;
+        cpu_trap(cpu, step->aux, B);
+    }
+    NEXT;
+
+#define FOLLOW(exit)                                                                                                   \
+    do {                                                                                                               \
+        cpu->executed += block->instructions;                                                                          \
+        SET_RELAXED(block->taken[exit], RELAXED(block->taken[exit]) + 1);                                              \
+        next = block->next[exit];                                                                                      \
+        if (next && RELAXED(next->fuse) > 0 && cpu->executed + next->instructions <= limit) {                          \
+            SET_RELAXED(next->fuse, RELAXED(next->fuse) - 1);                                                          \
+            space->block = block = next;                                                                               \
+            step = block->steps->steps;                                                                                \
+            DISPATCH;                                                                                                  \
+        }                                                                                                              \
+        cpu->at = block->steps->exits[exit];                                                                           \
+        missing = next ? NULL : &block->next[exit];                                                                    \
+        goto leave;                                                                                                    \
+    } while (0)
+
+#define X(cond, type)                                                                                                  \
+    IF_##cond##_##type : if (ir_compare(COND_##cond, IR_##type, A, B)) goto taken;                                     \
+    goto ONWARD;                                                                                                       \
+    IF_##cond##_##type##_IMM : if (ir_compare(COND_##cond, IR_##type, A, step->imm)) goto taken;                       \
+    goto ONWARD;
+    FAST_BRANCHES(X)
+#undef X
+
+BRANCH:
+    if (!A)
+        goto ONWARD;
+taken:
+    FOLLOW(BLOCK_BRANCH);
+ONWARD:
+    FOLLOW(BLOCK_ONWARD);
+JUMP:
+    cpu->executed += block->instructions;
+    SET_RELAXED(block->taken[BLOCK_ONWARD], RELAXED(block->taken[BLOCK_ONWARD]) + 1);
+    cpu->at = (Location){A, B, C | step->aux};
+    block = recent[location_hash(cpu->at.pc, cpu->at.mode)];
+    if (block && location_equal(&block->at, &cpu->at) && RELAXED(block->fuse) > 0 &&
+        cpu->executed + block->instructions <= limit) {
+        SET_RELAXED(block->fuse, RELAXED(block->fuse) - 1);
+        goto enter;
+    }
+leave:
+    store_bank(cpu);
+    return missing;
+}
+
+void interp_recover(Cpu *cpu)
+{
+    const Workspace *space = workspace(cpu);
+    const Mark *mark = &space->block->steps->marks[space->step->instruction];
+
+    store_bank(cpu);
+    cpu->executed += space->step->instruction;
+    cpu->at = (Location){mark->pc, mark->pending ? AT(mark->pending) : mark->pending_imm, mark->mode};
+}

@@ -1,0 +1,333 @@
+/* IR to steps. A step reads and writes guest registers in place wherever that is safe, so most guest instructions
+ * become a single step. */
+#include <assert.h>
+#include <string.h>
+
+#include "cpu/interp/steps.h"
+#include "cpu/ir/lifter.h"
+
+enum { MAX_OPS = 2048, FIRST_TEMPORARY = WORKSPACE(temporaries) };
+
+typedef struct {
+    const Ir *ir;
+    const Guest *guest;
+    Steps *out;
+    Step *next;
+    Mark marks[BLOCK_MAX_INSTRUCTIONS + 1];
+    unsigned instructions;
+    IrRef last_use[MAX_OPS], first_put[MAX_OPS];
+    uint8_t uses[MAX_OPS];
+    uint16_t place[MAX_OPS]; /* 0 for a constant that no step has needed */
+    uint16_t spare[TEMPORARIES];
+    unsigned spare_count, temporaries;
+} Translator;
+
+static void find_uses(Translator *t)
+{
+    const Ir *ir = t->ir;
+    IrRef pending = IR_NONE;
+
+    for (unsigned ref = 1; ref < ir->count; ref++) {
+        const IrOp *op = &ir->ops[ref];
+
+        t->last_use[ref] = t->first_put[ref] = t->place[ref] = t->uses[ref] = 0;
+        for (int i = 0; i < 3; i++) {
+            t->last_use[op->args[i]] = (IrRef)ref;
+            t->uses[op->args[i]] += t->uses[op->args[i]] < 2;
+        }
+        if (op->code == IR_PUT && !t->first_put[op->args[0]])
+            t->first_put[op->args[0]] = (IrRef)ref;
+        if (op->code == IR_INSN)
+            pending = op->args[0];
+        /* A stop reads the pending target. */
+        t->last_use[pending] = (IrRef)ref;
+    }
+}
+
+static uint16_t slot_offset(IrSlot slot)
+{
+    return (uint16_t)(slot & IR_BANKED ? WORKSPACE(bank) + 8 * (size_t)(slot - IR_BANKED) : slot);
+}
+
+/* Whether the slot of `access` is left alone by the operations strictly between two others. */
+static bool slot_is_kept(const Translator *t, const IrOp *access, unsigned after, unsigned before)
+{
+    for (unsigned ref = after + 1; ref < before; ref++) {
+        const IrOp *op = &t->ir->ops[ref];
+
+        if (op->code == IR_HELPER || (op->code == IR_SLIDE && access->aux & IR_BANKED) ||
+            (op->code == IR_PUT && ir_slots_overlap(op->aux, op->type, access->aux, access->type)))
+            return false;
+    }
+    return true;
+}
+
+static uint16_t new_temporary(Translator *t)
+{
+    if (t->spare_count)
+        return t->spare[--t->spare_count];
+    assert(t->temporaries < TEMPORARIES);
+    return (uint16_t)(FIRST_TEMPORARY + 8 * t->temporaries++);
+}
+
+/* A comparison that only a branch uses is made by the branch, if nothing comes between them. */
+static bool is_fused(const Translator *t, unsigned ref)
+{
+    const IrOp *ops = t->ir->ops;
+    unsigned user = t->last_use[ref];
+
+    if (ops[ref].code != IR_CMP || t->uses[ref] != 1 || ops[user].code != IR_BRANCH)
+        return false;
+    while (++ref < user)
+        if (ops[ref].code != IR_CONST && ops[ref].code != IR_NOP)
+            return false;
+    return true;
+}
+
+/* A value can be made in the slot where it will be put, if nothing could notice the early write. */
+static bool can_write_early(const Translator *t, unsigned ref, unsigned put)
+{
+    const IrOp *ops = t->ir->ops;
+    uint16_t offset = slot_offset(ops[put].aux);
+
+    if (ops[put].type == IR_F32 || !slot_is_kept(t, &ops[put], ref, put) ||
+        !slot_is_kept(t, &ops[put], put, t->last_use[ref]))
+        return false;
+    for (unsigned between = ref + 1; between < put; between++) {
+        const IrOp *op = &ops[between];
+
+        if (ir_properties[op->code] & IR_MAY_STOP ||
+            (op->code == IR_GET && ir_slots_overlap(op->aux, op->type, ops[put].aux, ops[put].type)))
+            return false;
+        for (int i = 0; i < 3; i++)
+            if (op->args[i] && op->args[i] < ref && t->place[op->args[i]] == offset)
+                return false;
+    }
+    return true;
+}
+
+static uint16_t destination(Translator *t, unsigned ref)
+{
+    unsigned put = t->first_put[ref];
+
+    return t->place[ref] = put && can_write_early(t, ref, put) ? slot_offset(t->ir->ops[put].aux) : new_temporary(t);
+}
+
+static void add_step(Translator *t, Step step)
+{
+    Step *last = t->next - 1;
+
+    /* Setting the flags is a constant and two moves, or two constants and a move. */
+    if (t->next > t->out->steps && step.kind == STEP_MOVE) {
+        if (last->kind == STEP_MOVE || (last->kind == STEP_CONST && last->imm <= UINT32_MAX)) {
+            *last = (Step){last->kind == STEP_MOVE ? STEP_MOVE_2 : STEP_MOVE_2_CONST, .aux = (uint32_t)last->imm,
+                           .d = last->d, .a = last->a, .b = step.d, .c = step.a};
+            return;
+        }
+    }
+    step.instruction = (uint8_t)(t->instructions - 1);
+    *t->next++ = step;
+}
+
+static uint16_t operand(Translator *t, IrRef ref)
+{
+    if (!ref || (ir_is_const(t->ir, ref) && !t->ir->ops[ref].imm))
+        return WORKSPACE(zero);
+    if (!t->place[ref]) {
+        t->place[ref] = new_temporary(t);
+        add_step(t, (Step){STEP_CONST, .d = t->place[ref], .imm = t->ir->ops[ref].imm});
+    }
+    return t->place[ref];
+}
+
+static void add_general(Translator *t, unsigned ref, StepKind kind)
+{
+    const IrOp *op = &t->ir->ops[ref];
+    Step step = {kind, op->code, op->type, .aux = op->aux, .imm = op->imm};
+
+    step.a = operand(t, op->args[0]);
+    step.b = operand(t, op->args[1]);
+    step.c = op->code == IR_SLIDE ? (uint16_t)op->limit : operand(t, op->args[2]);
+    if (op->code == IR_TO_INT)
+        step.aux = t->ir->ops[op->args[0]].type;
+    if (ir_properties[op->code] & IR_VALUE)
+        step.d = destination(t, ref);
+    add_step(t, step);
+}
+
+/* `kind` takes two operands, and the next kind takes one and a constant. */
+static Step binary_step(Translator *t, const IrOp *op, StepKind kind)
+{
+    Step step = {kind, .a = operand(t, op->args[0])};
+
+    if (ir_is_const(t->ir, op->args[1])) {
+        step.kind++;
+        step.imm = t->ir->ops[op->args[1]].imm;
+    } else {
+        step.b = operand(t, op->args[1]);
+    }
+    return step;
+}
+
+static void add_pure(Translator *t, unsigned ref)
+{
+    const IrOp *op = &t->ir->ops[ref];
+
+#define X(name, width)                                                                                                 \
+    if (op->code == IR_##name && op->type == IR_##width) {                                                             \
+        Step step = binary_step(t, op, STEP_##name##_##width);                                                         \
+        step.d = destination(t, ref);                                                                                  \
+        add_step(t, step);                                                                                             \
+        return;                                                                                                        \
+    }
+    FAST_OPERATIONS(X)
+#undef X
+    if (op->code == IR_SEXT && op->aux == 32 && op->type == IR_I64)
+        add_general(t, ref, STEP_SEXT_32);
+    else if (!is_fused(t, ref))
+        add_general(t, ref, op->code == IR_SELECT && op->type != IR_I32 ? STEP_SELECT : STEP_PURE);
+}
+
+static StepKind memory_step(const Translator *t, const IrOp *op)
+{
+    unsigned usual = IR_BIG_ENDIAN | IR_ALIGNED | (t->guest->address_bits == 32 ? IR_ADDRESS_32 : 0);
+
+#define X(name, access)                                                                                                \
+    if (op->code == IR_LOAD && op->aux == (usual | (access)))                                                          \
+        return STEP_LOAD_##name;
+    FAST_LOADS(X)
+#undef X
+#define X(name, access)                                                                                                \
+    if (op->code == IR_STORE && op->aux == (usual | (access)))                                                         \
+        return STEP_STORE_##name;
+    FAST_STORES(X)
+#undef X
+    return STEP_MEMORY;
+}
+
+static void add_get(Translator *t, unsigned ref)
+{
+    const IrOp *op = &t->ir->ops[ref];
+
+    if (op->type != IR_F32 && slot_is_kept(t, op, ref, t->last_use[ref]))
+        t->place[ref] = slot_offset(op->aux);
+    else
+        add_step(t, (Step){op->type == IR_F32 ? STEP_GET_32 : STEP_MOVE, .d = destination(t, ref),
+                           .a = slot_offset(op->aux)});
+}
+
+static void add_put(Translator *t, const IrOp *op, unsigned ref)
+{
+    IrRef value = op->args[0];
+    uint16_t offset = slot_offset(op->aux);
+
+    if (ir_is_const(t->ir, value) && t->ir->ops[value].imm)
+        add_step(t, (Step){STEP_CONST, .d = offset, .imm = t->ir->ops[value].imm});
+    else if (t->first_put[value] != ref || t->place[value] != offset)
+        add_step(t, (Step){op->type == IR_F32 ? STEP_PUT_32 : STEP_MOVE, .d = offset, .a = operand(t, value)});
+}
+
+static void add_mark(Translator *t, const IrOp *op)
+{
+    IrRef pending = op->args[0];
+    Mark mark = {.pc = op->imm, .mode = op->aux | (pending ? MODE_PENDING : 0)};
+
+    if (ir_is_const(t->ir, pending))
+        mark.pending_imm = t->ir->ops[pending].imm;
+    else if (pending)
+        mark.pending = t->place[pending];
+    t->marks[t->instructions++] = mark;
+}
+
+static void add_branch(Translator *t, const IrOp *op)
+{
+    const IrOp *condition = &t->ir->ops[op->args[0]];
+
+    t->out->exits[BLOCK_BRANCH] = ir_branch_target(t->ir->ops, op);
+    if (is_fused(t, op->args[0])) {
+        StepKind first = condition->type == IR_I64 ? STEP_IF_EQ_I64 : STEP_IF_EQ_I32;
+        add_step(t, binary_step(t, condition, first + 2 * condition->aux));
+    } else {
+        add_step(t, (Step){STEP_BRANCH, .a = operand(t, op->args[0])});
+    }
+}
+
+static void add_jump(Translator *t, unsigned ref)
+{
+    const IrOp *op = &t->ir->ops[ref];
+
+    if (ir_jump_target(t->ir->ops, op, &t->out->exits[BLOCK_ONWARD])) {
+        add_step(t, (Step){.kind = STEP_ONWARD});
+    } else {
+        add_general(t, ref, STEP_JUMP);
+        t->next[-1].aux = op->args[1] ? MODE_PENDING : 0;
+    }
+}
+
+static void add_operation(Translator *t, unsigned ref)
+{
+    const IrOp *op = &t->ir->ops[ref];
+
+    switch (op->code) {
+    case IR_NOP:
+    case IR_CONST: break;
+    case IR_GET: add_get(t, ref); break;
+    case IR_PUT: add_put(t, op, ref); break;
+    case IR_INSN: add_mark(t, op); break;
+    case IR_COUNT: add_general(t, ref, STEP_COUNT); break;
+    case IR_LOAD:
+    case IR_STORE:
+    case IR_SWAP:
+    case IR_CAS:
+    case IR_FENCE: add_general(t, ref, memory_step(t, op)); break;
+    case IR_COMPUTE: add_general(t, ref, STEP_COMPUTE); break;
+    case IR_HELPER:
+    case IR_NOTIFY: add_general(t, ref, STEP_HELPER); break;
+    case IR_SLIDE: add_general(t, ref, STEP_SLIDE); break;
+    case IR_TRAP_IF: add_general(t, ref, STEP_TRAP_IF); break;
+    case IR_BRANCH: add_branch(t, op); break;
+    case IR_JUMP:
+    case IR_CALL:
+    case IR_RETURN: add_jump(t, ref); break;
+    default:
+        if (ir_properties[op->code] & IR_SHARED)
+            add_pure(t, ref);
+        else
+            add_general(t, ref, STEP_FLOAT);
+    }
+}
+
+static void release(Translator *t, IrRef value, unsigned ref)
+{
+    if (value && t->last_use[value] <= ref && t->place[value] >= FIRST_TEMPORARY &&
+        t->place[value] < FIRST_TEMPORARY + 8 * TEMPORARIES) {
+        t->spare[t->spare_count++] = t->place[value];
+        t->place[value] = 0;
+    }
+}
+
+size_t interp_translate(const Ir *ir, const Guest *guest, Steps *space, size_t capacity)
+{
+    Translator t; /* too large to clear for every block */
+
+    assert(ir->count <= MAX_OPS && guest->cpu_size <= UINT16_MAX && guest->bank_slots <= MAX_BANK_SLOTS);
+    /* Each operation makes at most one step, and a constant does when it is first needed. */
+    if (capacity < sizeof *space + ir->count * sizeof(Step) + sizeof t.marks)
+        return 0;
+    t.ir = ir;
+    t.guest = guest;
+    t.out = space;
+    t.next = space->steps;
+    t.instructions = t.spare_count = t.temporaries = t.uses[IR_NONE] = t.first_put[IR_NONE] = 0;
+    find_uses(&t);
+    for (unsigned ref = 1; ref < ir->count; ref++) {
+        add_operation(&t, ref);
+        if (is_fused(&t, ref))
+            continue;
+        for (int i = 0; i < 3; i++)
+            release(&t, ir->ops[ref].args[i], ref);
+        release(&t, (IrRef)ref, ref);
+    }
+    space->marks = memcpy(t.next, t.marks, t.instructions * sizeof(Mark));
+    return (size_t)((const char *)(space->marks + t.instructions) - (char *)space);
+}

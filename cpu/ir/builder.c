@@ -1,0 +1,160 @@
+/* Appends operations, and avoids appending those whose result it already has. */
+#include <string.h>
+
+#include "cpu/ir/fold.h"
+
+/* Beyond this many operations, computing a value again is cheaper than keeping it in a register. */
+enum { SHARING_DISTANCE = 24 };
+
+const uint8_t ir_properties[IR_CODE_COUNT] = {
+#define OP(id, name, properties) properties,
+#include "cpu/ir/ops.def"
+#undef OP
+};
+
+void ir_reset(Ir *ir, unsigned bank_slots)
+{
+    ir->ops[IR_NONE] = (IrOp){.code = IR_NOP};
+    ir->bits[IR_NONE] = (IrBits){0, 0};
+    ir->count = 1;
+    ir->full = false;
+    ir->bank_slots = bank_slots;
+    memset(ir->shared, 0, sizeof ir->shared);
+    ir_forget(ir);
+}
+
+void ir_forget(Ir *ir)
+{
+    ir->first = (IrRef)ir->count;
+    ir->known_count = 0;
+}
+
+static IrRef append(Ir *ir, const IrOp *op, IrBits bits)
+{
+    if (ir->count == IR_CAPACITY) {
+        ir->full = true;
+        return IR_NONE;
+    }
+    ir->ops[ir->count] = *op;
+    ir->bits[ir->count] = bits;
+    return (IrRef)ir->count++;
+}
+
+static bool is_in_slot(const Ir *ir, IrRef value)
+{
+    for (unsigned i = 0; i < ir->known_count; i++)
+        if (ir->known[i].value == value)
+            return true;
+    return false;
+}
+
+bool ir_can_bypass(const Ir *ir, IrRef value, IrRef operand)
+{
+    return !is_in_slot(ir, value) || is_in_slot(ir, operand);
+}
+
+static IrRef known_value(const Ir *ir, IrType type, IrSlot slot)
+{
+    for (unsigned i = 0; i < ir->known_count; i++)
+        if (ir->known[i].slot == slot && ir->known[i].type == type)
+            return ir->known[i].value;
+    return IR_NONE;
+}
+
+void ir_know(Ir *ir, IrType type, IrSlot slot, IrRef value)
+{
+    if (ir->known_count < IR_KNOWN_SLOTS)
+        ir->known[ir->known_count++] = (struct IrKnownSlot){slot, type, value};
+}
+
+static IrRef emit_get(Ir *ir, const IrOp *op)
+{
+    IrRef value = known_value(ir, op->type, op->aux);
+
+    if (!value) {
+        value = append(ir, op, (IrBits){0, 0});
+        ir_know(ir, op->type, op->aux, value);
+    }
+    return value;
+}
+
+static IrRef emit_put(Ir *ir, const IrOp *op)
+{
+    if (known_value(ir, op->type, op->aux) == op->args[0])
+        return IR_NONE;
+    for (unsigned i = ir->known_count; i--;)
+        if (ir_slots_overlap(ir->known[i].slot, ir->known[i].type, op->aux, op->type))
+            ir->known[i] = ir->known[--ir->known_count];
+    ir_know(ir, op->type, op->aux, op->args[0]);
+    return append(ir, op, (IrBits){0, 0});
+}
+
+static void slide_known_slots(Ir *ir, uint32_t slots)
+{
+    for (unsigned i = ir->known_count; i--;) {
+        struct IrKnownSlot *known = &ir->known[i];
+
+        if (!(known->slot & IR_BANKED))
+            continue;
+        known->slot -= slots;
+        if (known->slot - IR_BANKED >= ir->bank_slots)
+            *known = ir->known[--ir->known_count];
+    }
+}
+
+static IrRef emit_shared(Ir *ir, const IrOp *op)
+{
+    uint64_t head;
+
+    memcpy(&head, op, sizeof head);
+    uint64_t hash = (head + (op->imm + op->aux) * 0xd6e8feb86659fd93) * 0x9e3779b97f4a7c15;
+    IrRef *bucket = &ir->shared[(hash >> 40) % IR_SHARED_BUCKETS];
+    if (*bucket >= ir->first && memcmp(&ir->ops[*bucket], op, sizeof *op) == 0 &&
+        (op->code == IR_CONST || ir->count - *bucket < SHARING_DISTANCE || is_in_slot(ir, *bucket)))
+        return *bucket;
+
+    IrBits bits = known_bits(ir, op);
+    if (op->code != IR_CONST && (bits.zeros | bits.ones) == UINT64_MAX)
+        return ir_const(ir, bits.ones);
+    return *bucket = append(ir, op, bits);
+}
+
+IrRef ir_emit(Ir *ir, IrOp op)
+{
+    if (ir->full)
+        return IR_NONE;
+    switch (op.code) {
+    case IR_CONST: return emit_shared(ir, &op);
+    case IR_GET: return emit_get(ir, &op);
+    case IR_PUT: return emit_put(ir, &op);
+    case IR_HELPER: ir->known_count = 0; break;
+    case IR_SLIDE: slide_known_slots(ir, op.aux); break;
+    case IR_LOAD:
+    case IR_STORE: fold_address(ir, &op); break;
+    case IR_TRAP_IF:
+        if (ir_is_const(ir, op.args[0]) && !ir->ops[op.args[0]].imm)
+            return IR_NONE;
+        break;
+    default: break;
+    }
+    if (!(ir_properties[op.code] & IR_SHARED))
+        return append(ir, &op, known_bits(ir, &op));
+
+    IrRef folded = fold(ir, &op);
+    return folded ? folded : emit_shared(ir, &op);
+}
+
+void ir_remove_unused(Ir *ir)
+{
+    bool used[IR_CAPACITY];
+
+    memset(used, 0, ir->count);
+    for (unsigned i = ir->count; --i;) {
+        IrOp *op = &ir->ops[i];
+
+        if (!used[i] && !(ir_properties[op->code] & IR_EFFECT))
+            *op = (IrOp){.code = IR_NOP};
+        for (int k = 0; k < 3; k++)
+            used[op->args[k]] = true;
+    }
+}

@@ -1,0 +1,70 @@
+/* What each pure operation computes. The builder folds constants with this, and the interpreter inlines it. */
+#pragma once
+
+#include "cpu/ir/ir.h"
+
+static inline __attribute__((always_inline)) bool ir_compare(Cond cond, IrType type, uint64_t a, uint64_t b)
+{
+    /* At the top of the word, 32-bit operands order as they did at the bottom. */
+    unsigned shift = type == IR_I32 ? 32 : 0;
+    bool holds;
+
+    a <<= shift;
+    b <<= shift;
+    switch (cond & ~1U) {
+    case COND_EQ: holds = a == b; break;
+    case COND_LTU: holds = a < b; break;
+    case COND_LEU: holds = a <= b; break;
+    case COND_LT: holds = (int64_t)a < (int64_t)b; break;
+    default: holds = (int64_t)a <= (int64_t)b; break;
+    }
+    return holds != (cond & 1);
+}
+
+static inline uint64_t sign_extend(uint64_t value, unsigned bits)
+{
+    return (uint64_t)((int64_t)(value << (64 - bits)) >> (64 - bits));
+}
+
+static inline uint64_t ir_type_mask(IrType type)
+{
+    return ir_type_size(type) == 4 ? UINT32_MAX : UINT64_MAX;
+}
+
+/* A division that the lifter has guarded with a trap may still be folded, so none may fault here. */
+static inline uint64_t ir_divide_signed(int64_t a, int64_t b)
+{
+    return b == 0 ? 0 : b == -1 ? -(uint64_t)a : (uint64_t)(a / b);
+}
+
+static inline __attribute__((always_inline)) uint64_t ir_evaluate(IrCode code, IrType type, unsigned aux, uint64_t a,
+                                                                  uint64_t b, uint64_t c)
+{
+    unsigned bits = 8 * ir_type_size(type);
+    uint64_t mask = ir_type_mask(type);
+
+    switch (code) {
+    case IR_ADD: return (a + b) & mask;
+    case IR_SUB: return (a - b) & mask;
+    case IR_MUL: return a * b & mask;
+    case IR_MULHU: return (uint64_t)((unsigned __int128)a * b >> 64);
+    case IR_DIVU: return b & mask ? (a & mask) / (b & mask) : 0;
+    case IR_DIVS: return ir_divide_signed((int64_t)sign_extend(a, bits), (int64_t)sign_extend(b, bits)) & mask;
+    case IR_AND: return a & b & mask;
+    case IR_OR: return (a | b) & mask;
+    case IR_XOR: return (a ^ b) & mask;
+    case IR_SHL: return a << b % bits & mask;
+    case IR_SHR: return (a & mask) >> b % bits;
+    case IR_SAR: return (uint64_t)((int64_t)sign_extend(a, bits) >> b % bits) & mask;
+    case IR_SEXT: return sign_extend(a, aux) & mask;
+    case IR_POPCOUNT: return (uint64_t)__builtin_popcountll(a & mask);
+    case IR_CLZ: return a & mask ? (uint64_t)__builtin_clzll(a & mask) - (64 - bits) : bits;
+    case IR_CMP: return ir_compare(aux, type, a, b);
+    case IR_FLAG: return flags_satisfy(flags_evaluate((FlagRecipe){a, b, c}, bits), aux);
+    case IR_SELECT: return (a ? b : c) & mask;
+    case IR_BITCAST: return a & mask;
+    case IR_FNEG: return a ^ 1ULL << (bits - 1);
+    case IR_FABS: return a & mask >> 1;
+    default: __builtin_trap();
+    }
+}

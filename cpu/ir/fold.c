@@ -1,0 +1,223 @@
+/* Rewrites of pure operations. A rule must never make work: it reaches through a value to that value's operands only
+ * where ir_can_bypass allows, since two live values cost the JIT more than the operation saved. */
+#include "cpu/ir/fold.h"
+
+#include "cpu/ir/evaluate.h"
+
+enum { MAX_DISPLACEMENT = MEMORY_GUARD / 4 };
+
+static bool is_op_imm(const Ir *ir, IrRef ref, IrCode code, uint64_t *imm)
+{
+    const IrOp *op = &ir->ops[ref];
+
+    if (op->code != code || !ir_is_const(ir, op->args[1]))
+        return false;
+    *imm = ir->ops[op->args[1]].imm;
+    return true;
+}
+
+static bool is_boolean(const Ir *ir, IrRef ref)
+{
+    return (ir->bits[ref].zeros | 1) == UINT64_MAX;
+}
+
+/* A value with the same low 32 bits. */
+static IrRef without_extension(const Ir *ir, IrRef ref)
+{
+    const IrOp *op = &ir->ops[ref];
+    uint64_t mask;
+    bool extends = (op->code == IR_SEXT && op->aux == 32) || (is_op_imm(ir, ref, IR_AND, &mask) && mask == UINT32_MAX);
+
+    return extends && ir_can_bypass(ir, ref, op->args[0]) ? op->args[0] : ref;
+}
+
+static bool is_sign_extended(const Ir *ir, IrRef ref, unsigned bits)
+{
+    const IrOp *op = &ir->ops[ref];
+
+    if (~ir->bits[ref].zeros >> (bits - 1) == 0)
+        return true;
+    if (op->type != IR_I64)
+        return false;
+    switch (op->code) {
+    case IR_SEXT: return op->aux <= bits;
+    case IR_LOAD: return op->aux & IR_SIGNED && 8 * ir_access_size(op->aux) <= bits;
+    case IR_SAR: return is_sign_extended(ir, op->args[0], bits);
+    default: return false;
+    }
+}
+
+/* A left shift and an equal right shift are an extension. */
+static IrRef fold_shift_pair(Ir *ir, const IrOp *op, uint64_t count)
+{
+    IrRef shifted = op->args[0];
+    unsigned bits = 8 * ir_type_size(op->type);
+    uint64_t left;
+
+    if (op->code == IR_SAR && ir->ops[shifted].code == IR_SEXT && ir->ops[shifted].aux == 32 && count < 32) {
+        shifted = ir->ops[shifted].args[0];
+        bits = 32;
+    }
+    if (!is_op_imm(ir, shifted, IR_SHL, &left) || left != count || count >= bits || ir->ops[shifted].type != IR_I64)
+        return IR_NONE;
+
+    IrRef source = ir->ops[shifted].args[0];
+    bits -= (unsigned)count;
+    if (op->code == IR_SHR)
+        return bits <= 32 ? ir_op_imm(ir, IR_AND, source, (1ULL << bits) - 1) : IR_NONE;
+    return op->type == IR_I64 && (bits == 8 || bits == 16 || bits == 32) ? ir_sext(ir, source, bits) : IR_NONE;
+}
+
+static IrRef fold_comparison(Ir *ir, IrOp *op, uint64_t k)
+{
+    IrRef a = op->args[0];
+    bool negated = op->aux & 1;
+    Cond cond = op->aux & ~1U;
+    uint64_t mask = ir_type_mask(op->type);
+
+    if (cond == COND_EQ && ((ir->bits[a].zeros & k) | (ir->bits[a].ones & ~k)) & mask)
+        return ir_const(ir, negated);
+    if (k != 0)
+        return IR_NONE;
+    if (cond == COND_LTU)
+        return ir_const(ir, negated);
+    if (cond == COND_LEU)
+        op->aux = COND_EQ + negated;
+    return op->aux <= COND_NE && is_boolean(ir, a) ? ir_op_imm(ir, IR_XOR, a, !negated) : IR_NONE;
+}
+
+static IrRef fold_with_constant(Ir *ir, IrOp *op, uint64_t k)
+{
+    IrRef a = op->args[0];
+    IrOp source = ir->ops[a];
+    uint64_t mask = ir_type_mask(op->type);
+    bool unchanged = k == 0;
+
+    switch (op->code) {
+    case IR_CMP: return fold_comparison(ir, op, k & mask);
+    case IR_SUB: return ir_binary(ir, IR_ADD, op->type, a, ir_const(ir, -k));
+    case IR_MUL:
+        return k && !(k & (k - 1)) && k <= mask
+                   ? ir_binary(ir, IR_SHL, op->type, a, ir_const(ir, (uint64_t)__builtin_ctzll(k)))
+                   : IR_NONE;
+    case IR_AND: return (ir->bits[a].zeros | (k & mask)) == UINT64_MAX ? a : IR_NONE;
+    case IR_OR: unchanged = (k & ~ir->bits[a].ones) == 0; break;
+    case IR_XOR:
+        if (k == 1 && (source.code == IR_CMP || source.code == IR_FLAG)) {
+            source.aux ^= 1;
+            return ir_emit(ir, source);
+        }
+        break;
+    case IR_SHR:
+    case IR_SAR:
+        if (k)
+            return fold_shift_pair(ir, op, k);
+        break;
+    case IR_ADD:
+    case IR_SHL: break;
+    default: return IR_NONE;
+    }
+    return !unchanged ? IR_NONE : op->type == IR_I32 ? ir_zext32(ir, a) : a;
+}
+
+static IrRef fold_equal_operands(Ir *ir, const IrOp *op)
+{
+    switch (op->code) {
+    case IR_SUB:
+    case IR_XOR: return ir_const(ir, 0);
+    case IR_CMP: return ir_const(ir, ir_compare(op->aux, op->type, 0, 0));
+    case IR_AND:
+    case IR_OR: return op->type == IR_I64 ? op->args[0] : IR_NONE;
+    default: return IR_NONE;
+    }
+}
+
+static IrRef fold_bitcast(Ir *ir, const IrOp *op)
+{
+    const IrOp *source = &ir->ops[op->args[0]];
+
+    if (source->code != IR_BITCAST)
+        return IR_NONE;
+    return op->type == IR_I32 ? ir_zext32(ir, source->args[0]) : source->args[0];
+}
+
+static void put_constant_second(const Ir *ir, IrOp *op)
+{
+    static const uint8_t mirrored[] = {COND_EQ,  COND_NE, COND_GTU, COND_LEU, COND_GEU,
+                                       COND_LTU, COND_GT, COND_LE,  COND_GE,  COND_LT};
+    IrRef a = op->args[0];
+
+    if (!ir_is_const(ir, a) || !(ir_properties[op->code] & IR_COMMUTES || op->code == IR_CMP))
+        return;
+    op->args[0] = op->args[1];
+    op->args[1] = a;
+    if (op->code == IR_CMP)
+        op->aux = mirrored[op->aux];
+}
+
+static bool has_constant_operands(const Ir *ir, const IrOp *op)
+{
+    for (int i = 0; i < 3; i++)
+        if (op->args[i] && !ir_is_const(ir, op->args[i]))
+            return false;
+    return true;
+}
+
+IrRef fold(Ir *ir, IrOp *op)
+{
+    const IrOp *ops = ir->ops;
+    IrRef *args = op->args;
+
+    if (!ir_is_float(op->type) && has_constant_operands(ir, op)) {
+        uint64_t a = ops[args[0]].imm, b = ops[args[1]].imm, c = ops[args[2]].imm;
+        return ir_const(ir, op->code == IR_COMPUTE ? op->helper->function(NULL, a, b, c)
+                                                   : ir_evaluate(op->code, op->type, op->aux, a, b, c));
+    }
+    switch (op->code) {
+    case IR_COMPUTE: return IR_NONE;
+    case IR_BITCAST: return fold_bitcast(ir, op);
+    case IR_FLAG: return ir_is_const(ir, args[0]) ? fold_flag(ir, op) : IR_NONE;
+    case IR_SELECT:
+        if (!ir_is_const(ir, args[0]) && args[1] != args[2])
+            return IR_NONE;
+        IrRef chosen = ir_is_const(ir, args[0]) && ops[args[0]].imm ? args[1] : args[2];
+        return op->type == IR_I32 ? ir_zext32(ir, chosen) : chosen;
+    case IR_SEXT:
+        if (op->type == IR_I64 && is_sign_extended(ir, args[0], op->aux))
+            return args[0];
+        args[0] = without_extension(ir, args[0]);
+        return IR_NONE;
+    default: break;
+    }
+    if (!args[1])
+        return IR_NONE;
+    if (op->type == IR_I32) {
+        args[0] = without_extension(ir, args[0]);
+        args[1] = without_extension(ir, args[1]);
+    }
+    put_constant_second(ir, op);
+    if (ir_is_const(ir, args[1]))
+        return fold_with_constant(ir, op, ops[args[1]].imm);
+    return args[0] == args[1] ? fold_equal_operands(ir, op) : IR_NONE;
+}
+
+void fold_address(const Ir *ir, IrOp *op)
+{
+    bool narrow = op->aux & IR_ADDRESS_32;
+
+    for (;;) {
+        IrRef address = narrow ? without_extension(ir, op->args[0]) : op->args[0];
+        const IrOp *sum = &ir->ops[address];
+        uint64_t k;
+
+        op->args[0] = address;
+        if (!is_op_imm(ir, address, IR_ADD, &k) || (sum->type == IR_I32 && !narrow) ||
+            !ir_can_bypass(ir, address, sum->args[0]))
+            return;
+        k = narrow ? sign_extend(op->imm + k, 32) : op->imm + k;
+        if (k + MAX_DISPLACEMENT > 2ULL * MAX_DISPLACEMENT)
+            return;
+        op->args[0] = sum->args[0];
+        op->imm = k;
+    }
+}

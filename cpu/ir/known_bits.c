@@ -1,0 +1,81 @@
+/* Which bits of a value are the same on every run. They remove extensions, and checks of alignment and range. */
+#include "cpu/ir/evaluate.h"
+#include "cpu/ir/fold.h"
+
+static uint64_t low_bits(unsigned count)
+{
+    return count >= 64 ? UINT64_MAX : (1ULL << count) - 1;
+}
+
+static unsigned trailing_zeros(IrBits a)
+{
+    return ~a.zeros ? (unsigned)__builtin_ctzll(~a.zeros) : 64;
+}
+
+static unsigned significant_bits(IrBits a)
+{
+    return ~a.zeros ? 64 - (unsigned)__builtin_clzll(~a.zeros) : 0;
+}
+
+/* A bit of the sum is known if both operands' are, and the least and greatest sums carry alike into it. */
+static IrBits sum_bits(IrBits a, IrBits b, unsigned carry)
+{
+    uint64_t greatest = ~a.zeros + ~b.zeros + carry, least = a.ones + b.ones + carry;
+    uint64_t carries_known = ~(greatest ^ a.zeros ^ b.zeros) | (least ^ a.ones ^ b.ones);
+    uint64_t known = (a.zeros | a.ones) & (b.zeros | b.ones) & carries_known;
+
+    return (IrBits){~least & known, least & known};
+}
+
+static IrBits shifted_bits(const IrOp *op, IrBits a, uint64_t count)
+{
+    /* Bits that may be one move as the value's do, and so do those that must be. */
+    return (IrBits){~ir_evaluate(op->code, op->type, op->aux, ~a.zeros, count, 0),
+                    ir_evaluate(op->code, op->type, op->aux, a.ones, count, 0)};
+}
+
+static IrBits wide_bits(const Ir *ir, const IrOp *op)
+{
+    IrBits a = ir->bits[op->args[0]], b = ir->bits[op->args[1]], c = ir->bits[op->args[2]];
+
+    switch (op->code) {
+    case IR_CONST: return (IrBits){~op->imm, op->imm};
+    case IR_ADD: return sum_bits(a, b, 0);
+    case IR_SUB: return sum_bits(a, (IrBits){b.ones, b.zeros}, 1);
+    case IR_MUL:
+        return (IrBits){
+            low_bits(trailing_zeros(a) + trailing_zeros(b)) | ~low_bits(significant_bits(a) + significant_bits(b)), 0};
+    case IR_AND: return (IrBits){a.zeros | b.zeros, a.ones & b.ones};
+    case IR_OR: return (IrBits){a.zeros & b.zeros, a.ones | b.ones};
+    case IR_XOR: return (IrBits){(a.zeros & b.zeros) | (a.ones & b.ones), (a.zeros & b.ones) | (a.ones & b.zeros)};
+    case IR_SHL:
+    case IR_SHR:
+    case IR_SAR:
+        if (ir_is_const(ir, op->args[1]))
+            return shifted_bits(op, a, b.ones);
+        return (IrBits){op->code == IR_SHR ? ~low_bits(significant_bits(a)) : 0, 0};
+    case IR_DIVU: return (IrBits){~low_bits(significant_bits(a)), 0};
+    case IR_SEXT: return shifted_bits(op, a, 0);
+    case IR_POPCOUNT:
+    case IR_CLZ: return (IrBits){~low_bits(7), 0};
+    case IR_CMP:
+    case IR_FLAG: return (IrBits){~low_bits(1), 0};
+    case IR_FCMP: return (IrBits){~low_bits(2), 0};
+    case IR_GET_FENV: return (IrBits){~(uint64_t)(FLOAT_IEEE_FLAGS | 3 << 8), 0};
+    case IR_SELECT: return (IrBits){b.zeros & c.zeros, b.ones & c.ones};
+    case IR_LOAD:
+    case IR_SWAP:
+    case IR_CAS: return (IrBits){op->aux & IR_SIGNED ? 0 : ~low_bits(8 * ir_access_size(op->aux)), 0};
+    default: return (IrBits){0, 0};
+    }
+}
+
+IrBits known_bits(const Ir *ir, const IrOp *op)
+{
+    if (ir_is_float(op->type) && op->code != IR_FCMP)
+        return (IrBits){0, 0};
+
+    IrBits bits = wide_bits(ir, op);
+    uint64_t mask = ir_type_mask(op->type);
+    return (IrBits){bits.zeros | ~mask, bits.ones & mask};
+}

@@ -1,0 +1,88 @@
+/* The rules that lifters and the optimiser must keep. */
+#include "cpu/ir/ir.h"
+
+static IrType result_type(const IrOp *op)
+{
+    return ir_is_float(op->type) && op->code != IR_FCMP ? op->type : IR_I64;
+}
+
+static bool operand_fits(const IrOp *op, int index, IrType have)
+{
+    IrType own = ir_is_float(op->type) ? op->type : IR_I64;
+
+    switch (op->code) {
+    case IR_BITCAST: return have == (ir_is_float(op->type) ? IR_I64 : op->type == IR_I32 ? IR_F32 : IR_F64);
+    case IR_FCONVERT: return ir_is_float(have) && have != own;
+    case IR_TO_INT: return ir_is_float(have);
+    case IR_FROM_INT:
+    case IR_LOAD: return have == IR_I64;
+    case IR_STORE: return have == (index == 1 ? own : IR_I64);
+    case IR_SELECT: return have == (index ? own : IR_I64);
+    default: return have == own;
+    }
+}
+
+static const char *check_operands(const Ir *ir, unsigned ref, unsigned first)
+{
+    const IrOp *op = &ir->ops[ref];
+
+    for (int i = 0; i < 3; i++) {
+        IrRef arg = op->args[i];
+
+        if (!arg)
+            continue;
+        if (arg < first || arg >= ref || !(ir_properties[ir->ops[arg].code] & IR_VALUE))
+            return "an operand is not an earlier value of the same run";
+        if (!operand_fits(op, i, result_type(&ir->ops[arg])))
+            return "an operand has the wrong type";
+    }
+    return NULL;
+}
+
+static const char *check_details(const Ir *ir, const IrOp *op)
+{
+    switch (op->code) {
+    case IR_GET:
+    case IR_PUT:
+        if (op->aux & IR_BANKED ? op->aux - IR_BANKED >= ir->bank_slots || op->type != IR_I64
+                                : op->aux < sizeof(Cpu) || op->type == IR_I32)
+            return "there is no such slot";
+        return NULL;
+    case IR_CMP: return op->aux >= COND_NEGATIVE ? "that condition is only for flags" : NULL;
+    case IR_BRANCH:
+        if (!ir_is_const(ir, op->args[1]) || (op->args[2] && !ir_is_const(ir, op->args[2])))
+            return "a branch's target is not constant";
+        return NULL;
+    default: return NULL;
+    }
+}
+
+const char *ir_verify(const Ir *ir, IrRef *culprit)
+{
+    unsigned first = 1;
+    bool in_instruction = false, has_written = false, ended = false;
+
+    for (unsigned ref = 1; ref < ir->count; ref++) {
+        const IrOp *op = &ir->ops[ref];
+        unsigned properties = ir_properties[op->code];
+        const char *broken = check_operands(ir, ref, first);
+
+        *culprit = (IrRef)ref;
+        if (broken || (broken = check_details(ir, op)))
+            return broken;
+        if (op->code == IR_LABEL) {
+            first = ref;
+            ended = in_instruction = false;
+        } else if (op->code == IR_INSN) {
+            in_instruction = true;
+            has_written = false;
+        }
+        if (ended && op->code != IR_NOP)
+            return "an operation follows the end";
+        if (properties & IR_MAY_STOP && op->code != IR_LEAVE && (has_written || !in_instruction))
+            return "an instruction may stop after it has written a register";
+        has_written |= op->code == IR_PUT || op->code == IR_SLIDE || op->code == IR_SET_FENV;
+        ended |= (properties & IR_LAST) != 0;
+    }
+    return ended ? NULL : "the last operation does not end the block";
+}
