@@ -135,15 +135,10 @@ static SparcOp find_row(uint32_t opcode, bool v8_only)
 /* Whether the operands hold a value on which every processor traps. Other reserved bits are ignored. */
 static bool is_reserved(const SparcInsn *insn, FieldSet fields)
 {
-    switch (insn->op) {
-    case SPARC_LDD:
-    case SPARC_LDDA:
-    case SPARC_STD:
-    case SPARC_STDA: return insn->rd % 2 != 0;
-    case SPARC_PREFETCH:
-    case SPARC_PREFETCHA: return insn->rd >= 5 && insn->rd <= 15;
-    default: break;
-    }
+    if (fields & HAS(RD_EVEN))
+        return insn->rd % 2 != 0;
+    if (fields & HAS(FCN))
+        return insn->rd >= 5 && insn->rd <= 15;
     if (fields & (HAS(RCOND) | HAS(MOVE_RCOND)))
         return insn->cond % 4 == 0;
     return insn->cc == SPARC_ICC + 1 || insn->cc == SPARC_XCC + 1;

@@ -14,6 +14,7 @@ typedef enum {
     SPARC_VIS2 = 1 << 4,
     SPARC_VIS3 = 1 << 5,
     SPARC_FMAF = 1 << 6,
+    SPARC_ADDRESS_MASK = 1 << 7, /* V8+: a V9 processor whose addresses have 32 bits. Only the printer asks. */
 } SparcFeature;
 
 enum {
@@ -60,6 +61,9 @@ typedef enum {
 
 /* What the field names, where it is an operand by itself: not part of an address, nor an immediate's alternative. */
 SparcRegisterKind sparc_register_kind(SparcOp op, SparcRegisterField field);
+
+/* Finds where a branch or call at `pc` goes. False for any other instruction. */
+bool sparc_target(const SparcInsn *insn, uint64_t pc, uint32_t features, uint64_t *target);
 
 enum { SPARC_TEXT_SIZE = 96 };
 

@@ -21,7 +21,7 @@ SparcFeature sparc_feature(SparcOp op)
 
 SparcRegisterField sparc_operand_field(const Operand *operand)
 {
-    if (operand->fields & (HAS(RD) | HAS(RD_WIDE)))
+    if (operand->fields & (HAS(RD) | HAS(RD_EVEN) | HAS(RD_WIDE)))
         return SPARC_FIELD_RD;
     if (operand->fields & (HAS(RS1) | HAS(RS1_WIDE)))
         return SPARC_FIELD_RS1;

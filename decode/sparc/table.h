@@ -41,7 +41,7 @@ typedef enum {
     SYNTAX_BRANCH_RCOND,
     SYNTAX_MOVE_RCOND,
     SYNTAX_ANNUL,
-    SYNTAX_PREDICT,
+    SYNTAX_PREDICT, /* the last that joins the mnemonic */
     SYNTAX_INTEGER,
     SYNTAX_SINGLE,
     SYNTAX_DOUBLE,
@@ -59,6 +59,7 @@ typedef enum {
     SYNTAX_LABEL,
     SYNTAX_HI,
     SYNTAX_NUMBER,
+    SYNTAX_HEX,
     SYNTAX_MEMBAR_MASK,
     SYNTAX_PREFETCH_FCN,
 } Syntax;
