@@ -11,6 +11,13 @@ foreach(folder decode mem cpu jit machine system cli)
   endif()
 endforeach()
 
+# Each script tests the command as a user runs it, in a folder of its own.
+file(GLOB scripts CONFIGURE_DEPENDS cli/*.sh)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM name)
+  add_test(NAME cli/${name} COMMAND ${script} $<TARGET_FILE:tercet>)
+endforeach()
+
 add_subdirectory(guests)
 
 add_test(NAME cross_compiling_emulator

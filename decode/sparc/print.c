@@ -28,6 +28,7 @@ typedef enum {
     IMM_EIGHT = 1 << 14,
     ASI_PRIMARY = 1 << 15,
     ASI_PRIMARY_LITTLE = 1 << 16,
+    PLAIN_ASR = 1 << 17, /* rd is %y, or a state register without a name */
 } Fact;
 
 static const struct {
@@ -40,13 +41,26 @@ static const struct {
 #undef ALIAS
 };
 
+static const char *asr_name(unsigned number, bool written, uint32_t features)
+{
+    const uint32_t read_only = 1U << 4 | 1U << 5;
+    const uint32_t write_only = 1U << 20 | 1U << 21;
+    bool named = number == 0 || ((features & SPARC_V9) && !((written ? read_only : write_only) >> number & 1));
+
+    return named ? sparc_asr_names[number] : "";
+}
+
 static uint32_t facts_of(const SparcInsn *in, uint32_t features)
 {
-    return (features & SPARC_V9 ? ON_V9 : ON_V8) | (in->has_imm ? IMMEDIATE : REGISTER) | (in->rd == 0) * RD_ZERO |
-           (in->rd == O7) * RD_O7 | (in->rd == in->rs1) * RD_IS_RS1 | (in->rd == in->rs2) * RD_IS_RS2 |
-           (in->rs1 == 0) * RS1_ZERO | (in->rs1 == O7) * RS1_O7 | (in->rs1 == I7) * RS1_I7 |
-           (in->rs2 == 0 && in->imm == 0) * OP2_ZERO | (in->imm == 0) * IMM_ZERO | (in->imm == 1) * IMM_ONE |
-           (in->imm == 8) * IMM_EIGHT | (in->asi == 0x80) * ASI_PRIMARY | (in->asi == 0x88) * ASI_PRIMARY_LITTLE;
+    uint32_t facts = (features & SPARC_V9 ? ON_V9 : ON_V8) | (in->has_imm ? IMMEDIATE : REGISTER);
+
+    facts |= (in->rd == 0) * RD_ZERO | (in->rd == O7) * RD_O7;
+    facts |= (in->rd == in->rs1) * RD_IS_RS1 | (in->rd == in->rs2) * RD_IS_RS2;
+    facts |= (in->rs1 == 0) * RS1_ZERO | (in->rs1 == O7) * RS1_O7 | (in->rs1 == I7) * RS1_I7;
+    facts |= (in->rs2 == 0 && in->imm == 0) * OP2_ZERO;
+    facts |= (in->imm == 0) * IMM_ZERO | (in->imm == 1) * IMM_ONE | (in->imm == 8) * IMM_EIGHT;
+    facts |= (in->asi == 0x80) * ASI_PRIMARY | (in->asi == 0x88) * ASI_PRIMARY_LITTLE;
+    return facts | (in->rd == 0 || !*asr_name(in->rd % 32, true, features)) * PLAIN_ASR;
 }
 
 static const Form *form_of(const SparcInsn *in, uint32_t features)
@@ -117,15 +131,6 @@ static char *put_condition(char *out, const SparcInsn *in, const SparcName *name
     return in->cond == COND_ALWAYS && sparc_target(in, 0, 0, &target) ? out : stpcpy(out, names[in->cond]);
 }
 
-static char *put_asr(char *out, unsigned number, bool written, uint32_t features)
-{
-    const uint32_t read_only = 1U << 4 | 1U << 5 | 1U << 26;
-    const uint32_t write_only = 1U << 20 | 1U << 21 | 1U << 27 | 1U << 28;
-    bool named = number == 0 || ((features & SPARC_V9) && !((written ? read_only : write_only) >> number & 1));
-
-    return put_name(out, named ? sparc_asr_names[number] : "", "%asr", (int)number);
-}
-
 static char *put_asi(char *out, const SparcInsn *in, uint32_t features)
 {
     if (in->has_imm)
@@ -155,8 +160,10 @@ static char *put_implied_register(char *out, const char *name)
 
 static char *put_operand(char *out, const Operand *operand, const SparcInsn *in, uint64_t pc, uint32_t features)
 {
-    const uint8_t numbers[] = {
-        [SPARC_FIELD_RD] = in->rd, [SPARC_FIELD_RS1] = in->rs1, [SPARC_FIELD_RS2] = in->rs2, [SPARC_FIELD_RS3] = in->rs3};
+    const uint8_t numbers[] = {[SPARC_FIELD_RD] = in->rd,
+                               [SPARC_FIELD_RS1] = in->rs1,
+                               [SPARC_FIELD_RS2] = in->rs2,
+                               [SPARC_FIELD_RS3] = in->rs3};
     SparcRegisterField field = sparc_operand_field(operand);
     uint8_t number = numbers[field];
     uint64_t target;
@@ -174,7 +181,7 @@ static char *put_operand(char *out, const Operand *operand, const SparcInsn *in,
     case SYNTAX_DOUBLE:
     case SYNTAX_QUAD: return put_decimal(out, "%f", number);
     case SYNTAX_COPROCESSOR: return put_decimal(out, "%c", number);
-    case SYNTAX_ASR: return put_asr(out, number, field == SPARC_FIELD_RD, features);
+    case SYNTAX_ASR: return put_name(out, asr_name(number, field == SPARC_FIELD_RD, features), "%asr", number);
     case SYNTAX_PRIVILEGED: return put_name(out, sparc_privileged_names[number], "%pr", number);
     case SYNTAX_NAME: return put_implied_register(out, operand->name);
     case SYNTAX_CC:
