@@ -25,10 +25,20 @@ IrRef sparc_condition(SparcLift *s);
 IrRef sparc_register_condition(SparcLift *s);
 void sparc_lift_illegal(SparcLift *s);
 
-/* The FPU, in lift_float.c. An IR_F32 or IR_F64 register; a write also marks FPRS. */
+/* The FPU, in lift_fpu_state.c. An IR_F32 or IR_F64 register; a write also marks FPRS. */
 IrRef sparc_read_float(SparcLift *s, IrType type, unsigned number);
 void sparc_write_float(SparcLift *s, IrType type, unsigned number, IrRef value);
-/* The whole FSR; a write of all that `ldx %fsr` writes or, unless `wide`, of what `ld %fsr` does; a write of GSR. */
+/* Sets FPRS.FEF, as Linux does at the first use of the FPU, and the bits `dirty`. An instruction that writes none of
+ * the FPU's registers, such as a store or a branch, calls this itself, after all that can stop. */
+void sparc_use_fpu(SparcLift *s, unsigned dirty);
+/* The whole FSR; and what must follow the store of that value, which clears ftt. */
 IrRef sparc_read_fsr(SparcLift *s);
+void sparc_stored_fsr(SparcLift *s, IrRef fsr);
+/* A write of all that `ldx %fsr` or `ldx %efsr` writes or, unless `wide`, of what `ld %fsr` does; a write of GSR. */
 void sparc_write_fsr(SparcLift *s, IrRef value, bool wide);
 void sparc_write_gsr(SparcLift *s, IrRef value);
+
+static inline unsigned sparc_dirty_bit(unsigned number)
+{
+    return number < 32 ? SPARC_FPRS_DL : SPARC_FPRS_DU;
+}

@@ -34,6 +34,11 @@ enum {
 /* The ring of windows is stored unrolled in a longer array: see windows.c. */
 enum { SPARC_RING_WORDS = 16 * SPARC_WINDOWS, SPARC_FILE_WORDS = 4 * SPARC_RING_WORDS };
 
+typedef union {
+    uint32_t singles[3];
+    uint64_t doubles[3];
+} SparcOperands;
+
 /* The most used fields come first, where the host reaches them with short offsets. A V8 processor ignores the upper
  * half of each integer register. */
 typedef struct {
@@ -43,9 +48,9 @@ typedef struct {
     uint64_t save_limit, restore_limit; /* the values of Cpu.bank at which save and restore need help */
     uint64_t y, fprs, asi, gsr;
     uint64_t fcc[4];
-    uint64_t fsr; /* but for fcc, and for RD and aexc, which Cpu.float_env holds */
-    /* FSR.cexc is worked out when it is read, by repeating the last FPop. */
-    uint64_t last_fpop, last_operands[3];
+    uint64_t tem;       /* FSR.TEM in its place; Cpu.float_env holds RD and aexc */
+    uint64_t last_fpop; /* FSR.ftt, and FSR.cexc or how to work it out: see fpu.h */
+    SparcOperands last_operands;
     uint64_t f[32];      /* f[n] is %f(2n) as a double, so the even single is its upper half */
     uint64_t ring;       /* the index in `file` at which the ring starts */
     uint64_t ring_turns; /* how many windows it has moved, from which CWP follows */
@@ -66,7 +71,7 @@ void sparc_set_ccr(SparcCpu *sparc, unsigned ccr);
 void sparc_set_asi(SparcCpu *sparc, unsigned asi);
 void sparc_set_gsr(SparcCpu *sparc, uint64_t gsr);
 uint64_t sparc_fsr(const SparcCpu *sparc);
-/* Writes the fields that `ldx %fsr` does. */
+/* Writes the fields that `ldx %fsr` does, and clears ftt, as a kernel's `stx %fsr` will have done before. */
 void sparc_set_fsr(SparcCpu *sparc, uint64_t fsr);
 unsigned sparc_cwp(const SparcCpu *sparc);
 
