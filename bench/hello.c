@@ -1,0 +1,8 @@
+/* What it costs to start and end a dynamically linked program. */
+#include <stdio.h>
+
+int main(void)
+{
+    puts("Hello, world");
+    return 0;
+}

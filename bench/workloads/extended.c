@@ -1,0 +1,22 @@
+/* long double: quad precision, which the C library works out in software. */
+#include <stdio.h>
+
+enum { SIDE = 80 };
+
+int main(void)
+{
+    long total = 0;
+    for (int row = 0; row < SIDE; row++)
+        for (int column = 0; column < SIDE; column++) {
+            long double re = 3.0L * column / SIDE - 2, im = 3.0L * row / SIDE - 1.5L, x = 0, y = 0;
+            int turns = 0;
+            for (; turns < 255 && x * x + y * y <= 4; turns++) {
+                long double next = x * x - y * y + re;
+                y = 2 * x * y + im;
+                x = next;
+            }
+            total += turns;
+        }
+    printf("%ld\n", total);
+    return 0;
+}

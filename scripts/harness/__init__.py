@@ -1,0 +1,1 @@
+"""What scripts/conformance and bench/run are made of."""

@@ -1,0 +1,83 @@
+"""GCC's execution tests, each built as its DejaGnu directives say."""
+import fnmatch
+import functools
+import re
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness.check import Check
+from harness.debian import packaged_tarball
+from harness.tools import compile_program
+
+LEVELS = ("-O0", "-O2")
+
+
+def testsuite() -> Path:
+    parts = ("gcc.c-torture/execute", "gcc.dg", "c-c++-common", "gcc.target/sparc")
+    folder = packaged_tarball("gcc-12-source", "gcc-12*.tar.xz", *(f"gcc/testsuite/{part}" for part in parts))
+    return folder / "gcc/testsuite"
+
+
+def selects(selector: str, target: str) -> bool:
+    """Evaluates a target selector from its innermost braces out. An unknown property counts as present."""
+    wide = target == "sparc64"
+    known = {"ilp32": not wide, "lp64": wide, "int128": wide,
+             **dict.fromkeys(("0", "ia32", "x32", "llp64", "int16", "newlib", "avr_tiny"), False)}
+
+    def holds(word: str) -> bool:
+        return fnmatch.fnmatch("sparc64-linux-gnu", word) if word.count("-") >= 2 else known.get(word, True)
+
+    def evaluate(group: re.Match[str]) -> str:
+        terms = [holds(word) != bool(negated) for negated, word in re.findall(r"(!?)\s*([^\s!&|]+)", group[1])]
+        return f" {int(all(terms) if '&&' in group[1] else any(terms) or not terms)} "
+
+    text = "{" + re.sub(r'\btarget\b|"', " ", selector) + "}"
+    groups = 1
+    while groups:
+        text, groups = re.subn(r"\{([^{}]*)\}", evaluate, text)
+    return text.split()[0] != "0"
+
+
+def options_of(source: Path, target: str) -> list[str] | None:
+    """The test's own compiler options, or None where it is not meant for the target."""
+    text = source.read_text(errors="replace")
+    conditions = re.findall(r"dg-do\s+run\s+(\{\s*target.*\})\s*\}", text)
+    conditions += re.findall(r"dg-require-effective-target\s+(\w+)", text)
+    if not all(selects(condition, target) for condition in conditions):
+        return None
+    options: list[str] = []
+    pattern = r'dg-(additional-)?options\s+(?:\{\s*)?"([^"]*)"(?:\s*\})?\s*(\{\s*target.*\})?\s*\}'
+    for additional, words, condition in re.findall(pattern, text):
+        if selects(condition, target):
+            options = (options if additional else []) + shlex.split(words)
+    for names in re.findall(r'dg-additional-sources\s+"?([\w. -]+)', text):
+        options += [str(source.parent / name) for name in names.split()]
+    return options
+
+
+def checks(suite: str, sources: list[Path], target: str, *common: str) -> Iterator[Check]:
+    for source in sorted(sources):
+        options = options_of(source, target)
+        if options is None:
+            continue
+        for level in LEVELS:
+            name = f"{source.stem}{level}"
+            arguments: list[str | Path] = ["-static", level, *common, *options, source, "-lgcc", "-lm"]
+            build = functools.partial(compile_program, f"{suite}/{name}", arguments=arguments)
+            yield Check(name, build, may_not_build=True, seconds=120)
+
+
+def torture(target: str) -> Iterator[Check]:
+    return checks("torture", list(testsuite().glob("gcc.c-torture/execute/*.c")), target)
+
+
+def ieee(target: str) -> Iterator[Check]:
+    return checks("ieee", list(testsuite().glob("gcc.c-torture/execute/ieee/*.c")), target, "-fno-inline")
+
+
+def sparc(target: str) -> Iterator[Check]:
+    sources = [source for source in testsuite().glob("gcc.target/sparc/*.c")
+               if re.search(rb"dg-do\s+run", source.read_bytes())
+               and (source.stem, target) != ("ultrasp3", "sparc64")]  # It is for 32 bits, but does not say so.
+    return checks("sparc", sources, target)

@@ -1,0 +1,103 @@
+"""Suites made of whole programs: PCRE's JIT, glibc's math tests, Lua, SQLite and xz."""
+import functools
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness.check import Check
+from harness.debian import packaged_tarball, prepared, source_package
+from harness.tools import COMPILERS, Words, call, compile_program
+
+MATH_FUNCTIONS = ("sqrt", "fma", "exp", "log", "sin", "pow", "rint", "llrint", "fmod")
+EVERYTHING = rb"(?s).+"
+
+
+def pcre(target: str) -> Iterator[Check]:
+    if target != "sparc32plus":  # Its JIT emits only 32-bit code.
+        return
+    tree = source_package("pcre3")
+    for template in "config.h.generic", "pcre.h.generic", "pcre_chartables.c.dist":
+        shutil.copy(tree / template, tree / Path(template).stem)
+    sources = [source for source in sorted(tree.glob("pcre_*.c")) if source.stem not in ("pcre_printint", "pcre_info")]
+    defines = [f"-DHAVE_{name}" for name in ("CONFIG_H", "MEMMOVE", "STRERROR", "STDINT_H", "UNISTD_H")]
+    defines += [f"-DSUPPORT_{name}" for name in ("JIT", "PCRE8", "UTF", "UCP")]
+    arguments: Words = ["-static", "-O1", f"-I{tree}", *defines, *sources, "-pthread"]
+    yield Check("pcre_jit_test", functools.partial(compile_program, "pcre_jit_test", arguments=arguments))
+
+
+def generate_math_tests(glibc: Path, folder: Path) -> None:
+    """Gathers the few headers that the tests need, so that they build against the installed C library."""
+    math = glibc / "math"
+    generator = [sys.executable, str(math / "gen-libm-test.py")]
+    for port in "generic", "sparc", "sparc/fpu":
+        for pattern in "math-tests*.h", "tininess.h", "nan-high-order-bit.h":
+            for header in (glibc / "sysdeps" / port).glob(pattern):
+                shutil.copy(header, folder)
+    for pattern in "libm-test-driver.c", "libm-test-support.[ch]", "test-double.h", "test-math-*.h":
+        for file in math.glob(pattern):
+            shutil.copy(file, folder)
+    call([*generator, "-u", glibc / "sysdeps/sparc/fpu/libm-test-ulps", "-H", "libm-test-ulps.h"], folder)
+    for name in MATH_FUNCTIONS:
+        results = math / f"auto-libm-test-out-{name}"
+        call([*generator, "-c", math / f"libm-test-{name}.inc", "-a", results if results.exists() else "/dev/null",
+              "-C", f"{name}.inc"], folder)
+        modes = "".join(f'#include "test-math-{mode}.h"\n' for mode in ("exceptions", "errno", "scalar"))
+        (folder / f"{name}.c").write_text(f'{modes}#include "{name}.inc"\n')
+
+
+def math(target: str) -> Iterator[Check]:
+    glibc = packaged_tarball("glibc-source", "glibc-*.tar.xz", "math", "sysdeps/generic", "sysdeps/sparc")
+    folder = prepared("sources/glibc-math", functools.partial(generate_math_tests, glibc))
+    for name in MATH_FUNCTIONS:
+        arguments: Words = ["-static", "-D_GNU_SOURCE", "-fno-builtin", "-frounding-math", "-fsignaling-nans",
+                            f"-I{folder}", "-include", "test-double.h", folder / f"{name}.c",
+                            folder / "libm-test-support.c", "-lm"]
+        yield Check(name, functools.partial(compile_program, f"math/{name}", arguments=arguments))
+
+
+def lua(target: str) -> Iterator[Check]:
+    folder = source_package("lua5.4") / "src"
+    (folder / "lua5.4-deb-multiarch.h").write_text('#define DEB_HOST_MULTIARCH "none"\n')
+    sources = [source for source in sorted(folder.glob("*.c")) if source.stem != "luac"]
+    arguments: Words = ["-static", "-O2", "-DLUA_USE_POSIX", f"-I{folder}", *sources, "-lm"]
+    yield Check("exercise", functools.partial(compile_program, "lua", arguments=arguments),
+                [Path(__file__).with_name("exercise.lua")], EVERYTHING)
+
+
+def sqlite(target: str) -> Iterator[Check]:
+    tree = source_package("sqlite3")
+
+    def amalgamate(folder: Path) -> None:
+        call([tree / "configure", "--disable-tcl"], folder)
+        call(["make", "sqlite3.c"], folder)
+
+    folder = prepared("sources/sqlite-amalgamation", amalgamate)
+    arguments: Words = ["-static", "-O1", "-DSQLITE_THREADSAFE=0", "-DSQLITE_OMIT_LOAD_EXTENSION", f"-I{folder}",
+                        folder / "sqlite3.c", tree / "test/speedtest1.c", "-lm"]
+    yield Check("speedtest1", functools.partial(compile_program, "speedtest1", arguments=arguments),
+                ["--size", "5", "--verify", "test.db"], rb"Verification Hash: .+")
+
+
+def xz(target: str) -> Iterator[Check]:
+    tree = source_package("xz-utils")
+
+    def make(machine: str, folder: Path) -> None:
+        cross = {"sparc32plus": "sparc-linux-gnu", "sparc64": "sparc64-linux-gnu", "host": ""}
+        call([tree / "configure", f"--host={cross[machine]}", f"CC={COMPILERS[machine].format('gcc')}",
+              "CFLAGS=-O2", "--disable-shared", "--disable-nls", "--disable-sandbox"], folder)
+        call(["make", "-C", "src/liblzma"], folder)
+        call(["make", "-C", "src/xz", "LDFLAGS=-all-static"], folder)
+
+    def build(machine: str) -> Path:
+        return prepared(f"{machine}/xz", functools.partial(make, machine)) / "src/xz/xz"
+
+    # Built here, as the checks share both programs and may run at the same time.
+    build(target)
+    host_xz = build("host")
+    text = tree / "ChangeLog"
+    packed = prepared("sources/xz-sample", lambda folder: call([host_xz, shutil.copy(text, folder)]))
+    yield Check("compress", build, ["-6", "--stdout", text], EVERYTHING)
+    yield Check("threads", build, ["-3", "--threads=3", "--block-size=64KiB", "--check=sha256", "--stdout", text],
+                EVERYTHING)
+    yield Check("decompress", build, ["--decompress", "--stdout", packed / "ChangeLog.xz"], EVERYTHING)
