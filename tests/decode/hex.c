@@ -12,8 +12,7 @@ Test(hex, reads_what_tools_print)
         "[0x90, 0x2, 0x20, 0x0a]",
         "{ 0x9002, 0x200a, };",
         "\"\\x90\\x02\" \"\\x20\\x0a\"",
-        "\xef\xbb\xbf"
-        "9002\r\n\r\n\t200a\r\n",
+        "\ufeff9002\r\n\r\n\t200a\r\n",
     };
 
     for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
