@@ -188,7 +188,7 @@ static int compare_symbols(const void *left, const void *right)
 
 void image_read_symbols(Image *image)
 {
-    GElf_Shdr header;
+    GElf_Shdr header = {0};
     Elf_Scn *table = find_section(image->elf, SHT_SYMTAB, &header);
     Elf_Data *data = elf_getdata(table ? table : find_section(image->elf, SHT_DYNSYM, &header), NULL);
     size_t count = data ? data->d_size / gelf_fsize(image->elf, ELF_T_SYM, 1, EV_CURRENT) : 0;
