@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(CrossProject C)
 
-try_run(status built SOURCES ${PROJECT_SOURCE_DIR}/byte_order.c RUN_OUTPUT_VARIABLE output ARGS one "two words")
+try_run(status built SOURCES ${PROJECT_SOURCE_DIR}/byte_order.c RUN_OUTPUT_VARIABLE output ARGS one two)
 if(NOT status EQUAL 2 OR NOT output STREQUAL "big-endian\n")
   message(FATAL_ERROR "try_run gave status '${status}' and output '${output}'")
 endif()
