@@ -23,8 +23,12 @@ typedef struct {
 #define BIT(host, guest) {guest, guest, host, host, #host}
 #define CHOICE(host_mask, host, guest_mask, guest) {guest_mask, guest, host_mask, host, #host}
 #define VALUE(host, guest) {~0U, guest, ~0U, host, #host}
+/* These only give a name to what is the same everywhere. */
+#define SAME_BIT(host) {host, host, host, host, #host}
+#define SAME_VALUE(host) {~0U, host, ~0U, host, #host}
 /* clang-format on */
 
+/* Where entries overlap, the first that matches counts. */
 typedef struct {
     const Flag *flags;
     uint32_t count;
@@ -51,8 +55,6 @@ typedef enum {
     FLAGS_SOCKET_OPTION,
     FLAGS_MESSAGE,
     FLAGS_IOCTL,
-    FLAGS_TERMINAL_INPUT,
-    FLAGS_TERMINAL_OUTPUT,
     FLAGS_TERMINAL_CONTROL,
     FLAGS_TERMINAL_LOCAL,
     FLAGS_PROTECTION,
@@ -62,6 +64,9 @@ typedef enum {
     FLAGS_SIGPROCMASK,
     FLAG_SET_COUNT
 } FlagSetId;
+
+/* Commands of fcntl that a 64-bit host does not have. */
+enum { FCNTL_GETLK64 = 12, FCNTL_SETLK64, FCNTL_SETLKW64 };
 
 const FlagSet *abi_flags(const LinuxAbi *abi, FlagSetId id);
 /* Fails if the guest set a bit that means nothing. */
@@ -91,10 +96,9 @@ typedef enum {
     RULE_PLAIN,
     RULE_FLAGS,    /* goes through the flag set `detail` */
     RULE_EXACT,    /* EOVERFLOW if it does not fit */
-    RULE_ID,       /* a user or group: 65534 if it does not fit */
+    RULE_ID,       /* a user or group of 16 bits: see id16_to_guest */
     RULE_LIMIT,    /* a resource limit: infinite if it does not fit */
     RULE_LOW_WORD, /* only as many bits as a long has count: the rest is padding */
-    RULE_HIGH,     /* the upper 32 bits of a host member whose lower ones have a field of their own */
 } FieldRule;
 
 typedef struct {
@@ -126,6 +130,7 @@ enum { LAYOUT_MAX_SIZE = 512 };
 
 /* A name without a width follows the guest's long. */
 typedef enum {
+    LAYOUT_BYTE,
     LAYOUT_SHORT,
     LAYOUT_INT,
     LAYOUT_INT_PAIR,
@@ -149,7 +154,7 @@ typedef enum {
     LAYOUT_RLIMIT64,
     LAYOUT_SYSINFO,
     LAYOUT_UTSNAME,
-    LAYOUT_SCHED_ATTR,
+    LAYOUT_TASK_NAME,
     LAYOUT_STAT,
     LAYOUT_STAT64,
     LAYOUT_STATX,
@@ -158,17 +163,21 @@ typedef enum {
     LAYOUT_STATFS64,
     LAYOUT_FLOCK,
     LAYOUT_FLOCK64,
-    LAYOUT_OPEN_HOW,
     LAYOUT_IOVEC,
-    LAYOUT_POLLFD,
+    LAYOUT_INOTIFY_EVENT,
     LAYOUT_EPOLL_EVENT,
     LAYOUT_TERMIOS,
     LAYOUT_TERMIOS2,
     LAYOUT_WINSIZE,
     LAYOUT_MSGHDR,
-    LAYOUT_MMSGHDR,
     LAYOUT_CMSGHDR,
-    LAYOUT_UCRED,
+    LAYOUT_IP_MREQN,
+    LAYOUT_IP_PKTINFO,
+    LAYOUT_IPV6_MREQ, /* also struct in6_pktinfo */
+    LAYOUT_IFCONF,
+    LAYOUT_IFREQ_SHORT,
+    LAYOUT_IFREQ_INT,
+    LAYOUT_IFREQ_ADDRESS,
     LAYOUT_IPC_PERM,
     LAYOUT_MSQID,
     LAYOUT_SEMID,
@@ -189,6 +198,16 @@ int layout_to_guest(const LinuxAbi *abi, LayoutId id, const void *host, void *gu
 uint64_t abi_load(const LinuxAbi *abi, const void *bytes, size_t size);
 void abi_store(const LinuxAbi *abi, void *bytes, size_t size, uint64_t value);
 
+static inline uint16_t id16_to_guest(uint32_t id)
+{
+    return id > UINT16_MAX ? 65534 : id;
+}
+
+static inline uint32_t id16_to_host(uint16_t id)
+{
+    return id == UINT16_MAX ? UINT32_MAX : id;
+}
+
 /* The ABI */
 
 enum { LINUX_ERRNO_COUNT = 134 };
@@ -201,17 +220,21 @@ struct LinuxAbi {
     uint8_t int64_alignment;
     bool big_endian;          /* also: of the two registers that hold a 64-bit argument, the first has the upper half */
     uint64_t rlimit_infinity; /* in a struct rlimit */
+    bool vmin_overlays_veof;  /* without ICANON, c_cc has VMIN and VTIME in place of VEOF and VEOL */
 
     const uint16_t *calls; /* the CallId of each number */
     unsigned call_count;
-    const uint8_t *errnos; /* by the host's errno; 0, or no table, where the guest's is the same */
-    /* By FlagSetId and LayoutId. An empty entry, or no table, stands for the one that most ABIs share. */
+    const uint8_t *errnos; /* by the host's errno; 0 where the guest's is the same */
+    /* By FlagSetId and LayoutId. An empty entry stands for the shared one, and flags with neither are the host's. */
     const FlagSet *flag_sets;
     const Layout *layouts;
 
     /* Where pipe returns its two ends in registers, this sets the second. */
     void (*set_second_result)(struct Cpu *cpu, uint64_t value);
 };
+
+extern const FlagSet shared_flag_sets[FLAG_SET_COUNT];
+extern const Layout shared_layouts[LAYOUT_COUNT];
 
 /* The guest's number for one of the host's errnos. */
 int abi_errno(const LinuxAbi *abi, int error);

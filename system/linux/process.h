@@ -7,6 +7,7 @@
 #include <signal.h>
 
 #include "machine/machine.h"
+#include "system/linux/call_state.h"
 
 typedef struct LinuxAbi LinuxAbi;
 typedef struct LinuxArch LinuxArch;
@@ -37,6 +38,7 @@ typedef struct {
 } SignalStack;
 
 struct Process {
+    CallState calls;
     const LinuxAbi *abi;
     const LinuxArch *arch;
     Memory *memory;

@@ -2,8 +2,9 @@
  * guest's arguments into the host's, makes the call, copies the results back and, for --strace, prints it all. */
 #pragma once
 
-#include "system/linux/abi.h"
-#include "system/linux/process.h"
+#include <errno.h>
+
+#include "system/linux/arguments.h"
 
 enum { SYSCALL_ARGS = 6 };
 
@@ -11,6 +12,12 @@ enum { SYSCALL_ARGS = 6 };
 static inline bool syscall_failed(int64_t result)
 {
     return result < 0 && result >= -4095;
+}
+
+/* What a function of the C library returned, in that form. */
+static inline int64_t host_result(int64_t result)
+{
+    return result == -1 ? -errno : result;
 }
 
 /* Runs the call with the guest's number. The caller gives the guest abi_errno of a failure. */
@@ -26,12 +33,6 @@ typedef union {
 /* `arg` has an entry for each parameter of the row, already converted. */
 typedef int64_t CallHandler(Thread *thread, const Arg *arg);
 
-/* Copies between a structure of the guest and the host's, giving 0 or a negated errno. */
-int guest_read(Thread *thread, uint64_t address, LayoutId layout, void *host);
-int guest_write(Thread *thread, uint64_t address, LayoutId layout, const void *host);
-/* Copies a string with its terminator, giving its length, -EFAULT or -ENAMETOOLONG. */
-int64_t guest_read_string(Thread *thread, uint64_t address, char *text, size_t capacity);
-
 /* The kinds of parameter. A null pointer stays null, and a length or count is the parameter after its buffer. */
 typedef enum {
     PARAM_NONE,
@@ -42,20 +43,23 @@ typedef enum {
     PARAM_LONG,      /* the guest's long, sign-extended */
     PARAM_SIZE,      /* the guest's unsigned long */
     PARAM_INT64,     /* takes two registers on a 32-bit guest */
+    PARAM_OFFSET,    /* 64 bits in two registers, the low half first; a 64-bit guest ignores the second */
     PARAM_ID16,      /* a 16-bit user or group */
     PARAM_FD,        /* a descriptor */
     PARAM_DIRFD,     /* a descriptor or AT_FDCWD */
     PARAM_SIGNAL,    /* becomes the host's number */
     PARAM_FLAGS,     /* becomes the host's flags, or the call gives EINVAL */
+    PARAM_COMMAND,   /* traced by its name in a flag set, but stays the guest's */
     PARAM_CONSTANT,  /* takes no register: what the host's call needs beyond the guest's */
-    PARAM_ADDRESS,   /* stays a guest address, so only for handlers */
-    PARAM_STRING,    /* a copy */
+    PARAM_ADDRESS,   /* stays a guest address, so only for handlers; the pointers below are converted */
+    PARAM_STRING,    /* a copy, with room for PATH_MAX bytes */
     PARAM_PATH,      /* a copy, translated, for a call that follows a last symbolic link */
-    PARAM_LINK,      /* the same for one that does not */
+    PARAM_LINK,      /* the same for one that does not; a FLAGS(AT) of the row can turn either into the other */
     PARAM_IN_BYTES,  /* the guest's own memory, which only the host's kernel may touch */
     PARAM_OUT_BYTES, /* the same; the result says how many were written */
     PARAM_IN_IOVEC,  /* an array of the host's struct iovec, over the guest's own memory */
     PARAM_OUT_IOVEC,
+    PARAM_SOCKADDR,  /* a socket's address, converted */
     PARAM_IN,        /* a structure, converted */
     PARAM_OUT,       /* converted back if the call succeeds */
     PARAM_INOUT,     /* both */
@@ -71,10 +75,10 @@ typedef struct {
 /* What else a row says about its call. */
 enum {
     PLAIN = 0,
-    BLOCKS = 1 << 0,        /* a signal interrupts it, and SA_RESTART restarts it */
-    SLEEPS = 1 << 1,        /* a signal interrupts it, and it is not restarted after a handler */
-    NO_RETURN = 1 << 2,     /* traced before it runs, since it may never come back */
-    GIVES_ADDRESS = 1 << 3, /* its result is traced in hex */
+    BLOCKS = 1 << 0,        /* the host's call may wait, so a signal interrupts it */
+    NO_RETURN = 1 << 1,     /* traced before it runs, since it may never come back */
+    GIVES_ADDRESS = 1 << 2, /* its result is traced in hex */
+    GIVES_ID16 = 1 << 3,    /* its result is a user or group, for a guest that has 16 bits for it */
 };
 
 typedef struct {
@@ -84,8 +88,20 @@ typedef struct {
     Param params[SYSCALL_ARGS];
 } Call;
 
-/* Runs a row that is not in the table: for calls such as ioctl, whose arguments depend on a command. */
-int64_t syscall_run(Thread *thread, const Call *call, const uint64_t raw[SYSCALL_ARGS]);
+/* Sorts a call's registers into one number for each parameter, which is still the guest's. */
+void syscall_values(const LinuxAbi *abi, const Call *call, const uint64_t raw[SYSCALL_ARGS], Arg values[SYSCALL_ARGS]);
+/* Makes one of the host's calls that may wait. */
+int64_t syscall_blocking(Thread *thread, long host, const Arg arg[SYSCALL_ARGS]);
+
+/* For calls such as ioctl, whose arguments depend on a command, and which therefore have a table of their own. */
+typedef struct {
+    uint32_t command;
+    Call call;
+} Command;
+
+/* Runs the row for `command`, or gives `-refusal` if there is none. */
+int64_t syscall_run_command(Thread *thread, const Command *table, size_t count, uint32_t command, int refusal,
+                            const uint64_t raw[SYSCALL_ARGS]);
 
 typedef enum {
     CALL_UNKNOWN,

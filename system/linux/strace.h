@@ -1,0 +1,14 @@
+/* Describes system calls for --strace, from their rows. */
+#pragma once
+
+#include "system/linux/syscall.h"
+
+typedef struct {
+    CallId id;
+    uint64_t number; /* shown if the call has no name */
+    const Call *call;
+    Arg values[SYSCALL_ARGS];
+} TracedCall;
+
+/* Hands one line to Process.strace. `result` is NULL before the call. */
+void strace_call(Thread *thread, const TracedCall *traced, const int64_t *result);

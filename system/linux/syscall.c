@@ -1,0 +1,252 @@
+/* The dispatcher, which runs a call from its row. */
+#include "system/linux/syscall.h"
+
+#include <assert.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "system/linux/strace.h"
+
+#include "system/linux/params.h"
+
+static int64_t absent(Thread *thread, const Arg *arg)
+{
+    (void)thread, (void)arg;
+    return -ENOSYS;
+}
+
+#define UNKNOWN_CALL HANDLED(absent, PLAIN, HEX, HEX, HEX, HEX, HEX, HEX)
+
+static const Call calls[CALL_COUNT] = {
+    UNKNOWN_CALL,
+#define FORWARD(name, host, traits, ...) {NULL, SYS_##host, traits, {__VA_ARGS__}},
+#define HANDLE(name, ...) HANDLED(__VA_ARGS__),
+#define ABSENT(name) UNKNOWN_CALL,
+#include "system/linux/calls.def"
+};
+
+/* A call in progress. */
+typedef struct {
+    Thread *thread;
+    const Param *params;
+    Arg values[SYSCALL_ARGS]; /* the guest's */
+    Arg args[SYSCALL_ARGS];   /* the host's */
+    size_t used;
+    /* For the copies. Only the part in use is ever touched. */
+    _Alignas(uint64_t) char space[IOV_MAX * sizeof(struct iovec) + PATH_MAX];
+} Frame;
+
+void syscall_values(const LinuxAbi *abi, const Call *call, const uint64_t raw[SYSCALL_ARGS], Arg values[SYSCALL_ARGS])
+{
+    bool narrow = abi->word_size == 4;
+
+    for (int i = 0; i < SYSCALL_ARGS; i++) {
+        ParamKind kind = call->params[i].kind;
+        uint64_t value;
+
+        if (kind == PARAM_NONE || kind == PARAM_CONSTANT) {
+            values[i].i = call->params[i].detail;
+            continue;
+        }
+        value = narrow ? (uint32_t)*raw++ : *raw++;
+        switch (kind) {
+        case PARAM_INT:
+        case PARAM_FD:
+        case PARAM_DIRFD:
+        case PARAM_SIGNAL: value = (int32_t)value; break;
+        case PARAM_UINT:
+        case PARAM_MODE:
+        case PARAM_FLAGS:
+        case PARAM_COMMAND: value = (uint32_t)value; break;
+        case PARAM_ID16: value = (uint16_t)value; break;
+        case PARAM_LONG: value = narrow ? (uint64_t)(int32_t)value : value; break;
+        case PARAM_INT64:
+            if (narrow)
+                value = abi->big_endian ? value << 32 | (uint32_t)*raw++ : value | *raw++ << 32;
+            break;
+        case PARAM_OFFSET:
+            value |= narrow ? *raw << 32 : 0;
+            raw++;
+            break;
+        default: break;
+        }
+        values[i].u = value;
+    }
+}
+
+static void *reserve(Frame *frame, size_t size)
+{
+    void *copy = frame->space + frame->used;
+
+    frame->used += (size + 7) & ~(size_t)7;
+    assert(frame->used <= sizeof frame->space);
+    return copy;
+}
+
+static bool follows_link(const Frame *frame, ParamKind kind)
+{
+    for (int i = 0; i < SYSCALL_ARGS; i++) {
+        if (frame->params[i].kind == PARAM_FLAGS && frame->params[i].detail == FLAGS_AT)
+            return kind == PARAM_PATH ? !(frame->values[i].u & AT_SYMLINK_NOFOLLOW)
+                                      : frame->values[i].u & AT_SYMLINK_FOLLOW;
+    }
+    return kind == PARAM_PATH;
+}
+
+static int fetch_string(Frame *frame, ParamKind kind, uint64_t address, char *text)
+{
+    int64_t length = guest_read_string(frame->thread, address, text, PATH_MAX);
+
+    if (length < 0)
+        return (int)length;
+    if (kind != PARAM_STRING)
+        process_host_path(frame->thread->process, text, follows_link(frame, kind));
+    return 0;
+}
+
+/* The time that remains is negative until the host's kernel stores one. */
+enum { UNWRITTEN = -1 };
+
+static int fetch_pointer(Frame *frame, int index)
+{
+    Thread *thread = frame->thread;
+    Param param = frame->params[index];
+    uint64_t address = frame->values[index].u, length = index + 1 < SYSCALL_ARGS ? frame->values[index + 1].u : 0;
+    void **copy = &frame->args[index].p;
+
+    switch (param.kind) {
+    case PARAM_STRING:
+    case PARAM_PATH:
+    case PARAM_LINK: return fetch_string(frame, param.kind, address, *copy = reserve(frame, PATH_MAX));
+    case PARAM_IN_BYTES: *copy = guest_buffer(thread, address, length, MEMORY_READ); return 0;
+    case PARAM_OUT_BYTES: *copy = guest_buffer(thread, address, length, MEMORY_WRITE); return 0;
+    case PARAM_IN_IOVEC:
+    case PARAM_OUT_IOVEC:
+        *copy = reserve(frame, IOV_MAX * sizeof(struct iovec));
+        return guest_read_iovec(thread, address, length, param.kind == PARAM_IN_IOVEC ? MEMORY_READ : MEMORY_WRITE,
+                                *copy);
+    case PARAM_SOCKADDR:
+        *copy = reserve(frame, sizeof(struct sockaddr_storage));
+        return guest_read_sockaddr(thread, address, (int64_t)length, *copy);
+    case PARAM_OUT:
+    case PARAM_REMAINING:
+        length = abi_layout(thread->process->abi, param.detail)->host_size;
+        *copy = memset(reserve(frame, length), param.kind == PARAM_OUT ? 0 : UNWRITTEN, length);
+        return 0;
+    default: return guest_read(thread, address, param.detail, *copy = reserve(frame, LAYOUT_MAX_SIZE));
+    }
+}
+
+static int fetch(Frame *frame, int index)
+{
+    const Process *process = frame->thread->process;
+    Param param = frame->params[index];
+    Arg value = frame->values[index], *arg = &frame->args[index];
+    uint32_t flags;
+
+    *arg = value;
+    switch (param.kind) {
+    case PARAM_ID16: arg->u = id16_to_host(value.u); return 0;
+    case PARAM_FD:
+    case PARAM_DIRFD: arg->i = guest_file(frame->thread, (int)value.i); return 0;
+    case PARAM_SIGNAL: arg->i = signal_to_host(process, (int)value.i); return 0;
+    case PARAM_FLAGS:
+        if (!flags_to_host(process->abi, param.detail, value.u, &flags))
+            return -EINVAL;
+        arg->i = (int32_t)flags;
+        return 0;
+    default: return param.kind > PARAM_ADDRESS && value.u ? fetch_pointer(frame, index) : 0;
+    }
+}
+
+/* Copies a structure back, and gives the call's result after that. */
+static int64_t deliver(Frame *frame, int index, int64_t result)
+{
+    Param param = frame->params[index];
+    const int64_t *copy = frame->args[index].p;
+    bool wanted;
+    int error;
+
+    switch (copy ? param.kind : PARAM_NONE) {
+    case PARAM_OUT:
+    case PARAM_INOUT: wanted = !syscall_failed(result); break;
+    case PARAM_REMAINING: wanted = syscall_failed(result) && *copy != UNWRITTEN; break;
+    case PARAM_TIMEOUT: wanted = true; break;
+    default: return result;
+    }
+    error = wanted ? guest_write(frame->thread, frame->values[index].u, param.detail, copy) : 0;
+    return error && param.kind != PARAM_TIMEOUT ? error : result;
+}
+
+int64_t syscall_blocking(Thread *thread, long host, const Arg arg[SYSCALL_ARGS])
+{
+    return thread_blocking_call(thread, host, arg[0].i, arg[1].i, arg[2].i, arg[3].i, arg[4].i, arg[5].i);
+}
+
+static int64_t perform(Thread *thread, const Call *call, const Arg *arg)
+{
+    if (call->handler)
+        return call->handler(thread, arg);
+    if (call->traits & BLOCKS)
+        return syscall_blocking(thread, call->host, arg);
+    return host_result(syscall(call->host, arg[0].i, arg[1].i, arg[2].i, arg[3].i, arg[4].i, arg[5].i));
+}
+
+static int64_t run(Thread *thread, const Call *call, const uint64_t raw[SYSCALL_ARGS])
+{
+    Frame frame;
+    int64_t result;
+
+    frame.thread = thread;
+    frame.params = call->params;
+    frame.used = 0;
+    syscall_values(thread->process->abi, call, raw, frame.values);
+    for (int i = 0; i < SYSCALL_ARGS; i++) {
+        int error = fetch(&frame, i);
+
+        if (error)
+            return error;
+    }
+    result = perform(thread, call, frame.args);
+    for (int i = 0; i < SYSCALL_ARGS; i++)
+        result = deliver(&frame, i, result);
+    return call->traits & GIVES_ID16 ? id16_to_guest(result) : result;
+}
+
+int64_t syscall_run_command(Thread *thread, const Command *table, size_t count, uint32_t command, int refusal,
+                            const uint64_t raw[SYSCALL_ARGS])
+{
+    for (size_t i = 0; i < count; i++) {
+        if (table[i].command == command)
+            return run(thread, &table[i].call, raw);
+    }
+    return -refusal;
+}
+
+static int64_t run_traced(Thread *thread, CallId id, uint64_t number, const uint64_t raw[SYSCALL_ARGS])
+{
+    TracedCall traced = {.id = id, .number = number, .call = &calls[id]};
+    int64_t result;
+
+    if (!thread->process->strace)
+        return run(thread, &calls[id], raw);
+    syscall_values(thread->process->abi, &calls[id], raw, traced.values);
+    if (calls[id].traits & NO_RETURN)
+        strace_call(thread, &traced, NULL);
+    result = run(thread, &calls[id], raw);
+    if (result != -EJUSTRETURN || !(calls[id].traits & NO_RETURN))
+        strace_call(thread, &traced, &result);
+    return result;
+}
+
+int64_t syscall_run_id(Thread *thread, CallId id, const uint64_t raw[SYSCALL_ARGS])
+{
+    return run_traced(thread, id, 0, raw);
+}
+
+int64_t syscall_dispatch(Thread *thread, uint64_t number, const uint64_t raw[SYSCALL_ARGS])
+{
+    const LinuxAbi *abi = thread->process->abi;
+
+    return run_traced(thread, number < abi->call_count ? abi->calls[number] : CALL_UNKNOWN, number, raw);
+}
