@@ -111,18 +111,19 @@ static inline int64_t mask_digit(unsigned index, bool first)
     LANES(CMASK8,      8, 4,  mask_digit(i, b >> i & 1)) \
     LANES(CMASK16,     8, 4,  mask_digit(i, b >> i / 2 & 1)) \
     LANES(CMASK32,     8, 4,  mask_digit(i, b >> i / 4 & 1))
+
+#define LANES(id, count, bits, value) \
+    static uint64_t lanes_##id(Cpu *cpu, uint64_t a, uint64_t b, uint64_t gsr) \
+    { \
+        uint64_t result = 0; \
+        (void)cpu, (void)a, (void)gsr; \
+        _Pragma("GCC unroll 8") \
+        for (unsigned i = 0; i < (count); i++) \
+            result |= (uint64_t)lane(value, bits, 0) << (bits) * i; \
+        return result; \
+    }
 /* clang-format on */
 
-#define LANES(id, count, bits, value)                                                                           \
-    static uint64_t lanes_##id(Cpu *cpu, uint64_t a, uint64_t b, uint64_t gsr)                                  \
-    {                                                                                                           \
-        uint64_t result = 0;                                                                                    \
-                                                                                                                \
-        (void)cpu, (void)a, (void)gsr;                                                                          \
-        _Pragma("GCC unroll 8") for (unsigned i = 0; i < (count); i++) result |= (uint64_t)lane(value, bits, 0) \
-                                                                                 << (bits)*i;                   \
-        return result;                                                                                          \
-    }
 LANE_FUNCTIONS
 #undef LANES
 
