@@ -15,7 +15,7 @@ typedef struct LinuxAbi LinuxAbi;
 /* The bits under `guest_mask` equal `guest` where those under `host_mask` equal `host`. */
 typedef struct {
     uint32_t guest_mask, guest, host_mask, host;
-    char name[24];
+    char name[32];
 } Flag;
 
 /* Each takes the host's macro and the guest's number: for one bit, for one value of a field, and for the whole word. */
