@@ -10,7 +10,7 @@ _Static_assert(sizeof(long) == 8 && BYTE_ORDER == LITTLE_ENDIAN, "the host must 
 
 int abi_errno(const LinuxAbi *abi, int error)
 {
-    return error < LINUX_ERRNO_COUNT && abi->errnos && abi->errnos[error] ? abi->errnos[error] : error;
+    return (unsigned)error < LINUX_ERRNO_COUNT && abi->errnos && abi->errnos[error] ? abi->errnos[error] : error;
 }
 
 /* Constant sizes let the compiler turn each copy into one move. */
@@ -175,6 +175,7 @@ static int scalar_to_host(const LinuxAbi *abi, const Field *field, size_t size, 
     case RULE_LIMIT: value = value == abi->rlimit_infinity ? UINT64_MAX : value; break;
     case RULE_LOW_WORD: value = abi->word_size == 4 ? (uint32_t)value : value; break;
     case RULE_PLAIN:
+    case RULE_ERRNO:
     case RULE_EXACT: break;
     }
     copy_scalar(host, &value, field->host_size);
@@ -194,6 +195,7 @@ static int scalar_to_guest(const LinuxAbi *abi, const Field *field, size_t size,
             return -EOVERFLOW;
         break;
     case RULE_ID: value = id16_to_guest(value); break;
+    case RULE_ERRNO: value = abi_errno(abi, (int)value); break;
     case RULE_LIMIT: value = MIN(value, abi->rlimit_infinity); break;
     case RULE_PLAIN:
     case RULE_LOW_WORD: break;

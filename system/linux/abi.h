@@ -97,6 +97,7 @@ typedef enum {
     RULE_FLAGS,    /* goes through the flag set `detail` */
     RULE_EXACT,    /* EOVERFLOW if it does not fit */
     RULE_ID,       /* a user or group of 16 bits: see id16_to_guest */
+    RULE_ERRNO,    /* an errno, which only the kernel stores */
     RULE_LIMIT,    /* a resource limit: infinite if it does not fit */
     RULE_LOW_WORD, /* only as many bits as a long has count: the rest is padding */
 } FieldRule;
@@ -174,6 +175,9 @@ typedef enum {
     LAYOUT_IP_MREQN,
     LAYOUT_IP_PKTINFO,
     LAYOUT_IPV6_MREQ, /* also struct in6_pktinfo */
+    LAYOUT_SOCKET_ERROR,
+    LAYOUT_IP_ERROR,
+    LAYOUT_IPV6_ERROR,
     LAYOUT_IFCONF,
     LAYOUT_IFREQ_SHORT,
     LAYOUT_IFREQ_INT,

@@ -17,6 +17,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include <linux/errqueue.h> /* needs struct timespec */
+
 #include "system/linux/abi.h"
 
 /* clang-format off */
@@ -48,6 +50,8 @@ typedef struct { int64_t value; } Long;
 typedef struct { char text[16]; } TaskName;
 typedef struct { struct timespec first, second; } TimespecPair;
 typedef struct { struct timeval first, second; } TimevalPair;
+typedef struct { struct sock_extended_err error; struct sockaddr_in from; } IpError;
+typedef struct { struct sock_extended_err error; struct sockaddr_in6 from; } Ipv6Error;
 /* The C library's struct statx leaves the kernel's newer members unnamed. */
 typedef struct {
     uint32_t mask, blksize;
@@ -176,8 +180,9 @@ const Layout shared_layouts[LAYOUT_COUNT] = {
 #undef HOST
 #define HOST struct msghdr
     [LAYOUT_MSGHDR] = LAYOUT(
-        FIELD(ULONG, msg_name), FIELD(U32, msg_namelen), FIELD(ULONG, msg_iov), FIELD(ULONG, msg_iovlen),
-        FIELD(ULONG, msg_control), FIELD(ULONG, msg_controllen), FIELD(I32, msg_flags)),
+        FIELD(ULONG, msg_name), FIELD(U32, msg_namelen),
+        FIELD(ULONG, msg_iov), /* NOLINT(bugprone-sizeof-expression): the size of the pointer is meant */
+        FIELD(ULONG, msg_iovlen), FIELD(ULONG, msg_control), FIELD(ULONG, msg_controllen), FIELD(I32, msg_flags)),
 #undef HOST
 #define HOST struct cmsghdr
     [LAYOUT_CMSGHDR] = LAYOUT(FIELD(ULONG, cmsg_len), FLAGGED(I32, cmsg_level, SOCKET_LEVEL), FIELD(I32, cmsg_type)),
@@ -190,6 +195,19 @@ const Layout shared_layouts[LAYOUT_COUNT] = {
 #undef HOST
 #define HOST struct ipv6_mreq
     [LAYOUT_IPV6_MREQ] = LAYOUT(ARRAY(U8, ipv6mr_multiaddr, 16), FIELD(U32, ipv6mr_interface)),
+#undef HOST
+#define HOST struct sock_extended_err
+    [LAYOUT_SOCKET_ERROR] = LAYOUT(RULED(U32, ee_errno, ERRNO), FIELD(U8, ee_origin), FIELD(U8, ee_type),
+                                   FIELD(U8, ee_code), FIELD(U32, ee_info), FIELD(U32, ee_data)),
+#undef HOST
+#define HOST IpError
+    [LAYOUT_IP_ERROR] = LAYOUT(NESTED(SOCKET_ERROR, error), FIELD(U16, from.sin_family), ARRAY(U8, from.sin_port, 2),
+                               ARRAY(U8, from.sin_addr, 4), UNUSED(U8, 8)),
+#undef HOST
+#define HOST Ipv6Error
+    [LAYOUT_IPV6_ERROR] = LAYOUT(NESTED(SOCKET_ERROR, error), FIELD(U16, from.sin6_family),
+                                 ARRAY(U8, from.sin6_port, 2), ARRAY(U8, from.sin6_flowinfo, 4),
+                                 ARRAY(U8, from.sin6_addr, 16), FIELD(U32, from.sin6_scope_id)),
 #undef HOST
 #define HOST struct ifconf
     [LAYOUT_IFCONF] = LAYOUT(FIELD(I32, ifc_len), FIELD(ULONG, ifc_buf)),

@@ -168,6 +168,8 @@ int64_t sys_fcntl(Thread *thread, const Arg *arg)
 
     if (!flags_to_host(thread->process->abi, FLAGS_FCNTL, arg[1].u, &command))
         return -EINVAL;
+    if (thread->process->abi->word_size == 8 && command >= FCNTL_GETLK64 && command <= FCNTL_SETLKW64)
+        return -EINVAL;
     return syscall_run_command(thread, commands, COUNT_OF(commands), command, EINVAL,
                                (uint64_t[SYSCALL_ARGS]){arg[0].u, arg[2].u});
 }

@@ -10,6 +10,8 @@
 #include <sys/un.h>
 #include <time.h>
 
+#include <linux/errqueue.h> /* needs struct timespec */
+
 #include "calls.h"
 
 typedef union {
@@ -122,6 +124,24 @@ static void datagrams(void)
     HOLDS(many[0].msg_len == 3 && many[1].msg_len == 5);
 }
 
+static void queued_error(void)
+{
+    struct sockaddr_in closed, own, from;
+    int file = bind_loopback(SOCK_DGRAM, &own);
+    struct sock_extended_err error;
+    Control control;
+    struct msghdr message = {.msg_control = &control, .msg_controllen = sizeof control};
+
+    close(bind_loopback(SOCK_DGRAM, &closed));
+    set_option(file, IPPROTO_IP, IP_RECVERR, 1);
+    EQUAL(sendto(file, "", 0, 0, (void *)&closed, sizeof closed), 0);
+    EQUAL(poll(&(struct pollfd){file, 0, 0}, 1, 5000) + recvmsg(file, &message, MSG_ERRQUEUE), 1);
+    memcpy(&error, CMSG_DATA(&control.header), sizeof error);
+    memcpy(&from, CMSG_DATA(&control.header) + sizeof error, sizeof from);
+    HOLDS(error.ee_errno == ECONNREFUSED && error.ee_origin == SO_EE_ORIGIN_ICMP);
+    HOLDS(from.sin_family == AF_INET && from.sin_addr.s_addr == closed.sin_addr.s_addr);
+}
+
 /* Sends three copies of a descriptor, and receives with room for `room` bytes of control data. */
 static struct msghdr pass_descriptors(const int ends[2], int file, Control *control, size_t room)
 {
@@ -197,6 +217,7 @@ int main(void)
     enter_scratch_directory();
     stream();
     datagrams();
+    queued_error();
     local();
     interfaces();
     return failed;
