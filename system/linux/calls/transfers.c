@@ -64,8 +64,7 @@ int64_t sys_write(Thread *thread, const Arg *arg)
         return syscall_blocking(thread, SYS_write, arg);
     if (guest_read(thread, guest_buffer_address(thread, arg[1].p), LAYOUT_INT64, &count))
         return -EFAULT;
-    /* An eventfd takes 8 bytes, whatever the size. */
-    return syscall_blocking(thread, SYS_write, (Arg[SYSCALL_ARGS]){arg[0], {.p = &count}, arg[2]});
+    return syscall_blocking(thread, SYS_write, (Arg[SYSCALL_ARGS]){arg[0], {.p = &count}, {.u = sizeof count}});
 }
 
 /* Records pass through the first buffer alone, which makes a short transfer at worst. */
