@@ -43,7 +43,7 @@ struct Memory {
 
 static inline void *host_address(const Memory *memory, uint64_t address)
 {
-    return (void *)(memory->layout.base + address); // NOLINT(performance-no-int-to-ptr): the base may be 0
+    return (void *)(memory->layout.base + address);
 }
 
 /* Keep the map, and what follows from it. They need the lock, and a change needs ranges_prepare. */

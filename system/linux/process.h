@@ -29,6 +29,7 @@ enum {
 
 typedef struct {
     uint64_t handler, flags, restorer; /* the flags are the host's */
+    uint64_t return_address;           /* the restorer that is used, which some ABIs pass apart */
     SignalSet mask;
 } SignalAction;
 
@@ -37,22 +38,114 @@ typedef struct {
     bool disarms; /* SS_AUTODISARM */
 } SignalStack;
 
+typedef enum { END_EXIT, END_SIGNAL, END_LIMIT, END_MISMATCH } EndKind;
+
+typedef struct {
+    EndKind kind;
+    int status;     /* END_EXIT */
+    siginfo_t info; /* END_SIGNAL */
+    bool trapped;   /* the signal came from Cpu.trap */
+} Ending;
+
+/* The descriptors that Tercet itself writes to. */
+typedef enum { OWN_MESSAGES, OWN_TRACE, OWN_FILE_COUNT } OwnFile;
+
+typedef struct {
+    const char *path; /* of the program */
+    int file;         /* the program, if it is open already; otherwise -1 */
+    char *const *argv, *const *envp;
+    const char *sysroot; /* an absolute path, or NULL to find one */
+    const char *model;   /* NULL for the default */
+    Engine engine;
+    uint64_t limit; /* on instructions, over all threads; 0 for none */
+    /* The start of a command that runs another guest as this one was run. It must take -E, -0 and --program-fd. */
+    char *const *command;
+    /* There is more to say than a crash: fatal signals must reach `end`, and a child keeps OWN_MESSAGES. */
+    bool observed;
+
+    /* Called once, as the other threads stop. It must end the host's process. */
+    void (*end)(Thread *thread, const Ending *ending);
+    /* These may be NULL. `step` is called over and over in place of thread_step, and `strace` takes one line. */
+    void (*step)(Thread *thread);
+    void (*strace)(const Thread *thread, const char *line);
+    MachineCodeHook *on_code;
+    void *context;
+} ProcessOptions;
+
+/* All that reaches a running guest from outside comes through here, so that it can be recorded and replayed. */
+typedef struct {
+    int64_t (*system_call)(Thread *thread, uint64_t number, const uint64_t *arguments);
+    /* Takes a signal that has arrived and is in `wanted`. */
+    bool (*take_signal)(Thread *thread, SignalSet wanted, siginfo_t *info);
+} Outside;
+
+/* A directory that holds the guest's own files. */
+typedef struct {
+    const char *path;    /* NULL if there is none */
+    bool libraries_only; /* it was found and not named, so it stands only for /lib, /lib32 and /lib64 */
+} Sysroot;
+
+enum { AUXV_WORDS = 48 };
+
+/* What belongs to the address space, and so is shared with a child of vfork. The memory's lock guards it. */
+typedef struct {
+    char path[PATH_MAX];
+    Sysroot sysroot;
+    uint64_t heap_start, heap_end;
+    uint64_t mapping_top; /* mappings are placed downwards from here */
+    int future_locks;     /* mlockall's flags, with MCL_FUTURE; or 0 */
+    uint64_t arguments, environment, environment_end;
+    uint64_t auxv[AUXV_WORDS];
+    unsigned auxv_words;
+} Program;
+
 struct Process {
     CallState calls;
     const LinuxAbi *abi;
     const LinuxArch *arch;
     Memory *memory;
     Machine *machine;
-    /* Set under --strace. It takes one line, without its newline. */
-    void (*strace)(void *context, const char *line);
-    void *context;
+    Program *program;
+    ProcessOptions options;
+    Outside outside;
+    bool is_child, shares_memory;
+    atomic_int own_files[OWN_FILE_COUNT]; /* -1 for none */
+    _Atomic uint64_t claimed, spent;      /* of the limit on instructions */
+    atomic_bool ending;
+
+    pthread_mutex_t lock; /* guards the rest */
+    Thread *threads;
+    SignalAction actions[SIGNAL_COUNT];
 };
 
 struct Thread {
     Process *process;
+    Thread *prev, *next;
     Cpu *cpu;
     pid_t tid;
+    bool exited;
+    void *context; /* belongs to ProcessOptions.step */
+    uint64_t clear_tid, robust_list;
+    char **exec_vectors; /* kept here so that the parent of a vfork can free them */
+
+    volatile sig_atomic_t attention; /* signal_deliver has work to do */
+    int restart;                     /* the code of the interrupted system call that the processor stands before */
+    SignalSet mask;
+    SignalSet saved_mask, temporary_host_mask;
+    bool has_saved_mask;
+    SignalStack signal_stack;
+    _Atomic SignalSet caught; /* taken from the host, and not yet given to the guest */
+    siginfo_t caught_info[SIGNAL_COUNT];
 };
+
+enum { PROCESS_ERROR_SIZE = 2 * PATH_MAX };
+
+/* Loads a program, or returns NULL with the cause in `error`. A host process can hold one guest process. */
+Process *process_create(const ProcessOptions *options, char error[PROCESS_ERROR_SIZE]);
+/* Takes over the host's signals, and makes the calling thread the guest's first. */
+_Noreturn void process_run(Process *process);
+/* Does one thing: delivers the signals that wait, or runs at most `budget` instructions and deals with their trap. */
+void thread_step(Thread *thread, uint64_t budget);
 
 /* Makes a host system call that may block. If a signal for the guest arrives before the call has begun, or while it
  * waits and can be repeated, the result is -ERESTARTNOINTR or -ERESTARTSYS. Return those as they are, like -EINTR. */
@@ -65,6 +158,8 @@ int thread_temporary_mask(Thread *thread, uint64_t address, uint64_t size, const
 /* 0, and numbers that are no signal, stay as they are. */
 int signal_to_host(const Process *process, int guest_signal);
 int signal_to_guest(const Process *process, int signal);
+/* The guest's name for a signal below 32, without "SIG"; otherwise NULL. */
+const char *signal_name(const Process *process, int signal);
 /* Copy a guest's sigset_t, of `size` bytes by its own account. */
 int signal_set_read(const Process *process, uint64_t address, uint64_t size, SignalSet *set);
 int signal_set_write(const Process *process, uint64_t address, SignalSet set);
@@ -87,5 +182,7 @@ bool process_open_emulated(Process *process, const char *path, int flags, int *r
 /* Tercet's own descriptors have high numbers, and the guest must find them closed. Returns the lowest one that is at
  * least `from`, or -1. */
 int process_own_file(const Process *process, unsigned from);
+/* Takes over a descriptor as one of them. */
+bool process_keep_file(Process *process, OwnFile use, int file);
 /* To be called before the guest closes `file` or duplicates onto it. Moves Tercet's own use of it elsewhere. */
 void process_release_file(Process *process, int file);

@@ -244,5 +244,5 @@ void strace_call(Thread *thread, const TracedCall *traced, const int64_t *result
     }
     add(&line, ") = ");
     add_result(&line, traced->call, result);
-    thread->process->strace(thread->process->context, line.text);
+    thread->process->options.strace(thread, line.text);
 }

@@ -228,7 +228,7 @@ static int64_t run_traced(Thread *thread, CallId id, uint64_t number, const uint
     TracedCall traced = {.id = id, .number = number, .call = &calls[id]};
     int64_t result;
 
-    if (!thread->process->strace)
+    if (!thread->process->options.strace)
         return run(thread, &calls[id], raw);
     syscall_values(thread->process->abi, &calls[id], raw, traced.values);
     if (calls[id].traits & NO_RETURN)

@@ -1,0 +1,237 @@
+/* tercet run: its options, and the start of the guest. */
+#include "cli/run.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+
+static const char usage[] = "Usage: tercet run [OPTION...] PROGRAM [ARGUMENT...]\n"
+                            "Runs a Linux program for sparc, sparc32plus or sparc64, with your own rights.\n\n"
+                            "  --engine NAME   auto (the default), interp, jit or lockstep\n"
+                            "  --cpu NAME      the processor model; the default is max\n"
+                            "  -L DIR          look for the guest's loader, libraries and other files in DIR first\n"
+                            "  -E VAR=VALUE    set a variable in the guest's environment\n"
+                            "  -0 NAME         pass NAME as the guest's argv[0]\n"
+                            "  --strace        print each system call\n"
+                            "  --trace[=FILE]  print each instruction, with the registers that it changed\n"
+                            "  --stats         print counts and speed at the end\n"
+                            "  --limit N       stop after N instructions\n"
+                            "  --perf-map      name generated code in /tmp/perf-PID.map\n\n"
+                            "It ends as the guest ends, or with status 125 if it cannot go on.\n";
+
+enum { ENGINE = 256, CPU, STRACE, TRACE, STATS, LIMIT, PERF_MAP, PROGRAM_FD };
+
+static const struct option long_options[] = {
+    {"engine", required_argument, NULL, ENGINE},
+    {"cpu", required_argument, NULL, CPU},
+    {"strace", no_argument, NULL, STRACE},
+    {"trace", optional_argument, NULL, TRACE},
+    {"stats", no_argument, NULL, STATS},
+    {"limit", required_argument, NULL, LIMIT},
+    {"perf-map", no_argument, NULL, PERF_MAP},
+    {"program-fd", required_argument, NULL, PROGRAM_FD}, /* how a guest's execve passes its file on */
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+/* All of this lives until the process ends. */
+typedef struct {
+    ProcessOptions options;
+    Run run;
+    char **environment, **command;
+    size_t variable_count, command_length;
+    char *name;
+    const char *trace_path;
+} Setup;
+
+__attribute__((format(printf, 1, 2))) static _Noreturn void fail(const char *format, ...)
+{
+    Line line = {.length = 0};
+    char text[sizeof line.text];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    line_add(&line, "tercet: %s", text);
+    line_write(&line, STDERR_FILENO);
+    exit(STATUS_RUN_FAILED);
+}
+
+static void *allocated(void *pointer)
+{
+    if (!pointer)
+        fail("%s", strerror(ENOMEM));
+    return pointer;
+}
+
+static Engine parse_engine(const char *name)
+{
+    static const char *const names[] = {
+        [ENGINE_AUTO] = "auto", [ENGINE_INTERP] = "interp", [ENGINE_JIT] = "jit", [ENGINE_LOCKSTEP] = "lockstep"};
+
+    for (Engine engine = 0; engine <= ENGINE_LOCKSTEP; engine++)
+        if (!strcasecmp(name, names[engine]))
+            return engine;
+    fail("unknown engine '%s'; choose from auto, interp, jit, lockstep", name);
+}
+
+static uint64_t parse_number(const char *option, const char *text, uint64_t least, uint64_t most)
+{
+    char *end;
+
+    errno = 0;
+
+    uint64_t number = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
+
+    if (errno || end == text || *end || strchr(text, '-') || number < least || number > most)
+        fail("%s needs a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", option, least, most, text);
+    return number;
+}
+
+static char *parse_sysroot(const char *path)
+{
+    char *absolute = realpath(path, NULL);
+    struct stat status;
+
+    if (!absolute || stat(absolute, &status))
+        fail("-L %s: %m", path);
+    if (!S_ISDIR(status.st_mode))
+        fail("-L %s: %s", path, strerror(ENOTDIR));
+    return absolute;
+}
+
+static void set_variable(Setup *setup, char *assignment)
+{
+    size_t length = strcspn(assignment, "=");
+    size_t i = 0;
+
+    if (!length || !assignment[length])
+        fail("-E needs VAR=VALUE, not '%s'", assignment);
+    while (i < setup->variable_count && strncmp(setup->environment[i], assignment, length + 1) != 0)
+        i++;
+    setup->environment[i] = assignment;
+    setup->variable_count += i == setup->variable_count;
+}
+
+/* Adds an option to the command for the programs that the guest executes. */
+static void pass_on(Setup *setup, const char *option, const char *value)
+{
+    char *word;
+
+    setup->command[setup->command_length++] = allocated(asprintf(&word, "%s%s", option, value) < 0 ? NULL : word);
+}
+
+static void apply_option(Setup *setup, int option)
+{
+    ProcessOptions *options = &setup->options;
+
+    switch (option) {
+    case ENGINE:
+        options->engine = parse_engine(optarg);
+        pass_on(setup, "--engine=", optarg);
+        break;
+    case CPU:
+        options->model = optarg;
+        pass_on(setup, "--cpu=", optarg);
+        break;
+    case 'L':
+        options->sysroot = parse_sysroot(optarg);
+        pass_on(setup, "-L", options->sysroot);
+        break;
+    case STRACE:
+        options->strace = run_trace_call;
+        pass_on(setup, "--strace", "");
+        break;
+    case STATS:
+        setup->run.stats = true;
+        pass_on(setup, "--stats", "");
+        break;
+    case LIMIT:
+        options->limit = parse_number("--limit", optarg, 1, UINT64_MAX);
+        pass_on(setup, "--limit=", optarg);
+        break;
+    case PERF_MAP:
+        options->on_code = run_map_code;
+        pass_on(setup, "--perf-map", "");
+        break;
+    case TRACE:
+        options->step = run_trace_step;
+        setup->trace_path = optarg;
+        break;
+    case 'E': set_variable(setup, optarg); break;
+    case '0': setup->name = optarg; break;
+    case PROGRAM_FD: options->file = (int)parse_number("--program-fd", optarg, 0, INT_MAX); break;
+    case 'h': fputs(usage, stdout); exit(0);
+    default: exit(STATUS_RUN_FAILED);
+    }
+}
+
+/* The file is emptied only once the program has loaded, and not by a program that a guest executes. */
+static void open_trace(Setup *setup, Process *process)
+{
+    const char *path = setup->trace_path;
+
+    if (!path) {
+        pass_on(setup, "--trace", "");
+        return;
+    }
+
+    int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (process->is_child ? 0 : O_TRUNC), 0666);
+    char *absolute = realpath(path, NULL);
+
+    if (file < 0 || !process_keep_file(process, OWN_TRACE, file))
+        fail("--trace=%s: %m", path);
+    pass_on(setup, "--trace=", absolute ? absolute : path);
+    setup->run.traces_to_file = true;
+    free(absolute);
+}
+
+static void read_options(Setup *setup, int argc, char **argv)
+{
+    while (environ[setup->variable_count])
+        setup->variable_count++;
+    setup->environment = allocated(calloc(setup->variable_count + argc, sizeof(char *)));
+    memcpy(setup->environment, environ, setup->variable_count * sizeof(char *));
+    setup->command = allocated(calloc(argc + 2, sizeof(char *)));
+    pass_on(setup, "tercet", "");
+    pass_on(setup, "run", "");
+    for (int option; (option = cli_next_option(argc, argv, "+:L:E:0:h", long_options)) != -1;)
+        apply_option(setup, option);
+    if (optind == argc)
+        fail("no program to run; see 'tercet run --help'");
+}
+
+int command_run(int argc, char **argv)
+{
+    Setup setup = {.options = {.file = -1, .end = run_end, .context = &setup.run}};
+    ProcessOptions *options = &setup.options;
+    char error[PROCESS_ERROR_SIZE];
+
+    clock_gettime(CLOCK_MONOTONIC, &setup.run.started);
+    read_options(&setup, argc, argv);
+    options->path = argv[optind];
+    if (setup.name)
+        argv[optind] = setup.name;
+    options->argv = argv + optind;
+    options->envp = setup.environment;
+    options->command = setup.command;
+    options->observed = setup.run.stats || options->strace || options->step;
+
+    Process *process = process_create(options, error);
+
+    if (!process)
+        fail("%s: %s", options->path, error);
+    if (options->step)
+        open_trace(&setup, process);
+    setup.run.locator = allocated(locator_create(process->memory));
+    process_run(process);
+}

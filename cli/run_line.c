@@ -1,0 +1,71 @@
+/* Lines of output. They bypass stdio, whose locks and buffers would not survive fork and exec. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/run.h"
+
+/* UTF-8 spells the second set of control characters 0xc2 0x80 to 0xc2 0x9f. */
+static bool is_control(const uint8_t *c, const uint8_t *start)
+{
+    bool starts_pair = c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0;
+    bool ends_pair = c > start && c[-1] == 0xc2 && c[0] >= 0x80 && c[0] < 0xa0;
+
+    return c[0] < ' ' || c[0] == 0x7f || starts_pair || ends_pair;
+}
+
+void line_add(Line *line, const char *format, ...)
+{
+    uint8_t text[sizeof line->text];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf((char *)text, sizeof text, format, arguments);
+    va_end(arguments);
+    for (const uint8_t *c = text; *c && line->length + sizeof "\\xff" < sizeof line->text; c++) {
+        if (is_control(c, text))
+            line->length += sprintf(line->text + line->length, "\\x%02x", *c);
+        else
+            line->text[line->length++] = (char)*c;
+    }
+}
+
+void line_add_place(Line *line, Place place, uint64_t address)
+{
+    if (!place.file)
+        line_add(line, "%#" PRIx64, address);
+    else if (place.symbol && !place.offset)
+        line_add(line, "%s", place.symbol);
+    else
+        line_add(line, "%s+%#" PRIx64, place.symbol ? place.symbol : basename(place.file), place.offset);
+}
+
+void line_add_register(Line *line, const GuestRegister *description, const uint8_t *value, bool padded)
+{
+    char digits[2 * MOST_REGISTER_BYTES + 1];
+    int count = (description->bits + 3) / 4;
+    const char *first = digits;
+
+    for (int i = 0; i < count; i++)
+        digits[count - 1 - i] = "0123456789abcdef"[value[i / 2] >> i % 2 * 4 & 15];
+    digits[count] = '\0';
+    while (!padded && first[0] == '0' && first[1])
+        first++;
+    line_add(line, padded ? "%6s=0x%s" : "%s=0x%s", description->name, first);
+}
+
+void line_write(Line *line, int file)
+{
+    line->text[line->length++] = '\n';
+    for (size_t done = 0; done < line->length;) {
+        ssize_t written = write(file, line->text + done, line->length - done);
+
+        if (written < 0 && errno != EINTR)
+            break;
+        done += written < 0 ? 0 : written;
+    }
+    line->length = 0;
+}

@@ -1,0 +1,185 @@
+/* The end of a run: the crash report, --stats and the exit. */
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/run.h"
+#include "system/linux/signals.h"
+
+enum { REPORT_WIDTH = 104, MOST_FRAMES = 32 };
+
+typedef struct {
+    const Thread *thread;
+    const Run *run;
+    Line line;
+} Report;
+
+static void end_line(Report *report)
+{
+    line_write(&report->line, report->thread->process->own_files[OWN_MESSAGES]);
+}
+
+static void add_address(Report *report, uint64_t address)
+{
+    Place place = locator_find(report->run->locator, address);
+
+    line_add(&report->line, "0x%08" PRIx64, address);
+    if (!place.file)
+        return;
+    line_add(&report->line, " in ");
+    line_add_place(&report->line, place, address);
+    if (place.symbol)
+        line_add(&report->line, " (%s)", basename(place.file));
+}
+
+static void print_instruction(Report *report)
+{
+    const Cpu *cpu = report->thread->cpu;
+    char text[GUEST_TEXT_SIZE];
+
+    line_add(&report->line, "  at ");
+    add_address(report, cpu->at.pc);
+    if (cpu->guest->disassemble(cpu, cpu->at.pc, text))
+        line_add(&report->line, ": %s", text);
+    end_line(report);
+}
+
+/* Floating-point registers that hold 0 are left out. */
+static void print_registers(Report *report, RegisterKind kind)
+{
+    static const uint8_t zeros[MOST_REGISTER_BYTES];
+    const Cpu *cpu = report->thread->cpu;
+    Line *line = &report->line;
+    unsigned in_line = 0;
+
+    for (unsigned i = 0; i < cpu->guest->register_count; i++) {
+        const GuestRegister *description = &cpu->guest->registers[i];
+        uint8_t value[MOST_REGISTER_BYTES] = {0};
+
+        cpu->guest->read_register(cpu, i, value);
+        if (description->kind != kind || (kind == REGISTER_FLOAT && !memcmp(value, zeros, sizeof value)))
+            continue;
+        if (in_line == 4 || (in_line && line->length + description->bits / 4 > REPORT_WIDTH)) {
+            end_line(report);
+            in_line = 0;
+        }
+        line_add(line, "%s", in_line++ ? " " : "");
+        line_add_register(line, description, value, true);
+    }
+    if (in_line)
+        end_line(report);
+}
+
+static void print_backtrace(Report *report)
+{
+    const Cpu *cpu = report->thread->cpu;
+    uint64_t pcs[MOST_FRAMES + 1];
+    size_t count = cpu->guest->backtrace(cpu, pcs, COUNT_OF(pcs));
+
+    line_add(&report->line, "Backtrace:");
+    end_line(report);
+    for (size_t i = 0; i < count; i++) {
+        if (i < MOST_FRAMES) {
+            line_add(&report->line, "  #%-2zu ", i);
+            add_address(report, pcs[i]);
+        } else {
+            line_add(&report->line, "  and more");
+        }
+        end_line(report);
+    }
+}
+
+static void begin_message(Report *report)
+{
+    const Thread *thread = report->thread;
+
+    line_add(&report->line, "tercet: %s ", thread->process->options.path);
+    if (thread->tid != getpid())
+        line_add(&report->line, "(thread %d) ", thread->tid);
+}
+
+static void print_crash(Report *report, const Ending *ending)
+{
+    const siginfo_t *info = &ending->info;
+    Line *line = &report->line;
+    char reason[GUEST_TEXT_SIZE];
+
+    begin_message(report);
+    line_add(line, "died of SIG%s", signal_name(report->thread->process, info->si_signo));
+    if (ending->trapped) {
+        cpu_describe_trap(report->thread->cpu, reason);
+        line_add(line, ": %s", reason);
+    } else if (info->si_code == SI_KERNEL && info->si_signo == SIGSEGV) {
+        line_add(line, ": a signal frame or a context could not be saved or restored");
+    } else if (info->si_code == SI_USER || info->si_code == SI_TKILL || info->si_code == SI_QUEUE) {
+        line_add(line, info->si_pid == getpid() ? ", which it sent itself" : ", sent by process %d", info->si_pid);
+    }
+    end_line(report);
+    print_instruction(report);
+    line_add(line, "Registers:");
+    end_line(report);
+    print_registers(report, REGISTER_INTEGER);
+    print_registers(report, REGISTER_PC);
+    print_registers(report, REGISTER_STATUS);
+    print_registers(report, REGISTER_FLOAT);
+    print_backtrace(report);
+}
+
+static void print_mismatch(Report *report)
+{
+    begin_message(report);
+    line_add(&report->line, "met a fault in Tercet: the engines disagree");
+    end_line(report);
+    for (const char *text = machine_mismatch(report->thread->cpu); *text; text += *text == '\n') {
+        int length = (int)strcspn(text, "\n");
+
+        line_add(&report->line, "  %.*s", length, text);
+        end_line(report);
+        text += length;
+    }
+}
+
+static void print_stats(Report *report)
+{
+    MachineStats stats = machine_stats(report->thread->process->machine);
+    const struct timespec *started = &report->run->started;
+    Line *line = &report->line;
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+
+    double seconds = (double)(now.tv_sec - started->tv_sec) + (double)(now.tv_nsec - started->tv_nsec) / 1e9;
+
+    line_add(line, "tercet: %" PRIu64 " instructions in %.3f s, %.1f million a second", stats.executed, seconds,
+             (double)stats.executed / seconds / 1e6);
+    end_line(report);
+    line_add(line, "  interpreted: %" PRIu64 " instructions, %" PRIu64 " blocks", stats.interpreted, stats.blocks);
+    end_line(report);
+    line_add(line, "  compiled: %" PRIu64 " regions, %" PRIu64 " bytes, in %.3f s", stats.regions, stats.code_bytes,
+             (double)stats.compile_nanoseconds / 1e9);
+    end_line(report);
+    line_add(line, "  discarded: %" PRIu64 " invalidations, %" PRIu64 " flushes", stats.invalidations, stats.flushes);
+    end_line(report);
+}
+
+void run_end(Thread *thread, const Ending *ending)
+{
+    Report report = {.thread = thread, .run = thread->process->options.context};
+
+    run_trace_finish(thread);
+    if (ending->kind == END_SIGNAL && signal_is_crash(ending->info.si_signo)) {
+        print_crash(&report, ending);
+    } else if (ending->kind == END_MISMATCH) {
+        print_mismatch(&report);
+    } else if (ending->kind == END_LIMIT) {
+        begin_message(&report);
+        line_add(&report.line, "reached the limit of %" PRIu64 " instructions", thread->process->options.limit);
+        end_line(&report);
+        print_instruction(&report);
+    }
+    if (report.run->stats)
+        print_stats(&report);
+    if (ending->kind == END_SIGNAL)
+        host_signals_die(ending->info.si_signo);
+    _exit(ending->kind == END_EXIT ? ending->status : STATUS_RUN_FAILED);
+}

@@ -1,0 +1,107 @@
+/* --trace, --strace and --perf-map. */
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/run.h"
+
+typedef uint8_t RegisterValue[MOST_REGISTER_BYTES];
+
+/* An instruction that is being traced. */
+typedef struct {
+    uint64_t pc, executed;
+    char text[GUEST_TEXT_SIZE];
+    RegisterValue *registers;
+} Step;
+
+static void read_register(const Cpu *cpu, unsigned index, RegisterValue value)
+{
+    memset(value, 0, sizeof(RegisterValue));
+    cpu->guest->read_register(cpu, index, value);
+}
+
+/* Appends the registers that differ from before the step, and says whether there were any. */
+static bool add_changes(Line *line, const Cpu *cpu, const Step *step)
+{
+    enum { CHANGES_COLUMN = 56 };
+    bool changed = false;
+
+    for (unsigned i = 0; i < cpu->guest->register_count; i++) {
+        RegisterValue value;
+
+        read_register(cpu, i, value);
+        if (cpu->guest->registers[i].kind == REGISTER_PC || !memcmp(value, step->registers[i], sizeof value))
+            continue;
+        line_add(line, "%*s", line->length < CHANGES_COLUMN ? CHANGES_COLUMN - (int)line->length : 1, "");
+        line_add_register(line, &cpu->guest->registers[i], value, false);
+        changed = true;
+    }
+    return changed;
+}
+
+static void write_step(const Thread *thread, const Step *step)
+{
+    const Process *process = thread->process;
+    const Run *run = process->options.context;
+    bool ran = thread->cpu->executed != step->executed;
+    Line line;
+
+    line.length = 0;
+    if (process->is_child || thread->tid != getpid())
+        line_add(&line, "[%d] ", thread->tid);
+    line_add(&line, "0x%08" PRIx64 "  %s", step->pc, ran ? step->text : "(signal)");
+    if (add_changes(&line, thread->cpu, step) || ran)
+        line_write(&line, process->own_files[run->traces_to_file ? OWN_TRACE : OWN_MESSAGES]);
+}
+
+void run_trace_step(Thread *thread)
+{
+    const Cpu *cpu = thread->cpu;
+    RegisterValue registers[cpu->guest->register_count];
+    Step step = {.pc = cpu->at.pc, .executed = cpu->executed, .registers = registers};
+
+    cpu->guest->disassemble(cpu, step.pc, step.text);
+    for (unsigned i = 0; i < cpu->guest->register_count; i++)
+        read_register(cpu, i, registers[i]);
+    thread->context = &step;
+    thread_step(thread, 1);
+    thread->context = NULL;
+    write_step(thread, &step);
+}
+
+void run_trace_finish(const Thread *thread)
+{
+    if (thread->context)
+        write_step(thread, thread->context);
+}
+
+void run_trace_call(const Thread *thread, const char *text)
+{
+    Line line = {.length = 0};
+
+    line_add(&line, "%s", text);
+    line_write(&line, thread->process->own_files[OWN_MESSAGES]);
+}
+
+/* The file is opened for each entry, so the guest has no descriptor to trip over and a child gets its own map. */
+void run_map_code(void *context, const void *code, size_t size, uint64_t pc)
+{
+    Run *run = context;
+    Line line = {.length = 0};
+    char path[32];
+    int fresh = run->perf_map_owner == getpid() ? 0 : O_TRUNC;
+
+    run->perf_map_owner = getpid();
+    snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
+    line_add(&line, "%" PRIxPTR " %zx ", (uintptr_t)code, size);
+    line_add_place(&line, locator_find(run->locator, pc), pc);
+
+    int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC | fresh, 0600);
+
+    if (file >= 0) {
+        line_write(&line, file);
+        close(file);
+    }
+}

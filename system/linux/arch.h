@@ -1,0 +1,53 @@
+/* What Linux does differently on each processor: traps, signal frames and the calling convention. */
+#pragma once
+
+#include "system/linux/abi.h"
+#include "system/linux/process.h"
+
+typedef struct {
+    uint64_t flags;
+    uint64_t stack; /* 0 to keep the parent's */
+    uint64_t tls, parent_tid, child_tid;
+    pid_t parent;
+} CloneRequest;
+
+/* All that goes into a signal's frame but the registers. */
+typedef struct {
+    const siginfo_t *info;
+    SignalAction action;
+    SignalSet mask; /* to return to */
+} Delivery;
+
+enum { CLASSIC_SIGNALS = 32 };
+
+struct LinuxArch {
+    const char *name; /* as Image.arch gives it */
+    const Guest *guest;
+    const LinuxAbi *abi;
+    const LinuxArch *superset; /* whose dynamic loader can also run these programs */
+    const char *sysroot;       /* where Debian's cross packages put the libraries */
+    uint64_t page_size, stack_top, pie_base, shm_alignment, least_signal_stack;
+    const uint8_t *signals;       /* CLASSIC_SIGNALS numbers, by the host's; 0 or no table where they are the same */
+    const char *stack_fault_name; /* of the signal that the host's SIGSTKFLT stands for */
+    bool restorer_argument;       /* rt_sigaction takes the restorer before the size */
+    bool int_band;                /* si_band is an int and not a long */
+
+    uint64_t (*hardware_capabilities)(uint32_t features);
+    /* Sets up a new program, whose argument count lies at `stack`. */
+    void (*start)(Cpu *cpu, uint64_t entry, uint64_t stack);
+    /* The lowest address in use. */
+    uint64_t (*stack_pointer)(const Cpu *cpu);
+    /* Acts on Cpu.trap, mostly through thread_system_call and signal_fault. */
+    void (*trap)(Thread *thread);
+    /* Gives the guest a system call's result, and steps over and counts the instruction that made it. */
+    void (*finish_call)(Cpu *cpu, int64_t result);
+    /* Readies the parent and the child's stack, and may change CloneRequest.stack. */
+    int (*prepare_clone)(Thread *thread, CloneRequest *request);
+    /* Finishes the call on the child's copy of the processor. */
+    void (*start_child)(Cpu *cpu, const CloneRequest *request);
+    /* These two fail if the frame cannot be written, or makes no sense. */
+    bool (*enter_handler)(Thread *thread, const Delivery *delivery);
+    bool (*leave_handler)(Thread *thread, bool has_info);
+};
+
+extern const LinuxArch linux_sparc, linux_sparc32plus, linux_sparc64;

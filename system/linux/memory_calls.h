@@ -1,0 +1,22 @@
+/* Placing mappings, for the system calls and the loader. */
+#pragma once
+
+#include "system/linux/process.h"
+
+/* Gives 0 if the sum overflows. */
+static inline uint64_t page_up(const Process *process, uint64_t size)
+{
+    uint64_t page = memory_layout(process->memory)->page_size;
+
+    return (size + page - 1) & -page;
+}
+
+static inline uint64_t page_down(const Process *process, uint64_t address)
+{
+    return address & -memory_layout(process->memory)->page_size;
+}
+
+/* Whether a range lies in the guest's part of the address space, with nothing in it. */
+bool range_is_free(const Process *process, uint64_t start, uint64_t size);
+/* Finds room, at `hint` if that is free. Returns 0 if there is none. */
+uint64_t find_room(const Process *process, uint64_t hint, uint64_t size, uint64_t alignment);

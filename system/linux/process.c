@@ -1,0 +1,156 @@
+/* The start of a process. */
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "system/linux/executable.h"
+#include "system/linux/paths.h"
+#include "system/linux/signals.h"
+#include "system/linux/syscall.h"
+#include "system/linux/thread.h"
+
+static const CpuModel *find_model(Executable *executable, const char *name)
+{
+    const CpuModel *models = executable->arch->guest->models;
+
+    for (const CpuModel *model = models; model->name; model++)
+        if (!name || !strcasecmp(name, model->name))
+            return model;
+
+    FILE *message = fmemopen(executable->error, sizeof executable->error, "w");
+
+    if (message) {
+        fprintf(message, "%s has no processor model '%.64s'; choose from", executable->arch->name, name);
+        for (const CpuModel *model = models; model->name; model++)
+            fprintf(message, "%s %s", model == models ? "" : ",", model->name);
+        fclose(message);
+    }
+    return NULL;
+}
+
+static bool create_machine(Process *process, Executable *executable)
+{
+    const ProcessOptions *options = &process->options;
+    const LinuxArch *arch = process->arch;
+    const CpuModel *model = find_model(executable, options->model);
+
+    if (!model)
+        return false;
+    process->memory = memory_create(arch->guest->address_bits, arch->page_size);
+    if (!process->memory) {
+        snprintf(executable->error, sizeof executable->error,
+                 "cannot reserve the guest's address space: %m; is 'ulimit -v' set?");
+        return false;
+    }
+    process->machine = machine_create(&(MachineOptions){
+        .guest = arch->guest,
+        .model = model,
+        .memory = process->memory,
+        .engine = options->engine,
+        .on_code = options->on_code,
+        .context = options->context,
+    });
+    return process->machine && thread_create(process, NULL);
+}
+
+static bool load(Process *process, Executable *executable)
+{
+    char *const *argv = process->options.argv;
+    size_t words = executable->word_count;
+    size_t count = 0;
+
+    if (!words)
+        return executable_load(executable, process->threads, argv);
+    while (argv[count])
+        count++;
+
+    char **script_argv = calloc(words + count + 2, sizeof *script_argv);
+
+    if (!script_argv)
+        return false;
+    memcpy(script_argv, executable->words, words * sizeof *argv);
+    memcpy(script_argv + words, argv, count * sizeof *argv);
+    script_argv[words] = (char *)process->options.path;
+
+    bool loaded = executable_load(executable, process->threads, script_argv);
+
+    free(script_argv);
+    return loaded;
+}
+
+static void destroy(Process *process)
+{
+    if (process->threads)
+        thread_destroy(process->threads);
+    if (process->machine)
+        machine_destroy(process->machine);
+    if (process->memory)
+        memory_destroy(process->memory);
+    free(process->program);
+    free(process);
+}
+
+static Process *create(const ProcessOptions *options, Executable *executable)
+{
+    Process *process = malloc(sizeof *process);
+
+    snprintf(executable->error, sizeof executable->error, "%s", strerror(ENOMEM));
+    if (!process)
+        return NULL;
+    *process = (Process){
+        .abi = executable->arch->abi,
+        .arch = executable->arch,
+        .program = calloc(1, sizeof *process->program),
+        .options = *options,
+        .outside = {syscall_dispatch, host_signals_take},
+        .is_child = options->file >= 0,
+        .own_files = {[OWN_MESSAGES] = STDERR_FILENO, [OWN_TRACE] = -1},
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    if (!process->program || !create_machine(process, executable) || !load(process, executable)) {
+        destroy(process);
+        return NULL;
+    }
+    process->program->sysroot = executable->sysroot;
+    if (!file_path(executable->image->file, process->program->path))
+        snprintf(process->program->path, PATH_MAX, "%s", options->path);
+    return process;
+}
+
+Process *process_create(const ProcessOptions *options, char error[PROCESS_ERROR_SIZE])
+{
+    int file = options->file >= 0 ? options->file : open(options->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    Executable executable;
+
+    if (file < 0) {
+        snprintf(error, PROCESS_ERROR_SIZE, "%m");
+        return NULL;
+    }
+
+    Process *process = executable_open(&executable, file, options->sysroot) ? NULL : create(options, &executable);
+
+    if (!process)
+        snprintf(error, PROCESS_ERROR_SIZE, "%s", executable.error);
+    executable_close(&executable);
+    return process;
+}
+
+void process_run(Process *process)
+{
+    Thread *thread = process->threads;
+
+    prctl(PR_SET_NAME, basename(process->options.path));
+    if (fcntl(STDERR_FILENO, F_GETFD) < 0)
+        process->own_files[OWN_MESSAGES] = -1;
+    thread->tid = gettid();
+    thread->mask = host_signals_mask(SIG_SETMASK, ~(SignalSet)0);
+    host_signals_start(process);
+    thread_run(thread);
+    /* The guest's first thread has exited before the others, so the host's does too. */
+    for (;;)
+        syscall(SYS_exit, 0);
+}

@@ -1,0 +1,44 @@
+/* What the files of this folder share. */
+#pragma once
+
+#include "cpu/sparc/sparc.h"
+#include "system/linux/signals.h"
+
+enum { SPARC_O1 = SPARC_O0 + 1, SPARC_O2, WINDOW_REGISTERS = 16 };
+
+static inline SparcCpu *sparc_of(const Thread *thread)
+{
+    return (SparcCpu *)thread->cpu;
+}
+
+static inline bool is_64_bit(const Cpu *cpu)
+{
+    return cpu->guest->address_bits == 64;
+}
+
+/* A register as an address or an argument. */
+static inline uint64_t register_word(const SparcCpu *sparc, unsigned number)
+{
+    uint64_t value = *sparc_register(sparc, number);
+
+    return is_64_bit(&sparc->cpu) ? value : (uint32_t)value;
+}
+
+static inline uint64_t stack_bias(const Cpu *cpu)
+{
+    return is_64_bit(cpu) ? SPARC_STACK_BIAS : 0;
+}
+
+/* Steps over and counts a trap instruction whose work is done. */
+void sparc_linux_advance(SparcCpu *sparc);
+void sparc_linux_trap(Thread *thread);
+
+/* The two forms in which Linux shows a program its state. Only the condition codes and %asi can be changed. */
+uint64_t sparc_linux_psr(const SparcCpu *sparc);
+uint64_t sparc_linux_tstate(const SparcCpu *sparc);
+void sparc_linux_set_tstate(SparcCpu *sparc, uint64_t tstate);
+
+bool sparc_linux_enter_handler(Thread *thread, const Delivery *delivery);
+bool sparc_linux_leave_handler(Thread *thread, bool has_info);
+bool sparc_linux_get_context(Thread *thread);
+bool sparc_linux_set_context(Thread *thread);
