@@ -107,6 +107,16 @@ struct Cpu {
     uint64_t bank; /* from the end of this structure to the middle of the banked registers, in bytes */
 };
 
+static inline void *cpu_state(const Cpu *cpu)
+{
+    return (void *)&cpu->at;
+}
+
+static inline size_t cpu_state_size(const Guest *guest)
+{
+    return guest->cpu_size - offsetof(Cpu, at);
+}
+
 static inline uint64_t *cpu_bank(const Cpu *cpu)
 {
     return (uint64_t *)((char *)(cpu + 1) + cpu->bank) - cpu->guest->bank_slots / 2;

@@ -16,6 +16,21 @@ typedef struct {
     bool moved;      /* it has set the lifter's pc itself */
 } SparcLift;
 
+#define INSN(id, mnemonic, opcode, operands, feature, routine) void routine(SparcLift *s);
+#include "decode/sparc/insns.def"
+#undef INSN
+
+static inline bool sparc_is_v9(const SparcLift *s)
+{
+    return s->lifter->cpu->features & SPARC_V9;
+}
+
+/* The field that tells most instructions apart. Its bits have meanings that whole families share. */
+static inline unsigned sparc_op3(const SparcLift *s)
+{
+    return s->word >> 19 & 0x3f;
+}
+
 IrRef sparc_read(SparcLift *s, unsigned number);
 void sparc_write(SparcLift *s, unsigned number, IrRef value);
 /* rs2 or the immediate. */
@@ -24,6 +39,13 @@ IrRef sparc_operand2(SparcLift *s);
 IrRef sparc_condition(SparcLift *s);
 IrRef sparc_register_condition(SparcLift *s);
 void sparc_lift_illegal(SparcLift *s);
+/* rs1 plus the second operand. */
+IrRef sparc_sum(SparcLift *s);
+/* What save and restore do to the windows. */
+void sparc_lift_save(SparcLift *s);
+void sparc_lift_restore(SparcLift *s);
+/* Guest.lift */
+void sparc_lift(Lifter *lifter);
 
 /* The FPU, in lift_fpu_state.c. An IR_F32 or IR_F64 register; a write also marks FPRS. */
 IrRef sparc_read_float(SparcLift *s, IrType type, unsigned number);

@@ -52,8 +52,7 @@ typedef struct {
     uint64_t last_fpop; /* FSR.ftt, and FSR.cexc or how to work it out: see fpu.h */
     SparcOperands last_operands;
     uint64_t f[32];      /* f[n] is %f(2n) as a double, so the even single is its upper half */
-    uint64_t ring;       /* the index in `file` at which the ring starts */
-    uint64_t ring_turns; /* how many windows it has moved, from which CWP follows */
+    uint64_t ring_turns; /* how far the ring has turned, from which CWP follows */
     uint64_t file[SPARC_FILE_WORDS];
 } SparcCpu;
 
@@ -61,6 +60,12 @@ typedef struct {
 static inline uint64_t *sparc_register(const SparcCpu *sparc, unsigned number)
 {
     return number < SPARC_O0 ? (uint64_t *)&sparc->g[number] : &cpu_bank(&sparc->cpu)[number - SPARC_O0];
+}
+
+/* An address, cut to the width that the processor uses. */
+static inline uint64_t sparc_wrap(const Cpu *cpu, uint64_t address)
+{
+    return cpu->guest->address_bits == 32 ? (uint32_t)address : address;
 }
 
 uint64_t sparc_npc(const SparcCpu *sparc);

@@ -1,0 +1,109 @@
+/* Fetches an instruction, hands it to its row's routine, and moves on to the next. */
+#include "cpu/sparc/lift.h"
+
+#include <endian.h>
+
+static void (*const routines[SPARC_OP_COUNT])(SparcLift *) = {
+    [SPARC_INVALID] = lift_illegal,
+#define INSN(id, mnemonic, opcode, operands, feature, routine) [SPARC_##id] = (routine),
+#include "decode/sparc/insns.def"
+#undef INSN
+};
+
+static IrSlot register_slot(unsigned number)
+{
+    return number < SPARC_O0 ? SLOT(g) + 8 * number : IR_BANKED + number - SPARC_O0;
+}
+
+IrRef sparc_read(SparcLift *s, unsigned number)
+{
+    return number ? ir_get(s->ir, IR_I64, register_slot(number)) : ir_const(s->ir, 0);
+}
+
+void sparc_write(SparcLift *s, unsigned number, IrRef value)
+{
+    if (number)
+        ir_put(s->ir, IR_I64, register_slot(number), value);
+}
+
+IrRef sparc_operand2(SparcLift *s)
+{
+    return s->in.has_imm ? ir_const(s->ir, (uint64_t)s->in.imm) : sparc_read(s, s->in.rs2);
+}
+
+IrRef sparc_sum(SparcLift *s)
+{
+    IrRef first = sparc_read(s, s->in.rs1);
+
+    return ir_op(s->ir, IR_ADD, first, sparc_operand2(s));
+}
+
+void sparc_lift_illegal(SparcLift *s)
+{
+    lift_trap(s->lifter, SPARC_TRAP_ILLEGAL, ir_const(s->ir, s->word));
+}
+
+void lift_illegal(SparcLift *s)
+{
+    sparc_lift_illegal(s);
+}
+
+void lift_missing(SparcLift *s);
+void lift_missing(SparcLift *s)
+{
+    sparc_lift_illegal(s);
+}
+
+void lift_privileged(SparcLift *s)
+{
+    lift_trap(s->lifter, SPARC_TRAP_PRIVILEGED_OPCODE, ir_const(s->ir, s->word));
+}
+
+/* An instruction that names %asi is lifted for one value of it, which therefore has to be in the mode. */
+static bool needs_asi_in_mode(Lifter *lifter)
+{
+    const uint32_t uses_asi_register = 3U << 30 | 0x10 << 19 | 1 << 13;
+    uint32_t word;
+
+    return !(lifter->mode & SPARC_MODE_ASI_KNOWN) && lifter->cpu->features & SPARC_V9 &&
+           lift_peek(lifter, lifter->pc, &word, sizeof word) && (be32toh(word) & uses_asi_register) == uses_asi_register;
+}
+
+static void advance(SparcLift *s)
+{
+    Lifter *lifter = s->lifter;
+    /* Forgetting %asi at calls and returns keeps the rest of the program from being translated once for each value. */
+    uint32_t forgotten = SPARC_MODE_ASI_KNOWN | SPARC_MODE_ASI;
+
+    if (lifter->pending) {
+        IrRef mode = s->next_mode ? s->next_mode : ir_const(s->ir, lifter->mode);
+        bool is_local = lifter->transfer == IR_JUMP && ir_is_const(s->ir, lifter->pending);
+
+        lift_transfer(lifter, is_local ? mode : ir_op_imm(s->ir, IR_AND, mode, ~forgotten));
+        return;
+    }
+    lifter->pc = sparc_wrap(lifter->cpu, lifter->pc + 4);
+    if (s->next_mode)
+        lift_end(lifter, s->next_mode);
+}
+
+void sparc_lift(Lifter *lifter)
+{
+    SparcLift s = {.lifter = lifter, .ir = lifter->ir};
+
+    if (needs_asi_in_mode(lifter)) {
+        lift_end(lifter, ir_op_imm(s.ir, IR_OR, ir_get(s.ir, IR_I64, SLOT(asi)), lifter->mode | SPARC_MODE_ASI_KNOWN));
+        return;
+    }
+    if (!lift_fetch(lifter, &s.word, sizeof s.word))
+        return;
+    if (lifter->pc % 4) {
+        lift_trap(lifter, TRAP_ALIGNMENT, ir_const(s.ir, lifter->pc));
+        return;
+    }
+    s.word = be32toh(s.word);
+    s.in = sparc_decode(s.word, lifter->cpu->features);
+    routines[s.in.op](&s);
+    if (!lifter->ended && !s.moved)
+        advance(&s);
+}

@@ -1,0 +1,165 @@
+/* Conditions and control transfers. A delayed transfer only sets the lifter's pending target, and the next instruction
+ * completes it. A conditional branch leaves its block first, so each of its paths has its own copy of the slot. */
+#include <endian.h>
+
+#include "cpu/sparc/lift.h"
+
+enum { COND_NEVER = 0, COND_ALWAYS = 8 };
+
+static IrRef float_condition(SparcLift *s)
+{
+    enum { E = 1 << FLOAT_EQUAL, L = 1 << FLOAT_LESS, G = 1 << FLOAT_GREATER, U = 1 << FLOAT_UNORDERED };
+    static const uint8_t orders[] = {0, L | G | U, L | G, L | U, L, G | U, G, U};
+    IrRef fcc = ir_get(s->ir, IR_I64, SLOT(fcc) + 8 * s->in.cc);
+    IrRef bit = ir_op_imm(s->ir, IR_AND, ir_op(s->ir, IR_SHR, ir_const(s->ir, orders[s->in.cond % 8]), fcc), 1);
+
+    return ir_cmp_imm(s->ir, s->in.cond < 8 ? COND_NE : COND_EQ, bit, 0);
+}
+
+IrRef sparc_condition(SparcLift *s)
+{
+    static const uint8_t conds[] = {0, COND_EQ, COND_LE, COND_LT, COND_LEU, COND_LTU, COND_NEGATIVE, COND_OVERFLOW};
+    bool negated = s->in.cond >= 8;
+
+    if (s->in.cond % 8 == COND_NEVER)
+        return ir_const(s->ir, negated);
+    if (s->in.cc < SPARC_ICC)
+        return float_condition(s);
+    return ir_test_flags(s->ir, SLOT(cc), conds[s->in.cond % 8] ^ negated, s->in.cc == SPARC_XCC ? IR_I64 : IR_I32);
+}
+
+IrRef sparc_register_condition(SparcLift *s)
+{
+    static const uint8_t conds[] = {0, COND_EQ, COND_LE, COND_LT};
+
+    return ir_cmp_imm(s->ir, conds[s->in.cond % 4] ^ (s->in.cond >= 4), sparc_read(s, s->in.rs1), 0);
+}
+
+static IrRef wrap(SparcLift *s, IrRef address)
+{
+    return ir_op_imm(s->ir, IR_AND, address, sparc_wrap(s->lifter->cpu, UINT64_MAX));
+}
+
+static uint64_t relative(const SparcLift *s, int64_t distance)
+{
+    return sparc_wrap(s->lifter->cpu, s->lifter->pc + (uint64_t)distance);
+}
+
+static void jump(SparcLift *s, IrRef pc, IrRef pending)
+{
+    ir_emit(s->ir, (IrOp){.code = IR_JUMP, .args = {pc, pending, ir_const(s->ir, s->lifter->mode)}});
+    s->lifter->ended = true;
+}
+
+static void delay(SparcLift *s, IrCode transfer, IrRef target)
+{
+    Lifter *lifter = s->lifter;
+
+    if (lifter->pending) { /* in a delay slot: one instruction runs at the first target */
+        jump(s, lifter->pending, target);
+        return;
+    }
+    lifter->pc = relative(s, 4);
+    lifter->pending = target;
+    lifter->transfer = transfer;
+    s->moved = true;
+}
+
+static void branch_in_delay_slot(SparcLift *s, IrRef taken, IrRef target)
+{
+    IrRef slot = s->lifter->pending;
+    IrRef untaken = s->in.annul ? wrap(s, ir_op_imm(s->ir, IR_ADD, slot, 4)) : slot;
+    IrRef after = wrap(s, ir_op_imm(s->ir, IR_ADD, untaken, 4));
+
+    jump(s, ir_select(s->ir, IR_I64, taken, slot, untaken), ir_select(s->ir, IR_I64, taken, target, after));
+}
+
+void lift_branch(SparcLift *s)
+{
+    Ir *ir = s->ir;
+    bool always = s->in.op != SPARC_BPR && s->in.cond == COND_ALWAYS;
+    IrRef target = ir_const(ir, relative(s, s->in.imm));
+
+    if (always && s->in.annul) {
+        jump(s, target, IR_NONE);
+        return;
+    }
+    if (always) {
+        delay(s, IR_JUMP, target);
+        return;
+    }
+
+    IrRef taken = s->in.op == SPARC_BPR ? sparc_register_condition(s) : sparc_condition(s);
+    if (s->lifter->pending) {
+        branch_in_delay_slot(s, taken, target);
+        return;
+    }
+    IrRef slot = ir_const(ir, relative(s, 4));
+    ir_emit(ir, (IrOp){.code = IR_BRANCH, .args = {taken, slot, target}, .aux = s->lifter->mode});
+    jump(s, s->in.annul ? ir_const(ir, relative(s, 8)) : slot, IR_NONE);
+}
+
+static SparcInsn peek(SparcLift *s, int64_t distance)
+{
+    uint32_t word;
+
+    if (!lift_peek(s->lifter, relative(s, distance), &word, sizeof word))
+        return (SparcInsn){.op = SPARC_INVALID};
+    return sparc_decode(be32toh(word), s->lifter->cpu->features);
+}
+
+/* Guesses whether, and where, a transfer that sets %o7 will come back. */
+static IrCode predict_call(SparcLift *s)
+{
+    SparcInsn slot = peek(s, 4);
+
+    if (slot.op == SPARC_RESTORE || (slot.rd == SPARC_O7 && (slot.op == SPARC_OR || slot.op == SPARC_ADD)))
+        return IR_JUMP; /* a tail call */
+    /* In the 32-bit ABI, a function that returns a structure skips the illtrap that holds its size. */
+    bool skips = s->lifter->cpu->guest->address_bits == 32 && peek(s, 8).op == SPARC_ILLTRAP;
+    s->lifter->return_address = relative(s, skips ? 12 : 8);
+    return IR_CALL;
+}
+
+void lift_call(SparcLift *s)
+{
+    bool only_reads_pc = s->in.imm == 8;
+
+    sparc_write(s, SPARC_O7, ir_const(s->ir, s->lifter->pc));
+    delay(s, only_reads_pc ? IR_JUMP : predict_call(s), ir_const(s->ir, relative(s, s->in.imm)));
+}
+
+static IrRef checked_target(SparcLift *s)
+{
+    IrRef target = wrap(s, sparc_sum(s));
+
+    ir_trap_if(s->ir, ir_cmp_imm(s->ir, COND_NE, ir_op_imm(s->ir, IR_AND, target, 3), 0), TRAP_ALIGNMENT, target);
+    return target;
+}
+
+void lift_jmpl(SparcLift *s)
+{
+    IrRef target = checked_target(s);
+    bool returns = !s->in.rd && (s->in.rs1 == SPARC_O7 || s->in.rs1 == SPARC_I7) && (s->in.imm == 8 || s->in.imm == 12);
+
+    sparc_write(s, s->in.rd, ir_const(s->ir, s->lifter->pc));
+    delay(s, returns ? IR_RETURN : s->in.rd == SPARC_O7 ? predict_call(s) : IR_JUMP, target);
+}
+
+void lift_return(SparcLift *s)
+{
+    IrRef target = checked_target(s);
+
+    sparc_lift_restore(s);
+    delay(s, IR_RETURN, target);
+}
+
+void lift_tcc(SparcLift *s)
+{
+    IrRef number = ir_op_imm(s->ir, IR_AND, sparc_sum(s), 0x7f);
+
+    if (s->in.cond == COND_ALWAYS)
+        lift_trap(s->lifter, SPARC_TRAP_SOFTWARE, number);
+    else
+        ir_trap_if(s->ir, sparc_condition(s), SPARC_TRAP_SOFTWARE, number);
+}

@@ -1,0 +1,87 @@
+/* The JIT: compiles hot regions of guest code for the host, and runs them.
+ * The caller serialises every function but jit_run, jit_recover and jit_catch_fault. */
+#pragma once
+
+#include "cpu/cpu.h"
+
+typedef struct Jit Jit;
+/* A jump from one region that can be pointed at another. */
+typedef struct JitLink JitLink;
+typedef struct JitRegion JitRegion;
+
+/* A way into a region: its head, or the place to which one of its calls returns. */
+typedef struct {
+    Location at;
+    JitRegion *region;
+    const uint8_t *code;
+    const uint8_t *checked; /* for a computed jump, which may have been meant for another place */
+    JitLink *links;
+} JitEntry;
+
+/* A block, and the bytes that it was lifted from. */
+typedef struct {
+    Location at;
+    uint64_t end;
+} JitExtent;
+
+struct JitRegion {
+    const uint8_t *code;
+    size_t size;
+    JitEntry *entries; /* the head is first */
+    JitExtent *extents; /* the guest code that it was made from */
+    const struct JitSite *sites;
+    unsigned entry_count, extent_count, site_count;
+    /* The rest is the caller's. */
+    unsigned generation, cold_exits;
+    bool retired;
+};
+
+/* How often a block has gone onward and has branched. Both are 0 for one that has not run. */
+typedef struct {
+    uint32_t onward, branched;
+} JitCounts;
+
+typedef struct {
+    JitCounts (*counts)(void *context, const Location *at);
+    void *context;
+    bool skip_cold; /* leave the paths that were never taken to the interpreter */
+    bool journal;   /* tell Cpu.journal of each store */
+} JitOptions;
+
+/* Whether this host can run generated code. */
+bool jit_is_available(void);
+/* Returns NULL if the host refuses the memory. */
+Jit *jit_create(size_t cache_size);
+/* After a fork the child has no cache, and may only destroy the Jit. */
+void jit_destroy(Jit *jit, bool is_inherited);
+
+/* Returns NULL when the cache is full. */
+JitRegion *jit_compile(Jit *jit, const Cpu *cpu, Location at, const JitOptions *options);
+void jit_link(Jit *jit, JitLink *link, JitEntry *to);
+/* Cuts every way into the region. Threads that are inside may finish. */
+void jit_retire(Jit *jit, JitRegion *region);
+/* Lets computed jumps find the entry. It must not race with the entry's retirement. */
+void jit_publish(Jit *jit, const JitEntry *entry);
+bool jit_is_published(const Jit *jit, const JitEntry *entry);
+
+/* Generated code checks its budget only now and then, so it stops up to this many instructions short of its limit. */
+enum { JIT_MARGIN = 4096 };
+
+typedef enum {
+    JIT_EXIT_ONWARD, /* there is no code yet for Cpu.at, the budget is spent, or Cpu.trap is set */
+    JIT_EXIT_RETRY,  /* the next instruction is one for the interpreter, which must run it before any stop */
+    JIT_EXIT_COLD,   /* the region took a path that it was compiled without */
+} JitExitKind;
+
+typedef struct {
+    JitExitKind kind;
+    JitLink *link;     /* the unlinked jump that was taken, if any */
+    JitRegion *region; /* the one that was left, if it was left from the middle */
+} JitExit;
+
+/* Cpu.executed + JIT_MARGIN must be below `limit`. */
+JitExit jit_run(const Jit *jit, Cpu *cpu, const JitEntry *entry, uint64_t limit);
+/* Makes the state exact after a C function has left jit_run through Cpu.guard. */
+JitExit jit_recover(const Jit *jit, Cpu *cpu);
+/* For a fault in jit_run. If it is in generated code, arranges for the handler's return to leave the region. */
+bool jit_catch_fault(const Jit *jit, Cpu *cpu, void *context);

@@ -1,0 +1,369 @@
+/* The translations of guest code: making them, finding them, and dropping those whose code has changed. */
+#include <assert.h>
+#include <string.h>
+#include <time.h>
+#include <utlist.h>
+
+#include "cpu/ir/lifter.h"
+#include "machine/internal.h"
+
+enum {
+    DEFAULT_CACHE_SIZE = 256 << 20,
+    MIN_CACHE_SIZE = 1 << 20,
+    ROOM_FOR_ONE = 192 << 10, /* more than any one block or region takes from the arena */
+    CODE_PAGE_SIZE = 1024,
+    HOT = 96, /* runs of a block in the interpreter, before a region is compiled from it */
+    /* A region that has been compiled this often has had its chance to learn which paths are cold. */
+    LAST_GENERATION = 5,
+};
+
+/* A translation that was made from the guest code in this range. */
+typedef struct Dependent {
+    uint64_t start, end;
+    Node *node;
+    JitRegion *region;
+    struct Dependent *next;
+} Dependent;
+
+typedef struct CodePage {
+    uint64_t number;
+    Dependent *dependents;
+    UT_hash_handle hh;
+} CodePage;
+
+static void clear_tables(Machine *machine)
+{
+    HASH_CLEAR(hh, machine->nodes);
+    HASH_CLEAR(hh, machine->pages);
+    arena_clear(&machine->arena);
+    machine->recent = arena_take(&machine->arena, LOCATION_HASHES * sizeof *machine->recent);
+    machine->ir = arena_take(&machine->arena, sizeof *machine->ir);
+}
+
+bool cache_create(Machine *machine)
+{
+    size_t *size = &machine->options.cache_size;
+
+    *size = !*size ? DEFAULT_CACHE_SIZE : *size < MIN_CACHE_SIZE ? MIN_CACHE_SIZE : *size;
+    if (!arena_create(&machine->arena, *size / 2 + LOCATION_HASHES * sizeof *machine->recent + sizeof *machine->ir))
+        return false;
+    clear_tables(machine);
+    return true;
+}
+
+void cache_flush(Machine *machine, bool is_inherited)
+{
+    Runner *runner;
+
+    clear_tables(machine);
+    if (machine->jit)
+        jit_destroy(machine->jit, is_inherited);
+    machine->jit = NULL;
+    LL_FOREACH (machine->runners, runner) {
+        runner->block_link = NULL;
+        runner->jit_link = NULL;
+    }
+}
+
+void cache_destroy(Machine *machine)
+{
+    cache_flush(machine, false);
+    arena_destroy(&machine->arena);
+}
+
+static void flush_when_full(Runner *runner, bool is_full)
+{
+    Machine *machine = runner->machine;
+
+    if (!is_full && arena_room(&machine->arena) >= ROOM_FOR_ONE)
+        return;
+    world_stop(machine, runner);
+    cache_flush(machine, false);
+    machine->stats.flushes++;
+    world_resume(machine, runner);
+}
+
+static CodePage *page_numbered(const Machine *machine, uint64_t number)
+{
+    CodePage *page;
+
+    HASH_FIND(hh, machine->pages, &number, sizeof number, page);
+    return page;
+}
+
+static void depend(Machine *machine, Dependent dependent)
+{
+    for (uint64_t number = dependent.start / CODE_PAGE_SIZE; number <= (dependent.end - 1) / CODE_PAGE_SIZE;
+         number++) {
+        CodePage *page = page_numbered(machine, number);
+        Dependent *record = arena_take(&machine->arena, sizeof *record);
+
+        if (!page) {
+            page = arena_take(&machine->arena, sizeof *page);
+            *page = (CodePage){.number = number};
+            HASH_ADD(hh, machine->pages, number, sizeof number, page);
+        }
+        *record = dependent;
+        LL_PREPEND(page->dependents, record);
+    }
+}
+
+static unsigned hash_of(const Location *at)
+{
+    return (unsigned)((at->pc + at->mode * 0x10001 + at->pending * 31) * 0x9e3779b97f4a7c15 >> 32);
+}
+
+static Node *existing_node(const Machine *machine, const Location *at)
+{
+    Node *node;
+
+    HASH_FIND_BYHASHVALUE(hh, machine->nodes, at, sizeof *at, hash_of(at), node);
+    return node;
+}
+
+static Node *node_at(Machine *machine, const Location *at)
+{
+    Node *node = existing_node(machine, at);
+
+    if (!node) {
+        node = arena_take(&machine->arena, sizeof *node);
+        *node = (Node){.block.at = *at};
+        HASH_ADD_BYHASHVALUE(hh, machine->nodes, block.at, sizeof *at, hash_of(at), node);
+    }
+    return node;
+}
+
+static void set_fuse(const Machine *machine, Node *node)
+{
+    node->block.fuse = !node->block.steps || (node->entry && machine->options.engine == ENGINE_AUTO) ? 0
+                       : machine->options.engine == ENGINE_AUTO                                      ? HOT
+                                                                                                     : INT32_MAX;
+}
+
+static void translate(Machine *machine, const Cpu *cpu, Node *node)
+{
+    Steps *steps = arena_next(&machine->arena);
+    LiftedBlock lifted = lift_block(machine->ir, cpu, cpu->at, node->block.at.mode & MODE_SINGLE);
+    size_t size = interp_translate(machine->ir, cpu->guest, steps, arena_room(&machine->arena));
+    IrRef culprit;
+
+    assert(size && (machine->options.engine != ENGINE_LOCKSTEP || !ir_verify(machine->ir, &culprit)));
+    (void)culprit;
+    node->block.instructions = lifted.instructions;
+    node->block.steps = arena_take(&machine->arena, size);
+    set_fuse(machine, node);
+    depend(machine, (Dependent){lifted.start, lifted.end, .node = node});
+    machine->stats.blocks++;
+}
+
+static bool is_ready(const Machine *machine, const Node *node, bool for_interpreter)
+{
+    return node->block.steps || (!for_interpreter && (node->entry || machine->options.engine != ENGINE_AUTO));
+}
+
+Node *cache_find(Runner *runner, bool single, bool for_interpreter)
+{
+    Machine *machine = runner->machine;
+    Location at = runner->cpu->at;
+
+    at.mode |= single ? MODE_SINGLE : 0;
+    /* A delay slot, and an instruction to be stepped, share a pc with a block that should keep its own place. */
+    unsigned hash = location_hash(at.pc, at.mode + at.mode / MODE_PENDING * 0x5555);
+    Node *node = (Node *)machine->recent[hash];
+    if (node && location_equal(&node->block.at, &at) && is_ready(machine, node, for_interpreter))
+        return node;
+
+    pthread_mutex_lock(&machine->lock);
+    flush_when_full(runner, false);
+    node = node_at(machine, &at);
+    if (!is_ready(machine, node, for_interpreter))
+        translate(machine, runner->cpu, node);
+    machine->recent[hash] = &node->block;
+    pthread_mutex_unlock(&machine->lock);
+    return node;
+}
+
+static JitCounts counts_at(void *context, const Location *at)
+{
+    const Node *node = existing_node(context, at);
+
+    return node ? (JitCounts){node->block.taken[BLOCK_ONWARD], node->block.taken[BLOCK_BRANCH]} : (JitCounts){0, 0};
+}
+
+/* The region's other blocks were about to become hot too. They now have to earn that by running outside it. */
+static void cool(Machine *machine, const JitRegion *region)
+{
+    for (unsigned i = 0; i < region->extent_count; i++) {
+        Node *node = existing_node(machine, &region->extents[i].at);
+
+        if (node)
+            set_fuse(machine, node);
+    }
+}
+
+static void install(Machine *machine, JitRegion *region)
+{
+    for (unsigned i = 0; i < region->entry_count; i++) {
+        Node *node = node_at(machine, &region->entries[i].at);
+
+        if (!node->entry)
+            node->entry = &region->entries[i];
+    }
+    cool(machine, region);
+    for (unsigned i = 0; i < region->extent_count; i++)
+        depend(machine, (Dependent){region->extents[i].at.pc, region->extents[i].end, .region = region});
+    machine->stats.regions++;
+    machine->stats.code_bytes += region->size;
+    if (machine->options.on_code)
+        machine->options.on_code(machine->options.context, region->code, region->size, region->entries[0].at.pc);
+}
+
+static uint64_t nanoseconds(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static JitRegion *compile(Runner *runner, const JitOptions *options)
+{
+    Machine *machine = runner->machine;
+
+    if (!machine->jit)
+        machine->jit = jit_create(machine->options.cache_size / 2);
+    if (machine->jit)
+        return jit_compile(machine->jit, runner->cpu, runner->cpu->at, options);
+    machine->lacks_jit = true;
+    return NULL;
+}
+
+void cache_compile(Runner *runner)
+{
+    Machine *machine = runner->machine;
+    uint64_t start = nanoseconds();
+
+    pthread_mutex_lock(&machine->lock);
+    flush_when_full(runner, false);
+
+    Node *node = node_at(machine, &runner->cpu->at);
+    if (!node->entry) {
+        JitOptions options = {counts_at, machine, .journal = machine->options.engine == ENGINE_LOCKSTEP,
+                              .skip_cold = machine->options.engine != ENGINE_JIT && node->generation < LAST_GENERATION};
+        JitRegion *region = compile(runner, &options);
+
+        if (region) {
+            region->generation = node->generation++;
+            install(machine, region);
+        }
+        flush_when_full(runner, !region && machine->jit);
+    }
+    machine->stats.compile_nanoseconds += nanoseconds() - start;
+    pthread_mutex_unlock(&machine->lock);
+}
+
+static void retire(Machine *machine, JitRegion *region)
+{
+    if (region->retired)
+        return;
+    region->retired = true;
+    jit_retire(machine->jit, region);
+    for (unsigned i = 0; i < region->entry_count; i++) {
+        Node *node = existing_node(machine, &region->entries[i].at);
+
+        if (node->entry == &region->entries[i]) {
+            node->entry = NULL;
+            set_fuse(machine, node);
+        }
+    }
+}
+
+void cache_retire(Machine *machine, JitRegion *region)
+{
+    pthread_mutex_lock(&machine->lock);
+    retire(machine, region);
+    existing_node(machine, &region->entries[0].at)->block.fuse = 0;
+    pthread_mutex_unlock(&machine->lock);
+}
+
+void cache_link(Runner *runner, JitEntry *entry)
+{
+    Machine *machine = runner->machine;
+
+    if (!runner->jit_link && jit_is_published(machine->jit, entry))
+        return;
+    pthread_mutex_lock(&machine->lock);
+    if (!entry->region->retired) {
+        jit_publish(machine->jit, entry);
+        if (runner->jit_link)
+            jit_link(machine->jit, runner->jit_link, entry);
+    }
+    pthread_mutex_unlock(&machine->lock);
+}
+
+static void drop(Machine *machine, const Dependent *dependent)
+{
+    if (dependent->region) {
+        retire(machine, dependent->region);
+        return;
+    }
+
+    Block *block = &dependent->node->block;
+    block->steps = NULL;
+    block->fuse = 0;
+    for (int exit = 0; exit < 2; exit++) {
+        block->next[exit] = NULL;
+        block->taken[exit] = 0;
+    }
+}
+
+/* Says whether anything on the page was made from the range and, if the world is stopped, drops it. */
+static bool sweep_page(Machine *machine, CodePage *page, uint64_t start, uint64_t end, bool stopped)
+{
+    for (Dependent **link = &page->dependents; *link;) {
+        Dependent *dependent = *link;
+
+        if (dependent->start >= end || dependent->end <= start) {
+            link = &dependent->next;
+            continue;
+        }
+        if (!stopped)
+            return true;
+        drop(machine, dependent);
+        *link = dependent->next;
+    }
+    return false;
+}
+
+static bool sweep(Machine *machine, uint64_t start, uint64_t end, bool stopped)
+{
+    uint64_t first = start / CODE_PAGE_SIZE, last = (end - 1) / CODE_PAGE_SIZE;
+    CodePage *page, *next;
+
+    if (last - first > HASH_COUNT(machine->pages)) {
+        HASH_ITER (hh, machine->pages, page, next)
+            if (page->number >= first && page->number <= last && sweep_page(machine, page, start, end, stopped))
+                return true;
+        return false;
+    }
+    for (uint64_t number = first; number <= last; number++)
+        if ((page = page_numbered(machine, number)) && sweep_page(machine, page, start, end, stopped))
+            return true;
+    return false;
+}
+
+void cache_invalidate(Machine *machine, const Runner *caller, uint64_t start, uint64_t end)
+{
+    Runner *runner;
+
+    pthread_mutex_lock(&machine->lock);
+    if (sweep(machine, start, end, false)) {
+        world_stop(machine, caller);
+        sweep(machine, start, end, true);
+        LL_FOREACH (machine->runners, runner)
+            runner->block_link = NULL;
+        machine->stats.invalidations++;
+        world_resume(machine, caller);
+    }
+    pthread_mutex_unlock(&machine->lock);
+}

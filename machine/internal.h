@@ -1,0 +1,89 @@
+/* What the files of the run loop share. */
+#pragma once
+
+#include <pthread.h>
+#include <uthash.h>
+
+#include "cpu/interp/interp.h"
+#include "cpu/journal.h"
+#include "jit/jit.h"
+#include "machine/machine.h"
+#include "mem/arena.h"
+
+/* In a node's mode: its block is only the first instruction. */
+enum { MODE_SINGLE = MODE_PENDING << 1 };
+
+/* All that is known of one location. It outlives its translations, so that links to it stay good. */
+typedef struct {
+    Block block;
+    JitEntry *_Atomic entry;
+    unsigned generation; /* how many regions it has headed */
+    unsigned runs; /* in lockstep, which recompiles once there is a profile */
+    UT_hash_handle hh;
+} Node;
+
+typedef struct Runner {
+    Machine *machine;
+    Cpu *cpu;
+    struct Runner *next;
+    atomic_bool stop_wanted;
+    volatile bool in_jit;
+    uint64_t interpreted;
+    /* The jump that led to Cpu.at, if it waits for a link. A flush clears these. */
+    Block *_Atomic *block_link;
+    JitLink *jit_link;
+    char mismatch[4 * GUEST_TEXT_SIZE];
+} Runner;
+
+struct Machine {
+    MachineOptions options;
+
+    /* Guards all below. A thread that is running may read nodes and code without it. */
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    Runner *runners;
+    unsigned running;
+    bool stopping;
+    uint64_t tickets, turn; /* in lockstep */
+    MachineStats stats;
+
+    Arena arena;
+    Node *nodes;
+    struct CodePage *pages;
+    Block *_Atomic *recent;
+    Ir *ir;
+    Jit *jit; /* made at the first compile */
+    bool lacks_jit; /* the host cannot run it, or has no memory for it */
+    struct Lockstep *lockstep;
+};
+
+/* world.c. Translations may be freed only while no thread is running. */
+void world_enter(Runner *runner);
+void world_leave(Runner *runner);
+/* Both need the lock. `caller` is the calling thread's runner, if that is running. */
+void world_stop(Machine *machine, const Runner *caller);
+void world_resume(Machine *machine, const Runner *caller);
+
+/* cache.c. Each of these may stop the world, after which earlier nodes and regions may be gone. */
+bool cache_create(Machine *machine);
+void cache_destroy(Machine *machine);
+/* The node for Cpu.at. It has steps if `for_interpreter` is set, or if it must be interpreted until it is hot. */
+Node *cache_find(Runner *runner, bool single, bool for_interpreter);
+/* Compiles the region at Cpu.at. */
+void cache_compile(Runner *runner);
+void cache_invalidate(Machine *machine, const Runner *caller, uint64_t start, uint64_t end);
+/* Drops a region that is still right, so that it can be compiled better. */
+void cache_retire(Machine *machine, JitRegion *region);
+/* Points the runner's waiting link, and computed jumps, at the entry. */
+void cache_link(Runner *runner, JitEntry *entry);
+/* With the world stopped. */
+void cache_flush(Machine *machine, bool is_inherited);
+
+/* run.c. Each runs until it has a reason to return, and leaves the state exact. */
+void run_interpreted(Runner *runner, uint64_t limit);
+void run_compiled(Runner *runner, const JitEntry *entry, uint64_t limit);
+
+/* lockstep.c */
+struct Lockstep *lockstep_create(const Guest *guest);
+/* Returns false on a mismatch. */
+bool lockstep_run(Runner *runner, const JitEntry *entry, uint64_t limit);

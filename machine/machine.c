@@ -1,0 +1,142 @@
+/* The life of a machine and of its processors. */
+#include <stdlib.h>
+#include <string.h>
+#include <utlist.h>
+
+#include "machine/internal.h"
+
+static void on_code_change(void *context, uint64_t start, uint64_t end)
+{
+    cache_invalidate(context, NULL, start, end);
+}
+
+static void create_locks(Machine *machine)
+{
+    pthread_mutex_init(&machine->lock, NULL);
+    pthread_cond_init(&machine->changed, NULL);
+}
+
+Machine *machine_create(const MachineOptions *options)
+{
+    Machine *machine = calloc(1, sizeof *machine);
+
+    if (!machine)
+        return NULL;
+    machine->options = *options;
+    machine->lacks_jit = !jit_is_available();
+    if (options->engine == ENGINE_LOCKSTEP)
+        machine->lockstep = lockstep_create(options->guest);
+    if ((options->engine == ENGINE_LOCKSTEP && !machine->lockstep) || !cache_create(machine)) {
+        free(machine->lockstep);
+        free(machine);
+        return NULL;
+    }
+    create_locks(machine);
+    memory_listen(options->memory, on_code_change, machine);
+    return machine;
+}
+
+Cpu *machine_add_cpu(Machine *machine, const Cpu *like)
+{
+    const MachineOptions *options = &machine->options;
+    Cpu *cpu = calloc(1, options->guest->cpu_size);
+    Runner *runner = calloc(1, sizeof *runner);
+
+    if (!cpu || !runner) {
+        free(cpu);
+        free(runner);
+        return NULL;
+    }
+    cpu->guest = options->guest;
+    cpu->features = options->model->features;
+    cpu->memory = options->memory;
+    cpu->layout = *memory_layout(options->memory);
+    cpu->runner = runner;
+    cpu->float_env.policy = options->guest->float_policy;
+    if (like)
+        memcpy(cpu_state(cpu), cpu_state(like), cpu_state_size(options->guest));
+    else
+        options->guest->reset(cpu);
+    runner->machine = machine;
+    runner->cpu = cpu;
+    pthread_mutex_lock(&machine->lock);
+    LL_PREPEND(machine->runners, runner);
+    pthread_mutex_unlock(&machine->lock);
+    return cpu;
+}
+
+static void add_counts(MachineStats *stats, const Runner *runner)
+{
+    stats->executed += runner->cpu->executed;
+    stats->interpreted += runner->interpreted;
+}
+
+void machine_remove_cpu(Cpu *cpu)
+{
+    Runner *runner = cpu->runner;
+    Machine *machine = runner->machine;
+
+    pthread_mutex_lock(&machine->lock);
+    add_counts(&machine->stats, runner);
+    LL_DELETE(machine->runners, runner);
+    pthread_mutex_unlock(&machine->lock);
+    free(runner);
+    free(cpu);
+}
+
+static void remove_all_but(Machine *machine, const Cpu *kept)
+{
+    Runner *runner, *next;
+
+    LL_FOREACH_SAFE (machine->runners, runner, next)
+        if (runner->cpu != kept)
+            machine_remove_cpu(runner->cpu);
+}
+
+void machine_destroy(Machine *machine)
+{
+    memory_listen(machine->options.memory, NULL, NULL);
+    remove_all_but(machine, NULL);
+    cache_destroy(machine);
+    pthread_cond_destroy(&machine->changed);
+    pthread_mutex_destroy(&machine->lock);
+    free(machine->lockstep);
+    free(machine);
+}
+
+/* The lock is enough: running threads only read the tables, and the child keeps none of those threads. */
+void machine_before_fork(Machine *machine)
+{
+    pthread_mutex_lock(&machine->lock);
+}
+
+void machine_after_fork(Machine *machine, Cpu *survivor)
+{
+    if (!survivor) {
+        pthread_mutex_unlock(&machine->lock);
+        return;
+    }
+    create_locks(machine);
+    machine->running = 0;
+    machine->stopping = false;
+    machine->turn = machine->tickets;
+    remove_all_but(machine, survivor);
+    cache_flush(machine, true);
+}
+
+MachineStats machine_stats(Machine *machine)
+{
+    const Runner *runner;
+
+    pthread_mutex_lock(&machine->lock);
+    MachineStats stats = machine->stats;
+    LL_FOREACH (machine->runners, runner)
+        add_counts(&stats, runner);
+    pthread_mutex_unlock(&machine->lock);
+    return stats;
+}
+
+const char *machine_mismatch(const Cpu *cpu)
+{
+    return cpu->runner->mismatch;
+}

@@ -1,0 +1,179 @@
+/* Chooses an engine for the code at hand, and stops exactly where it is asked to. */
+#include "machine/internal.h"
+
+enum {
+    INTERPRETER_SLICE = 1 << 14, /* instructions between looks at Cpu.interrupt */
+    LOCKSTEP_TURN = 1 << 14,
+    COLD_EXITS = 48,      /* before a region is compiled again with the paths that it lacked */
+    LOCKSTEP_PROFILE = 8, /* runs of a region, before it is compiled again as the default engine would have it */
+};
+
+/* For the fault handler, which has no other way to find it. */
+static _Thread_local Runner *current;
+
+static uint64_t least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static void interpret(Runner *runner, Node *node, uint64_t limit)
+{
+    Cpu *cpu = runner->cpu;
+    const uint64_t start = cpu->executed;
+
+    if (runner->block_link && !(node->block.at.mode & MODE_SINGLE))
+        *runner->block_link = &node->block;
+    runner->block_link = NULL;
+    runner->jit_link = NULL;
+    if (sigsetjmp(cpu->guard->resume, 0) == 0) {
+        runner->block_link = interp_run(cpu, &node->block, limit, runner->machine->recent);
+    } else {
+        cpu_catch(cpu);
+        interp_recover(cpu);
+    }
+    runner->interpreted += cpu->executed - start;
+}
+
+static void step(Runner *runner)
+{
+    runner->block_link = NULL;
+    interpret(runner, cache_find(runner, true, true), runner->cpu->executed + 1);
+}
+
+void run_interpreted(Runner *runner, uint64_t limit)
+{
+    Cpu *cpu = runner->cpu;
+    Node *node = limit - cpu->executed > 1 ? cache_find(runner, false, true) : NULL;
+
+    if (!node || node->block.instructions > limit - cpu->executed) {
+        step(runner);
+        return;
+    }
+    if (runner->machine->options.engine != ENGINE_AUTO || runner->machine->lacks_jit)
+        node->block.fuse = INT32_MAX;
+    else if (node->block.fuse > 0)
+        node->block.fuse--;
+    interpret(runner, node, least(limit, cpu->executed + INTERPRETER_SLICE));
+}
+
+static JitExit enter_jit(Runner *runner, const JitEntry *entry, uint64_t limit)
+{
+    Cpu *cpu = runner->cpu;
+
+    runner->in_jit = true;
+    if (sigsetjmp(cpu->guard->resume, 0) == 0)
+        return jit_run(runner->machine->jit, cpu, entry, limit);
+    cpu->trap.kind = 0; /* the interpreter will meet it again */
+    return jit_recover(runner->machine->jit, cpu);
+}
+
+void run_compiled(Runner *runner, const JitEntry *entry, uint64_t limit)
+{
+    JitExit exit = enter_jit(runner, entry, limit);
+
+    runner->in_jit = false;
+    runner->block_link = NULL;
+    runner->jit_link = exit.link;
+    if (exit.kind == JIT_EXIT_RETRY)
+        step(runner);
+    else if (exit.kind == JIT_EXIT_COLD && ++exit.region->cold_exits == (unsigned)COLD_EXITS << exit.region->generation)
+        cache_retire(runner->machine, exit.region);
+}
+
+/* The generated code for Cpu.at, if it has or deserves any. */
+static JitEntry *find_entry(Runner *runner)
+{
+    Engine engine = runner->machine->options.engine;
+    Node *node = cache_find(runner, false, false);
+    JitEntry *entry = node->entry;
+
+    if (entry && engine == ENGINE_LOCKSTEP && ++node->runs == LOCKSTEP_PROFILE) {
+        cache_retire(runner->machine, entry->region);
+        entry = NULL;
+    }
+    if (entry || (engine == ENGINE_AUTO && node->block.fuse > 0))
+        return entry;
+    cache_compile(runner);
+    return cache_find(runner, false, false)->entry;
+}
+
+static bool run_some(Runner *runner, uint64_t limit)
+{
+    const Machine *machine = runner->machine;
+    Engine engine = machine->options.engine;
+    bool may_compile = engine != ENGINE_INTERP && !machine->lacks_jit && limit - runner->cpu->executed > JIT_MARGIN;
+    JitEntry *entry = may_compile ? find_entry(runner) : NULL;
+
+    if (!entry) {
+        run_interpreted(runner, limit);
+        return true;
+    }
+    cache_link(runner, entry);
+    if (engine == ENGINE_LOCKSTEP)
+        return lockstep_run(runner, entry, limit);
+    run_compiled(runner, entry, limit);
+    return true;
+}
+
+static Stop dispatch(Runner *runner, uint64_t limit)
+{
+    Cpu *cpu = runner->cpu;
+    bool takes_turns = runner->machine->options.engine == ENGINE_LOCKSTEP;
+    uint64_t turn_start = cpu->executed;
+
+    for (;;) {
+        if (cpu->executed == limit)
+            return STOP_BUDGET;
+        if (cpu->interrupt || (takes_turns && cpu->executed - turn_start >= LOCKSTEP_TURN)) {
+            cpu->interrupt = false;
+            if (atomic_exchange(&runner->stop_wanted, false))
+                return STOP_INTERRUPT;
+            world_leave(runner);
+            world_enter(runner);
+            turn_start = cpu->executed;
+        }
+        if (!run_some(runner, limit))
+            return STOP_MISMATCH;
+        if (cpu->trap.kind == TRAP_STALE_CODE) {
+            cache_invalidate(runner->machine, runner, cpu->trap.value, cpu->trap.value + 1);
+            cpu->trap.kind = 0;
+        } else if (cpu->trap.kind) {
+            return STOP_TRAP;
+        }
+    }
+}
+
+Stop machine_run(Cpu *cpu, uint64_t budget)
+{
+    Runner *runner = cpu->runner;
+    MemoryGuard guard;
+
+    world_enter(runner);
+    memory_guard_push(cpu->memory, &guard);
+    cpu->guard = &guard;
+    cpu->trap.kind = 0;
+    runner->block_link = NULL;
+    runner->jit_link = NULL;
+    current = runner;
+
+    Stop stop = dispatch(runner, cpu->executed + least(budget, INT64_MAX - cpu->executed));
+    current = NULL;
+    cpu->guard = NULL;
+    memory_guard_pop(&guard);
+    world_leave(runner);
+    return stop;
+}
+
+void machine_interrupt(Cpu *cpu)
+{
+    cpu->runner->stop_wanted = true;
+    cpu->interrupt = true;
+}
+
+bool machine_recover(const siginfo_t *info, void *context)
+{
+    if (current && current->in_jit && jit_catch_fault(current->machine->jit, current->cpu, context))
+        return true;
+    memory_recover(info->si_addr, info->si_signo == SIGBUS);
+    return false;
+}

@@ -1,0 +1,58 @@
+/* Which threads are inside translated code, and how to get them all out. */
+#include <utlist.h>
+
+#include "machine/internal.h"
+
+static bool takes_turns(const Machine *machine)
+{
+    return machine->options.engine == ENGINE_LOCKSTEP;
+}
+
+void world_enter(Runner *runner)
+{
+    Machine *machine = runner->machine;
+
+    pthread_mutex_lock(&machine->lock);
+    uint64_t ticket = machine->tickets++;
+    while (machine->stopping || (takes_turns(machine) && machine->turn != ticket))
+        pthread_cond_wait(&machine->changed, &machine->lock);
+    machine->running++;
+    pthread_mutex_unlock(&machine->lock);
+}
+
+void world_leave(Runner *runner)
+{
+    Machine *machine = runner->machine;
+
+    pthread_mutex_lock(&machine->lock);
+    machine->running--;
+    machine->turn++;
+    if (machine->stopping || takes_turns(machine))
+        pthread_cond_broadcast(&machine->changed);
+    pthread_mutex_unlock(&machine->lock);
+}
+
+void world_stop(Machine *machine, const Runner *caller)
+{
+    Runner *runner;
+
+    if (caller) {
+        machine->running--;
+        pthread_cond_broadcast(&machine->changed);
+    }
+    while (machine->stopping)
+        pthread_cond_wait(&machine->changed, &machine->lock);
+    machine->stopping = true;
+    LL_FOREACH (machine->runners, runner)
+        if (runner != caller)
+            runner->cpu->interrupt = true;
+    while (machine->running)
+        pthread_cond_wait(&machine->changed, &machine->lock);
+}
+
+void world_resume(Machine *machine, const Runner *caller)
+{
+    machine->stopping = false;
+    machine->running += caller != NULL;
+    pthread_cond_broadcast(&machine->changed);
+}
