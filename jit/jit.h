@@ -29,7 +29,9 @@ struct JitRegion {
     size_t size;
     JitEntry *entries; /* the head is first */
     JitExtent *extents; /* the guest code that it was made from */
+    JitLink *links;
     const struct JitSite *sites;
+    const uint32_t *site_words;
     unsigned entry_count, extent_count, site_count;
     /* The rest is the caller's. */
     unsigned generation, cold_exits;
@@ -44,7 +46,7 @@ typedef struct {
 typedef struct {
     JitCounts (*counts)(void *context, const Location *at);
     void *context;
-    bool skip_cold; /* leave the paths that were never taken to the interpreter */
+    bool speculate; /* inline small calls, and leave the paths that were never taken to the interpreter */
     bool journal;   /* tell Cpu.journal of each store */
 } JitOptions;
 

@@ -249,7 +249,7 @@ void cache_compile(Runner *runner)
     Node *node = node_at(machine, &runner->cpu->at);
     if (!node->entry) {
         JitOptions options = {counts_at, machine, .journal = machine->options.engine == ENGINE_LOCKSTEP,
-                              .skip_cold = machine->options.engine != ENGINE_JIT && node->generation < LAST_GENERATION};
+                              .speculate = node->generation < LAST_GENERATION};
         JitRegion *region = compile(runner, &options);
 
         if (region) {

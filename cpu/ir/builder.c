@@ -40,6 +40,11 @@ static IrRef append(Ir *ir, const IrOp *op, IrBits bits)
     return (IrRef)ir->count++;
 }
 
+IrRef ir_append(Ir *ir, IrOp op)
+{
+    return append(ir, &op, known_bits(ir, &op));
+}
+
 static bool is_in_slot(const Ir *ir, IrRef value)
 {
     for (unsigned i = 0; i < ir->known_count; i++)
@@ -53,39 +58,47 @@ bool ir_can_bypass(const Ir *ir, IrRef value, IrRef operand)
     return !is_in_slot(ir, value) || is_in_slot(ir, operand);
 }
 
-static IrRef known_value(const Ir *ir, IrType type, IrSlot slot)
+static struct IrKnownSlot *find_known(Ir *ir, const IrOp *op)
 {
     for (unsigned i = 0; i < ir->known_count; i++)
-        if (ir->known[i].slot == slot && ir->known[i].type == type)
-            return ir->known[i].value;
-    return IR_NONE;
+        if (ir->known[i].slot == op->aux && ir->known[i].type == op->type)
+            return &ir->known[i];
+    return NULL;
 }
 
-void ir_know(Ir *ir, IrType type, IrSlot slot, IrRef value)
+static void add_known(Ir *ir, struct IrKnownSlot known)
 {
     if (ir->known_count < IR_KNOWN_SLOTS)
-        ir->known[ir->known_count++] = (struct IrKnownSlot){slot, type, value};
+        ir->known[ir->known_count++] = known;
+}
+
+void ir_know(Ir *ir, IrSlot slot, IrBits bits)
+{
+    add_known(ir, (struct IrKnownSlot){slot, IR_I64, ir_is_exact(bits) ? ir_const(ir, bits.ones) : IR_NONE, bits});
 }
 
 static IrRef emit_get(Ir *ir, const IrOp *op)
 {
-    IrRef value = known_value(ir, op->type, op->aux);
+    struct IrKnownSlot *known = find_known(ir, op);
 
-    if (!value) {
-        value = append(ir, op, (IrBits){0, 0});
-        ir_know(ir, op->type, op->aux, value);
-    }
+    if (known)
+        return known->value ? known->value : (known->value = append(ir, op, known->bits));
+
+    IrRef value = append(ir, op, (IrBits){0, 0});
+    add_known(ir, (struct IrKnownSlot){op->aux, op->type, .value = value});
     return value;
 }
 
 static IrRef emit_put(Ir *ir, const IrOp *op)
 {
-    if (known_value(ir, op->type, op->aux) == op->args[0])
+    const struct IrKnownSlot *known = find_known(ir, op);
+
+    if (known && known->value == op->args[0])
         return IR_NONE;
     for (unsigned i = ir->known_count; i--;)
         if (ir_slots_overlap(ir->known[i].slot, ir->known[i].type, op->aux, op->type))
             ir->known[i] = ir->known[--ir->known_count];
-    ir_know(ir, op->type, op->aux, op->args[0]);
+    add_known(ir, (struct IrKnownSlot){op->aux, op->type, .value = op->args[0]});
     return append(ir, op, (IrBits){0, 0});
 }
 
@@ -114,7 +127,7 @@ static IrRef emit_shared(Ir *ir, const IrOp *op)
         return *bucket;
 
     IrBits bits = known_bits(ir, op);
-    if (op->code != IR_CONST && (bits.zeros | bits.ones) == UINT64_MAX)
+    if (op->code != IR_CONST && ir_is_exact(bits))
         return ir_const(ir, bits.ones);
     return *bucket = append(ir, op, bits);
 }
@@ -138,7 +151,7 @@ IrRef ir_emit(Ir *ir, IrOp op)
     default: break;
     }
     if (!(ir_properties[op.code] & IR_SHARED))
-        return append(ir, &op, known_bits(ir, &op));
+        return ir_append(ir, op);
 
     IrRef folded = fold(ir, &op);
     return folded ? folded : emit_shared(ir, &op);

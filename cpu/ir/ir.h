@@ -75,6 +75,11 @@ typedef struct {
     uint64_t zeros, ones;
 } IrBits;
 
+static inline bool ir_is_exact(IrBits bits)
+{
+    return (bits.zeros | bits.ones) == UINT64_MAX;
+}
+
 enum { IR_CAPACITY = 16384, IR_SHARED_BUCKETS = 512, IR_KNOWN_SLOTS = 256 };
 
 /* Operations, and what the builder knows of them. Building past the capacity sets `full` and adds nothing. */
@@ -87,7 +92,8 @@ typedef struct {
     struct IrKnownSlot {
         IrSlot slot;
         uint8_t type;
-        IrRef value;
+        IrRef value; /* IR_NONE until the slot is read */
+        IrBits bits; /* what is known of it until then */
     } known[IR_KNOWN_SLOTS];
     IrRef shared[IR_SHARED_BUCKETS];
     IrOp ops[IR_CAPACITY];
@@ -152,8 +158,10 @@ void ir_reset(Ir *ir, unsigned bank_slots);
 /* Starts a run that uses no earlier value. */
 void ir_forget(Ir *ir);
 IrRef ir_emit(Ir *ir, IrOp op);
-/* Tells the builder what a slot holds, without writing it. */
-void ir_know(Ir *ir, IrType type, IrSlot slot, IrRef value);
+/* Adds an operation just as it is. */
+IrRef ir_append(Ir *ir, IrOp op);
+/* Tells the builder what is known of an integer slot that it has not met. */
+void ir_know(Ir *ir, IrSlot slot, IrBits bits);
 /* Whether using `operand` in place of `value`, which was made from it, keeps no more values alive. */
 bool ir_can_bypass(const Ir *ir, IrRef value, IrRef operand);
 /* Turns what has no effect and no use into IR_NOP. */

@@ -1,0 +1,73 @@
+/* Memory accesses as the host will make them. The host's pages catch what is unmapped or forbidden, which leaves
+ * alignment and range. Both are checked on the base register, so one check serves every later access through it. */
+#include "cpu/ir/fold.h"
+#include "jit/program.h"
+
+static bool has_bits(const Ir *ir, IrRef value, uint64_t mask, uint64_t expected)
+{
+    return ((ir->bits[value].zeros & ~expected) | (ir->bits[value].ones & expected) | ~mask) == UINT64_MAX;
+}
+
+static void assume(Ir *ir, IrRef value, uint64_t mask, uint64_t expected)
+{
+    if (has_bits(ir, value, mask, expected))
+        return;
+    ir_emit(ir, (IrOp){.code = IR_ASSUME, .args = {value}, .aux = (uint32_t)expected, .imm = mask});
+    if (!ir_is_const(ir, value)) {
+        ir->bits[value].zeros = (ir->bits[value].zeros & ~mask) | (mask & ~expected);
+        ir->bits[value].ones = (ir->bits[value].ones & ~mask) | expected;
+    }
+}
+
+static uint64_t note_store(Cpu *cpu, uint64_t address, uint64_t size, uint64_t unused)
+{
+    (void)unused;
+    cpu_access(cpu, address, size, MEMORY_WRITE);
+    return 0;
+}
+
+static void journal_store(Ir *ir, const IrOp *op)
+{
+    static const IrHelper helper = {"note_store", note_store};
+    IrRef address = ir_binary(ir, IR_ADD, op->aux & IR_ADDRESS_32 ? IR_I32 : IR_I64, op->args[0], ir_const(ir, op->imm));
+
+    ir_call(ir, IR_NOTIFY, &helper, address, ir_const(ir, ir_access_size(op->aux)), IR_NONE);
+}
+
+/* Whether the host can add the two registers of the address itself, the first being the one to check for alignment. */
+static bool split_sum(const Ir *ir, const IrOp *op, IrRef terms[2])
+{
+    const IrOp *sum = &ir->ops[op->args[0]];
+    uint64_t mask = ir_alignment_mask(op->aux);
+
+    if (op->code == IR_SWAP || op->code == IR_CAS || sum->code != IR_ADD || sum->type != IR_I64 ||
+        !ir_can_bypass(ir, op->args[0], sum->args[0]) || !ir_can_bypass(ir, op->args[0], sum->args[1]))
+        return false;
+
+    unsigned index = has_bits(ir, sum->args[1], mask, 0);
+    terms[0] = sum->args[!index];
+    terms[1] = sum->args[index];
+    return has_bits(ir, terms[1], mask, 0);
+}
+
+IrRef lower_access(Ir *ir, const MemoryLayout *layout, IrOp op, bool journal)
+{
+    if (op.code == IR_LOAD || op.code == IR_STORE)
+        fold_address(ir, &op);
+
+    uint64_t mask = ir_alignment_mask(op.aux), low_bits = -op.imm & mask;
+    bool in_reach = op.aux & IR_ADDRESS_32 || has_bits(ir, op.args[0], -layout->reach, 0);
+    IrRef terms[2];
+    bool is_split = in_reach && split_sum(ir, &op, terms);
+
+    if (!in_reach && has_bits(ir, op.args[0], mask, low_bits))
+        mask = low_bits = 0;
+    assume(ir, is_split ? terms[0] : op.args[0], mask | (in_reach ? 0 : -layout->size), low_bits);
+    if (journal && op.code != IR_LOAD)
+        journal_store(ir, &op);
+    if (is_split) {
+        op.args[0] = terms[0];
+        op.args[2] = terms[1];
+    }
+    return ir_append(ir, op);
+}

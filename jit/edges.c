@@ -1,0 +1,228 @@
+/* Allocation across labels. The first way into a label, which is the likeliest, decides where its slots are, and the
+ * other ways conform. A loop's head is the exception: there a rehearsal shows what the loop itself keeps in registers. */
+#include <string.h>
+
+#include "jit/allocator.h"
+
+enum { READ_SOON = 300, SPARE_REGISTERS = 1 };
+
+void edges_start(Allocator *a, const Program *program, Emitter *emitter, bool is_rehearsal)
+{
+    a->program = program;
+    a->emitter = emitter;
+    a->overflowed = false;
+    for (unsigned i = ENTRY_NODE; i < program->graph.node_count; i++) {
+        if (!program->labels[i].is_reached)
+            continue;
+        a->arrangements[i].is_decided = false;
+        a->arrangements[i].is_rehearsed &= a->is_rehearsal && !is_rehearsal;
+    }
+    a->is_rehearsal = is_rehearsal;
+}
+
+static void find_goal(Allocator *a)
+{
+    const IrOp *op = &a->program->ir.ops[a->ref];
+    unsigned slot;
+
+    while (!(ir_properties[op->code] & IR_LAST))
+        op++;
+    a->goal = op->code == IR_GOTO && a->arrangements[op->aux].is_decided ? &a->arrangements[op->aux].bindings : NULL;
+    /* Failing that, a slot that keeps its register is the likeliest to be where a later label wants it. */
+    if (!a->goal)
+        a->goal = &a->arrangements[a->program->ir.ops[a->ref].aux].bindings;
+    a->goal_registers = 0;
+    FOR_EACH_SLOT (slot, a->goal->in_register)
+        a->goal_registers |= 1U << a->goal->registers[slot];
+}
+
+static void clear(Arrangement *arrangement, int debt)
+{
+    arrangement->is_decided = true;
+    arrangement->debt = debt;
+    arrangement->bindings.in_register = arrangement->bindings.constant = arrangement->bindings.dirty = 0;
+}
+
+void edge_enter(Allocator *a, unsigned label)
+{
+    Arrangement *arrangement = &a->arrangements[label];
+
+    if (!arrangement->is_decided) /* it is entered from outside */
+        clear(arrangement, 0);
+    alloc_adopt(a, &arrangement->bindings);
+    a->debt = arrangement->debt;
+    for (unsigned slot = 0; slot < a->program->slot_count; slot++)
+        a->wanted[slot] = 2 * a->ref + a->program->labels[label].soon[slot];
+    find_goal(a);
+}
+
+void edge_branch(Allocator *a, unsigned label)
+{
+    Arrangement *arrangement = &a->arrangements[label];
+
+    clear(arrangement, a->debt);
+    arrangement->bindings = a->now;
+}
+
+/* The slots whose bytes may yet be seen. */
+static SlotSet needed_at(const Allocator *a, const Label *label)
+{
+    SlotSet needed = label->live;
+    unsigned slot;
+
+    FOR_EACH_SLOT (slot, a->now.dirty & ~needed)
+        needed |= a->program->slots[slot].overlaps & label->live ? slot_bit(slot) : 0;
+    return needed;
+}
+
+static bool is_read_soon(const Label *label, unsigned slot)
+{
+    return label->soon[slot] % 2 == 0 && label->soon[slot] < READ_SOON;
+}
+
+static unsigned soonest(const Label *label, SlotSet slots)
+{
+    unsigned slot, best = first_slot(slots);
+
+    FOR_EACH_SLOT (slot, slots)
+        best = label->soon[slot] < label->soon[best] ? slot : best;
+    return best;
+}
+
+/* Of the slots that share a register, the one wanted first keeps it. Others get their own only if they are about to be
+ * read, since otherwise a store costs no more than a move. */
+static SlotSet worth_keeping(const Allocator *a, const Label *label)
+{
+    SlotSet kept = 0;
+    unsigned slot;
+
+    FOR_EACH_SLOT (slot, (a->now.in_register | a->now.constant) & label->live) {
+        bool is_first = a->now.in_register & slot_bit(slot) &&
+                        soonest(label, a->slots_in[a->now.registers[slot]] & label->live) == slot;
+        bool is_useful = label->soon[slot] < FAR / 2 && (label->soon[slot] % 2 == 0 || a->now.dirty & slot_bit(slot));
+
+        kept |= (is_first && is_useful) || is_read_soon(label, slot) ? slot_bit(slot) : 0;
+    }
+    return kept;
+}
+
+static void keep_constants(const Allocator *a, const Label *label, Bindings *to, SlotSet dirty)
+{
+    for (const Fact *fact = label->facts; fact < &label->facts[label->fact_count]; fact++) {
+        unsigned slot = program_find_slot(a->program, fact->slot, IR_I64);
+
+        if (slot < MAX_SLOTS && ir_is_exact(fact->bits) && dirty & label->live & slot_bit(slot)) {
+            to->constant |= slot_bit(slot);
+            to->constants[slot] = fact->bits.ones;
+        }
+    }
+}
+
+/* Slots stay where they are if they can, and the rest take what is left, soonest first. */
+static void assign_registers(const Allocator *a, const Label *label, Bindings *to, SlotSet slots)
+{
+    RegisterSet taken = 0;
+
+    for (int round = 0; round < 2; round++) {
+        for (SlotSet rest = slots & ~to->in_register; rest;) {
+            unsigned slot = soonest(label, rest);
+            RegisterSet choices = alloc_class(a->program->slots[slot].type) & ~taken;
+
+            rest &= ~slot_bit(slot);
+            if (round == 0)
+                choices &= a->now.in_register & slot_bit(slot) ? 1U << a->now.registers[slot] : 0;
+            if (!choices)
+                continue;
+            to->in_register |= slot_bit(slot);
+            to->registers[slot] = (int8_t)__builtin_ctz(choices);
+            taken |= choices & -choices;
+        }
+    }
+}
+
+static void decide(Allocator *a, unsigned index)
+{
+    const Label *label = &a->program->labels[index];
+    const GraphNode *node = &a->program->graph.nodes[index];
+    Arrangement *arrangement = &a->arrangements[index];
+    Bindings *to = &arrangement->bindings;
+    SlotSet kept = 0, dirty = 0;
+
+    if (node->predecessors == 1) {
+        edge_branch(a, index);
+        return;
+    }
+    clear(arrangement, node->heads_loop ? 0 : a->debt);
+    if (!node->heads_loop) {
+        kept = worth_keeping(a, label);
+        dirty = a->now.dirty;
+    } else if (arrangement->is_rehearsed) {
+        kept = arrangement->carried;
+        dirty = arrangement->carried_dirty;
+    }
+    /* A constant costs nothing to leave unwritten. */
+    keep_constants(a, label, to, dirty | a->now.dirty);
+    assign_registers(a, label, to, kept & ~to->constant);
+    to->dirty = (dirty & to->in_register) | to->constant;
+}
+
+/* Performs all the moves between registers at once, breaking cycles with a scratch register. */
+static void shuffle(Allocator *a, int8_t *sources)
+{
+    for (;;) {
+        RegisterSet waiting = 0, read = 0;
+
+        for (int reg = 0; reg < HOST_REGISTERS; reg++) {
+            if (sources[reg] != NO_REGISTER && sources[reg] != reg) {
+                waiting |= 1U << reg;
+                read |= 1U << sources[reg];
+            }
+        }
+        if (!waiting)
+            return;
+
+        int reg = __builtin_ctz(waiting & ~read ? waiting & ~read : waiting);
+        IrType type = reg >= FIRST_FLOAT_REGISTER ? IR_F64 : IR_I64;
+        if (read >> reg & 1) {
+            int scratch = host_scratch[ir_is_float(type)];
+
+            host_copy(a->emitter, register_place(scratch, type), register_place(reg, type));
+            for (int other = 0; other < HOST_REGISTERS; other++)
+                sources[other] = (int8_t)(sources[other] == reg ? scratch : sources[other]);
+        }
+        host_copy(a->emitter, register_place(reg, type), register_place(sources[reg], type));
+        sources[reg] = NO_REGISTER;
+    }
+}
+
+static void conform(Allocator *a, const Label *label, const Bindings *to)
+{
+    int8_t sources[HOST_REGISTERS];
+    unsigned slot;
+
+    alloc_write_back(a, needed_at(a, label) & ~to->dirty);
+    memset(sources, NO_REGISTER, sizeof sources);
+    FOR_EACH_SLOT (slot, to->in_register & a->now.in_register)
+        sources[to->registers[slot]] = a->now.registers[slot];
+    shuffle(a, sources);
+    FOR_EACH_SLOT (slot, to->in_register & ~a->now.in_register)
+        host_copy(a->emitter, register_place(to->registers[slot], a->program->slots[slot].type), alloc_binding(a, slot));
+    alloc_adopt(a, to);
+}
+
+int edge_arrange(Allocator *a, unsigned label, bool closes_loop)
+{
+    Arrangement *arrangement = &a->arrangements[label];
+    int debt = a->debt;
+
+    if (closes_loop && a->is_rehearsal && !arrangement->is_rehearsed) {
+        arrangement->is_rehearsed = true;
+        arrangement->carried = worth_keeping(a, &a->program->labels[label]);
+        arrangement->carried_dirty = a->now.dirty;
+    }
+    if (!arrangement->is_decided)
+        decide(a, label);
+    conform(a, &a->program->labels[label], &arrangement->bindings);
+    a->debt = arrangement->debt;
+    return debt - arrangement->debt;
+}

@@ -1,0 +1,251 @@
+/* Chooses a region's blocks, likeliest first. A region stays within a function and the small ones that it calls. */
+#include "jit/graph.h"
+
+#include <string.h>
+
+#include "cpu/ir/lifter.h"
+
+enum {
+    UNPROFILED_LIMIT = 160, /* instructions, when there is nothing to say which of them will run */
+    INLINE_LIMIT = 120,
+    INLINE_BLOCKS = 40,
+    INLINE_DEPTH = 4,
+    NODE_RESERVE = 8,
+};
+
+#define INLINE_WEIGHT 0.02F
+
+static void describe(SourceBlock *block)
+{
+    const IrOp *ops = block->ops;
+
+    block->last = &ops[block->op_count - 1];
+    for (const IrOp *op = ops; op < block->last; op++) {
+        if (op->code == IR_BRANCH)
+            block->branch = op;
+        block->always_traps |= op->code == IR_TRAP_IF && ops[op->args[0]].code == IR_CONST;
+    }
+}
+
+/* Returns NULL if there is no room for it. */
+static const SourceBlock *source_at(Graph *graph, Ir *scratch, Location at)
+{
+    for (unsigned i = 0; i < graph->block_count; i++)
+        if (location_equal(&graph->blocks[i].extent.at, &at))
+            return &graph->blocks[i];
+
+    LiftedBlock lifted = lift_block(scratch, graph->cpu, at, false);
+    if (graph->block_count == MAX_BLOCKS || scratch->count > sizeof graph->ops / sizeof(IrOp) - graph->op_count)
+        return NULL;
+
+    SourceBlock *block = &graph->blocks[graph->block_count++];
+    *block = (SourceBlock){{at, lifted.end},
+                           memcpy(&graph->ops[graph->op_count], scratch->ops, scratch->count * sizeof(IrOp)),
+                           scratch->count,
+                           lifted.instructions,
+                           .counts = graph->options->counts(graph->options->context, &at)};
+    graph->op_count += scratch->count;
+    describe(block);
+    return block;
+}
+
+static bool is_cold(const Graph *graph, uint32_t count)
+{
+    return graph->has_profile && count == 0;
+}
+
+/* Where the block goes when it does not branch, if that is in the same function. */
+static bool onward_target(const SourceBlock *block, Location *target)
+{
+    const IrOp *last = block->last, *mode = &block->ops[last->args[2]];
+
+    if (last->code != IR_CALL)
+        return last->code == IR_JUMP && ir_jump_target(block->ops, last, target);
+    *target = (Location){last->imm, 0, mode->imm};
+    return mode->code == IR_CONST;
+}
+
+static bool add_unseen(Location *list, unsigned *count, Location at)
+{
+    for (unsigned i = 0; i < *count; i++)
+        if (location_equal(&list[i], &at))
+            return true;
+    if (*count == INLINE_BLOCKS)
+        return false;
+    list[(*count)++] = at;
+    return true;
+}
+
+/* Whether the paths that the function takes are few, short, and all end in a return. */
+static bool is_small_function(Graph *graph, Ir *scratch, Location entry)
+{
+    Location list[INLINE_BLOCKS] = {entry}, target;
+    unsigned count = 1, instructions = 0;
+    bool returns = false;
+
+    for (unsigned i = 0; i < count; i++) {
+        const SourceBlock *block = source_at(graph, scratch, list[i]);
+
+        if (!block || block->always_traps || (instructions += block->instructions) > INLINE_LIMIT)
+            return false;
+        if (block->branch && !is_cold(graph, block->counts.branched) &&
+            !add_unseen(list, &count, ir_branch_target(block->ops, block->branch)))
+            return false;
+        if (block->last->code == IR_RETURN)
+            returns = true;
+        else if (!is_cold(graph, block->counts.onward) &&
+                 !(onward_target(block, &target) && add_unseen(list, &count, target)))
+            return false;
+    }
+    return returns && graph->instructions + instructions <= graph->limit;
+}
+
+static bool should_inline(Graph *graph, Ir *scratch, const GraphNode *call, Location callee)
+{
+    if (!graph->options->speculate || call->weight < INLINE_WEIGHT || graph->context_count == MAX_CONTEXTS ||
+        graph->contexts[call->context].depth == INLINE_DEPTH)
+        return false;
+    for (unsigned context = call->context;; context = graph->contexts[context].parent) {
+        if (graph->contexts[context].callee == callee.pc)
+            return false;
+        if (!context)
+            return is_small_function(graph, scratch, callee);
+    }
+}
+
+static unsigned add_node(Graph *graph, GraphNode node)
+{
+    node.predecessors = 1;
+    graph->nodes[graph->node_count] = node;
+    return graph->node_count++;
+}
+
+/* A block's node starts as an exit, and becomes a block if the region has room when its turn comes. */
+static unsigned reach(Graph *graph, Location at, unsigned context, float weight)
+{
+    for (unsigned i = ENTRY_NODE; i < graph->node_count; i++) {
+        GraphNode *node = &graph->nodes[i];
+
+        if ((node->kind == NODE_BLOCK || node->kind == NODE_EXIT) && node->context == context &&
+            location_equal(&node->at, &at)) {
+            node->predecessors++;
+            node->weight = node->weight + weight < 1 ? node->weight + weight : 1;
+            return i;
+        }
+    }
+    return add_node(graph, (GraphNode){NODE_EXIT, at, .context = context, .weight = weight});
+}
+
+/* Makes an empty node that leads to a place. */
+static unsigned lead_to(Graph *graph, NodeKind kind, const GraphNode *from, Location at, float share, bool cold)
+{
+    GraphNode node = {kind, at, .context = from->context, .weight = from->weight * share};
+
+    if (cold)
+        node.next[0] = add_node(graph, (GraphNode){graph->options->speculate ? NODE_COLD : NODE_EXIT, at,
+                                                   .context = MAX_CONTEXTS});
+    else
+        node.next[0] = reach(graph, at, node.context, node.weight);
+    return add_node(graph, node);
+}
+
+static void follow_branch(Graph *graph, GraphNode *node, Location onward)
+{
+    const SourceBlock *block = node->block;
+    Location target = ir_branch_target(block->ops, block->branch);
+    float total = (float)block->counts.onward + (float)block->counts.branched;
+    float share = total > 0 ? (float)block->counts.branched / total : 0.4F;
+
+    node->percent = (unsigned)(100 * share + 0.5F);
+    node->next[0] = lead_to(graph, NODE_EDGE, node, onward, 1 - share, is_cold(graph, block->counts.onward));
+    node->next[1] = lead_to(graph, NODE_EDGE, node, target, share, is_cold(graph, block->counts.branched));
+}
+
+static void follow_call(Graph *graph, Ir *scratch, GraphNode *node, Location resume)
+{
+    Location callee;
+
+    if (ir_jump_target(node->block->ops, node->block->last, &callee) && should_inline(graph, scratch, node, callee)) {
+        graph->contexts[graph->context_count] =
+            (Context){node->context, graph->contexts[node->context].depth + 1, callee.pc, resume};
+        node->is_inlined = true;
+        node->next[0] = reach(graph, callee, graph->context_count++, node->weight);
+        return;
+    }
+
+    JitCounts counts = graph->options->counts(graph->options->context, &resume);
+    node->next[0] = lead_to(graph, NODE_RESUME, node, resume, 1, is_cold(graph, counts.onward | counts.branched));
+}
+
+static void follow_return(Graph *graph, GraphNode *node)
+{
+    const Context *context = &graph->contexts[node->context];
+    const IrOp *mode = &node->block->ops[node->block->last->args[2]];
+
+    if (node->context && mode->code == IR_CONST) {
+        node->is_inlined = true;
+        node->next[0] = reach(graph, (Location){context->resume.pc, 0, mode->imm}, context->parent, node->weight);
+    }
+}
+
+static void expand(Graph *graph, Ir *scratch, GraphNode *node)
+{
+    const SourceBlock *block = node->block;
+    Location onward;
+
+    node->kind = NODE_BLOCK;
+    graph->instructions += block->instructions;
+    if (block->always_traps)
+        return;
+    if (block->last->code == IR_RETURN)
+        follow_return(graph, node);
+    else if (!onward_target(block, &onward))
+        return;
+    else if (block->branch)
+        follow_branch(graph, node, onward);
+    else if (block->last->code == IR_CALL)
+        follow_call(graph, scratch, node, onward);
+    else
+        node->next[0] = reach(graph, onward, node->context, node->weight);
+}
+
+/* An inlined function is finished first, since leaving from inside it would upset the prediction of returns. */
+static GraphNode *likeliest_exit(Graph *graph)
+{
+    GraphNode *best = NULL;
+    float best_score = -1;
+
+    for (GraphNode *node = &graph->nodes[ENTRY_NODE]; node < &graph->nodes[graph->node_count]; node++) {
+        if (node->kind != NODE_EXIT || node->context == MAX_CONTEXTS)
+            continue;
+
+        float score = node->weight + (float)graph->contexts[node->context].depth;
+        if (score > best_score) {
+            best = node;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+void graph_build(Graph *graph, Ir *scratch, const Cpu *cpu, Location at, const JitOptions *options, unsigned limit)
+{
+    JitCounts counts = options->counts(options->context, &at);
+
+    graph->cpu = cpu;
+    graph->options = options;
+    graph->has_profile = counts.onward || counts.branched;
+    graph->limit = graph->has_profile || limit < UNPROFILED_LIMIT ? limit : UNPROFILED_LIMIT;
+    graph->instructions = graph->block_count = graph->op_count = 0;
+    graph->node_count = ENTRY_NODE;
+    graph->context_count = 1;
+    graph->contexts[0] = (Context){.callee = at.pc};
+    add_node(graph, (GraphNode){NODE_EDGE, at, .weight = 1});
+    graph->nodes[ENTRY_NODE].next[0] = reach(graph, at, 0, 1);
+
+    GraphNode *node;
+    while (graph->instructions < graph->limit && graph->node_count < MAX_NODES - NODE_RESERVE &&
+           (node = likeliest_exit(graph)) && (node->block = source_at(graph, scratch, node->at)))
+        expand(graph, scratch, node);
+    graph_lay_out(graph);
+}

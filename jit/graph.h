@@ -1,0 +1,65 @@
+/* A region as a graph of blocks: which ones it has, and in what order their code will lie. */
+#pragma once
+
+#include "cpu/ir/ir.h"
+#include "jit/jit.h"
+
+enum { MAX_NODES = 768, MAX_BLOCKS = 512, MAX_CONTEXTS = 64, MAX_REGION_INSTRUCTIONS = 1200, NO_NODE = 0 };
+
+typedef struct {
+    JitExtent extent;
+    const IrOp *ops;
+    unsigned op_count, instructions;
+    const IrOp *branch, *last; /* the branch may be NULL */
+    bool always_traps;
+    JitCounts counts;
+} SourceBlock;
+
+typedef enum {
+    NODE_BLOCK,
+    NODE_EDGE,   /* empty: gives a branch a target of its own */
+    NODE_RESUME, /* empty: where a call comes back */
+    NODE_EXIT,   /* jumps to another region */
+    NODE_COLD,   /* hands over to the interpreter */
+} NodeKind;
+
+typedef struct {
+    NodeKind kind;
+    Location at;
+    const SourceBlock *block;
+    unsigned context;    /* the inlined call that it belongs to, or 0 */
+    bool is_inlined;     /* its call or return stays inside the region */
+    unsigned next[2];    /* onward, and by the branch */
+    bool closes_loop;    /* its onward edge does */
+    bool heads_loop;
+    unsigned predecessors;
+    unsigned percent;    /* how often the branch is taken */
+    float weight;        /* how likely a run of the region is to get here */
+} GraphNode;
+
+typedef struct {
+    unsigned parent, depth;
+    uint64_t callee;
+    Location resume;
+} Context;
+
+typedef struct {
+    const Cpu *cpu;
+    const JitOptions *options;
+    bool has_profile;
+    unsigned instructions, limit;
+
+    GraphNode nodes[MAX_NODES]; /* the first is unused, and the second is the entry */
+    uint16_t order[MAX_NODES];  /* a node that is not the entry comes after one of its predecessors */
+    Context contexts[MAX_CONTEXTS];
+    SourceBlock blocks[MAX_BLOCKS];
+    unsigned node_count, order_count, context_count, block_count, op_count;
+    IrOp ops[4 * IR_CAPACITY];
+} Graph;
+
+enum { ENTRY_NODE = 1 };
+
+/* Grows a region of about `limit` instructions at most. `scratch` is used for lifting. */
+void graph_build(Graph *graph, Ir *scratch, const Cpu *cpu, Location at, const JitOptions *options, unsigned limit);
+/* Finds the loops and fills in the order. */
+void graph_lay_out(Graph *graph);

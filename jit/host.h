@@ -1,0 +1,49 @@
+/* What the JIT's cache and a host's code generator give each other. */
+#pragma once
+
+#include "jit/sites.h"
+
+/* The cache is mapped twice, so that no address is both writable and executable. */
+typedef struct {
+    const uint8_t *code; /* starts with the host's shared routines, the first of which handles a missed jump */
+    ptrdiff_t to_writable;
+    size_t used, size;
+    /* Just below the code: for each location_hash, the offset of the entry that computed jumps should try. */
+    _Atomic uint32_t *table;
+} CodeSpace;
+
+struct JitLink {
+    const uint8_t *jump; /* as host_patch takes it */
+    const uint8_t *unlinked;
+    bool is_linked;
+    JitLink *next; /* of those that lead to one entry */
+};
+
+/* A region's code and tables, before the cache copies them to where they will stay. */
+typedef struct {
+    const uint8_t *code;
+    size_t size;
+    SiteTable sites;
+    JitEntry entries[MAX_NODES];
+    JitLink links[MAX_NODES];
+    unsigned entry_count, link_count;
+} Output;
+
+/* The state in which generated code stopped. */
+typedef struct {
+    const uint8_t *address; /* within its site, or NULL if Cpu.at is already right */
+    const uint64_t *registers;
+} HostStop;
+
+typedef enum { EMIT_DONE, EMIT_TOO_LARGE, EMIT_NO_ROOM } EmitResult;
+
+bool host_is_capable(void);
+/* Writes the shared routines. Returns NULL if memory runs out; the result is freed with free. */
+Emitter *host_create(CodeSpace *space);
+EmitResult host_emit(Emitter *emitter, const Program *program, Output *output);
+void host_patch(const CodeSpace *space, const uint8_t *jump, const uint8_t *target);
+
+/* These leave Cpu.bank and Cpu.float_env right, and Cpu.executed right but for the site's debt. */
+HostStop host_run(const Emitter *emitter, Cpu *cpu, const uint8_t *code, uint64_t limit);
+HostStop host_recover(const Emitter *emitter, Cpu *cpu);
+bool host_catch_fault(const Emitter *emitter, Cpu *cpu, void *context);

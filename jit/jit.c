@@ -1,0 +1,240 @@
+/* The code cache: the steps of a compile, and the regions that result. It is filled once and then thrown away whole. */
+#include "jit/jit.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "jit/host.h"
+#include "mem/arena.h"
+
+enum { TABLE_SIZE = LOCATION_HASHES * sizeof(uint32_t), SMALLEST_REGION = 64, MAX_CODE_SIZE = 1 << 30 };
+
+_Static_assert(MAX_REGION_INSTRUCTIONS + 64 < JIT_MARGIN, "no path through a region outruns the margin");
+
+struct Jit {
+    Arena arena; /* holds this structure first */
+    CodeSpace space;
+    Emitter *emitter;
+    JitRegion **regions; /* by address */
+    _Atomic size_t region_count;
+    Program program;
+    Output output;
+};
+
+bool jit_is_available(void)
+{
+    return host_is_capable();
+}
+
+static void unmap_code(const CodeSpace *space)
+{
+    munmap(space->table, TABLE_SIZE + space->size);
+    munmap((void *)(space->code - TABLE_SIZE), TABLE_SIZE + space->size);
+}
+
+/* Remapping none of a shared mapping gives a second view of it. A child of fork inherits neither. */
+static bool map_code(CodeSpace *space, size_t size)
+{
+    size_t whole = TABLE_SIZE + size;
+    uint8_t *writable = mmap(NULL, whole, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    uint8_t *runnable = writable == MAP_FAILED ? MAP_FAILED : mremap(writable, 0, whole, MREMAP_MAYMOVE);
+
+    if (runnable == MAP_FAILED) {
+        if (writable != MAP_FAILED)
+            munmap(writable, whole);
+        return false;
+    }
+    *space = (CodeSpace){runnable + TABLE_SIZE, writable - runnable, 0, size, (_Atomic uint32_t *)writable};
+    if (mprotect(runnable, whole, PROT_READ | PROT_EXEC) == 0 && madvise(runnable, whole, MADV_DONTFORK) == 0 &&
+        madvise(writable, whole, MADV_DONTFORK) == 0)
+        return true;
+    unmap_code(space);
+    return false;
+}
+
+Jit *jit_create(size_t cache_size)
+{
+    /* A region's tables are larger than its code. */
+    size_t code_size = (cache_size / 3 < MAX_CODE_SIZE ? cache_size / 3 : MAX_CODE_SIZE) & -(size_t)TABLE_SIZE;
+    size_t list_size = (code_size + TABLE_SIZE) / SMALLEST_REGION * sizeof(JitRegion *);
+    Arena arena;
+
+    if (!arena_create(&arena, sizeof(Jit) + list_size + cache_size - code_size))
+        return NULL;
+
+    Jit *jit = arena_take(&arena, sizeof *jit);
+    jit->regions = arena_take(&arena, list_size);
+    jit->arena = arena;
+    if (!map_code(&jit->space, code_size ? code_size : TABLE_SIZE)) {
+        arena_destroy(&arena);
+        return NULL;
+    }
+    jit->emitter = host_create(&jit->space);
+    if (jit->emitter)
+        return jit;
+    jit_destroy(jit, false);
+    return NULL;
+}
+
+void jit_destroy(Jit *jit, bool is_inherited)
+{
+    Arena arena = jit->arena;
+
+    if (!is_inherited)
+        unmap_code(&jit->space);
+    free(jit->emitter);
+    arena_destroy(&arena);
+}
+
+static void *keep(Jit *jit, const void *items, size_t size)
+{
+    return memcpy(arena_take(&jit->arena, size), items, size);
+}
+
+static unsigned list_extents(const Graph *graph, JitExtent *extents)
+{
+    bool is_used[MAX_BLOCKS] = {false};
+    unsigned count = 0;
+
+    for (unsigned i = ENTRY_NODE; i < graph->node_count; i++)
+        if (graph->nodes[i].kind == NODE_BLOCK)
+            is_used[graph->nodes[i].block - graph->blocks] = true;
+    for (unsigned i = 0; i < graph->block_count; i++)
+        if (is_used[i])
+            extents[count++] = graph->blocks[i].extent;
+    return count;
+}
+
+static JitRegion *keep_region(Jit *jit)
+{
+    const Output *out = &jit->output;
+    JitExtent extents[MAX_BLOCKS];
+    unsigned extent_count = list_extents(&jit->program.graph, extents);
+    size_t sites = out->sites.site_count * sizeof(JitSite), words = out->sites.word_count * sizeof(uint32_t);
+
+    if (arena_room(&jit->arena) < sizeof(JitRegion) + sites + words + sizeof extents + sizeof out->entries + sizeof out->links)
+        return NULL;
+
+    JitRegion *region = arena_take(&jit->arena, sizeof *region);
+    *region = (JitRegion){.code = out->code,
+                          .size = out->size,
+                          .entries = keep(jit, out->entries, out->entry_count * sizeof(JitEntry)),
+                          .extents = keep(jit, extents, extent_count * sizeof(JitExtent)),
+                          .links = keep(jit, out->links, out->link_count * sizeof(JitLink)),
+                          .sites = keep(jit, out->sites.sites, sites),
+                          .site_words = keep(jit, out->sites.words, words),
+                          .entry_count = out->entry_count,
+                          .extent_count = extent_count,
+                          .site_count = out->sites.site_count};
+    for (unsigned i = 0; i < region->entry_count; i++)
+        region->entries[i].region = region;
+    jit->space.used = ((size_t)(out->code - jit->space.code) + out->size + SMALLEST_REGION - 1) & -(size_t)SMALLEST_REGION;
+    jit->regions[jit->region_count] = region;
+    jit->region_count++;
+    return region;
+}
+
+JitRegion *jit_compile(Jit *jit, const Cpu *cpu, Location at, const JitOptions *options)
+{
+    Program *program = &jit->program;
+    IrRef culprit;
+
+    (void)culprit;
+    for (unsigned limit = MAX_REGION_INSTRUCTIONS;; limit /= 2) {
+        assert(limit > 0); /* one block always fits */
+        graph_build(&program->graph, &program->ir, cpu, at, options, limit);
+        if (!program_optimise(program) || !program_analyse(program))
+            continue;
+        assert(!options->journal || !ir_verify(&program->ir, &culprit));
+
+        EmitResult result = host_emit(jit->emitter, program, &jit->output);
+        JitRegion *region = result == EMIT_DONE ? keep_region(jit) : NULL;
+        /* What does not fit in an empty cache is too large. */
+        if (region || (result != EMIT_TOO_LARGE && jit->region_count))
+            return region;
+    }
+}
+
+void jit_link(Jit *jit, JitLink *link, JitEntry *to)
+{
+    if (link->is_linked) /* another thread was quicker */
+        return;
+    link->is_linked = true;
+    link->next = to->links;
+    to->links = link;
+    host_patch(&jit->space, link->jump, to->code);
+}
+
+static _Atomic uint32_t *table_place(const Jit *jit, const JitEntry *entry)
+{
+    return &jit->space.table[location_hash(entry->at.pc, entry->at.mode)];
+}
+
+bool jit_is_published(const Jit *jit, const JitEntry *entry)
+{
+    return !entry->checked || jit->space.code + *table_place(jit, entry) == entry->checked;
+}
+
+void jit_publish(Jit *jit, const JitEntry *entry)
+{
+    if (entry->checked)
+        *table_place(jit, entry) = (uint32_t)(entry->checked - jit->space.code);
+}
+
+void jit_retire(Jit *jit, JitRegion *region)
+{
+    for (JitEntry *entry = region->entries; entry < &region->entries[region->entry_count]; entry++) {
+        if (entry->checked && jit_is_published(jit, entry))
+            *table_place(jit, entry) = 0;
+        for (JitLink *link = entry->links; link; link = link->next) {
+            host_patch(&jit->space, link->jump, link->unlinked);
+            link->is_linked = false;
+        }
+        entry->links = NULL;
+    }
+}
+
+static JitRegion *region_at(const Jit *jit, const uint8_t *address)
+{
+    size_t low = 0, high = jit->region_count;
+
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+
+        if (jit->regions[middle]->code <= address)
+            low = middle;
+        else
+            high = middle;
+    }
+    return jit->regions[low];
+}
+
+static JitExit finish(const Jit *jit, Cpu *cpu, HostStop stop)
+{
+    if (!stop.address)
+        return (JitExit){.kind = JIT_EXIT_ONWARD};
+
+    JitRegion *region = region_at(jit, stop.address);
+    const JitSite *site = site_find(region, (size_t)(stop.address - region->code));
+    site_restore(region, site, cpu, stop.registers);
+    cpu->executed += (uint64_t)(int64_t)site->debt;
+    return (JitExit){site->kind == SITE_RETRY ? JIT_EXIT_RETRY : site->kind == SITE_COLD ? JIT_EXIT_COLD : JIT_EXIT_ONWARD,
+                     site->kind == SITE_ONWARD && site->detail ? &region->links[site->detail - 1] : NULL, region};
+}
+
+JitExit jit_run(const Jit *jit, Cpu *cpu, const JitEntry *entry, uint64_t limit)
+{
+    return finish(jit, cpu, host_run(jit->emitter, cpu, entry->code, limit - JIT_MARGIN));
+}
+
+JitExit jit_recover(const Jit *jit, Cpu *cpu)
+{
+    return finish(jit, cpu, host_recover(jit->emitter, cpu));
+}
+
+bool jit_catch_fault(const Jit *jit, Cpu *cpu, void *context)
+{
+    return host_catch_fault(jit->emitter, cpu, context);
+}

@@ -1,0 +1,229 @@
+/* Joins a region's blocks into runs by building their IR again, this time knowing what came before. What is known at a
+ * label starts from the first way in and is weakened by the others, until nothing changes. */
+#include <string.h>
+
+#include "cpu/ir/lifter.h"
+#include "jit/program.h"
+
+enum { MAX_BLOCK_OPS = 2048 };
+
+/* Keeps of a fact only what a loop is likely to preserve: alignment, and a range. Without this, a counter would lose
+ * its known bits one pass at a time. */
+static IrBits widen(const Program *program, IrBits bits)
+{
+    const uint64_t ranges[] = {~(uint64_t)UINT32_MAX, -program->graph.cpu->layout.size};
+    uint64_t kept = 7;
+
+    for (int i = 0; i < 2; i++)
+        if ((bits.zeros & ranges[i]) == ranges[i])
+            kept |= ranges[i];
+    return (IrBits){bits.zeros & kept, bits.ones & 7};
+}
+
+static IrBits bits_of(const Ir *ir, const struct IrKnownSlot *known)
+{
+    return known->type != IR_I64 ? (IrBits){0, 0} : known->value ? ir->bits[known->value] : known->bits;
+}
+
+static IrBits slot_bits(const Ir *ir, IrSlot slot)
+{
+    for (unsigned i = 0; i < ir->known_count; i++)
+        if (ir->known[i].slot == slot && ir->known[i].type == IR_I64)
+            return bits_of(ir, &ir->known[i]);
+    return (IrBits){0, 0};
+}
+
+static void take_facts(Label *label, const Ir *ir)
+{
+    label->is_reached = label->is_stale = true;
+    for (unsigned i = 0; i < ir->known_count && label->fact_count < MAX_FACTS; i++) {
+        IrBits bits = bits_of(ir, &ir->known[i]);
+
+        if (bits.zeros | bits.ones)
+            label->facts[label->fact_count++] = (Fact){ir->known[i].slot, bits};
+    }
+}
+
+/* Control may go from here to the label. */
+static void arrive(Program *program, unsigned index)
+{
+    Label *label = &program->labels[index];
+
+    if (!label->is_reached) {
+        take_facts(label, &program->ir);
+        return;
+    }
+    for (unsigned i = label->fact_count; i--;) {
+        IrBits *fact = &label->facts[i].bits, here = slot_bits(&program->ir, label->facts[i].slot);
+        IrBits common = {fact->zeros & here.zeros, fact->ones & here.ones};
+
+        if (common.zeros == fact->zeros && common.ones == fact->ones)
+            continue;
+        label->is_stale = true;
+        *fact = widen(program, common);
+        if (!(fact->zeros | fact->ones))
+            label->facts[i] = label->facts[--label->fact_count];
+    }
+}
+
+static IrRef replay(Program *program, IrOp op, const IrRef *values)
+{
+    const Graph *graph = &program->graph;
+
+    for (int i = 0; i < 3; i++)
+        op.args[i] = values[op.args[i]];
+    if (op.code == IR_LOAD || op.code == IR_STORE || op.code == IR_SWAP || op.code == IR_CAS)
+        return lower_access(&program->ir, &graph->cpu->layout, op, graph->options->journal);
+    return ir_emit(&program->ir, op);
+}
+
+/* Returns the side on which the run goes on, which is the one that comes next in the order unless that is ruled out. */
+static unsigned branch(Program *program, const GraphNode *node, IrRef condition, unsigned following)
+{
+    Ir *ir = &program->ir;
+    unsigned side = node->next[1] == following;
+
+    if (ir_is_const(ir, condition))
+        return node->next[ir->ops[condition].imm];
+    ir_emit(ir, (IrOp){.code = IR_GOTO_IF,
+                       .args = {ir_op_imm(ir, IR_XOR, condition, side)},
+                       .aux = node->next[!side],
+                       .imm = side ? 100 - node->percent : node->percent});
+    arrive(program, node->next[!side]);
+    return node->next[side];
+}
+
+static void check_return(Program *program, const GraphNode *node, IrRef target)
+{
+    Ir *ir = &program->ir;
+    const Location *expected = &program->graph.nodes[node->next[0]].at;
+    IrRef elsewhere = ir_cmp_imm(ir, COND_NE, target, expected->pc);
+
+    if (!ir_is_const(ir, elsewhere) || ir->ops[elsewhere].imm)
+        ir_emit(ir, (IrOp){.code = IR_LEAVE_IF, .args = {elsewhere, target}, .aux = (uint32_t)expected->mode});
+}
+
+/* Returns the node to which control passes, or NO_NODE if the run has ended. */
+static unsigned add_block(Program *program, const GraphNode *node, unsigned following)
+{
+    const SourceBlock *block = node->block;
+    IrRef values[MAX_BLOCK_OPS];
+    IrOp last = *block->last;
+
+    values[IR_NONE] = IR_NONE;
+    for (const IrOp *op = block->ops + 1; op < block->last; op++)
+        if (op->code != IR_NOP && op != block->branch)
+            values[op - block->ops] = replay(program, *op, values);
+    if (block->branch)
+        return branch(program, node, values[block->branch->args[0]], following);
+    if (node->is_inlined && last.code == IR_RETURN)
+        check_return(program, node, values[last.args[0]]);
+    if (node->is_inlined || (last.code == IR_JUMP && node->next[0]))
+        return node->next[0];
+
+    if (last.code == IR_CALL && node->next[0]) {
+        last.aux = node->next[0];
+        program->labels[last.aux].is_stale |= !program->labels[last.aux].is_reached;
+        program->labels[last.aux].is_reached = true;
+    } else if (last.code == IR_CALL) {
+        last.code = IR_JUMP;
+    }
+    replay(program, last, values);
+    return NO_NODE;
+}
+
+static unsigned add_node(Program *program, const GraphNode *node, unsigned following)
+{
+    Ir *ir = &program->ir;
+
+    if (node->kind == NODE_BLOCK)
+        return add_block(program, node, following);
+    if (node->kind == NODE_EDGE || node->kind == NODE_RESUME)
+        return node->next[0];
+
+    IrRef pc = ir_const(ir, node->at.pc);
+    IrRef pending = node->at.mode & MODE_PENDING ? ir_const(ir, node->at.pending) : IR_NONE;
+    uint32_t mode = node->at.mode & MODE_GUEST;
+    ir_emit(ir, node->kind == NODE_COLD ? (IrOp){.code = IR_LEAVE, .args = {IR_NONE, pc, pending}, .aux = mode}
+                                        : (IrOp){.code = IR_JUMP, .args = {pc, pending, ir_const(ir, mode)}});
+    return NO_NODE;
+}
+
+static void add_run(Program *program, unsigned index)
+{
+    const Graph *graph = &program->graph;
+    Label *label = &program->labels[index];
+    Ir *ir = &program->ir;
+
+    label->is_stale = false;
+    ir_emit(ir, (IrOp){.code = IR_LABEL, .aux = index});
+    ir_forget(ir);
+    for (unsigned i = 0; i < label->fact_count; i++)
+        ir_know(ir, label->facts[i].slot, label->facts[i].bits);
+    for (;;) {
+        const GraphNode *node = &graph->nodes[index];
+        unsigned position = program->labels[index].position + 1;
+        unsigned following = position < graph->order_count ? graph->order[position] : NO_NODE;
+
+        index = add_node(program, node, following);
+        if (!index || ir->full)
+            return;
+        if (index != following || graph->nodes[index].predecessors > 1) {
+            ir_emit(ir, (IrOp){.code = IR_GOTO, .aux = index, .imm = node->closes_loop});
+            arrive(program, index);
+            return;
+        }
+    }
+}
+
+/* Builds the runs whose facts have changed, only to learn more, or else all runs, to keep. */
+static void add_runs(Program *program, bool keep)
+{
+    const Graph *graph = &program->graph;
+
+    for (unsigned i = 0; i < graph->order_count && !program->ir.full; i++) {
+        const Label *label = &program->labels[graph->order[i]];
+
+        if (keep ? !label->is_reached : !label->is_stale)
+            continue;
+        if (!keep || i == 0)
+            ir_reset(&program->ir, graph->cpu->guest->bank_slots);
+        add_run(program, graph->order[i]);
+    }
+}
+
+static bool is_settled(const Program *program)
+{
+    for (unsigned i = ENTRY_NODE; i < program->graph.node_count; i++)
+        if (program->labels[i].is_stale)
+            return false;
+    return true;
+}
+
+bool program_optimise(Program *program)
+{
+    const Graph *graph = &program->graph;
+
+    program->has_loops = false;
+    for (unsigned i = 0; i < graph->order_count; i++) {
+        Label *label = &program->labels[graph->order[i]];
+
+        label->is_reached = label->is_stale = i == 0;
+        label->position = i;
+        label->fact_count = 0;
+        program->has_loops |= graph->nodes[graph->order[i]].heads_loop;
+    }
+    program->ir.full = false;
+    for (;;) {
+        add_runs(program, true);
+        if (program->ir.full || is_settled(program))
+            break;
+        while (!program->ir.full && !is_settled(program))
+            add_runs(program, false);
+        if (program->ir.full)
+            break;
+    }
+    if (!program->ir.full)
+        ir_remove_unused(&program->ir);
+    return !program->ir.full;
+}

@@ -1,0 +1,84 @@
+/* A region as optimised IR, and what the passes have found out about it.
+ *
+ * The IR is a list of runs. Each starts at a label, and may leave at many places but is entered only there. Values do
+ * not cross labels: only slots do, along with what is known of their bits. A branch's target has no other way in. */
+#pragma once
+
+#include "jit/graph.h"
+
+enum { MAX_SLOTS = 128, MAX_FACTS = 48, MAX_OPERANDS = 6 };
+
+/* The slots that a region uses are numbered from 0, the banked ones first. */
+typedef unsigned __int128 SlotSet;
+
+#define ALL_SLOTS (~(SlotSet)0)
+
+static inline SlotSet slot_bit(unsigned slot)
+{
+    return (SlotSet)1 << slot;
+}
+
+static inline unsigned first_slot(SlotSet set)
+{
+    return (uint64_t)set ? (unsigned)__builtin_ctzll((uint64_t)set) : 64 + (unsigned)__builtin_ctzll((uint64_t)(set >> 64));
+}
+
+#define FOR_EACH_SLOT(slot, set)                                                                                       \
+    for (SlotSet rest_##slot = (set); rest_##slot && ((slot) = first_slot(rest_##slot), true);                         \
+         rest_##slot &= rest_##slot - 1)
+
+typedef struct {
+    IrSlot slot;
+    IrType type;
+    SlotSet overlaps, covers; /* both include the slot itself */
+} SlotInfo;
+
+typedef struct {
+    IrSlot slot;
+    IrBits bits;
+} Fact;
+
+/* How many operations until a slot is next wanted. An odd distance is to a write, and an even one to a read. */
+typedef uint16_t Distance;
+enum { FAR = 0x7fff };
+
+/* Labels are numbered as the graph's nodes. */
+typedef struct {
+    bool is_reached, is_stale;
+    unsigned position; /* in the graph's order */
+    unsigned fact_count;
+    Fact facts[MAX_FACTS];
+    SlotSet live;
+    Distance soon[MAX_SLOTS];
+} Label;
+
+typedef struct {
+    SlotSet live; /* the slots whose values may yet be seen, after this operation */
+    uint32_t slot_next; /* for a GET or PUT: the operation at which its slot is next wanted */
+    uint8_t slot;
+    bool is_fused; /* a condition that each of its users works out afresh */
+    uint8_t operand_count;
+    IrRef operands[MAX_OPERANDS]; /* the values that it needs, through any fused ones */
+    IrRef next_uses[MAX_OPERANDS];
+    IrRef first_use;
+    IrRef first_put;
+} OpInfo;
+
+typedef struct {
+    Graph graph;
+    Ir ir;
+    Label labels[MAX_NODES];
+    SlotInfo slots[MAX_SLOTS];
+    unsigned slot_count;
+    bool has_loops;
+    OpInfo info[IR_CAPACITY];
+} Program;
+
+/* Each fails if the region is too large. */
+bool program_optimise(Program *program);
+bool program_analyse(Program *program);
+
+/* Returns MAX_SLOTS for a slot that the region does not use. */
+unsigned program_find_slot(const Program *program, IrSlot slot, IrType type);
+/* Appends a load, store or atomic, behind the checks that let the host make it directly. */
+IrRef lower_access(Ir *ir, const MemoryLayout *layout, IrOp op, bool journal);

@@ -1,0 +1,93 @@
+/* Writes x86-64 instructions into the code cache. */
+#pragma once
+
+#include "decode/x86/encode.h"
+#include "jit/host.h"
+
+enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15, XMM0, XMM15 = XMM0 + 15 };
+
+/* As x86 numbers them: bit 0 negates. */
+typedef enum {
+    CC_O, CC_NO, CC_B, CC_AE, CC_E, CC_NE, CC_BE, CC_A, CC_S, CC_NS, CC_P, CC_NP, CC_L, CC_GE, CC_LE, CC_G,
+    CC_ALWAYS, CC_NEVER,
+} HostCond;
+
+enum { REMEMBERED_ENCODINGS = 2048 };
+
+typedef struct {
+    const CodeSpace *space;
+    const uint8_t *next; /* where the next instruction will run */
+    bool is_muted;       /* nothing is written */
+    bool is_full;        /* then nothing is written either */
+    /* The same few instructions make up most code, and looking one up is ten times faster than encoding it. */
+    struct Encoding {
+        X86Insn insn;
+        uint8_t bytes[X86_MAX_LENGTH], length;
+    } remembered[REMEMBERED_ENCODINGS];
+} Assembler;
+
+static inline X86Operand sized(int number, unsigned size)
+{
+    /* Zydis lists the high bytes of the first four registers before spl. */
+    unsigned name = number >= XMM0 ? ZYDIS_REGISTER_XMM0 + (unsigned)(number - XMM0)
+                    : size == 8    ? ZYDIS_REGISTER_RAX + (unsigned)number
+                    : size == 4    ? ZYDIS_REGISTER_EAX + (unsigned)number
+                    : size == 2    ? ZYDIS_REGISTER_AX + (unsigned)number
+                                   : ZYDIS_REGISTER_AL + (unsigned)(number < RSP ? number : number + 4);
+
+    return (X86Operand){ZYDIS_OPERAND_TYPE_REGISTER, .reg = (uint16_t)name};
+}
+
+static inline X86Operand whole(int number)
+{
+    return sized(number, 8);
+}
+
+static inline X86Operand imm(int64_t value)
+{
+    return (X86Operand){ZYDIS_OPERAND_TYPE_IMMEDIATE, .value = value};
+}
+
+static inline X86Operand mem(int base, int64_t displacement, unsigned size)
+{
+    return (X86Operand){ZYDIS_OPERAND_TYPE_MEMORY, (uint8_t)size, .reg = whole(base).reg, .value = displacement};
+}
+
+static inline X86Operand indexed(int base, int index, unsigned scale, int64_t displacement, unsigned size)
+{
+    X86Operand operand = mem(base, displacement, size);
+
+    operand.index = whole(index).reg;
+    operand.scale = (uint8_t)scale;
+    return operand;
+}
+
+/* Something in the code cache. It must be the instruction's last operand. */
+static inline X86Operand in_cache(const void *address, unsigned size)
+{
+    return (X86Operand){ZYDIS_OPERAND_TYPE_MEMORY, (uint8_t)size, .reg = ZYDIS_REGISTER_RIP, .value = (intptr_t)address};
+}
+
+static inline bool fits_32(uint64_t value)
+{
+    return (int64_t)value == (int32_t)value;
+}
+
+void assemble(Assembler *as, X86Insn insn);
+void assemble_data(Assembler *as, const void *bytes, size_t size);
+/* Pads with no-ops. */
+void assemble_align(Assembler *as, unsigned alignment);
+
+#define ASM_AS(as, which, ...) assemble(as, (X86Insn){.mnemonic = (which), .operands = {__VA_ARGS__}})
+#define ASM(as, name, ...) ASM_AS(as, ZYDIS_MNEMONIC_##name, __VA_ARGS__)
+#define ASM_BARE(as, name) assemble(as, (X86Insn){.mnemonic = ZYDIS_MNEMONIC_##name})
+
+/* These return the jump, for assemble_patch. The target may be NULL until then. */
+const uint8_t *assemble_jump(Assembler *as, HostCond cond, const uint8_t *target);
+const uint8_t *assemble_call(Assembler *as, const uint8_t *target);
+/* Pads so that a jump or call which follows can be patched while other threads run it. */
+void assemble_make_patchable(Assembler *as);
+void assemble_patch(Assembler *as, const uint8_t *jump, const uint8_t *target);
+
+ZydisMnemonic cmov_mnemonic(HostCond cond);
+ZydisMnemonic set_mnemonic(HostCond cond);

@@ -1,0 +1,126 @@
+/* Calls to C. They keep every register, so that a rare call costs the code around it nothing. */
+#include "jit/x86_64/emitter.h"
+
+static const RegisterSet callee_saved = 1U << RBX | 1U << R12 | 1U << R13;
+
+static void transfer_registers(Emitter *e, RegisterSet registers, bool saving)
+{
+    int reg;
+
+    FOR_EACH_BIT (reg, registers) {
+        X86Operand saved = FRAME_WORD(registers, reg, 8);
+
+        ASM_AS(&e->as, reg >= XMM0 ? ZYDIS_MNEMONIC_VMOVSD : ZYDIS_MNEMONIC_MOV, saving ? saved : whole(reg),
+               saving ? whole(reg) : saved);
+    }
+}
+
+/* Leaves the result in rax. */
+void emit_host_call(Emitter *e, const HostCall *call, JitSite site)
+{
+    static const int argument_registers[] = {RSI, RDX, RCX};
+    RegisterSet overwritten = 0;
+
+    transfer_registers(e, call->occupied & (call->may_stop ? ~0U : ~callee_saved), true);
+    for (int i = 0; i < 3; i++) {
+        Place argument = call->arguments[i];
+
+        if (argument.kind == IN_REGISTER && overwritten >> argument.index & 1)
+            ASM(&e->as, MOV, whole(argument_registers[i]), FRAME_WORD(registers, argument.index, 8));
+        else if (argument.kind != IN_NOTHING)
+            emit_move(e, argument_registers[i], argument, 8);
+        overwritten |= 1U << argument_registers[i];
+    }
+    ASM(&e->as, MOV, whole(RAX), imm((int64_t)(uintptr_t)call->helper->function));
+    if (call->may_stop)
+        add_site(e, site);
+    assemble_call(&e->as, e->routines.call_c);
+    transfer_registers(e, call->occupied & ~callee_saved, false);
+}
+
+static HostCall describe_call(const Emitter *e, const IrOp *op, const IrHelper *helper)
+{
+    HostCall call = {helper, .occupied = alloc_occupied(&e->a), .may_stop = ir_properties[op->code] & IR_MAY_STOP};
+
+    for (int i = 0; i < 3; i++)
+        call.arguments[i] = alloc_peek(&e->a, op->args[i]);
+    return call;
+}
+
+static void emit_slide(Emitter *e, const IrOp *op)
+{
+    /* The pending target is taken first: that may evict a value into a slot that is about to leave. */
+    before_instruction(e, SITE_RETRY, IR_NONE);
+    alloc_release(&e->a, alloc_leaving(&e->a, op->aux));
+
+    JitSite site = before_instruction(e, SITE_RETRY, IR_NONE);
+    ASM(&e->as, CMP, whole(BANK), mem(STATE, (int64_t)op->limit - (int64_t)sizeof(Cpu), 8));
+    add_stub(e, STUB_CALL, assemble_jump(&e->as, CC_E, NULL), site)->call = describe_call(e, op, op->helper);
+    ASM(&e->as, ADD, whole(BANK), imm(8L * (int32_t)op->aux));
+    alloc_slide(&e->a, op->aux);
+}
+
+/* The kind's operand also carries the condition, and above that the width. */
+static uint64_t test_flags(Cpu *cpu, uint64_t kind, uint64_t a, uint64_t b)
+{
+    (void)cpu;
+    return flags_satisfy(flags_evaluate((FlagRecipe){kind & 0xff, a, b}, kind >> 16 & 0xff), kind >> 8 & 0xff);
+}
+
+/* Flags of an unknown kind nearly always come from a subtraction. */
+static void emit_flag(Emitter *e, const IrOp *op)
+{
+    static const IrHelper helper = {"test_flags", test_flags};
+    static const uint8_t conds[] = {CC_E, CC_NE, CC_B, CC_AE, CC_BE, CC_A, CC_L, CC_GE, CC_LE, CC_G, CC_S, CC_NS, CC_O, CC_NO};
+    unsigned size = ir_type_size(op->type);
+    int kind = alloc_use(&e->a, op->args[0]), a = alloc_use(&e->a, op->args[1]);
+    Place b = alloc_use_any(&e->a, op->args[2]);
+    HostCall call = describe_call(e, op, &helper);
+
+    ASM(&e->as, LEA, sized(RAX, 4), mem(kind, op->aux << 8 | 8 * size << 16, 8));
+    call.arguments[0] = register_place(RAX, IR_I64);
+    call.arguments[1] = register_place(a, IR_I64);
+    ASM(&e->as, CMP, sized(kind, 4), imm(FLAGS_SUB));
+
+    Stub *stub = add_stub(e, STUB_CALL, assemble_jump(&e->as, CC_NE, NULL), (JitSite){0});
+    ASM(&e->as, CMP, sized(a, size), source_at(e, b, size));
+    ASM_AS(&e->as, set_mnemonic(conds[op->aux]), sized(RAX, 1));
+    stub->call = call;
+    stub->back = e->as.next;
+}
+
+/* Returns with the result in rax. */
+static void emit_helper(Emitter *e, const IrOp *op)
+{
+    JitSite site = {0};
+
+    if (ir_properties[op->code] & IR_MAY_STOP)
+        site = before_instruction(e, SITE_RETRY, IR_NONE);
+    if (op->code == IR_HELPER) {
+        alloc_release(&e->a, ALL_SLOTS);
+        site = before_instruction(e, SITE_RETRY, IR_NONE);
+        emit_store_float_env(e);
+    }
+
+    HostCall call = describe_call(e, op, op->helper);
+    emit_host_call(e, &call, site);
+}
+
+void emit_call(Emitter *e, const IrOp *op)
+{
+    if (op->code == IR_SLIDE) {
+        emit_slide(e, op);
+        return;
+    }
+    if (op->code == IR_FLAG)
+        emit_flag(e, op);
+    else
+        emit_helper(e, op);
+    /* Taking the result can write back only registers, which leaves rax alone. */
+    if (op->code == IR_FLAG)
+        ASM(&e->as, MOVZX, sized(alloc_result(&e->a, IR_NONE), 4), sized(RAX, 1));
+    else if (op->code != IR_NOTIFY)
+        ASM(&e->as, MOV, whole(alloc_result(&e->a, IR_NONE)), whole(RAX));
+    if (op->code == IR_HELPER)
+        emit_load_float_env(e);
+}

@@ -1,0 +1,208 @@
+/* Labels, branches and the ways out of a region. The budget is paid on each way out and each turn of a loop. */
+#include "jit/x86_64/emitter.h"
+
+static Standpoint standing_at(Location at, int debt)
+{
+    return (Standpoint){.pc = {IN_CONSTANT, IR_I64, 0, at.pc},
+                        .pending = {at.mode & MODE_PENDING ? IN_CONSTANT : IN_NOTHING, IR_I64, 0, at.pending},
+                        .mode = at.mode & MODE_GUEST,
+                        .debt = debt};
+}
+
+static JitSite onward_site(Emitter *e, Location at)
+{
+    return site_describe(&e->output->sites, &e->a, SITE_ONWARD, standing_at(at, 0));
+}
+
+void emit_entry_check(Emitter *e, uint64_t pc, const uint8_t *otherwise)
+{
+    if (e->cpu->guest->address_bits == 32 || fits_32(pc)) {
+        ASM(&e->as, CMP, sized(RAX, e->cpu->guest->address_bits / 8), imm((int32_t)pc));
+    } else {
+        ASM(&e->as, MOV, whole(RDX), imm((int64_t)pc));
+        ASM(&e->as, CMP, whole(RAX), whole(RDX));
+    }
+    assemble_jump(&e->as, CC_NE, otherwise);
+}
+
+static JitEntry *add_entry(Emitter *e, Location at)
+{
+    JitEntry *entry = &e->output->entries[e->output->entry_count++];
+
+    *entry = (JitEntry){at, .code = e->as.next};
+    return entry;
+}
+
+static void emit_head(Emitter *e, Location at)
+{
+    const uint8_t *checked = at.mode & MODE_PENDING ? NULL : e->as.next;
+
+    if (checked)
+        emit_entry_check(e, at.pc, e->routines.miss);
+    add_entry(e, at)->checked = checked;
+}
+
+static void emit_label(Emitter *e, const IrOp *op)
+{
+    const GraphNode *node = &e->program->graph.nodes[op->aux];
+
+    if (op->aux == ENTRY_NODE)
+        emit_head(e, node->at);
+    /* Other code may come in where a call returns, unless that only leads out again. */
+    if (node->kind == NODE_RESUME && !node->context && e->program->graph.nodes[node->next[0]].kind == NODE_BLOCK)
+        add_stub(e, STUB_ENTRY, NULL, (JitSite){0})->entry = add_entry(e, node->at);
+    if (node->heads_loop)
+        assemble_align(&e->as, 16);
+    e->label = op->aux;
+    e->labels[op->aux].address = e->as.next;
+    assemble_patch(&e->as, e->labels[op->aux].branch, e->as.next);
+    edge_enter(&e->a, op->aux);
+}
+
+static void jump_to_label(Emitter *e, HostCond cond, unsigned label)
+{
+    const HostLabel *own = &e->labels[e->label];
+    bool is_empty = cond == CC_ALWAYS && own->branch && own->address == e->as.next;
+
+    /* The branch to a run that does nothing else goes straight on. */
+    e->fixups[e->fixup_count++] = (struct Fixup){is_empty ? own->branch : assemble_jump(&e->as, cond, NULL), label};
+}
+
+static void pay(Emitter *e, int instructions)
+{
+    ASM(&e->as, SUB, whole(BUDGET), imm(instructions));
+}
+
+static bool is_next_label(const Emitter *e, const IrOp *op, unsigned label)
+{
+    while (++op < &e->ir->ops[e->ir->count])
+        if (op->code == IR_LABEL)
+            return op->aux == label;
+    return false;
+}
+
+static void emit_goto(Emitter *e, const IrOp *op)
+{
+    int due = edge_arrange(&e->a, op->aux, op->imm);
+
+    if (due || op->imm)
+        pay(e, due);
+    if (op->imm) {
+        jump_to_label(e, CC_NS, op->aux);
+        add_site(e, onward_site(e, e->program->graph.nodes[op->aux].at));
+        assemble_call(&e->as, e->routines.poll);
+    }
+    if (!is_next_label(e, op, op->aux))
+        jump_to_label(e, CC_ALWAYS, op->aux);
+}
+
+static void emit_goto_if(Emitter *e, const IrOp *op)
+{
+    Condition condition = take_condition(e, op->args[0]);
+
+    e->labels[op->aux].branch = assemble_jump(&e->as, emit_condition(e, &condition), NULL);
+    edge_branch(&e->a, op->aux);
+}
+
+static void emit_trap_if(Emitter *e, const IrOp *op)
+{
+    Condition condition = take_condition(e, op->args[0]);
+    JitSite site = before_instruction(e, SITE_TRAP, op->args[1]);
+
+    site.detail = op->aux;
+    stop_if(e, emit_condition(e, &condition), site);
+}
+
+static void emit_leave(Emitter *e, const IrOp *op)
+{
+    Condition condition = op->code == IR_LEAVE_IF ? take_condition(e, op->args[0]) : (Condition){0};
+
+    if (!ir_is_const(e->ir, op->args[1]))
+        alloc_use(&e->a, op->args[1]);
+
+    Standpoint standpoint = {alloc_peek(&e->a, op->args[1]), alloc_peek(&e->a, op->args[2]), .mode = op->aux, .debt = e->a.debt};
+    JitSite site = site_describe(&e->output->sites, &e->a, SITE_COLD, standpoint);
+    if (op->code == IR_LEAVE_IF) {
+        stop_if(e, emit_condition(e, &condition), site);
+    } else {
+        add_site(e, site);
+        assemble_call(&e->as, e->routines.stop);
+    }
+}
+
+static void emit_direct(Emitter *e, const IrOp *op, Location target)
+{
+    JitSite site = onward_site(e, target);
+
+    pay(e, e->a.debt);
+    add_stub(e, STUB_POLL, assemble_jump(&e->as, CC_S, NULL), site);
+    assemble_make_patchable(&e->as);
+
+    const uint8_t *jump = op->code == IR_CALL ? assemble_call(&e->as, NULL) : assemble_jump(&e->as, CC_ALWAYS, NULL);
+    e->output->links[e->output->link_count++] = (JitLink){.jump = jump};
+    site.detail = e->output->link_count;
+    add_stub(e, STUB_STOP, jump, site);
+}
+
+static void emit_computed(Emitter *e, const IrOp *op)
+{
+    Assembler *as = &e->as;
+    Place mode = alloc_peek(&e->a, op->args[2]);
+
+    if (op->args[1])
+        host_copy(e, register_place(RAX, IR_I64), alloc_peek(&e->a, op->args[1]));
+    if (op->args[1])
+        ASM(as, MOV, CPU_FIELD(at.pending, 8), whole(RAX));
+    emit_move(e, RAX, alloc_peek(&e->a, op->args[0]), 8);
+    emit_move(e, RCX, mode, 4);
+    if (op->args[1])
+        ASM(as, OR, sized(RCX, 4), imm(MODE_PENDING));
+    pay(e, e->a.debt);
+    if (op->args[1]) {
+        assemble_jump(as, CC_ALWAYS, e->routines.miss_pending);
+    } else if (op->code == IR_RETURN) {
+        assemble_jump(as, CC_S, e->routines.poll_return);
+        ASM_BARE(as, RET);
+    } else if (op->code == IR_JUMP) {
+        assemble_jump(as, CC_S, e->routines.poll_jump);
+        emit_look_up(as, mode.kind == IN_CONSTANT ? &mode.constant : NULL);
+        ASM(as, JMP, whole(RDX));
+    } else {
+        add_stub(e, STUB_POLL_CALL, assemble_jump(as, CC_S, NULL), (JitSite){0});
+        emit_look_up(as, &mode.constant);
+        ASM(as, CALL, whole(RDX));
+    }
+}
+
+static void emit_exit(Emitter *e, const IrOp *op)
+{
+    Location target;
+
+    alloc_write_back(&e->a, ALL_SLOTS);
+    if (op->code != IR_RETURN && ir_jump_target(e->ir->ops, op, &target))
+        emit_direct(e, op, target);
+    else
+        emit_computed(e, op);
+    if (op->code != IR_CALL)
+        return;
+
+    const Location *resume = &e->program->graph.nodes[op->aux].at;
+    emit_entry_check(e, resume->pc, e->routines.look_up);
+    ASM(&e->as, CMP, sized(RCX, 4), imm((int64_t)resume->mode));
+    assemble_jump(&e->as, CC_NE, e->routines.look_up);
+    if (!is_next_label(e, op, op->aux))
+        jump_to_label(e, CC_ALWAYS, op->aux);
+}
+
+void emit_control(Emitter *e, const IrOp *op)
+{
+    switch (op->code) {
+    case IR_LABEL: emit_label(e, op); break;
+    case IR_GOTO: emit_goto(e, op); break;
+    case IR_GOTO_IF: emit_goto_if(e, op); break;
+    case IR_TRAP_IF: emit_trap_if(e, op); break;
+    case IR_LEAVE_IF:
+    case IR_LEAVE: emit_leave(e, op); break;
+    default: emit_exit(e, op);
+    }
+}

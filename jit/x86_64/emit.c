@@ -1,0 +1,201 @@
+/* Walks a region's IR, and holds what every kind of operation needs: operands, copies, sites and stubs. */
+#include <stdlib.h>
+
+#include "jit/x86_64/emitter.h"
+
+const RegisterSet host_allocatable = ~(1U << RAX | 1U << RSP | 1U << STATE | 1U << BANK | 1U << BUDGET | 1U << XMM15);
+const int host_scratch[2] = {RAX, XMM15};
+
+Emitter *host_create(CodeSpace *space)
+{
+    Emitter *e = calloc(1, sizeof *e);
+
+    if (!e)
+        return NULL;
+    e->as.space = space;
+    e->as.next = space->code;
+    emit_routines(&e->as, &e->routines);
+    assemble_align(&e->as, 64);
+    space->used = (size_t)(e->as.next - space->code);
+    return e;
+}
+
+X86Operand operand_at(const Emitter *e, Place place, unsigned size)
+{
+    switch (place.kind) {
+    case IN_REGISTER: return sized(place.index, size);
+    case IN_SPILL: return FRAME_WORD(spills, place.index, size);
+    case IN_SLOT:
+        if (place.index < e->ir->bank_slots)
+            return indexed(STATE, BANK, 1, 8 * (int64_t)place.index - 4 * (int64_t)e->ir->bank_slots, size);
+        return mem(STATE, (int64_t)e->program->slots[place.index].slot - (int64_t)sizeof(Cpu), size);
+    default: return imm(size == 8 ? (int64_t)place.constant : (int64_t)sign_extend(place.constant, 8 * size));
+    }
+}
+
+void emit_move(Emitter *e, int to, Place from, unsigned size)
+{
+    if (from.kind == IN_CONSTANT && from.constant <= UINT32_MAX)
+        size = 4;
+    if (from.kind != IN_REGISTER || from.index != to)
+        ASM(&e->as, MOV, sized(to, size), operand_at(e, from, size));
+}
+
+X86Operand source_at(Emitter *e, Place place, unsigned size)
+{
+    if (place.kind != IN_CONSTANT || size < 8 || fits_32(place.constant))
+        return operand_at(e, place, size);
+    emit_move(e, RAX, place, 8);
+    return whole(RAX);
+}
+
+void host_copy(Emitter *e, Place to, Place from)
+{
+    unsigned size = ir_type_size(to.type);
+
+    if (e->as.is_muted)
+        return;
+    if (to.kind != IN_REGISTER && from.kind >= IN_SLOT) {
+        Place scratch = register_place(host_scratch[ir_is_float(to.type)], to.type);
+
+        host_copy(e, scratch, from);
+        from = scratch;
+    }
+    if (!ir_is_float(to.type) && to.kind == IN_REGISTER)
+        emit_move(e, to.index, from, 8);
+    else if (!ir_is_float(to.type))
+        ASM(&e->as, MOV, operand_at(e, to, 8), source_at(e, from, 8));
+    else if (to.kind != IN_REGISTER || from.kind != IN_REGISTER)
+        ASM_AS(&e->as, size == 4 ? ZYDIS_MNEMONIC_VMOVSS : ZYDIS_MNEMONIC_VMOVSD, operand_at(e, to, size),
+               operand_at(e, from, size));
+    else if (to.index != from.index)
+        ASM(&e->as, VMOVAPS, whole(to.index), whole(from.index));
+}
+
+static Place in_register_or_constant(Emitter *e, IrRef value)
+{
+    return !value || ir_is_const(e->ir, value) ? alloc_peek(&e->a, value) : register_place(alloc_use(&e->a, value), IR_I64);
+}
+
+JitSite before_instruction(Emitter *e, SiteKind kind, IrRef trap_value)
+{
+    Standpoint standpoint = {.pc = {IN_CONSTANT, IR_I64, 0, e->instruction->imm},
+                             .pending = in_register_or_constant(e, e->instruction->args[0]),
+                             .trap_value = in_register_or_constant(e, trap_value),
+                             .mode = e->instruction->aux,
+                             .debt = e->a.debt - 1};
+
+    return site_describe(&e->output->sites, &e->a, kind, standpoint);
+}
+
+void add_site(Emitter *e, JitSite site)
+{
+    if (!e->as.is_muted)
+        site_add(&e->output->sites, site, (size_t)(e->as.next - e->output->code));
+}
+
+Stub *add_stub(Emitter *e, StubKind kind, const uint8_t *jump, JitSite site)
+{
+    e->output->sites.overflowed |= e->stub_count == MAX_SITES - 1;
+
+    Stub *stub = &e->stubs[e->stub_count];
+    *stub = (Stub){kind, jump, e->as.next, .site = site};
+    e->stub_count += !e->as.is_muted && !e->output->sites.overflowed;
+    return stub;
+}
+
+void stop_if(Emitter *e, HostCond cond, JitSite site)
+{
+    add_stub(e, STUB_STOP, assemble_jump(&e->as, cond, NULL), site);
+}
+
+static void emit_stub(Emitter *e, const Stub *stub)
+{
+    Assembler *as = &e->as;
+
+    assemble_patch(as, stub->jump, as->next);
+    switch (stub->kind) {
+    case STUB_STOP:
+        if (stub->site.kind == SITE_ONWARD && stub->site.detail)
+            e->output->links[stub->site.detail - 1].unlinked = as->next;
+        add_site(e, stub->site);
+        assemble_call(as, e->routines.stop);
+        return;
+    case STUB_POLL:
+        add_site(e, stub->site);
+        assemble_call(as, e->routines.poll);
+        break;
+    case STUB_POLL_CALL: assemble_call(as, e->routines.poll_return); break;
+    case STUB_CALL: emit_host_call(e, &stub->call, stub->site); break;
+    case STUB_ENTRY:
+        stub->entry->checked = as->next;
+        emit_entry_check(e, stub->entry->at.pc, e->routines.miss);
+        break;
+    }
+    assemble_jump(as, CC_ALWAYS, stub->back);
+}
+
+static void emit_operation(Emitter *e, const IrOp *op)
+{
+    switch (op->code) {
+    case IR_GET: alloc_get(&e->a); break;
+    case IR_PUT: alloc_put(&e->a); break;
+    case IR_INSN:
+        e->instruction = op;
+        e->a.debt++;
+        break;
+    case IR_COUNT ... IR_CMP: emit_integer(e, op); break;
+    case IR_SELECT:
+        (ir_is_float(op->type) ? emit_float : emit_integer)(e, op);
+        break;
+    case IR_BITCAST ... IR_SET_FENV: emit_float(e, op); break;
+    case IR_LOAD ... IR_FENCE:
+    case IR_ASSUME: emit_memory(e, op); break;
+    case IR_FLAG:
+    case IR_COMPUTE ... IR_SLIDE: emit_call(e, op); break;
+    default: emit_control(e, op);
+    }
+}
+
+static void emit_pass(Emitter *e, bool is_rehearsal)
+{
+    Output *output = e->output;
+
+    e->as.next = output->code;
+    e->as.is_muted = is_rehearsal;
+    e->as.is_full = output->sites.overflowed = false;
+    e->fixup_count = e->stub_count = output->entry_count = output->link_count = 0;
+    output->sites.site_count = output->sites.word_count = 0;
+    for (unsigned i = 0; i < e->program->graph.node_count; i++)
+        e->labels[i] = (HostLabel){NULL, NULL};
+    edges_start(&e->a, e->program, e, is_rehearsal);
+    for (unsigned ref = 1; ref < e->ir->count && !e->a.overflowed; ref++) {
+        const IrOp *op = &e->ir->ops[ref];
+
+        if (op->code == IR_NOP || op->code == IR_CONST || e->program->info[ref].is_fused)
+            continue;
+        alloc_begin(&e->a, ref);
+        emit_operation(e, op);
+        alloc_end(&e->a);
+    }
+}
+
+EmitResult host_emit(Emitter *e, const Program *program, Output *output)
+{
+    e->program = program;
+    e->ir = &program->ir;
+    e->cpu = program->graph.cpu;
+    e->output = output;
+    output->code = e->as.space->code + e->as.space->used;
+    if (program->has_loops)
+        emit_pass(e, true);
+    emit_pass(e, false);
+    if (e->a.overflowed)
+        return EMIT_TOO_LARGE;
+    for (unsigned i = 0; i < e->fixup_count; i++)
+        assemble_patch(&e->as, e->fixups[i].jump, e->labels[e->fixups[i].label].address);
+    for (unsigned i = 0; i < e->stub_count; i++)
+        emit_stub(e, &e->stubs[i]);
+    output->size = (size_t)(e->as.next - output->code);
+    return output->sites.overflowed ? EMIT_TOO_LARGE : e->as.is_full ? EMIT_NO_ROOM : EMIT_DONE;
+}

@@ -1,0 +1,137 @@
+/* What the parts of the x86-64 code generator share.
+ *
+ * rbp points just past the Cpu, r14 holds Cpu.bank, r15 is what is left of the budget, and rax and xmm15 are scratch.
+ * The host's stack holds only return addresses: a guest's call is a host call, whose way back checks that the guest
+ * really returned there. A computed jump or a return has its pc in rax and its mode in ecx. */
+#pragma once
+
+#include "cpu/ir/evaluate.h"
+#include "jit/x86_64/assembler.h"
+
+enum { STATE = RBP, BANK = R14, BUDGET = R15 };
+
+/* Generated code's use of Cpu.scratch. It lies at the end, so that the last fields have short offsets. */
+typedef struct {
+    uint64_t registers[HOST_REGISTERS];
+    uint64_t spills[SPILL_WORDS];
+    const uint8_t *stop_address; /* just past the start of the instruction that stopped or called C */
+    uint64_t entry_stack, stack_limit;
+    uint64_t horizon; /* the count at which the budget runs out */
+    int64_t reserve;  /* how much further it may be moved */
+    uint32_t host_mxcsr, mxcsr;
+    uint64_t outside[4]; /* the bits that an address aligned to 1, 2, 4 or 8 bytes must not have */
+} Frame;
+
+enum { FRAME_OFFSET = offsetof(Cpu, scratch) + sizeof(((Cpu *)0)->scratch) - sizeof(Frame) };
+
+#define CPU_FIELD(field, size) mem(STATE, (int64_t)offsetof(Cpu, field) - (int64_t)sizeof(Cpu), size)
+#define FRAME_WORD(field, index, size)                                                                                 \
+    mem(STATE, (int64_t)(FRAME_OFFSET + offsetof(Frame, field) + 8 * (size_t)(index)) - (int64_t)sizeof(Cpu), size)
+#define FRAME(field) FRAME_WORD(field, 0, sizeof(((Frame *)0)->field))
+
+/* Constants for generated code. Each pair is for IR_F32 and IR_F64. */
+typedef struct {
+    uint64_t sign[2][2], magnitude[2][2], least_normal[2][2], byte_swap[2][2];
+    uint32_t mxcsr[4];  /* by FloatRounding */
+    uint8_t flags[64];  /* from MXCSR's */
+} Pool;
+
+/* Code that all regions share. */
+typedef struct {
+    const uint8_t *miss;        /* returns to the run loop, at rax and ecx */
+    const uint8_t *miss_pending; /* the same, with Cpu.at.pending already written */
+    const uint8_t *look_up;     /* jumps to rax and ecx */
+    const uint8_t *stop;        /* called from a site */
+    const uint8_t *stop_at_fault; /* the same, with stop_address already written */
+    const uint8_t *poll;        /* called from a site whose budget is spent; returns if it got more */
+    const uint8_t *poll_jump, *poll_return; /* the same at rax and ecx: one then jumps there, and one returns */
+    const uint8_t *call_c;      /* calls rax, with the Cpu as the first argument */
+    const uint8_t *enter;
+    const Pool *pool;
+} Routines;
+
+/* A call to C, in which every register that holds something is saved in the frame. */
+typedef struct {
+    const IrHelper *helper;
+    Place arguments[3];
+    RegisterSet occupied;
+    bool may_stop;
+} HostCall;
+
+typedef enum { STUB_STOP, STUB_POLL, STUB_POLL_CALL, STUB_CALL, STUB_ENTRY } StubKind;
+
+/* A rare path, which is emitted after the region's own code. */
+typedef struct {
+    StubKind kind;
+    const uint8_t *jump, *back;
+    JitSite site;
+    HostCall call;
+    JitEntry *entry;
+} Stub;
+
+typedef struct {
+    const uint8_t *address;
+    const uint8_t *branch; /* the one jump that leads here, until the label is placed */
+} HostLabel;
+
+struct Emitter {
+    Assembler as;
+    Routines routines;
+    Allocator a;
+    const Program *program;
+    const Ir *ir;
+    const Cpu *cpu;
+    Output *output;
+    const IrOp *instruction; /* the IR_INSN that was last passed */
+    unsigned label;          /* and the label */
+    HostLabel labels[MAX_NODES];
+    struct Fixup {
+        const uint8_t *jump;
+        unsigned label;
+    } fixups[2 * MAX_NODES];
+    unsigned fixup_count, stub_count;
+    Stub stubs[MAX_SITES];
+};
+
+/* routines.c */
+void emit_routines(Assembler *as, Routines *routines);
+/* Finds the code for rax and ecx, and leaves its address in rdx. `mode` is NULL unless it is constant. */
+void emit_look_up(Assembler *as, const uint64_t *mode);
+
+/* emit.c */
+X86Operand operand_at(const Emitter *e, Place place, unsigned size);
+/* A place as an operand, with a constant that no instruction could hold moved to rax. */
+X86Operand source_at(Emitter *e, Place place, unsigned size);
+void emit_move(Emitter *e, int to, Place from, unsigned size);
+/* Readies a site before the current instruction. No operand may be taken after it. */
+JitSite before_instruction(Emitter *e, SiteKind kind, IrRef trap_value);
+/* Makes the site apply to a fault in the code that follows. */
+void add_site(Emitter *e, JitSite site);
+Stub *add_stub(Emitter *e, StubKind kind, const uint8_t *jump, JitSite site);
+void stop_if(Emitter *e, HostCond cond, JitSite site);
+
+/* A condition whose operands have been taken. */
+typedef struct {
+    ZydisMnemonic mnemonic; /* none, for a constant */
+    Place first, second;
+    unsigned size;
+    HostCond cond;
+} Condition;
+
+/* integer.c */
+Condition take_condition(Emitter *e, IrRef value);
+HostCond emit_condition(Emitter *e, const Condition *condition);
+void emit_integer(Emitter *e, const IrOp *op);
+/* float.c */
+void emit_float(Emitter *e, const IrOp *op);
+/* C code finds the flags in Cpu.float_env, and may change them and the rounding there. */
+void emit_store_float_env(Emitter *e);
+void emit_load_float_env(Emitter *e);
+/* memory.c */
+void emit_memory(Emitter *e, const IrOp *op);
+/* calls.c */
+void emit_call(Emitter *e, const IrOp *op);
+void emit_host_call(Emitter *e, const HostCall *call, JitSite site);
+/* control.c */
+void emit_control(Emitter *e, const IrOp *op);
+void emit_entry_check(Emitter *e, uint64_t pc, const uint8_t *otherwise);

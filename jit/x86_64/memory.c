@@ -1,0 +1,157 @@
+/* Accesses to guest memory. Each is one host access, made before any register in its site changes. */
+#include "jit/x86_64/emitter.h"
+
+static bool swaps(const IrOp *op)
+{
+    return op->aux & IR_BIG_ENDIAN && ir_access_size(op->aux) > 1;
+}
+
+static X86Operand take_address(Emitter *e, const IrOp *op)
+{
+    X86Operand address = {ZYDIS_OPERAND_TYPE_MEMORY, (uint8_t)ir_access_size(op->aux), .in_gs = e->cpu->layout.base != 0,
+                          .value = (int64_t)op->imm};
+    const IrRef terms[] = {op->args[0], op->code == IR_CAS ? IR_NONE : op->args[2]};
+    bool narrow = op->aux & IR_ADDRESS_32;
+
+    for (int i = 0; i < 2 && terms[i]; i++) {
+        uint64_t sum = (uint64_t)address.value + e->ir->ops[terms[i]].imm;
+        bool stands_alone = !address.reg && (i == 1 || !terms[1]);
+
+        sum = narrow ? sign_extend(sum, 32) : sum;
+        if (ir_is_const(e->ir, terms[i]) && fits_32(sum) && (!stands_alone || (int64_t)sum >= 0)) {
+            address.value = (int64_t)sum;
+        } else if (!address.reg) {
+            address.reg = sized(alloc_use(&e->a, terms[i]), narrow ? 4 : 8).reg;
+        } else {
+            address.index = sized(alloc_use(&e->a, terms[i]), narrow ? 4 : 8).reg;
+            address.scale = 1;
+        }
+    }
+    return address;
+}
+
+static void emit_byte_swap(Emitter *e, const IrOp *op, int to, int from)
+{
+    ASM(&e->as, VPSHUFB, whole(to), whole(from), in_cache(e->routines.pool->byte_swap[op->type == IR_F64], 16));
+}
+
+static ZydisMnemonic float_move(const IrOp *op)
+{
+    return op->type == IR_F32 ? ZYDIS_MNEMONIC_VMOVD : ZYDIS_MNEMONIC_VMOVQ;
+}
+
+/* Makes a whole register of a value that fills only its low bytes, or of one in memory. */
+static void emit_widen(Emitter *e, const IrOp *op, int result, X86Operand from)
+{
+    unsigned size = ir_access_size(op->aux);
+
+    if (op->aux & IR_SIGNED && size < 8)
+        ASM_AS(&e->as, size == 4 ? ZYDIS_MNEMONIC_MOVSXD : ZYDIS_MNEMONIC_MOVSX, whole(result), from);
+    else if (size < 4)
+        ASM(&e->as, MOVZX, sized(result, 4), from);
+    else if (from.type != ZYDIS_OPERAND_TYPE_REGISTER || from.reg != sized(result, size).reg)
+        ASM(&e->as, MOV, sized(result, size), from);
+}
+
+static void emit_reverse(Emitter *e, const IrOp *op, int reg)
+{
+    if (swaps(op) && ir_access_size(op->aux) == 2)
+        ASM(&e->as, ROL, sized(reg, 2), imm(8));
+    else if (swaps(op))
+        ASM(&e->as, BSWAP, sized(reg, ir_access_size(op->aux)));
+}
+
+static void emit_load(Emitter *e, const IrOp *op)
+{
+    X86Operand address = take_address(e, op);
+    JitSite site = before_instruction(e, SITE_RETRY, IR_NONE);
+    int result = alloc_result(&e->a, IR_NONE);
+
+    add_site(e, site);
+    if (ir_is_float(op->type)) {
+        ASM_AS(&e->as, float_move(op), whole(result), address);
+        if (swaps(op))
+            emit_byte_swap(e, op, result, result);
+    } else if (!swaps(op)) {
+        emit_widen(e, op, result, address);
+    } else if (address.size == 2) {
+        ASM(&e->as, MOVZX, sized(result, 4), address);
+        emit_reverse(e, op, result);
+        if (op->aux & IR_SIGNED)
+            emit_widen(e, op, result, sized(result, 2));
+    } else {
+        ASM(&e->as, MOVBE, sized(result, address.size), address);
+        emit_widen(e, op, result, sized(result, address.size));
+    }
+}
+
+static Place in_memory_order(const IrOp *op, Place constant)
+{
+    if (swaps(op))
+        constant.constant = __builtin_bswap64(constant.constant) >> (64 - 8 * ir_access_size(op->aux));
+    return constant;
+}
+
+static void emit_store(Emitter *e, const IrOp *op)
+{
+    X86Operand address = take_address(e, op);
+    int value = ir_is_const(e->ir, op->args[1]) ? NO_REGISTER : alloc_use(&e->a, op->args[1]);
+
+    add_site(e, before_instruction(e, SITE_RETRY, IR_NONE));
+    if (value == NO_REGISTER) {
+        ASM(&e->as, MOV, address, source_at(e, in_memory_order(op, alloc_peek(&e->a, op->args[1])), address.size));
+    } else if (ir_is_float(op->type)) {
+        if (swaps(op))
+            emit_byte_swap(e, op, XMM15, value);
+        ASM_AS(&e->as, float_move(op), address, whole(swaps(op) ? XMM15 : value));
+    } else {
+        ASM_AS(&e->as, swaps(op) ? ZYDIS_MNEMONIC_MOVBE : ZYDIS_MNEMONIC_MOV, address, sized(value, address.size));
+    }
+}
+
+static void emit_exchange(Emitter *e, const IrOp *op)
+{
+    X86Operand address = take_address(e, op);
+    Place value = alloc_use_any(&e->a, op->args[1]), expected = alloc_use_any(&e->a, op->args[2]);
+    int result = alloc_fresh_result(&e->a), old = op->code == IR_CAS ? RAX : result;
+
+    add_site(e, before_instruction(e, SITE_RETRY, IR_NONE));
+    emit_move(e, result, value, 8);
+    emit_reverse(e, op, result);
+    if (op->code == IR_CAS) {
+        emit_move(e, RAX, expected, 8);
+        emit_reverse(e, op, RAX);
+        assemble(&e->as, (X86Insn){ZYDIS_MNEMONIC_CMPXCHG, true, {address, sized(result, address.size)}});
+    } else {
+        ASM(&e->as, XCHG, address, sized(result, address.size));
+    }
+    emit_reverse(e, op, old);
+    emit_widen(e, op, result, sized(old, address.size));
+}
+
+static void emit_assume(Emitter *e, const IrOp *op)
+{
+    int value = alloc_use(&e->a, op->args[0]);
+    JitSite site = before_instruction(e, SITE_RETRY, IR_NONE);
+
+    if (op->aux) {
+        ASM(&e->as, LEA, whole(RAX), mem(value, -(int64_t)op->aux, 8));
+        value = RAX;
+    }
+    if (op->imm > UINT8_MAX)
+        ASM(&e->as, TEST, FRAME_WORD(outside, __builtin_popcount(op->imm & 7), 8), whole(value));
+    else
+        ASM(&e->as, TEST, sized(value, 1), imm((int64_t)op->imm));
+    stop_if(e, CC_NE, site);
+}
+
+void emit_memory(Emitter *e, const IrOp *op)
+{
+    switch (op->code) {
+    case IR_LOAD: emit_load(e, op); break;
+    case IR_STORE: emit_store(e, op); break;
+    case IR_ASSUME: emit_assume(e, op); break;
+    case IR_FENCE: assemble(&e->as, (X86Insn){ZYDIS_MNEMONIC_OR, true, {FRAME(mxcsr), imm(0)}}); break;
+    default: emit_exchange(e, op);
+    }
+}

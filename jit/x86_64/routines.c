@@ -1,0 +1,151 @@
+/* The code that all regions share: the ways in and out, the budget, and calls to C. */
+#include "jit/x86_64/emitter.h"
+
+enum { SLICE = 1 << 14 }; /* instructions between looks at Cpu.interrupt */
+
+static const int callee_saved[] = {RBX, RBP, R12, R13, R14, R15};
+
+enum { CALLEE_SAVED_COUNT = sizeof callee_saved / sizeof *callee_saved };
+
+static const Pool *emit_pool(Assembler *as)
+{
+    Pool pool = {.sign = {{1U << 31}, {1ULL << 63}},
+                 .magnitude = {{INT32_MAX}, {INT64_MAX}},
+                 .least_normal = {{1U << 23}, {1ULL << 52}},
+                 .byte_swap = {{0x00010203}, {0x0001020304050607}},
+                 .mxcsr = {[FLOAT_NEAREST] = 0x1f80, [FLOAT_TO_ZERO] = 0x7f80, [FLOAT_UP] = 0x5f80, [FLOAT_DOWN] = 0x3f80}};
+    static const uint8_t meanings[] = {FLOAT_INVALID, 0, FLOAT_DIVIDE_BY_ZERO, FLOAT_OVERFLOW, FLOAT_UNDERFLOW, FLOAT_INEXACT};
+
+    for (unsigned flags = 0; flags < sizeof pool.flags; flags++)
+        for (unsigned bit = 0; bit < sizeof meanings; bit++)
+            pool.flags[flags] |= flags >> bit & 1 ? meanings[bit] : 0;
+    assemble_align(as, 64);
+
+    const Pool *placed = (const Pool *)as->next;
+    assemble_data(as, &pool, sizeof pool);
+    return placed;
+}
+
+void emit_look_up(Assembler *as, const uint64_t *mode)
+{
+    const int64_t table_size = LOCATION_HASHES * sizeof(uint32_t);
+
+    /* location_hash, times the size of an entry. */
+    if (mode) {
+        ASM(as, LEA, sized(RDX, 4), mem(RAX, 4 * (int64_t)location_hash(0, *mode), 8));
+    } else {
+        ASM(as, IMUL, sized(RDX, 4), sized(RCX, 4), imm(4L * LOCATION_MODE_STRIDE));
+        ASM(as, ADD, sized(RDX, 4), sized(RAX, 4));
+    }
+    ASM(as, AND, sized(RDX, 4), imm(table_size - 4));
+    ASM(as, LEA, whole(RSI), in_cache(as->space->code, 8));
+    ASM(as, MOV, sized(RDX, 4), indexed(RSI, RDX, 1, -table_size, 4));
+    ASM(as, ADD, whole(RDX), whole(RSI));
+}
+
+/* Returns the common tail, which leaves with whatever stop_address says. */
+static const uint8_t *emit_exits(Assembler *as, Routines *routines)
+{
+    routines->miss = as->next;
+    ASM(as, MOV, CPU_FIELD(at.pending, 8), imm(0));
+    routines->miss_pending = as->next;
+    ASM(as, MOV, CPU_FIELD(at.pc, 8), whole(RAX));
+    ASM(as, MOV, CPU_FIELD(at.mode, 8), whole(RCX));
+    ASM(as, MOV, FRAME(stop_address), imm(0));
+
+    const uint8_t *leave = as->next;
+    ASM(as, MOV, CPU_FIELD(bank, 8), whole(BANK));
+    ASM(as, MOV, FRAME_WORD(registers, BUDGET, 8), whole(BUDGET));
+    ASM(as, MOV, whole(RSP), FRAME(entry_stack));
+    for (int i = CALLEE_SAVED_COUNT; i--;)
+        ASM(as, POP, whole(callee_saved[i]));
+    ASM_BARE(as, RET);
+    return leave;
+}
+
+static void emit_stop(Assembler *as, Routines *routines, const uint8_t *leave)
+{
+    int reg;
+
+    routines->stop = as->next;
+    ASM(as, POP, FRAME(stop_address));
+    routines->stop_at_fault = as->next;
+    FOR_EACH_BIT (reg, host_allocatable)
+        ASM_AS(as, reg >= XMM0 ? ZYDIS_MNEMONIC_VMOVSD : ZYDIS_MNEMONIC_MOV, FRAME_WORD(registers, reg, 8), whole(reg));
+    assemble_jump(as, CC_ALWAYS, leave);
+}
+
+/* Grants another slice of the budget, changing no other register, or goes to `refused`. Calls that never return pile
+ * up on the stack, at most a slice's worth between two of these checks; leaving drops them. */
+static void emit_grant(Assembler *as, const uint8_t *refused)
+{
+    ASM(as, CMP, CPU_FIELD(interrupt, 1), imm(0));
+    assemble_jump(as, CC_NE, refused);
+    ASM(as, CMP, whole(RSP), FRAME(stack_limit));
+    assemble_jump(as, CC_B, refused);
+    ASM(as, SUB, FRAME(reserve), imm(SLICE));
+    assemble_jump(as, CC_L, refused);
+    ASM(as, ADD, FRAME(horizon), imm(SLICE));
+    ASM(as, ADD, whole(BUDGET), imm(SLICE));
+}
+
+static void emit_polls(Assembler *as, Routines *routines)
+{
+    routines->poll = as->next;
+    emit_grant(as, routines->stop);
+    ASM_BARE(as, RET);
+
+    routines->poll_return = as->next;
+    emit_grant(as, routines->miss);
+    ASM_BARE(as, RET);
+
+    routines->poll_jump = as->next;
+    emit_grant(as, routines->miss);
+    routines->look_up = as->next;
+    emit_look_up(as, NULL);
+    ASM(as, JMP, whole(RDX));
+}
+
+static void emit_call_c(Assembler *as, Routines *routines)
+{
+    assemble_align(as, 16);
+    routines->call_c = as->next;
+    ASM(as, MOV, whole(RDI), mem(RSP, 0, 8));
+    ASM(as, MOV, FRAME(stop_address), whole(RDI));
+    ASM(as, MOV, CPU_FIELD(bank, 8), whole(BANK));
+    ASM(as, MOV, FRAME_WORD(registers, BUDGET, 8), whole(BUDGET));
+    ASM(as, MOV, whole(BANK), whole(RSP));
+    ASM(as, AND, whole(RSP), imm(-16));
+    ASM(as, LEA, whole(RDI), mem(STATE, -(int64_t)sizeof(Cpu), 8));
+    ASM(as, CALL, whole(RAX));
+    ASM(as, MOV, whole(RSP), whole(BANK));
+    ASM(as, MOV, whole(BANK), CPU_FIELD(bank, 8));
+    ASM_BARE(as, RET);
+}
+
+/* void enter(Cpu *cpu, const uint8_t *code, int64_t budget) */
+static void emit_enter(Assembler *as, Routines *routines)
+{
+    routines->enter = as->next;
+    for (int i = 0; i < CALLEE_SAVED_COUNT; i++)
+        ASM(as, PUSH, whole(callee_saved[i]));
+    ASM(as, LEA, whole(STATE), mem(RDI, sizeof(Cpu), 8));
+    ASM(as, MOV, whole(BANK), CPU_FIELD(bank, 8));
+    ASM(as, MOV, whole(BUDGET), whole(RDX));
+    ASM(as, MOV, FRAME(entry_stack), whole(RSP));
+    ASM(as, CALL, whole(RSI));
+
+    /* A return from a function that was called before this entry. */
+    const uint8_t *again = as->next;
+    assemble_call(as, routines->look_up);
+    assemble_jump(as, CC_ALWAYS, again);
+}
+
+void emit_routines(Assembler *as, Routines *routines)
+{
+    emit_stop(as, routines, emit_exits(as, routines));
+    emit_polls(as, routines);
+    emit_call_c(as, routines);
+    emit_enter(as, routines);
+    routines->pool = emit_pool(as);
+}
