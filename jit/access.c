@@ -29,7 +29,8 @@ static uint64_t note_store(Cpu *cpu, uint64_t address, uint64_t size, uint64_t u
 static void journal_store(Ir *ir, const IrOp *op)
 {
     static const IrHelper helper = {"note_store", note_store};
-    IrRef address = ir_binary(ir, IR_ADD, op->aux & IR_ADDRESS_32 ? IR_I32 : IR_I64, op->args[0], ir_const(ir, op->imm));
+    IrRef address =
+        ir_binary(ir, IR_ADD, op->aux & IR_ADDRESS_32 ? IR_I32 : IR_I64, op->args[0], ir_const(ir, op->imm));
 
     ir_call(ir, IR_NOTIFY, &helper, address, ir_const(ir, ir_access_size(op->aux)), IR_NONE);
 }

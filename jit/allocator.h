@@ -12,8 +12,9 @@ enum { HOST_REGISTERS = 32, FIRST_FLOAT_REGISTER = 16, NO_REGISTER = -1, MAX_ACT
 
 typedef uint32_t RegisterSet;
 
-#define FOR_EACH_BIT(bit, set)                                                                                         \
-    for (uint32_t rest_##bit = (set); rest_##bit && ((bit) = __builtin_ctz(rest_##bit), true); rest_##bit &= rest_##bit - 1)
+#define FOR_EACH_BIT(bit, set)                                                                 \
+    for (uint32_t rest_##bit = (set); rest_##bit && ((bit) = __builtin_ctz(rest_##bit), true); \
+         rest_##bit &= rest_##bit - 1)
 
 typedef enum { IN_NOTHING, IN_REGISTER, IN_CONSTANT, IN_SLOT, IN_SPILL } PlaceKind;
 

@@ -156,7 +156,8 @@ static void sweep_distances(Program *program)
             slide_wanted(program, wanted, op->aux, position + FAR);
         } else if (op->code == IR_LABEL) {
             for (unsigned slot = 0; slot < program->slot_count; slot++)
-                program->labels[op->aux].soon[slot] = (Distance)(wanted[slot] - position < FAR ? wanted[slot] - position : FAR);
+                program->labels[op->aux].soon[slot] =
+                    (Distance)(wanted[slot] - position < FAR ? wanted[slot] - position : FAR);
         } else if (ir_properties[op->code] & IR_LAST || op->code == IR_HELPER) {
             for (unsigned slot = 0; slot < program->slot_count; slot++)
                 wanted[slot] = position + FAR;

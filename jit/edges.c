@@ -1,5 +1,6 @@
 /* Allocation across labels. The first way into a label, which is the likeliest, decides where its slots are, and the
- * other ways conform. A loop's head is the exception: there a rehearsal shows what the loop itself keeps in registers. */
+ * other ways conform. A loop's head is the exception: there a rehearsal shows what the loop itself keeps in registers.
+ */
 #include <string.h>
 
 #include "jit/allocator.h"
@@ -206,7 +207,8 @@ static void conform(Allocator *a, const Label *label, const Bindings *to)
         sources[to->registers[slot]] = a->now.registers[slot];
     shuffle(a, sources);
     FOR_EACH_SLOT (slot, to->in_register & ~a->now.in_register)
-        host_copy(a->emitter, register_place(to->registers[slot], a->program->slots[slot].type), alloc_binding(a, slot));
+        host_copy(a->emitter, register_place(to->registers[slot], a->program->slots[slot].type),
+                  alloc_binding(a, slot));
     alloc_adopt(a, to);
 }
 

@@ -142,8 +142,8 @@ static unsigned lead_to(Graph *graph, NodeKind kind, const GraphNode *from, Loca
     GraphNode node = {kind, at, .context = from->context, .weight = from->weight * share};
 
     if (cold)
-        node.next[0] = add_node(graph, (GraphNode){graph->options->speculate ? NODE_COLD : NODE_EXIT, at,
-                                                   .context = MAX_CONTEXTS});
+        node.next[0] = add_node(
+            graph, (GraphNode){graph->options->speculate ? NODE_COLD : NODE_EXIT, at, .context = MAX_CONTEXTS});
     else
         node.next[0] = reach(graph, at, node.context, node.weight);
     return add_node(graph, node);

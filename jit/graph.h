@@ -27,14 +27,14 @@ typedef struct {
     NodeKind kind;
     Location at;
     const SourceBlock *block;
-    unsigned context;    /* the inlined call that it belongs to, or 0 */
-    bool is_inlined;     /* its call or return stays inside the region */
-    unsigned next[2];    /* onward, and by the branch */
-    bool closes_loop;    /* its onward edge does */
+    unsigned context; /* the inlined call that it belongs to, or 0 */
+    bool is_inlined;  /* its call or return stays inside the region */
+    unsigned next[2]; /* onward, and by the branch */
+    bool closes_loop; /* its onward edge does */
     bool heads_loop;
     unsigned predecessors;
-    unsigned percent;    /* how often the branch is taken */
-    float weight;        /* how likely a run of the region is to get here */
+    unsigned percent; /* how often the branch is taken */
+    float weight;     /* how likely a run of the region is to get here */
 } GraphNode;
 
 typedef struct {

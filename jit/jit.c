@@ -114,7 +114,8 @@ static JitRegion *keep_region(Jit *jit)
     unsigned extent_count = list_extents(&jit->program.graph, extents);
     size_t sites = out->sites.site_count * sizeof(JitSite), words = out->sites.word_count * sizeof(uint32_t);
 
-    if (arena_room(&jit->arena) < sizeof(JitRegion) + sites + words + sizeof extents + sizeof out->entries + sizeof out->links)
+    if (arena_room(&jit->arena) <
+        sizeof(JitRegion) + sites + words + sizeof extents + sizeof out->entries + sizeof out->links)
         return NULL;
 
     JitRegion *region = arena_take(&jit->arena, sizeof *region);
@@ -130,7 +131,8 @@ static JitRegion *keep_region(Jit *jit)
                           .site_count = out->sites.site_count};
     for (unsigned i = 0; i < region->entry_count; i++)
         region->entries[i].region = region;
-    jit->space.used = ((size_t)(out->code - jit->space.code) + out->size + SMALLEST_REGION - 1) & -(size_t)SMALLEST_REGION;
+    jit->space.used =
+        ((size_t)(out->code - jit->space.code) + out->size + SMALLEST_REGION - 1) & -(size_t)SMALLEST_REGION;
     jit->regions[jit->region_count] = region;
     jit->region_count++;
     return region;
@@ -220,7 +222,9 @@ static JitExit finish(const Jit *jit, Cpu *cpu, HostStop stop)
     const JitSite *site = site_find(region, (size_t)(stop.address - region->code));
     site_restore(region, site, cpu, stop.registers);
     cpu->executed += (uint64_t)(int64_t)site->debt;
-    return (JitExit){site->kind == SITE_RETRY ? JIT_EXIT_RETRY : site->kind == SITE_COLD ? JIT_EXIT_COLD : JIT_EXIT_ONWARD,
+    return (JitExit){site->kind == SITE_RETRY  ? JIT_EXIT_RETRY
+                     : site->kind == SITE_COLD ? JIT_EXIT_COLD
+                                               : JIT_EXIT_ONWARD,
                      site->kind == SITE_ONWARD && site->detail ? &region->links[site->detail - 1] : NULL, region};
 }
 

@@ -27,7 +27,7 @@ typedef struct {
 struct JitRegion {
     const uint8_t *code;
     size_t size;
-    JitEntry *entries; /* the head is first */
+    JitEntry *entries;  /* the head is first */
     JitExtent *extents; /* the guest code that it was made from */
     JitLink *links;
     const struct JitSite *sites;

@@ -20,11 +20,12 @@ static inline SlotSet slot_bit(unsigned slot)
 
 static inline unsigned first_slot(SlotSet set)
 {
-    return (uint64_t)set ? (unsigned)__builtin_ctzll((uint64_t)set) : 64 + (unsigned)__builtin_ctzll((uint64_t)(set >> 64));
+    return (uint64_t)set ? (unsigned)__builtin_ctzll((uint64_t)set)
+                         : 64 + (unsigned)__builtin_ctzll((uint64_t)(set >> 64));
 }
 
-#define FOR_EACH_SLOT(slot, set)                                                                                       \
-    for (SlotSet rest_##slot = (set); rest_##slot && ((slot) = first_slot(rest_##slot), true);                         \
+#define FOR_EACH_SLOT(slot, set)                                                               \
+    for (SlotSet rest_##slot = (set); rest_##slot && ((slot) = first_slot(rest_##slot), true); \
          rest_##slot &= rest_##slot - 1)
 
 typedef struct {
@@ -53,7 +54,7 @@ typedef struct {
 } Label;
 
 typedef struct {
-    SlotSet live; /* the slots whose values may yet be seen, after this operation */
+    SlotSet live;       /* the slots whose values may yet be seen, after this operation */
     uint32_t slot_next; /* for a GET or PUT: the operation at which its slot is next wanted */
     uint8_t slot;
     bool is_fused; /* a condition that each of its users works out afresh */

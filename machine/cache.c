@@ -93,8 +93,7 @@ static CodePage *page_numbered(const Machine *machine, uint64_t number)
 
 static void depend(Machine *machine, Dependent dependent)
 {
-    for (uint64_t number = dependent.start / CODE_PAGE_SIZE; number <= (dependent.end - 1) / CODE_PAGE_SIZE;
-         number++) {
+    for (uint64_t number = dependent.start / CODE_PAGE_SIZE; number <= (dependent.end - 1) / CODE_PAGE_SIZE; number++) {
         CodePage *page = page_numbered(machine, number);
         Dependent *record = arena_take(&machine->arena, sizeof *record);
 

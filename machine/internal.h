@@ -18,7 +18,7 @@ typedef struct {
     Block block;
     JitEntry *_Atomic entry;
     unsigned generation; /* how many regions it has headed */
-    unsigned runs; /* in lockstep, which recompiles once there is a profile */
+    unsigned runs;       /* in lockstep, which recompiles once there is a profile */
     UT_hash_handle hh;
 } Node;
 
@@ -52,7 +52,7 @@ struct Machine {
     struct CodePage *pages;
     Block *_Atomic *recent;
     Ir *ir;
-    Jit *jit; /* made at the first compile */
+    Jit *jit;       /* made at the first compile */
     bool lacks_jit; /* the host cannot run it, or has no memory for it */
     struct Lockstep *lockstep;
 };

@@ -43,12 +43,12 @@ static ALWAYS_INLINE uint64_t in_byte_order(uint64_t value, unsigned access)
 }
 
 /* Expands ACTION(T) for the unsigned type of the access's size. */
-#define BY_SIZE(access, ACTION)                                                                                        \
-    switch ((access)&IR_SIZE) {                                                                                        \
-    case IR_8: ACTION(uint8_t); break;                                                                                 \
-    case IR_16: ACTION(uint16_t); break;                                                                               \
-    case IR_32: ACTION(uint32_t); break;                                                                               \
-    default: ACTION(uint64_t); break;                                                                                  \
+#define BY_SIZE(access, ACTION)          \
+    switch ((access)&IR_SIZE) {          \
+    case IR_8: ACTION(uint8_t); break;   \
+    case IR_16: ACTION(uint16_t); break; \
+    case IR_32: ACTION(uint32_t); break; \
+    default: ACTION(uint64_t); break;    \
     }
 
 static ALWAYS_INLINE uint64_t load(const void *host, unsigned access)
@@ -73,8 +73,8 @@ static uint64_t exchange(void *host, const Step *step, uint64_t value, uint64_t 
 
     value = in_byte_order(value, step->aux);
     expected = in_byte_order(expected, step->aux);
-#define EXCHANGE(T)                                                                                                    \
-    old = step->code == IR_SWAP ? __atomic_exchange_n((T *)host, (T)value, __ATOMIC_SEQ_CST)                           \
+#define EXCHANGE(T)                                                                          \
+    old = step->code == IR_SWAP ? __atomic_exchange_n((T *)host, (T)value, __ATOMIC_SEQ_CST) \
                                 : __sync_val_compare_and_swap((T *)host, (T)expected, (T)value)
     BY_SIZE(step->aux, EXCHANGE)
     return in_byte_order(old, step->aux);
@@ -154,16 +154,16 @@ Block *_Atomic *interp_run(Cpu *cpu, Block *block, uint64_t limit, Block *_Atomi
         FAST_OPERATIONS(X)
 #undef X
 #define X(cond, type) &&IF_##cond##_##type, &&IF_##cond##_##type##_IMM,
-        FAST_BRANCHES(X)
+            FAST_BRANCHES(X)
 #undef X
 #define X(name, access) &&LOAD_##name,
-        FAST_LOADS(X)
+                FAST_LOADS(X)
 #undef X
 #define X(name, access) &&STORE_##name,
-        FAST_STORES(X)
+                    FAST_STORES(X)
 #undef X
 #define X(name) &&name,
-        OTHER_STEPS(X)
+                        OTHER_STEPS(X)
 #undef X
     };
     Workspace *space = workspace(cpu);
@@ -182,38 +182,38 @@ enter:
     step = block->steps->steps;
     DISPATCH;
 
-#define X(code, type)                                                                                                  \
-    code##_##type : D = ir_evaluate(IR_##code, IR_##type, 0, A, B, 0);                                                 \
-    NEXT;                                                                                                              \
-    code##_##type##_IMM : D = ir_evaluate(IR_##code, IR_##type, 0, A, step->imm, 0);                                   \
+#define X(code, type)                                                                \
+    code##_##type : D = ir_evaluate(IR_##code, IR_##type, 0, A, B, 0);               \
+    NEXT;                                                                            \
+    code##_##type##_IMM : D = ir_evaluate(IR_##code, IR_##type, 0, A, step->imm, 0); \
     NEXT;
     FAST_OPERATIONS(X)
 #undef X
 
-#define X(name, access)                                                                                                \
-    LOAD_##name:                                                                                                       \
-    {                                                                                                                  \
-        uint64_t address = (A + step->imm) & address_mask;                                                             \
-        MAY_STOP;                                                                                                      \
-        if (__builtin_expect((address & (outside | (ir_access_size(access) - 1))) != 0, 0))                            \
-            D = access_memory(cpu, step, IR_LOAD, usual | (access), address, 0, 0);                                    \
-        else                                                                                                           \
-            D = load((void *)(base + address), IR_BIG_ENDIAN | (access));                                              \
-        NEXT;                                                                                                          \
+#define X(name, access)                                                                     \
+    LOAD_##name:                                                                            \
+    {                                                                                       \
+        uint64_t address = (A + step->imm) & address_mask;                                  \
+        MAY_STOP;                                                                           \
+        if (__builtin_expect((address & (outside | (ir_access_size(access) - 1))) != 0, 0)) \
+            D = access_memory(cpu, step, IR_LOAD, usual | (access), address, 0, 0);         \
+        else                                                                                \
+            D = load((void *)(base + address), IR_BIG_ENDIAN | (access));                   \
+        NEXT;                                                                               \
     }
     FAST_LOADS(X)
 #undef X
 
-#define X(name, access)                                                                                                \
-    STORE_##name:                                                                                                      \
-    {                                                                                                                  \
-        uint64_t address = (A + step->imm) & address_mask;                                                             \
-        MAY_STOP;                                                                                                      \
-        if (__builtin_expect(address & (outside | (ir_access_size(access) - 1)) || cpu->journal, 0))                   \
-            access_memory(cpu, step, IR_STORE, usual | (access), address, B, 0);                                       \
-        else                                                                                                           \
-            store((void *)(base + address), IR_BIG_ENDIAN | (access), B);                                              \
-        NEXT;                                                                                                          \
+#define X(name, access)                                                                              \
+    STORE_##name:                                                                                    \
+    {                                                                                                \
+        uint64_t address = (A + step->imm) & address_mask;                                           \
+        MAY_STOP;                                                                                    \
+        if (__builtin_expect(address & (outside | (ir_access_size(access) - 1)) || cpu->journal, 0)) \
+            access_memory(cpu, step, IR_STORE, usual | (access), address, B, 0);                     \
+        else                                                                                         \
+            store((void *)(base + address), IR_BIG_ENDIAN | (access), B);                            \
+        NEXT;                                                                                        \
     }
     FAST_STORES(X)
 #undef X
@@ -250,7 +250,7 @@ PURE:
 COUNT:
     D = cpu->executed + step->instruction;
     NEXT;
-FLOAT: {
+FLOAT : {
     uint64_t result = run_float(&cpu->float_env, step, A, B, C);
     if (step->d)
         D = result;
@@ -268,7 +268,7 @@ MEMORY:
 COMPUTE:
     D = step->helper->function(NULL, A, B, C);
     NEXT;
-HELPER: {
+HELPER : {
     MAY_STOP;
     store_bank(cpu);
     uint64_t result = step->helper->function(cpu, A, B, C);
@@ -293,26 +293,26 @@ TRAP_IF:
     }
     NEXT;
 
-#define FOLLOW(exit)                                                                                                   \
-    do {                                                                                                               \
-        cpu->executed += block->instructions;                                                                          \
-        SET_RELAXED(block->taken[exit], RELAXED(block->taken[exit]) + 1);                                              \
-        next = block->next[exit];                                                                                      \
-        if (next && RELAXED(next->fuse) > 0 && cpu->executed + next->instructions <= limit) {                          \
-            SET_RELAXED(next->fuse, RELAXED(next->fuse) - 1);                                                          \
-            space->block = block = next;                                                                               \
-            step = block->steps->steps;                                                                                \
-            DISPATCH;                                                                                                  \
-        }                                                                                                              \
-        cpu->at = block->steps->exits[exit];                                                                           \
-        missing = next ? NULL : &block->next[exit];                                                                    \
-        goto leave;                                                                                                    \
+#define FOLLOW(exit)                                                                          \
+    do {                                                                                      \
+        cpu->executed += block->instructions;                                                 \
+        SET_RELAXED(block->taken[exit], RELAXED(block->taken[exit]) + 1);                     \
+        next = block->next[exit];                                                             \
+        if (next && RELAXED(next->fuse) > 0 && cpu->executed + next->instructions <= limit) { \
+            SET_RELAXED(next->fuse, RELAXED(next->fuse) - 1);                                 \
+            space->block = block = next;                                                      \
+            step = block->steps->steps;                                                       \
+            DISPATCH;                                                                         \
+        }                                                                                     \
+        cpu->at = block->steps->exits[exit];                                                  \
+        missing = next ? NULL : &block->next[exit];                                           \
+        goto leave;                                                                           \
     } while (0)
 
-#define X(cond, type)                                                                                                  \
-    IF_##cond##_##type : if (ir_compare(COND_##cond, IR_##type, A, B)) goto taken;                                     \
-    goto ONWARD;                                                                                                       \
-    IF_##cond##_##type##_IMM : if (ir_compare(COND_##cond, IR_##type, A, step->imm)) goto taken;                       \
+#define X(cond, type)                                                                            \
+    IF_##cond##_##type : if (ir_compare(COND_##cond, IR_##type, A, B)) goto taken;               \
+    goto ONWARD;                                                                                 \
+    IF_##cond##_##type##_IMM : if (ir_compare(COND_##cond, IR_##type, A, step->imm)) goto taken; \
     goto ONWARD;
     FAST_BRANCHES(X)
 #undef X

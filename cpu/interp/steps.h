@@ -4,36 +4,39 @@
 #include "cpu/interp/interp.h"
 
 /* Operations common enough for steps of their own, with a second operand in a register or in the step. */
-#define FAST_OPERATIONS(X)                                                                                             \
-    X(ADD, I64) X(SUB, I64) X(MUL, I64) X(AND, I64) X(OR, I64) X(XOR, I64) X(SHL, I64) X(SHR, I64) X(SAR, I64)         \
-    X(SHR, I32)
-#define FAST_CONDITIONS(X, type)                                                                                       \
-    X(EQ, type) X(NE, type) X(LTU, type) X(GEU, type) X(LEU, type) X(GTU, type) X(LT, type) X(GE, type) X(LE, type)    \
-    X(GT, type)
+#define FAST_OPERATIONS(X) \
+    X(ADD, I64)            \
+    X(SUB, I64) X(MUL, I64) X(AND, I64) X(OR, I64) X(XOR, I64) X(SHL, I64) X(SHR, I64) X(SAR, I64) X(SHR, I32)
+#define FAST_CONDITIONS(X, type) \
+    X(EQ, type)                  \
+    X(NE, type) X(LTU, type) X(GEU, type) X(LEU, type) X(GTU, type) X(LT, type) X(GE, type) X(LE, type) X(GT, type)
 #define FAST_BRANCHES(X) FAST_CONDITIONS(X, I64) FAST_CONDITIONS(X, I32)
 /* Aligned and big-endian, at the guest's own address width. */
-#define FAST_LOADS(X) X(U8, IR_8) X(U16, IR_16) X(U32, IR_32) X(U64, IR_64)                                            \
-    X(S8, IR_8 | IR_SIGNED) X(S16, IR_16 | IR_SIGNED) X(S32, IR_32 | IR_SIGNED)
+#define FAST_LOADS(X)                                                                           \
+    X(U8, IR_8)                                                                                 \
+    X(U16, IR_16) X(U32, IR_32) X(U64, IR_64) X(S8, IR_8 | IR_SIGNED) X(S16, IR_16 | IR_SIGNED) \
+        X(S32, IR_32 | IR_SIGNED)
 #define FAST_STORES(X) X(U8, IR_8) X(U16, IR_16) X(U32, IR_32) X(U64, IR_64)
-#define OTHER_STEPS(X)                                                                                                 \
-    X(CONST) X(MOVE) X(MOVE_2) X(MOVE_2_CONST) X(GET_32) X(PUT_32) X(SEXT_32) X(SELECT) X(PURE) X(COUNT) X(FLOAT)      \
-    X(MEMORY) X(COMPUTE) X(HELPER) X(SLIDE) X(TRAP_IF) X(BRANCH) X(ONWARD) X(JUMP)
+#define OTHER_STEPS(X)                                                                                             \
+    X(CONST)                                                                                                       \
+    X(MOVE) X(MOVE_2) X(MOVE_2_CONST) X(GET_32) X(PUT_32) X(SEXT_32) X(SELECT) X(PURE) X(COUNT) X(FLOAT) X(MEMORY) \
+        X(COMPUTE) X(HELPER) X(SLIDE) X(TRAP_IF) X(BRANCH) X(ONWARD) X(JUMP)
 
 typedef enum {
 #define X(code, type) STEP_##code##_##type, STEP_##code##_##type##_IMM,
     FAST_OPERATIONS(X)
 #undef X
 #define X(cond, type) STEP_IF_##cond##_##type, STEP_IF_##cond##_##type##_IMM,
-    FAST_BRANCHES(X)
+        FAST_BRANCHES(X)
 #undef X
 #define X(name, access) STEP_LOAD_##name,
-    FAST_LOADS(X)
+            FAST_LOADS(X)
 #undef X
 #define X(name, access) STEP_STORE_##name,
-    FAST_STORES(X)
+                FAST_STORES(X)
 #undef X
 #define X(name) STEP_##name,
-    OTHER_STEPS(X)
+                    OTHER_STEPS(X)
 #undef X
 } StepKind;
 

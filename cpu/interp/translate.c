@@ -120,8 +120,12 @@ static void add_step(Translator *t, Step step)
     /* Setting the flags is a constant and two moves, or two constants and a move. */
     if (t->next > t->out->steps && step.kind == STEP_MOVE) {
         if (last->kind == STEP_MOVE || (last->kind == STEP_CONST && last->imm <= UINT32_MAX)) {
-            *last = (Step){last->kind == STEP_MOVE ? STEP_MOVE_2 : STEP_MOVE_2_CONST, .aux = (uint32_t)last->imm,
-                           .d = last->d, .a = last->a, .b = step.d, .c = step.a};
+            *last = (Step){last->kind == STEP_MOVE ? STEP_MOVE_2 : STEP_MOVE_2_CONST,
+                           .aux = (uint32_t)last->imm,
+                           .d = last->d,
+                           .a = last->a,
+                           .b = step.d,
+                           .c = step.a};
             return;
         }
     }
@@ -173,12 +177,12 @@ static void add_pure(Translator *t, unsigned ref)
 {
     const IrOp *op = &t->ir->ops[ref];
 
-#define X(name, width)                                                                                                 \
-    if (op->code == IR_##name && op->type == IR_##width) {                                                             \
-        Step step = binary_step(t, op, STEP_##name##_##width);                                                         \
-        step.d = destination(t, ref);                                                                                  \
-        add_step(t, step);                                                                                             \
-        return;                                                                                                        \
+#define X(name, width)                                         \
+    if (op->code == IR_##name && op->type == IR_##width) {     \
+        Step step = binary_step(t, op, STEP_##name##_##width); \
+        step.d = destination(t, ref);                          \
+        add_step(t, step);                                     \
+        return;                                                \
     }
     FAST_OPERATIONS(X)
 #undef X
@@ -192,13 +196,13 @@ static StepKind memory_step(const Translator *t, const IrOp *op)
 {
     unsigned usual = IR_BIG_ENDIAN | IR_ALIGNED | (t->guest->address_bits == 32 ? IR_ADDRESS_32 : 0);
 
-#define X(name, access)                                                                                                \
-    if (op->code == IR_LOAD && op->aux == (usual | (access)))                                                          \
+#define X(name, access)                                       \
+    if (op->code == IR_LOAD && op->aux == (usual | (access))) \
         return STEP_LOAD_##name;
     FAST_LOADS(X)
 #undef X
-#define X(name, access)                                                                                                \
-    if (op->code == IR_STORE && op->aux == (usual | (access)))                                                         \
+#define X(name, access)                                        \
+    if (op->code == IR_STORE && op->aux == (usual | (access))) \
         return STEP_STORE_##name;
     FAST_STORES(X)
 #undef X

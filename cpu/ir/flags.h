@@ -19,13 +19,20 @@ enum { FLAG_C = 1 << 0, FLAG_V = 1 << 1, FLAG_Z = 1 << 2, FLAG_N = 1 << 3 };
 
 /* Named for what they mean after a subtraction. Bit 0 negates. */
 typedef enum {
-    COND_EQ, COND_NE,
-    COND_LTU, COND_GEU,
-    COND_LEU, COND_GTU,
-    COND_LT, COND_GE,
-    COND_LE, COND_GT,
-    COND_NEGATIVE, COND_POSITIVE, /* these four are for flags alone, and not for comparisons */
-    COND_OVERFLOW, COND_NO_OVERFLOW,
+    COND_EQ,
+    COND_NE,
+    COND_LTU,
+    COND_GEU,
+    COND_LEU,
+    COND_GTU,
+    COND_LT,
+    COND_GE,
+    COND_LE,
+    COND_GT,
+    COND_NEGATIVE,
+    COND_POSITIVE, /* these four are for flags alone, and not for comparisons */
+    COND_OVERFLOW,
+    COND_NO_OVERFLOW,
 } Cond;
 
 /* NZVC at a width of 32 or 64 bits. */

@@ -10,9 +10,9 @@
 
 enum {
     IR_VALUE = 1 << 0,
-    IR_EFFECT = 1 << 1,              /* is kept even if nothing uses it */
-    IR_MAY_STOP = 1 << 2,            /* may trap, or hand the instruction from the JIT to the interpreter */
-    IR_SHARED = 1 << 3,              /* equal operands give an equal result */
+    IR_EFFECT = 1 << 1,   /* is kept even if nothing uses it */
+    IR_MAY_STOP = 1 << 2, /* may trap, or hand the instruction from the JIT to the interpreter */
+    IR_SHARED = 1 << 3,   /* equal operands give an equal result */
     IR_COMMUTES = 1 << 4,
     IR_LAST = 1 << 5,
     IR_PURE = IR_VALUE | IR_SHARED,
@@ -47,10 +47,10 @@ typedef enum {
     IR_SIZE = 3,
     IR_SIGNED = 1 << 2,
     IR_BIG_ENDIAN = 1 << 3,
-    IR_ALIGNED = 1 << 4,    /* a misaligned address traps */
+    IR_ALIGNED = 1 << 4,      /* a misaligned address traps */
     IR_HALF_ALIGNED = 1 << 5, /* the same, but half the size is enough */
-    IR_ADDRESS_32 = 1 << 6, /* the address is taken modulo 2^32 */
-    IR_NO_FAULT = 1 << 7,   /* a load of what cannot be read gives 0 */
+    IR_ADDRESS_32 = 1 << 6,   /* the address is taken modulo 2^32 */
+    IR_NO_FAULT = 1 << 7,     /* a load of what cannot be read gives 0 */
 } IrAccess;
 
 typedef struct {

@@ -78,7 +78,8 @@ void lift_transfer(Lifter *lifter, IrRef mode)
 {
     uint64_t return_address = lifter->transfer == IR_CALL ? lifter->return_address : 0;
 
-    ir_emit(lifter->ir, (IrOp){.code = lifter->transfer, .args = {lifter->pending, IR_NONE, mode}, .imm = return_address});
+    ir_emit(lifter->ir,
+            (IrOp){.code = lifter->transfer, .args = {lifter->pending, IR_NONE, mode}, .imm = return_address});
     lifter->ended = true;
 }
 

@@ -43,26 +43,46 @@ static void reset(Cpu *cpu)
 enum { REG_F0 = 32, REG_PC = 64, REG_NPC, REG_Y, REG_CCR, REG_CWP, REG_FSR, REG_V9 };
 enum { REG_ASI = REG_V9, REG_FPRS, REG_GSR, REG_F32 };
 
-#define EIGHT(prefix, six, bits, kind)                                                                                 \
-    {prefix "0", bits, kind}, {prefix "1", bits, kind}, {prefix "2", bits, kind}, {prefix "3", bits, kind},            \
-        {prefix "4", bits, kind}, {prefix "5", bits, kind}, {six, bits, kind}, {prefix "7", bits, kind}
-#define SINGLE(n) {"f" #n, 32, REGISTER_FLOAT}
-#define TEN_SINGLES(n)                                                                                                 \
-    SINGLE(n##0), SINGLE(n##1), SINGLE(n##2), SINGLE(n##3), SINGLE(n##4), SINGLE(n##5), SINGLE(n##6), SINGLE(n##7),    \
+#define EIGHT(prefix, six, bits, kind)                                                                      \
+    {prefix "0", bits, kind}, {prefix "1", bits, kind}, {prefix "2", bits, kind}, {prefix "3", bits, kind}, \
+        {prefix "4", bits, kind}, {prefix "5", bits, kind}, {six, bits, kind},                              \
+    {                                                                                                       \
+        prefix "7", bits, kind                                                                              \
+    }
+#define SINGLE(n)                  \
+    {                              \
+        "f" #n, 32, REGISTER_FLOAT \
+    }
+#define TEN_SINGLES(n)                                                                                              \
+    SINGLE(n##0), SINGLE(n##1), SINGLE(n##2), SINGLE(n##3), SINGLE(n##4), SINGLE(n##5), SINGLE(n##6), SINGLE(n##7), \
         SINGLE(n##8), SINGLE(n##9)
-#define DOUBLE(n) {"f" #n, 64, REGISTER_FLOAT}
+#define DOUBLE(n)                  \
+    {                              \
+        "f" #n, 64, REGISTER_FLOAT \
+    }
 #define FIVE_DOUBLES(n) DOUBLE(n##0), DOUBLE(n##2), DOUBLE(n##4), DOUBLE(n##6), DOUBLE(n##8)
 #define COMMON_REGISTERS(bits, codes, code_bits)                                                                       \
     EIGHT("g", "g6", bits, REGISTER_INTEGER), EIGHT("o", "sp", bits, REGISTER_INTEGER),                                \
         EIGHT("l", "l6", bits, REGISTER_INTEGER), EIGHT("i", "fp", bits, REGISTER_INTEGER), TEN_SINGLES(),             \
         TEN_SINGLES(1), TEN_SINGLES(2), SINGLE(30), SINGLE(31), {"pc", bits, REGISTER_PC}, {"npc", bits, REGISTER_PC}, \
         {"y", 32, REGISTER_STATUS}, {codes, code_bits, REGISTER_STATUS}, {"cwp", 8, REGISTER_STATUS},                  \
-        {"fsr", bits, REGISTER_STATUS}
+    {                                                                                                                  \
+        "fsr", bits, REGISTER_STATUS                                                                                   \
+    }
 
 static const GuestRegister v8_registers[] = {COMMON_REGISTERS(32, "icc", 8)};
-static const GuestRegister v9_registers[] = {
-    COMMON_REGISTERS(64, "ccr", 8), {"asi", 8, REGISTER_STATUS}, {"fprs", 8, REGISTER_STATUS}, {"gsr", 64, REGISTER_STATUS},
-    DOUBLE(32), DOUBLE(34), DOUBLE(36), DOUBLE(38), FIVE_DOUBLES(4), FIVE_DOUBLES(5), DOUBLE(60), DOUBLE(62)};
+static const GuestRegister v9_registers[] = {COMMON_REGISTERS(64, "ccr", 8),
+                                             {"asi", 8, REGISTER_STATUS},
+                                             {"fprs", 8, REGISTER_STATUS},
+                                             {"gsr", 64, REGISTER_STATUS},
+                                             DOUBLE(32),
+                                             DOUBLE(34),
+                                             DOUBLE(36),
+                                             DOUBLE(38),
+                                             FIVE_DOUBLES(4),
+                                             FIVE_DOUBLES(5),
+                                             DOUBLE(60),
+                                             DOUBLE(62)};
 
 static unsigned single_shift(unsigned index)
 {
@@ -161,7 +181,8 @@ bool sparc_is_in_leaf(const SparcCpu *sparc, uint64_t link)
     if (sparc->cpu.at.mode & MODE_PENDING && read_insn(&sparc->cpu, sparc->cpu.at.pc - 4, &insn) &&
         (insn.op == SPARC_RETURN || (insn.op == SPARC_JMPL && !insn.rd)))
         return insn.op == SPARC_RETURN || insn.rs1 != SPARC_I7;
-    for (uint64_t offset = 0; offset < FARTHEST && read_insn(&sparc->cpu, sparc->cpu.at.pc + offset, &insn); offset += 4) {
+    for (uint64_t offset = 0; offset < FARTHEST && read_insn(&sparc->cpu, sparc->cpu.at.pc + offset, &insn);
+         offset += 4) {
         if (insn.op == SPARC_SAVE || (insn.op == SPARC_JMPL && insn.rs1 == SPARC_O7))
             return true;
         if (insn.op == SPARC_RESTORE || insn.op == SPARC_RETURN || insn.op == SPARC_CALL)
@@ -210,13 +231,13 @@ static const CpuModel v9_models[] = {
     {NULL, 0},
 };
 
-#define SPARC_GUEST(guest_name, bits, version)                                                                         \
-    {                                                                                                                  \
-        .name = (guest_name), .cpu_size = sizeof(SparcCpu), .address_bits = (bits), .big_endian = true,                \
-        .bank_slots = SPARC_BANK_SLOTS, .float_policy = {FLOAT_NAN_SECOND, true}, .models = version##_models,          \
-        .registers = version##_registers, .register_count = sizeof version##_registers / sizeof(GuestRegister),        \
-        .reset = reset, .lift = sparc_lift, .read_register = read_register, .write_register = write_register,          \
-        .disassemble = disassemble, .describe_trap = describe_trap, .backtrace = sparc_backtrace,                      \
+#define SPARC_GUEST(guest_name, bits, version)                                                                  \
+    {                                                                                                           \
+        .name = (guest_name), .cpu_size = sizeof(SparcCpu), .address_bits = (bits), .big_endian = true,         \
+        .bank_slots = SPARC_BANK_SLOTS, .float_policy = {FLOAT_NAN_SECOND, true}, .models = version##_models,   \
+        .registers = version##_registers, .register_count = sizeof version##_registers / sizeof(GuestRegister), \
+        .reset = reset, .lift = sparc_lift, .read_register = read_register, .write_register = write_register,   \
+        .disassemble = disassemble, .describe_trap = describe_trap, .backtrace = sparc_backtrace,               \
     }
 
 const Guest sparc_guest = SPARC_GUEST("sparc", 32, v8);

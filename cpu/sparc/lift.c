@@ -66,7 +66,8 @@ static bool needs_asi_in_mode(Lifter *lifter)
     uint32_t word;
 
     return !(lifter->mode & SPARC_MODE_ASI_KNOWN) && lifter->cpu->features & SPARC_V9 &&
-           lift_peek(lifter, lifter->pc, &word, sizeof word) && (be32toh(word) & uses_asi_register) == uses_asi_register;
+           lift_peek(lifter, lifter->pc, &word, sizeof word) &&
+           (be32toh(word) & uses_asi_register) == uses_asi_register;
 }
 
 static void advance(SparcLift *s)

@@ -135,8 +135,8 @@ void lift_tagged(SparcLift *s)
     IrRef a = sparc_read(s, s->in.rs1), b = sparc_operand2(s);
     IrRef result = ir_op(ir, subtract ? IR_SUB : IR_ADD, a, b);
     IrRef out = carries(ir, subtract, a, b, result);
-    IrRef signs_differ = ir_op(ir, IR_XOR, ir_op_imm(ir, IR_SHR, out, CARRY_INTO_SIGN),
-                               ir_op_imm(ir, IR_SHR, out, CARRY_OUT_OF_SIGN));
+    IrRef signs_differ =
+        ir_op(ir, IR_XOR, ir_op_imm(ir, IR_SHR, out, CARRY_INTO_SIGN), ir_op_imm(ir, IR_SHR, out, CARRY_OUT_OF_SIGN));
     IrRef overflow = ir_op_imm(ir, IR_AND, signs_differ, 1);
     IrRef tagged = ir_cmp_imm(ir, COND_NE, ir_op_imm(ir, IR_AND, ir_op(ir, IR_OR, a, b), 3), 0);
     IrRef either = ir_op(ir, IR_OR, overflow, tagged);
@@ -190,7 +190,8 @@ void lift_xmulx(SparcLift *s)
     static const IrHelper helper = {"carryless_product", carryless_product};
     IrRef a = sparc_read(s, s->in.rs1), b = sparc_operand2(s);
 
-    sparc_write(s, s->in.rd, ir_call(s->ir, IR_COMPUTE, &helper, a, b, ir_const(s->ir, s->in.op == SPARC_XMULX ? 0 : 64)));
+    sparc_write(s, s->in.rd,
+                ir_call(s->ir, IR_COMPUTE, &helper, a, b, ir_const(s->ir, s->in.op == SPARC_XMULX ? 0 : 64)));
 }
 
 void lift_count_bits(SparcLift *s)

@@ -152,7 +152,8 @@ void lift_std(SparcLift *s)
 
 static IrRef exchange(SparcLift *s, IrCode code, const Reference *at, unsigned size, IrRef value, IrRef expected)
 {
-    return ir_emit(s->ir, (IrOp){.code = code, .args = {at->address, value, expected}, .aux = at->access | size | IR_ALIGNED});
+    return ir_emit(s->ir,
+                   (IrOp){.code = code, .args = {at->address, value, expected}, .aux = at->access | size | IR_ALIGNED});
 }
 
 void lift_swap(SparcLift *s)
@@ -180,7 +181,8 @@ void lift_prefetch(SparcLift *s)
         sparc_lift_illegal(s);
 }
 
-/* How a double, a quad or a block moves: as doublewords, with the offset of each being its index times 8, xor `swap`. */
+/* How a double, a quad or a block moves: as doublewords, with the offset of each being its index times 8, xor `swap`.
+ */
 typedef struct {
     unsigned count, swap, access;
 } Doublewords;

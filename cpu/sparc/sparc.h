@@ -20,7 +20,17 @@ typedef enum {
     SPARC_TRAP_SOFTWARE,      /* value: the trap number */
 } SparcTrap;
 
-enum { SPARC_G1 = 1, SPARC_G7 = 7, SPARC_O0 = 8, SPARC_SP = 14, SPARC_O7, SPARC_L0, SPARC_I0 = 24, SPARC_FP = 30, SPARC_I7 };
+enum {
+    SPARC_G1 = 1,
+    SPARC_G7 = 7,
+    SPARC_O0 = 8,
+    SPARC_SP = 14,
+    SPARC_O7,
+    SPARC_L0,
+    SPARC_I0 = 24,
+    SPARC_FP = 30,
+    SPARC_I7
+};
 enum { SPARC_WINDOWS = 8, SPARC_STACK_BIAS = 2047 };
 enum { SPARC_FPRS_DL = 1 << 0, SPARC_FPRS_DU = 1 << 1, SPARC_FPRS_FEF = 1 << 2 };
 

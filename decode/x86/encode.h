@@ -9,9 +9,9 @@
 enum { X86_MAX_LENGTH = ZYDIS_MAX_INSTRUCTION_LENGTH, X86_MAX_OPERANDS = 3 };
 
 typedef struct {
-    uint8_t type;        /* a ZydisOperandType */
-    uint8_t size;        /* of a memory operand, in bytes */
-    uint8_t scale;       /* 0 if there is no index */
+    uint8_t type;  /* a ZydisOperandType */
+    uint8_t size;  /* of a memory operand, in bytes */
+    uint8_t scale; /* 0 if there is no index */
     bool in_gs;
     uint16_t reg, index; /* ZydisRegisters; `reg` is a memory operand's base */
     int64_t value;       /* the immediate or displacement */

@@ -8,8 +8,24 @@ enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, 
 
 /* As x86 numbers them: bit 0 negates. */
 typedef enum {
-    CC_O, CC_NO, CC_B, CC_AE, CC_E, CC_NE, CC_BE, CC_A, CC_S, CC_NS, CC_P, CC_NP, CC_L, CC_GE, CC_LE, CC_G,
-    CC_ALWAYS, CC_NEVER,
+    CC_O,
+    CC_NO,
+    CC_B,
+    CC_AE,
+    CC_E,
+    CC_NE,
+    CC_BE,
+    CC_A,
+    CC_S,
+    CC_NS,
+    CC_P,
+    CC_NP,
+    CC_L,
+    CC_GE,
+    CC_LE,
+    CC_G,
+    CC_ALWAYS,
+    CC_NEVER,
 } HostCond;
 
 enum { REMEMBERED_ENCODINGS = 2048 };
@@ -65,7 +81,8 @@ static inline X86Operand indexed(int base, int index, unsigned scale, int64_t di
 /* Something in the code cache. It must be the instruction's last operand. */
 static inline X86Operand in_cache(const void *address, unsigned size)
 {
-    return (X86Operand){ZYDIS_OPERAND_TYPE_MEMORY, (uint8_t)size, .reg = ZYDIS_REGISTER_RIP, .value = (intptr_t)address};
+    return (X86Operand){ZYDIS_OPERAND_TYPE_MEMORY, (uint8_t)size, .reg = ZYDIS_REGISTER_RIP,
+                        .value = (intptr_t)address};
 }
 
 static inline bool fits_32(uint64_t value)

@@ -71,7 +71,8 @@ static uint64_t test_flags(Cpu *cpu, uint64_t kind, uint64_t a, uint64_t b)
 static void emit_flag(Emitter *e, const IrOp *op)
 {
     static const IrHelper helper = {"test_flags", test_flags};
-    static const uint8_t conds[] = {CC_E, CC_NE, CC_B, CC_AE, CC_BE, CC_A, CC_L, CC_GE, CC_LE, CC_G, CC_S, CC_NS, CC_O, CC_NO};
+    static const uint8_t conds[] = {CC_E,  CC_NE, CC_B, CC_AE, CC_BE, CC_A, CC_L,
+                                    CC_GE, CC_LE, CC_G, CC_S,  CC_NS, CC_O, CC_NO};
     unsigned size = ir_type_size(op->type);
     int kind = alloc_use(&e->a, op->args[0]), a = alloc_use(&e->a, op->args[1]);
     Place b = alloc_use_any(&e->a, op->args[2]);

@@ -120,7 +120,8 @@ static void emit_leave(Emitter *e, const IrOp *op)
     if (!ir_is_const(e->ir, op->args[1]))
         alloc_use(&e->a, op->args[1]);
 
-    Standpoint standpoint = {alloc_peek(&e->a, op->args[1]), alloc_peek(&e->a, op->args[2]), .mode = op->aux, .debt = e->a.debt};
+    Standpoint standpoint = {alloc_peek(&e->a, op->args[1]), alloc_peek(&e->a, op->args[2]), .mode = op->aux,
+                             .debt = e->a.debt};
     JitSite site = site_describe(&e->output->sites, &e->a, SITE_COLD, standpoint);
     if (op->code == IR_LEAVE_IF) {
         stop_if(e, emit_condition(e, &condition), site);

@@ -74,7 +74,8 @@ void host_copy(Emitter *e, Place to, Place from)
 
 static Place in_register_or_constant(Emitter *e, IrRef value)
 {
-    return !value || ir_is_const(e->ir, value) ? alloc_peek(&e->a, value) : register_place(alloc_use(&e->a, value), IR_I64);
+    return !value || ir_is_const(e->ir, value) ? alloc_peek(&e->a, value)
+                                               : register_place(alloc_use(&e->a, value), IR_I64);
 }
 
 JitSite before_instruction(Emitter *e, SiteKind kind, IrRef trap_value)
@@ -145,9 +146,7 @@ static void emit_operation(Emitter *e, const IrOp *op)
         e->a.debt++;
         break;
     case IR_COUNT ... IR_CMP: emit_integer(e, op); break;
-    case IR_SELECT:
-        (ir_is_float(op->type) ? emit_float : emit_integer)(e, op);
-        break;
+    case IR_SELECT: (ir_is_float(op->type) ? emit_float : emit_integer)(e, op); break;
     case IR_BITCAST ... IR_SET_FENV: emit_float(e, op); break;
     case IR_LOAD ... IR_FENCE:
     case IR_ASSUME: emit_memory(e, op); break;

@@ -25,27 +25,27 @@ typedef struct {
 enum { FRAME_OFFSET = offsetof(Cpu, scratch) + sizeof(((Cpu *)0)->scratch) - sizeof(Frame) };
 
 #define CPU_FIELD(field, size) mem(STATE, (int64_t)offsetof(Cpu, field) - (int64_t)sizeof(Cpu), size)
-#define FRAME_WORD(field, index, size)                                                                                 \
+#define FRAME_WORD(field, index, size) \
     mem(STATE, (int64_t)(FRAME_OFFSET + offsetof(Frame, field) + 8 * (size_t)(index)) - (int64_t)sizeof(Cpu), size)
 #define FRAME(field) FRAME_WORD(field, 0, sizeof(((Frame *)0)->field))
 
 /* Constants for generated code. Each pair is for IR_F32 and IR_F64. */
 typedef struct {
     uint64_t sign[2][2], magnitude[2][2], least_normal[2][2], byte_swap[2][2];
-    uint32_t mxcsr[4];  /* by FloatRounding */
-    uint8_t flags[64];  /* from MXCSR's */
+    uint32_t mxcsr[4]; /* by FloatRounding */
+    uint8_t flags[64]; /* from MXCSR's */
 } Pool;
 
 /* Code that all regions share. */
 typedef struct {
-    const uint8_t *miss;        /* returns to the run loop, at rax and ecx */
-    const uint8_t *miss_pending; /* the same, with Cpu.at.pending already written */
-    const uint8_t *look_up;     /* jumps to rax and ecx */
-    const uint8_t *stop;        /* called from a site */
-    const uint8_t *stop_at_fault; /* the same, with stop_address already written */
-    const uint8_t *poll;        /* called from a site whose budget is spent; returns if it got more */
+    const uint8_t *miss;                    /* returns to the run loop, at rax and ecx */
+    const uint8_t *miss_pending;            /* the same, with Cpu.at.pending already written */
+    const uint8_t *look_up;                 /* jumps to rax and ecx */
+    const uint8_t *stop;                    /* called from a site */
+    const uint8_t *stop_at_fault;           /* the same, with stop_address already written */
+    const uint8_t *poll;                    /* called from a site whose budget is spent; returns if it got more */
     const uint8_t *poll_jump, *poll_return; /* the same at rax and ecx: one then jumps there, and one returns */
-    const uint8_t *call_c;      /* calls rax, with the Cpu as the first argument */
+    const uint8_t *call_c;                  /* calls rax, with the Cpu as the first argument */
     const uint8_t *enter;
     const Pool *pool;
 } Routines;

@@ -14,11 +14,13 @@ static IrType operand_type(const Emitter *e, const IrOp *op)
 static void check_result(Emitter *e, const IrOp *op, int result, JitSite site)
 {
     FloatPolicy policy = e->cpu->guest->float_policy;
-    bool may_round_up_to_normal = op->code == IR_FMUL || op->code == IR_FMA || (op->code == IR_FCONVERT && op->type == IR_F32);
+    bool may_round_up_to_normal =
+        op->code == IR_FMUL || op->code == IR_FMA || (op->code == IR_FCONVERT && op->type == IR_F32);
 
     if (policy.tiny_before_rounding && may_round_up_to_normal) {
         ASM(&e->as, VANDPS, whole(XMM15), whole(result), POOL(e, magnitude, op->type, 16));
-        ASM_AS(&e->as, BY_TYPE(op->type, VUCOMI), whole(XMM15), POOL(e, least_normal, op->type, ir_type_size(op->type)));
+        ASM_AS(&e->as, BY_TYPE(op->type, VUCOMI), whole(XMM15),
+               POOL(e, least_normal, op->type, ir_type_size(op->type)));
         stop_if(e, CC_E, site); /* equal or unordered */
     } else if (policy.nan_rule != FLOAT_NAN_FIRST) {
         ASM_AS(&e->as, BY_TYPE(op->type, VUCOMI), whole(result), whole(result));

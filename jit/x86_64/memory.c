@@ -8,8 +8,8 @@ static bool swaps(const IrOp *op)
 
 static X86Operand take_address(Emitter *e, const IrOp *op)
 {
-    X86Operand address = {ZYDIS_OPERAND_TYPE_MEMORY, (uint8_t)ir_access_size(op->aux), .in_gs = e->cpu->layout.base != 0,
-                          .value = (int64_t)op->imm};
+    X86Operand address = {ZYDIS_OPERAND_TYPE_MEMORY, (uint8_t)ir_access_size(op->aux),
+                          .in_gs = e->cpu->layout.base != 0, .value = (int64_t)op->imm};
     const IrRef terms[] = {op->args[0], op->code == IR_CAS ? IR_NONE : op->args[2]};
     bool narrow = op->aux & IR_ADDRESS_32;
 

@@ -9,12 +9,14 @@ enum { CALLEE_SAVED_COUNT = sizeof callee_saved / sizeof *callee_saved };
 
 static const Pool *emit_pool(Assembler *as)
 {
-    Pool pool = {.sign = {{1U << 31}, {1ULL << 63}},
-                 .magnitude = {{INT32_MAX}, {INT64_MAX}},
-                 .least_normal = {{1U << 23}, {1ULL << 52}},
-                 .byte_swap = {{0x00010203}, {0x0001020304050607}},
-                 .mxcsr = {[FLOAT_NEAREST] = 0x1f80, [FLOAT_TO_ZERO] = 0x7f80, [FLOAT_UP] = 0x5f80, [FLOAT_DOWN] = 0x3f80}};
-    static const uint8_t meanings[] = {FLOAT_INVALID, 0, FLOAT_DIVIDE_BY_ZERO, FLOAT_OVERFLOW, FLOAT_UNDERFLOW, FLOAT_INEXACT};
+    Pool pool = {
+        .sign = {{1U << 31}, {1ULL << 63}},
+        .magnitude = {{INT32_MAX}, {INT64_MAX}},
+        .least_normal = {{1U << 23}, {1ULL << 52}},
+        .byte_swap = {{0x00010203}, {0x0001020304050607}},
+        .mxcsr = {[FLOAT_NEAREST] = 0x1f80, [FLOAT_TO_ZERO] = 0x7f80, [FLOAT_UP] = 0x5f80, [FLOAT_DOWN] = 0x3f80}};
+    static const uint8_t meanings[] = {FLOAT_INVALID, 0, FLOAT_DIVIDE_BY_ZERO, FLOAT_OVERFLOW, FLOAT_UNDERFLOW,
+                                       FLOAT_INEXACT};
 
     for (unsigned flags = 0; flags < sizeof pool.flags; flags++)
         for (unsigned bit = 0; bit < sizeof meanings; bit++)
