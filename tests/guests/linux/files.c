@@ -55,10 +55,10 @@ static void large_offsets(int file)
     EQUAL(pwrite(file, "abcdef", 6, far), 6);
     EQUAL(lseek(file, -2, SEEK_END), far + 4);
     EQUAL(preadv(file, halves, 2, far + 1), 5);
-    EQUAL(strcmp(first, "bc") | strcmp(second, "def"), 0);
+    HOLDS(!strcmp(first, "bc") && !strcmp(second, "def"));
     EQUAL(pwritev2(file, halves, 1, far + 6, 0), 2);
     EQUAL(readv(file, halves, 2), 4);
-    EQUAL(strcmp(first, "ef") | strncmp(second, "bc", 2), 0);
+    HOLDS(!strcmp(first, "ef") && !strncmp(second, "bc", 2));
     EQUAL(ftruncate(file, far + 3), 0);
     EQUAL(pread(file, second, 8, far), 3);
     EQUAL(posix_fadvise(file, far, far, POSIX_FADV_RANDOM), 0);
