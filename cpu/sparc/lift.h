@@ -53,6 +53,8 @@ void sparc_write_float(SparcLift *s, IrType type, unsigned number, IrRef value);
 /* Sets FPRS.FEF, as Linux does at the first use of the FPU, and the bits `dirty`. An instruction that writes none of
  * the FPU's registers, such as a store or a branch, calls this itself, after all that can stop. */
 void sparc_use_fpu(SparcLift *s, unsigned dirty);
+/* Returns whether the instruction names a quad register that is not a multiple of 4, and then it traps. */
+bool sparc_trap_misaligned_quad(SparcLift *s);
 /* The whole FSR; and what must follow the store of that value, which clears ftt. */
 IrRef sparc_read_fsr(SparcLift *s);
 void sparc_stored_fsr(SparcLift *s, IrRef fsr);

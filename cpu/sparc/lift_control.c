@@ -13,6 +13,7 @@ static IrRef float_condition(SparcLift *s)
     IrRef fcc = ir_get(s->ir, IR_I64, SLOT(fcc) + 8 * s->in.cc);
     IrRef bit = ir_op_imm(s->ir, IR_AND, ir_op(s->ir, IR_SHR, ir_const(s->ir, orders[s->in.cond % 8]), fcc), 1);
 
+    sparc_use_fpu(s, 0);
     return ir_cmp_imm(s->ir, s->in.cond < 8 ? COND_NE : COND_EQ, bit, 0);
 }
 

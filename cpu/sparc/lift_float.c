@@ -20,7 +20,7 @@ static IrType integer_type(FloatFormat format)
     return format == FLOAT_32 ? IR_I32 : IR_I64;
 }
 
-static bool trap_misaligned_quad(SparcLift *s)
+bool sparc_trap_misaligned_quad(SparcLift *s)
 {
     const uint8_t numbers[] = {
         [SPARC_FIELD_RD] = s->in.rd, [SPARC_FIELD_RS1] = s->in.rs1, [SPARC_FIELD_RS2] = s->in.rs2};
@@ -45,7 +45,7 @@ static void move(SparcLift *s, IrCode sign, IrRef condition)
     FloatFormat format = format_of(s, SPARC_FIELD_RD);
     IrType type = float_type(format);
 
-    if (trap_misaligned_quad(s))
+    if (sparc_trap_misaligned_quad(s))
         return;
     for (unsigned part = 0; part <= (format == FLOAT_128 ? 2 : 0); part += 2) {
         IrRef value = sparc_read_float(s, type, s->in.rs2 + part);
@@ -76,7 +76,9 @@ void lift_fabs(SparcLift *s)
 
 void lift_fmovcc(SparcLift *s)
 {
-    move(s, IR_NOP, sparc_condition(s));
+    /* Reading an fcc writes FPRS, so the trap must come first. */
+    if (!sparc_trap_misaligned_quad(s))
+        move(s, IR_NOP, sparc_condition(s));
 }
 
 void lift_fmovr(SparcLift *s)
@@ -191,7 +193,7 @@ static void arithmetic(SparcLift *s, FpopKind kind, unsigned negate)
     FpopRegisters registers = {.rd = fpop_compares(fpop) ? in->cc : in->rd,
                                .sources = {fpop_operand_count(fpop) == 1 ? in->rs2 : in->rs1, in->rs2, in->rs3}};
 
-    if (trap_misaligned_quad(s))
+    if (sparc_trap_misaligned_quad(s))
         return;
     if (needs_c(s, fpop))
         ir_call(s->ir, IR_HELPER, &sparc_run_fpop, ir_const(s->ir, fpop.word), ir_const(s->ir, registers.word),

@@ -196,6 +196,8 @@ static bool plan_doublewords(SparcLift *s, const Reference *reference, SparcRegi
     *plan = (Doublewords){is_block ? 8 : 1, 0, access};
     if (kind == SPARC_KIND_QUAD)
         *plan = (Doublewords){2, reference->asi & ASI_LITTLE ? 8 : 0, access};
+    if (sparc_trap_misaligned_quad(s))
+        return false;
     if (s->in.rd % (2 * plan->count))
         sparc_lift_illegal(s);
     else if (is_block)
@@ -277,6 +279,8 @@ void lift_store_float(SparcLift *s)
         for (unsigned i = 0; i < plan.count; i++)
             store(s, &to, IR_F64, plan.access, 8 * i ^ plan.swap, sparc_read_float(s, IR_F64, s->in.rd + 2 * i));
     }
+    if (!s->lifter->ended)
+        sparc_use_fpu(s, 0);
 }
 
 void lift_load_fsr(SparcLift *s)
@@ -292,6 +296,10 @@ void lift_store_fsr(SparcLift *s)
 {
     Reference to;
 
-    if (resolve(s, 0, &to))
-        store(s, &to, IR_I64, (s->in.op == SPARC_STFSR ? IR_32 : IR_64) | IR_ALIGNED, 0, sparc_read_fsr(s));
+    if (!resolve(s, 0, &to))
+        return;
+
+    IrRef fsr = sparc_read_fsr(s);
+    store(s, &to, IR_I64, (s->in.op == SPARC_STFSR ? IR_32 : IR_64) | IR_ALIGNED, 0, fsr);
+    sparc_stored_fsr(s, fsr);
 }

@@ -233,6 +233,7 @@ bool sparc_linux_enter_handler(Thread *thread, const Delivery *delivery)
         frame.window_count = (int)sparc_copy_windows(sparc, frame.windows);
     thread->cpu->trap = cause;
     save_state(sparc, &frame);
+    sparc_set_fsr(sparc, frame.fsr); /* only the frame has ftt */
 
     uint64_t address = write_frame(thread, action, &frame);
     bool has_restorer = action->return_address || is_64_bit(thread->cpu);

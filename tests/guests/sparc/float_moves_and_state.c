@@ -127,9 +127,10 @@ static void dirty_bits(void)
     check("a use of the disabled FPU", fprs_after(enable) & (FEF | DU), FEF | DU);
 }
 
-/* faddq %f0, %f6, %f12 and fmovq %f0, %f14, which the assembler refuses. */
+/* faddq %f0, %f6, %f12, fmovq %f0, %f14 and ldq [%o0], %f14, which the assembler refuses. */
 RUNNER(misaligned_source, ".word 0x99a00866")
 RUNNER(misaligned_result, ".word 0x9da00060")
+RUNNER(misaligned_load, ".word 0xdd120000")
 
 static sigjmp_buf escape;
 
@@ -156,6 +157,7 @@ int main(void)
         control_registers();
         dirty_bits();
         check("a misaligned source", signal_code_of(misaligned_source), FPE_FLTUNK);
+        check("a misaligned load", signal_code_of(misaligned_load), FPE_FLTUNK);
         check("a misaligned result", signal_code_of(misaligned_result), FPE_FLTUNK);
     }
     return failed;
