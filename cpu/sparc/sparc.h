@@ -95,3 +95,16 @@ unsigned sparc_cwp(const SparcCpu *sparc);
  * Reloading reads the current locals and ins from there, as a return from the kernel does after a flush. */
 bool sparc_flush_windows(SparcCpu *sparc);
 bool sparc_reload_window(SparcCpu *sparc);
+
+/* After a flush has failed, a kernel keeps the live windows elsewhere until the stack has been mended. */
+typedef struct {
+    uint64_t sp, registers[16]; /* the locals and ins */
+} SparcWindow;
+
+enum { SPARC_LIVE_WINDOWS = SPARC_WINDOWS - 1 };
+
+/* Copies them, oldest first and the current one last, and returns their number. */
+unsigned sparc_copy_windows(const SparcCpu *sparc, SparcWindow windows[SPARC_LIVE_WINDOWS]);
+/* Leaves only the current one live. */
+void sparc_drop_windows(SparcCpu *sparc);
+bool sparc_store_window(SparcCpu *sparc, SparcWindow *window);

@@ -252,6 +252,27 @@ bool sparc_reload_window(SparcCpu *sparc)
     return transfer_window(sparc, sparc->cpu.bank, MEMORY_READ);
 }
 
+unsigned sparc_copy_windows(const SparcCpu *sparc, SparcWindow windows[SPARC_LIVE_WINDOWS])
+{
+    unsigned count = 0;
+
+    for (uint64_t bank = sparc->restore_limit; bank >= sparc->cpu.bank; bank -= WINDOW_BYTES, count++) {
+        windows[count].sp = window_at(sparc, bank)[SPARC_SP - SPARC_O0];
+        memcpy(windows[count].registers, window_at(sparc, bank) + LOCALS, WINDOW_BYTES);
+    }
+    return count;
+}
+
+void sparc_drop_windows(SparcCpu *sparc)
+{
+    sparc->restore_limit = sparc->cpu.bank;
+}
+
+bool sparc_store_window(SparcCpu *sparc, SparcWindow *window)
+{
+    return transfer_frame(&sparc->cpu, window->sp, window->registers, MEMORY_WRITE, &sparc->cpu.trap);
+}
+
 size_t sparc_backtrace(const Cpu *cpu, uint64_t *pcs, size_t capacity)
 {
     const SparcCpu *sparc = (const SparcCpu *)cpu;

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "system/linux/executable.h"
@@ -78,17 +77,6 @@ static int read_vectors(Exec *exec, uint64_t argv, uint64_t envp)
                : -EFAULT;
 }
 
-/* The new program inherits the guest's true mask, with SIGSEGV and SIGBUS, so guest memory is out of bounds here. */
-static int64_t replace_process(Thread *thread, int directory, const char *path, char **argv, char **envp, int flags)
-{
-    host_signals_mask(SIG_BLOCK, thread->mask & FAULT_SIGNALS);
-
-    long result = thread_blocking_call(thread, SYS_execveat, directory, (long)path, (long)argv, (long)envp, flags, 0);
-
-    host_signals_mask(SIG_UNBLOCK, FAULT_SIGNALS);
-    return result == -ERESTARTSYS ? -ERESTARTNOINTR : result;
-}
-
 /* Tercet's own dynamic loader must not obey what is meant for the guest's. */
 static bool steers_loader(const Process *process, const char *variable)
 {
@@ -124,7 +112,7 @@ static int64_t run_guest(Exec *exec, int file)
     if (exec->argc)
         memcpy(word, exec->argv + 1, (exec->argc - 1) * sizeof *word);
     fcntl(file, F_SETFD, 0);
-    return replace_process(exec->thread, AT_FDCWD, "/proc/thread-self/exe", exec->spare, exec->envp, 0);
+    return host_signals_exec(exec->thread, AT_FDCWD, "/proc/thread-self/exe", exec->spare, exec->envp, 0);
 }
 
 /* Gives -1 for a file that the host must judge: it may not be read or run, or is no regular file. */
@@ -154,7 +142,7 @@ static int64_t run_program(Exec *exec)
         executable_close(&executable);
     }
     if (!is_guest)
-        result = replace_process(exec->thread, exec->directory, exec->path, exec->argv, exec->envp, exec->flags);
+        result = host_signals_exec(exec->thread, exec->directory, exec->path, exec->argv, exec->envp, exec->flags);
     else if (!result)
         result = run_guest(exec, file);
     if (file >= 0)

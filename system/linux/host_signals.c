@@ -151,6 +151,25 @@ SignalSet host_signals_mask(int how, SignalSet mask)
     return old;
 }
 
+long host_signals_exec(Thread *thread, int directory, const char *path, char **argv, char **envp, int flags)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS};
+    const Process *process = thread->process;
+
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        if (process->actions[faults[i] - 1].handler == HANDLER_IGNORE &&
+            !process->threads->next) /* Others may fault. */
+            install(faults[i], HANDLER_IGNORE, 0);
+    host_signals_mask(SIG_BLOCK, thread->mask & FAULT_SIGNALS);
+
+    long result = thread_blocking_call(thread, SYS_execveat, directory, (long)path, (long)argv, (long)envp, flags, 0);
+
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        host_signals_follow(process, faults[i]);
+    host_signals_mask(SIG_UNBLOCK, FAULT_SIGNALS);
+    return result == -ERESTARTSYS ? -ERESTARTNOINTR : result;
+}
+
 void host_signals_die(int signal)
 {
     prctl(PR_SET_DUMPABLE, 0);

@@ -160,6 +160,10 @@ int signal_change_action(Process *process, int signal, const SignalAction *actio
         process->actions[signal - 1].mask &= ~UNBLOCKABLE_SIGNALS;
         host_signals_follow(process, signal);
     }
+    for (Thread *thread = process->threads; action && action->handler == HANDLER_IGNORE && thread;
+         thread = thread->next)
+        if (atomic_fetch_and(&thread->caught, ~SIGNAL_BIT(signal)) & SIGNAL_BIT(signal))
+            thread->attention = true; /* Its host mask must change. */
     pthread_mutex_unlock(&process->lock);
     return 0;
 }

@@ -26,6 +26,8 @@ void host_signals_attach(Thread *thread);
 void host_signals_follow(const Process *process, int signal);
 /* Changes the calling thread's mask, even for the signals that the host's C library keeps, and returns the old one. */
 SignalSet host_signals_mask(int how, SignalSet mask);
+/* Makes execveat pass on whether the guest blocks or ignores SIGSEGV and SIGBUS. */
+long host_signals_exec(Thread *thread, int directory, const char *path, char **argv, char **envp, int flags);
 /* Notes a signal as if it had been caught. */
 void host_signals_inject(Thread *thread, const siginfo_t *info);
 bool host_signals_take(Thread *thread, SignalSet wanted, siginfo_t *info);

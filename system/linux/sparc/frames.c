@@ -21,37 +21,6 @@ enum {
     NR_SIGRETURN = 216,
 };
 
-enum { SPARC_LIVE_WINDOWS = SPARC_WINDOWS - 1 };
-
-typedef struct {
-    uint64_t sp, registers[16];
-} SparcWindow;
-
-static unsigned sparc_copy_windows(const SparcCpu *sparc, SparcWindow windows[SPARC_LIVE_WINDOWS])
-{
-    unsigned count = (sparc->restore_limit - sparc->cpu.bank) / sizeof windows->registers + 1;
-
-    for (unsigned i = 0; i < count; i++) {
-        const uint64_t *outs = sparc_register(sparc, SPARC_O0) + WINDOW_REGISTERS * (count - 1 - i);
-
-        windows[i].sp = outs[SPARC_SP - SPARC_O0];
-        memcpy(windows[i].registers, &outs[SPARC_L0 - SPARC_O0], sizeof windows->registers);
-    }
-    return count;
-}
-
-static void sparc_drop_windows(SparcCpu *sparc)
-{
-    sparc->restore_limit = sparc->cpu.bank;
-}
-
-static bool sparc_store_window(SparcCpu *sparc, const SparcWindow *window)
-{
-    *sparc_register(sparc, SPARC_SP) = window->sp;
-    memcpy(sparc_register(sparc, SPARC_L0), window->registers, sizeof window->registers);
-    return sparc_flush_windows(sparc);
-}
-
 typedef struct {
     bool has_info, is_v9;
     siginfo_t info;
@@ -171,8 +140,9 @@ static void save_state(const SparcCpu *sparc, Frame *frame)
         frame->registers[i] = *sparc_register(sparc, i);
         frame->uppers[i] = i ? frame->registers[i] >> 32 : V8PLUS_MAGIC;
     }
+    frame->fprs = frame->is_v9 ? sparc->fprs : SPARC_FPRS_FEF; /* V8 keeps no record of whether the unit is in use. */
     frame->state = is_64_bit(&sparc->cpu) ? sparc_linux_tstate(sparc)
-                                          : sparc_linux_psr(sparc) | (sparc->fprs & SPARC_FPRS_FEF ? PSR_EF : 0);
+                                          : sparc_linux_psr(sparc) | (frame->fprs & SPARC_FPRS_FEF ? PSR_EF : 0);
     frame->pc = sparc->cpu.at.pc;
     frame->npc = sparc_npc(sparc);
     frame->y = sparc->y;
@@ -180,7 +150,6 @@ static void save_state(const SparcCpu *sparc, Frame *frame)
     memcpy(frame->f, sparc->f, sizeof frame->f);
     frame->fsr = sparc_fsr(sparc);
     frame->gsr = sparc->gsr;
-    frame->fprs = sparc->fprs;
 }
 
 /* Visits the frame and what follows it, and notes where those parts lie. */

@@ -1,0 +1,67 @@
+// targets: sparc32plus sparc64
+// flags: -no-pie
+// The auxiliary vector and /proc describe the guest, and not the emulator.
+#include <fcntl.h>
+#include <link.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "check.h"
+
+extern char _start[];
+
+static size_t read_own(const char *name, void *bytes, size_t size)
+{
+    char path[64];
+
+    snprintf(path, sizeof path, "/proc/%d/%s", getpid(), name);
+    return read(open(path, O_RDONLY), bytes, size);
+}
+
+static int is_mapped_as(const void *address, const char *access, const char *name)
+{
+    FILE *maps = fopen("/proc/self/maps", "r");
+    char line[512];
+
+    while (fgets(line, sizeof line, maps)) {
+        char *rest;
+        uintptr_t start = strtoul(line, &rest, 16);
+        uintptr_t end = strtoul(rest + 1, &rest, 16);
+
+        if ((uintptr_t)address >= start && (uintptr_t)address < end)
+            return !strncmp(rest + 1, access, strlen(access)) && strstr(rest, name);
+    }
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    ElfW(auxv_t) auxv[64];
+    struct stat program, link;
+    pthread_attr_t attributes;
+    char text[512];
+    char **end = environ;
+    void *stack;
+    size_t size = read_own("auxv", auxv, sizeof auxv);
+
+    while (*end++)
+        continue;
+    check("auxv is the one on the stack", memcmp(auxv, end, size), 0);
+    check("auxv is whole", size && auxv[size / sizeof *auxv - 1].a_type == AT_NULL, 1);
+    check("AT_ENTRY", getauxval(AT_ENTRY), (uintptr_t)_start);
+    check("AT_EXECFN", strcmp((char *)getauxval(AT_EXECFN), argv[0]), 0);
+    check("AT_BASE", is_mapped_as((void *)getauxval(AT_BASE), "r", "ld-linux"), 1);
+    check("cmdline's size", read_own("cmdline", text, sizeof text), strlen(argv[0]) + 1);
+    check("cmdline", strcmp(text, argv[0]), 0);
+    check("exe", !stat("/proc/self/exe", &link) && !stat(argv[0], &program) && link.st_ino == program.st_ino, 1);
+    check("code in maps", is_mapped_as(main, "r-xp", basename(argv[0])), 1);
+    check("stack in maps", is_mapped_as(text, "rw-p", "[stack]"), 1);
+    check("heap in maps", is_mapped_as((char *)sbrk(0) - 1, "rw-p", "[heap]"), 1);
+    check("pthread_getattr_np", pthread_getattr_np(pthread_self(), &attributes), 0);
+    pthread_attr_getstack(&attributes, &stack, &size);
+    check("the stack holds a local", (uintptr_t)text - (uintptr_t)stack < size, 1);
+    return failed;
+}
