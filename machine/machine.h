@@ -45,6 +45,11 @@ enum { MACHINE_STACK_SIZE = 1 << 20 };
 void machine_interrupt(Cpu *cpu);
 const char *machine_mismatch(const Cpu *cpu);
 
+/* Call these around a store, made outside machine_run, to memory that other threads are using. Lockstep would otherwise
+ * undo it, or let its two runs see different values. */
+void machine_begin_store(Cpu *cpu);
+void machine_end_store(Cpu *cpu);
+
 /* For the SIGSEGV and SIGBUS handler, which must have SA_SIGINFO, SA_NODEFER and an empty mask. A fault on guest memory
  * becomes a trap or a failed copy: then this does not return, or returns true and the handler must return too. */
 bool machine_recover(const siginfo_t *info, void *context);

@@ -32,6 +32,18 @@ void world_leave(Runner *runner)
     pthread_mutex_unlock(&machine->lock);
 }
 
+void machine_begin_store(Cpu *cpu)
+{
+    if (takes_turns(cpu->runner->machine))
+        world_enter(cpu->runner);
+}
+
+void machine_end_store(Cpu *cpu)
+{
+    if (takes_turns(cpu->runner->machine))
+        world_leave(cpu->runner);
+}
+
 void world_stop(Machine *machine, const Runner *caller)
 {
     Runner *runner;

@@ -34,23 +34,28 @@ static uint32_t stored(const Futex *futex, uint32_t value)
     return abi_load(futex->thread->process->abi, &value, sizeof value);
 }
 
+static int try_exchange(const Futex *futex, uint32_t *expected, uint32_t value)
+{
+    uint32_t word = stored(futex, *expected);
+    bool done = atomic_compare_exchange_strong((_Atomic uint32_t *)futex->word, &word, stored(futex, value));
+
+    *expected = stored(futex, word);
+    return done ? 0 : -EAGAIN;
+}
+
 /* Stores `value` if the word holds *expected, and gives 0. Otherwise updates *expected and gives -EAGAIN. */
 static int exchange(const Futex *futex, uint32_t *expected, uint32_t value)
 {
     MemoryGuard guard;
+    volatile int result = -EFAULT;
 
+    machine_begin_store(futex->thread->cpu);
     memory_guard_push(futex->thread->process->memory, &guard);
-    if (sigsetjmp(guard.resume, 0)) {
-        memory_guard_pop(&guard);
-        return -EFAULT;
-    }
-
-    uint32_t word = stored(futex, *expected);
-    bool done = atomic_compare_exchange_strong((_Atomic uint32_t *)futex->word, &word, stored(futex, value));
-
+    if (!sigsetjmp(guard.resume, 0))
+        result = try_exchange(futex, expected, value);
     memory_guard_pop(&guard);
-    *expected = stored(futex, word);
-    return done ? 0 : -EAGAIN;
+    machine_end_store(futex->thread->cpu);
+    return result;
 }
 
 static int64_t wake(const Futex *futex, int count)
@@ -281,12 +286,14 @@ static void abandon_locks(Thread *thread)
 
 void futex_release(Thread *thread)
 {
+    uint32_t value = thread->tid;
     Futex futex;
-    int zero = 0;
 
     if (thread->robust_list)
         abandon_locks(thread);
-    if (thread->clear_tid && !find(thread, thread->clear_tid, 0, &futex) &&
-        !guest_write(thread, thread->clear_tid, LAYOUT_INT, &zero))
-        wake(&futex, 1);
+    if (!thread->clear_tid || find(thread, thread->clear_tid, 0, &futex))
+        return;
+    while (exchange(&futex, &value, 0) == -EAGAIN)
+        continue;
+    wake(&futex, 1);
 }
