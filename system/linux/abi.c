@@ -14,7 +14,7 @@ int abi_errno(const LinuxAbi *abi, int error)
 }
 
 /* Constant sizes let the compiler turn each copy into one move. */
-static void copy_scalar(void *to, const void *from, size_t size)
+static inline void copy_scalar(void *to, const void *from, size_t size)
 {
     switch (size) {
     case 1: memcpy(to, from, 1); break;
@@ -114,21 +114,16 @@ static size_t align(size_t offset, size_t alignment)
 static Shape layout_shape(const LinuxAbi *abi, LayoutId id);
 
 /* Of one element. */
-static Shape field_shape(const LinuxAbi *abi, const Field *field)
+static inline Shape field_shape(const LinuxAbi *abi, const Field *field)
 {
-    switch ((FieldType)field->type) {
-    case TYPE_U8: return (Shape){1, 1};
-    case TYPE_I16:
-    case TYPE_U16: return (Shape){2, 2};
-    case TYPE_I32:
-    case TYPE_U32: return (Shape){4, 4};
-    case TYPE_I64:
-    case TYPE_U64: return (Shape){8, abi->int64_alignment};
-    case TYPE_LONG:
-    case TYPE_ULONG: return (Shape){abi->word_size, abi->word_size};
-    case TYPE_STRUCT: break;
-    }
-    return layout_shape(abi, field->detail);
+    static const uint8_t sizes[TYPE_STRUCT] = {
+        [TYPE_U8] = 1, [TYPE_I16] = 2, [TYPE_U16] = 2, [TYPE_I32] = 4, [TYPE_U32] = 4, [TYPE_I64] = 8, [TYPE_U64] = 8};
+    size_t size;
+
+    if (field->type == TYPE_STRUCT)
+        return layout_shape(abi, field->detail);
+    size = sizes[field->type] ? sizes[field->type] : abi->word_size;
+    return (Shape){size, size == 8 ? abi->int64_alignment : size};
 }
 
 static Shape layout_shape(const LinuxAbi *abi, LayoutId id)
@@ -204,30 +199,51 @@ static int scalar_to_guest(const LinuxAbi *abi, const Field *field, size_t size,
     return 0;
 }
 
+/* Most fields only change their byte order. */
+static inline bool copy_plain(const LinuxAbi *abi, const Field *field, size_t size, const uint8_t *from, uint8_t *to)
+{
+    if (field->rule != RULE_PLAIN || field->host_size != size)
+        return false;
+    if (size == 1 || !abi->big_endian) {
+        memcpy(to, from, size * field->count);
+        return true;
+    }
+    for (size_t at = 0; at < size * field->count; at += size) {
+        uint64_t value = abi_load(abi, from + at, size);
+
+        copy_scalar(to + at, &value, size);
+    }
+    return true;
+}
+
 static int convert(const LinuxAbi *abi, LayoutId id, const uint8_t *from, uint8_t *to, bool to_host)
 {
     const Layout *layout = abi_layout(abi, id);
-    size_t offset = 0;
-    int error = 0;
+    size_t end = 0, alignment = 1;
 
     for (const Field *field = layout->fields; field < layout->fields + layout->count; field++) {
         Shape shape = field_shape(abi, field);
+        size_t offset = align(end, shape.alignment);
+        const uint8_t *source = from + (to_host ? offset : field->host_offset);
+        uint8_t *target = to + (to_host ? field->host_offset : offset);
+        int result = 0;
 
-        offset = align(offset, shape.alignment);
-        for (size_t i = 0; i < field->count && field->host_size && !error; i++) {
-            size_t guest = offset + i * shape.size, host = field->host_offset + i * field->host_size;
-
-            if (field->type == TYPE_STRUCT)
-                error = convert(abi, field->detail, from + (to_host ? guest : host), to + (to_host ? host : guest),
-                                to_host);
-            else if (to_host)
-                error = scalar_to_host(abi, field, shape.size, from + guest, to + host);
-            else
-                error = scalar_to_guest(abi, field, shape.size, from + host, to + guest);
-        }
-        offset += shape.size * field->count;
+        end = offset + shape.size * field->count;
+        alignment = MAX(alignment, shape.alignment);
+        if (field->type == TYPE_STRUCT)
+            result = convert(abi, field->detail, source, target, to_host);
+        else if (!field->host_size || copy_plain(abi, field, shape.size, source, target))
+            continue;
+        else
+            for (size_t i = 0; i < field->count && !result; i++)
+                result = to_host ? scalar_to_host(abi, field, shape.size, source + i * shape.size,
+                                                  target + i * field->host_size)
+                                 : scalar_to_guest(abi, field, shape.size, source + i * field->host_size,
+                                                   target + i * shape.size);
+        if (result < 0)
+            return result;
     }
-    return error;
+    return (int)align(end, alignment);
 }
 
 int layout_to_host(const LinuxAbi *abi, LayoutId id, const void *guest, void *host)
@@ -238,6 +254,5 @@ int layout_to_host(const LinuxAbi *abi, LayoutId id, const void *guest, void *ho
 
 int layout_to_guest(const LinuxAbi *abi, LayoutId id, const void *host, void *guest)
 {
-    memset(guest, 0, layout_size(abi, id));
     return convert(abi, id, host, guest, false);
 }

@@ -194,7 +194,7 @@ typedef enum {
 const Layout *abi_layout(const LinuxAbi *abi, LayoutId id);
 /* The structure's size in the guest. */
 size_t layout_size(const LinuxAbi *abi, LayoutId id);
-/* Both fill the whole of their output, and return 0 or a negated errno. */
+/* Both give that size, or a negated errno. The host's padding is cleared, and the guest's is left as it is. */
 int layout_to_host(const LinuxAbi *abi, LayoutId id, const void *guest, void *host);
 int layout_to_guest(const LinuxAbi *abi, LayoutId id, const void *host, void *guest);
 

@@ -5,9 +5,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* Copies go in pieces of this size, at which no guest's pages are smaller. */
-enum { PIECE = 4096 };
-
 int guest_read_bytes(Thread *thread, uint64_t address, void *bytes, size_t size)
 {
     return memory_read(thread->process->memory, address, bytes, size) ? 0 : -EFAULT;
@@ -39,14 +36,15 @@ int guest_read_array(Thread *thread, uint64_t address, LayoutId layout, void *ho
 {
     const LinuxAbi *abi = thread->process->abi;
     size_t size = layout_size(abi, layout), host_size = abi_layout(abi, layout)->host_size;
-    uint8_t bytes[PIECE];
+    uint8_t bytes[8 * LAYOUT_MAX_SIZE];
     int error = 0;
 
     for (size_t done = 0, step; done < count && !error; done += step) {
         step = MIN(count - done, sizeof bytes / size);
         error = guest_read_bytes(thread, address + done * size, bytes, step * size);
-        for (size_t i = 0; i < step && !error; i++)
+        for (size_t i = 0; i < step && error >= 0; i++)
             error = layout_to_host(abi, layout, bytes + i * size, (char *)host + (done + i) * host_size);
+        error = MIN(error, 0);
     }
     return error;
 }
@@ -54,18 +52,18 @@ int guest_read_array(Thread *thread, uint64_t address, LayoutId layout, void *ho
 int guest_write_array(Thread *thread, uint64_t address, LayoutId layout, const void *host, size_t count)
 {
     const LinuxAbi *abi = thread->process->abi;
-    size_t size = layout_size(abi, layout), host_size = abi_layout(abi, layout)->host_size;
-    uint8_t bytes[PIECE];
-    int error = 0;
+    size_t host_size = abi_layout(abi, layout)->host_size;
+    uint8_t bytes[LAYOUT_MAX_SIZE] = {0};
 
-    for (size_t done = 0, step; done < count && !error; done += step) {
-        step = MIN(count - done, sizeof bytes / size);
-        for (size_t i = 0; i < step && !error; i++)
-            error = layout_to_guest(abi, layout, (const char *)host + (done + i) * host_size, bytes + i * size);
-        if (!error)
-            error = guest_write_bytes(thread, address + done * size, bytes, step * size);
+    for (size_t i = 0; i < count; i++) {
+        int size = layout_to_guest(abi, layout, (const char *)host + i * host_size, bytes);
+
+        if (size < 0)
+            return size;
+        if (guest_write_bytes(thread, address + i * size, bytes, size))
+            return -EFAULT;
     }
-    return error;
+    return 0;
 }
 
 int guest_read(Thread *thread, uint64_t address, LayoutId layout, void *host)

@@ -38,6 +38,7 @@
 #define INOUT(layout)     {PARAM_INOUT, LAYOUT_##layout}
 #define REMAINING(layout) {PARAM_REMAINING, LAYOUT_##layout}
 #define TIMEOUT(layout)   {PARAM_TIMEOUT, LAYOUT_##layout}
+#define CREATES(host, kind) CONSTANT(SYS_##host), CONSTANT(FILE_##kind)
 
 #define FORWARDED(host, traits, ...)  {NULL, SYS_##host, traits, {__VA_ARGS__}}
 #define HANDLED(handler, traits, ...) {handler, 0, traits, {__VA_ARGS__}}

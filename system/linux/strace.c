@@ -72,7 +72,7 @@ static void add_flags(Line *line, FlagSetId id, uint32_t value)
 
 static void add_signal(Line *line, int signal)
 {
-    const char *name = sigabbrev_np(signal_to_host(line->thread->process, signal));
+    const char *name = signal_name(line->thread->process, signal_to_host(line->thread->process, signal));
 
     if (name)
         add(line, "SIG%s", name);

@@ -40,11 +40,12 @@ void syscall_values(const LinuxAbi *abi, const Call *call, const uint64_t raw[SY
 {
     bool narrow = abi->word_size == 4;
 
-    for (int i = 0; i < SYSCALL_ARGS; i++) {
+    memset(values, 0, SYSCALL_ARGS * sizeof *values);
+    for (int i = 0; i < SYSCALL_ARGS && call->params[i].kind != PARAM_NONE; i++) {
         ParamKind kind = call->params[i].kind;
         uint64_t value;
 
-        if (kind == PARAM_NONE || kind == PARAM_CONSTANT) {
+        if (kind == PARAM_CONSTANT) {
             values[i].i = call->params[i].detail;
             continue;
         }
@@ -196,19 +197,21 @@ static int64_t run(Thread *thread, const Call *call, const uint64_t raw[SYSCALL_
 {
     Frame frame;
     int64_t result;
+    int count;
 
     frame.thread = thread;
     frame.params = call->params;
     frame.used = 0;
     syscall_values(thread->process->abi, call, raw, frame.values);
-    for (int i = 0; i < SYSCALL_ARGS; i++) {
-        int error = fetch(&frame, i);
+    memset(frame.args, 0, sizeof frame.args);
+    for (count = 0; count < SYSCALL_ARGS && call->params[count].kind != PARAM_NONE; count++) {
+        int error = fetch(&frame, count);
 
         if (error)
             return error;
     }
     result = perform(thread, call, frame.args);
-    for (int i = 0; i < SYSCALL_ARGS; i++)
+    for (int i = 0; i < count; i++)
         result = deliver(&frame, i, result);
     return call->traits & GIVES_ID16 ? id16_to_guest(result) : result;
 }
@@ -225,28 +228,33 @@ int64_t syscall_run_command(Thread *thread, const Command *table, size_t count, 
 
 static int64_t run_traced(Thread *thread, CallId id, uint64_t number, const uint64_t raw[SYSCALL_ARGS])
 {
-    TracedCall traced = {.id = id, .number = number, .call = &calls[id]};
+    const Call *call = &calls[id];
+    TracedCall traced = {.id = id, .number = number, .call = call};
     int64_t result;
 
-    if (!thread->process->options.strace)
-        return run(thread, &calls[id], raw);
-    syscall_values(thread->process->abi, &calls[id], raw, traced.values);
-    if (calls[id].traits & NO_RETURN)
+    syscall_values(thread->process->abi, call, raw, traced.values);
+    if (call->traits & NO_RETURN)
         strace_call(thread, &traced, NULL);
-    result = run(thread, &calls[id], raw);
-    if (result != -EJUSTRETURN || !(calls[id].traits & NO_RETURN))
+    result = run(thread, call, raw);
+    /* One that stands for another has been traced as that, unless it failed. */
+    if (call->traits & MULTIPLEXES ? syscall_failed(result) : result != -EJUSTRETURN || !(call->traits & NO_RETURN))
         strace_call(thread, &traced, &result);
     return result;
 }
 
+static int64_t run_row(Thread *thread, CallId id, uint64_t number, const uint64_t raw[SYSCALL_ARGS])
+{
+    return thread->process->options.strace ? run_traced(thread, id, number, raw) : run(thread, &calls[id], raw);
+}
+
 int64_t syscall_run_id(Thread *thread, CallId id, const uint64_t raw[SYSCALL_ARGS])
 {
-    return run_traced(thread, id, 0, raw);
+    return run_row(thread, id, 0, raw);
 }
 
 int64_t syscall_dispatch(Thread *thread, uint64_t number, const uint64_t raw[SYSCALL_ARGS])
 {
     const LinuxAbi *abi = thread->process->abi;
 
-    return run_traced(thread, number < abi->call_count ? abi->calls[number] : CALL_UNKNOWN, number, raw);
+    return run_row(thread, number < abi->call_count ? abi->calls[number] : CALL_UNKNOWN, number, raw);
 }

@@ -79,6 +79,7 @@ enum {
     NO_RETURN = 1 << 1,     /* traced before it runs, since it may never come back */
     GIVES_ADDRESS = 1 << 2, /* its result is traced in hex */
     GIVES_ID16 = 1 << 3,    /* its result is a user or group, for a guest that has 16 bits for it */
+    MULTIPLEXES = 1 << 4,   /* it stands for other calls */
 };
 
 typedef struct {

@@ -44,6 +44,8 @@ static void claim_flags(FILE *source, const LinuxAbi *abi)
 {
     /* For 32-bit programs the header adds O_NONBLOCK to this. */
     fputs("enum { OWN_BIT = O_NDELAY & ~O_NONBLOCK };\n#undef O_NDELAY\n#define O_NDELAY OWN_BIT\n", source);
+    if (abi->word_size == 8) /* which the header hides from 64-bit programs */
+        fputs("enum { F_GETLK64 = 12, F_SETLK64, F_SETLKW64 };\n", source);
     for (FlagSetId id = 0; id < FLAG_SET_COUNT; id++) {
         const FlagSet *set = abi_flags(abi, id);
 

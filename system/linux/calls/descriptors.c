@@ -45,6 +45,15 @@ int64_t sys_close_range(Thread *thread, const Arg *arg)
     return 0;
 }
 
+/* The first arguments are the host's call, and the kind of file that it makes. */
+int64_t sys_create_file(Thread *thread, const Arg *arg)
+{
+    int64_t file = host_result(syscall(arg[0].i, arg[2].i, arg[3].i));
+
+    set_file_kind(thread->process, (int)file, arg[1].u);
+    return file;
+}
+
 /* A copy shares the original's position, and so the way that it is written. */
 static int64_t copied(Thread *thread, int original, int copy)
 {

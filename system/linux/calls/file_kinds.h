@@ -1,5 +1,5 @@
-/* Which descriptors carry data that needs converting. A descriptor is examined at its first use and not when it is
- * made, because it may also be inherited or received. */
+/* Which descriptors carry data that needs converting. One that was inherited or received is examined at its first
+ * use. */
 #pragma once
 
 #include "system/linux/process.h"

@@ -99,7 +99,7 @@ static size_t data_to_guest(const LinuxAbi *abi, LayoutId layout, const uint8_t 
     size_t host_element = abi_layout(abi, layout)->host_size, element = layout_size(abi, layout), done = 0;
 
     for (; size >= host_element; size -= host_element, host += host_element, done += element)
-        layout_to_guest(abi, layout, host, guest + done);
+        layout_to_guest(abi, layout, host, memset(guest + done, 0, element));
     memcpy(guest + done, host, size);
     return done + size;
 }

@@ -118,6 +118,18 @@ static void counters(void)
     EQUAL(value, 1);
 }
 
+/* A descriptor that arrives with no word of its kind. */
+static void fetched_counter(void)
+{
+    int counter = (int)syscall(SYS_pidfd_getfd, syscall(SYS_pidfd_open, getpid(), 0), eventfd(9, 0), 0);
+    uint64_t value = 0;
+
+    if (counter < 0 && errno == EPERM)
+        return; /* Containers forbid this call. */
+    EQUAL(read(counter, &value, sizeof value), 8);
+    EQUAL(value, 9);
+}
+
 static void notifications(void)
 {
     int file = inotify_init1(IN_NONBLOCK), watch = inotify_add_watch(file, ".", IN_CREATE | IN_DELETE);
@@ -144,6 +156,7 @@ int main(void)
     epolling(epoll);
     masks(epoll);
     counters();
+    fetched_counter();
     notifications();
     return failed;
 }

@@ -132,7 +132,8 @@ static void queued_error(void)
     Control control;
     struct msghdr message = {.msg_control = &control, .msg_controllen = sizeof control};
 
-    close(bind_loopback(SOCK_DGRAM, &closed));
+    /* A socket that is connected to itself holds its port, and refuses all others. */
+    EQUAL(connect(bind_loopback(SOCK_DGRAM, &closed), (void *)&closed, sizeof closed), 0);
     set_option(file, IPPROTO_IP, IP_RECVERR, 1);
     EQUAL(sendto(file, "", 0, 0, (void *)&closed, sizeof closed), 0);
     EQUAL(poll(&(struct pollfd){file, 0, 0}, 1, 5000) + recvmsg(file, &message, MSG_ERRQUEUE), 1);
