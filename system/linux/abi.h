@@ -116,6 +116,7 @@ typedef struct {
 #define RULED(type, member, rule) {HOST_MEMBER(member, 1), TYPE_##type, RULE_##rule, 0}
 #define FLAGGED(type, member, set) {HOST_MEMBER(member, 1), TYPE_##type, RULE_FLAGS, FLAGS_##set}
 #define ARRAY(type, member, n) {HOST_MEMBER(member, n), TYPE_##type, RULE_PLAIN, 0}
+#define POINTER(member) {offsetof(HOST, member), 1, sizeof(void *), TYPE_ULONG, RULE_PLAIN, 0} /* stays the guest's */
 #define NESTED(layout, member) {offsetof(HOST, member), 1, 1, TYPE_STRUCT, RULE_PLAIN, LAYOUT_##layout}
 #define UNUSED(type, n) {0, n, 0, TYPE_##type, RULE_PLAIN, 0}
 #define LAYOUT(...) {(const Field[]){__VA_ARGS__}, COUNT_OF(((const Field[]){__VA_ARGS__})), sizeof(HOST)}

@@ -167,7 +167,7 @@ const Layout shared_layouts[LAYOUT_COUNT] = {
 #undef HOST
 #define HOST struct iovec
     /* The length is signed so that the host refuses what a 32-bit kernel would. */
-    [LAYOUT_IOVEC] = LAYOUT(FIELD(ULONG, iov_base), FIELD(LONG, iov_len)),
+    [LAYOUT_IOVEC] = LAYOUT(POINTER(iov_base), FIELD(LONG, iov_len)),
 #undef HOST
 #define HOST struct inotify_event
     [LAYOUT_INOTIFY_EVENT] = LAYOUT(FIELD(I32, wd), FIELD(U32, mask), FIELD(U32, cookie), FIELD(U32, len)),
@@ -180,9 +180,8 @@ const Layout shared_layouts[LAYOUT_COUNT] = {
 #undef HOST
 #define HOST struct msghdr
     [LAYOUT_MSGHDR] = LAYOUT(
-        FIELD(ULONG, msg_name), FIELD(U32, msg_namelen),
-        FIELD(ULONG, msg_iov), /* NOLINT(bugprone-sizeof-expression): the size of the pointer is meant */
-        FIELD(ULONG, msg_iovlen), FIELD(ULONG, msg_control), FIELD(ULONG, msg_controllen), FIELD(I32, msg_flags)),
+        POINTER(msg_name), FIELD(U32, msg_namelen), POINTER(msg_iov), FIELD(ULONG, msg_iovlen), POINTER(msg_control),
+        FIELD(ULONG, msg_controllen), FIELD(I32, msg_flags)),
 #undef HOST
 #define HOST struct cmsghdr
     [LAYOUT_CMSGHDR] = LAYOUT(FIELD(ULONG, cmsg_len), FLAGGED(I32, cmsg_level, SOCKET_LEVEL), FIELD(I32, cmsg_type)),
@@ -210,7 +209,7 @@ const Layout shared_layouts[LAYOUT_COUNT] = {
                                  ARRAY(U8, from.sin6_addr, 16), FIELD(U32, from.sin6_scope_id)),
 #undef HOST
 #define HOST struct ifconf
-    [LAYOUT_IFCONF] = LAYOUT(FIELD(I32, ifc_len), FIELD(ULONG, ifc_buf)),
+    [LAYOUT_IFCONF] = LAYOUT(FIELD(I32, ifc_len), POINTER(ifc_buf)),
 #undef HOST
 #define HOST struct ifreq
     /* Each ends with the member of the union that it uses. */
