@@ -27,7 +27,7 @@ static const char usage[] = "Usage: tercet run [OPTION...] PROGRAM [ARGUMENT...]
                             "  --perf-map      name generated code in /tmp/perf-PID.map\n\n"
                             "It ends as the guest ends, or with status 125 if it cannot go on.\n";
 
-enum { ENGINE = 256, CPU, STRACE, TRACE, STATS, LIMIT, PERF_MAP, PROGRAM_FD };
+enum { ENGINE = 256, CPU, STRACE, TRACE, STATS, LIMIT, PERF_MAP, PROGRAM_FD, MESSAGES_FD };
 
 static const struct option long_options[] = {
     {"engine", required_argument, NULL, ENGINE},
@@ -37,8 +37,10 @@ static const struct option long_options[] = {
     {"stats", no_argument, NULL, STATS},
     {"limit", required_argument, NULL, LIMIT},
     {"perf-map", no_argument, NULL, PERF_MAP},
-    {"program-fd", required_argument, NULL, PROGRAM_FD}, /* how a guest's execve passes its file on */
     {"help", no_argument, NULL, 'h'},
+    /* How a guest's execve passes descriptors on. */
+    {"program-fd", required_argument, NULL, PROGRAM_FD},
+    {"messages-fd", required_argument, NULL, MESSAGES_FD},
     {0},
 };
 
@@ -50,6 +52,7 @@ typedef struct {
     size_t variable_count, command_length;
     char *name;
     const char *trace_path;
+    int messages;
 } Setup;
 
 __attribute__((format(printf, 1, 2))) static _Noreturn void fail(const char *format, ...)
@@ -170,6 +173,7 @@ static void apply_option(Setup *setup, int option)
     case 'E': set_variable(setup, optarg); break;
     case '0': setup->name = optarg; break;
     case PROGRAM_FD: options->file = (int)parse_number("--program-fd", optarg, 0, INT_MAX); break;
+    case MESSAGES_FD: setup->messages = (int)parse_number("--messages-fd", optarg, 3, INT_MAX); break;
     case 'h': fputs(usage, stdout); exit(0);
     default: exit(STATUS_RUN_FAILED);
     }
@@ -230,6 +234,8 @@ int command_run(int argc, char **argv)
 
     if (!process)
         fail("%s: %s", options->path, error);
+    if (setup.messages)
+        process_keep_file(process, OWN_MESSAGES, setup.messages);
     if (options->step)
         open_trace(&setup, process);
     setup.run.locator = allocated(locator_create(process->memory));

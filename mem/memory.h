@@ -86,7 +86,7 @@ void memory_expect_faults(Memory *memory);
 
 /* A guest page may be larger than the host's. Past the end of a file, the rest of its last guest page reads as zero,
  * where the host raises SIGBUS. A private mapping is padded at once. A shared one must follow its file as that grows,
- * so the SIGBUS handler pads it, and returns if that worked; memory_unpad then undoes it after each system call. */
+ * so the SIGBUS handler pads it, and returns if that worked; memory_unpad then undoes it at each system call. */
 bool memory_pad(Memory *memory, const void *host_address);
 void memory_unpad(Memory *memory);
 

@@ -14,7 +14,6 @@
 #include "system/linux/thread.h"
 
 enum {
-    HOST_STACK_SIZE = MACHINE_STACK_SIZE + (1 << 18),
     THREAD_FLAGS = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD,
     VFORK_FLAGS = CLONE_VM | CLONE_VFORK,
     /* These go with any kind of clone. */
@@ -125,10 +124,10 @@ static int64_t clone_sharing_memory(Thread *parent, const CloneRequest *request,
     birth.child->mask = parent->mask;
     birth.child->signal_stack = parent->signal_stack;
 
-    char *stack = mmap(NULL, HOST_STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    char *stack = host_stack_create();
     int64_t result = -ENOMEM;
 
-    if (stack != MAP_FAILED) {
+    if (stack) {
         result = host_result(clone(run_vfork_child, stack + HOST_STACK_SIZE, VFORK_FLAGS | exit_signal, &birth));
         host_signals_attach(parent);
         munmap(stack, HOST_STACK_SIZE);
@@ -150,6 +149,7 @@ static void become_only_thread(Thread *thread)
         }
     }
     process->is_child = true;
+    process->shares_memory = false;
     process->claimed = process->spent;
     thread->caught = 0;
 }

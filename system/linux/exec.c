@@ -86,16 +86,13 @@ static bool steers_loader(const Process *process, const char *variable)
     return memory_read(process->memory, address, start, sizeof start) && !memcmp(start, "LD_", sizeof start);
 }
 
-static int64_t run_guest(Exec *exec, int file)
+/* Moves those variables from the environment to the command, and returns the command's new end. */
+static char **pass_loader_variables(Exec *exec, char **word)
 {
-    const Process *process = exec->thread->process;
-    size_t length = command_length(process);
-    char **word = mempcpy(exec->spare, process->options.command, length * sizeof *word);
     char **kept = exec->envp;
-    char number[16];
 
     for (size_t i = 0; i < exec->envc; i++) {
-        if (steers_loader(process, exec->envp[i])) {
+        if (steers_loader(exec->thread->process, exec->envp[i])) {
             *word++ = "-E";
             *word++ = exec->envp[i];
         } else {
@@ -103,16 +100,40 @@ static int64_t run_guest(Exec *exec, int file)
         }
     }
     *kept = NULL;
-    snprintf(number, sizeof number, "%d", file);
+    return word;
+}
 
-    char *const own[] = {"--program-fd", number, "-0", exec->argc ? exec->argv[0] : "", "--", exec->name};
+static int64_t run_guest(Exec *exec, int file)
+{
+    const Process *process = exec->thread->process;
+    char **word = mempcpy(exec->spare, process->options.command, command_length(process) * sizeof *word);
+    int messages = process->own_files[OWN_MESSAGES];
+    /* A trace goes on where it began, even if the guest has put another standard error in place. */
+    bool passes_messages = process->options.observed && messages > STDERR_FILENO;
+    char program_option[32];
+    char messages_option[32];
 
-    _Static_assert(COUNT_OF(own) < OWN_WORDS, "there is room for these and a null pointer");
+    snprintf(program_option, sizeof program_option, "--program-fd=%d", file);
+    snprintf(messages_option, sizeof messages_option, "--messages-fd=%d", messages);
+    word = pass_loader_variables(exec, word);
+    if (passes_messages) {
+        *word++ = messages_option;
+        fcntl(messages, F_SETFD, 0);
+    }
+
+    char *const own[] = {program_option, "-0", exec->argc ? exec->argv[0] : "", "--", exec->name};
+
+    _Static_assert(1 + COUNT_OF(own) < OWN_WORDS, "there is room for these and a null pointer");
     word = mempcpy(word, own, sizeof own);
     if (exec->argc)
         memcpy(word, exec->argv + 1, (exec->argc - 1) * sizeof *word);
     fcntl(file, F_SETFD, 0);
-    return host_signals_exec(exec->thread, AT_FDCWD, "/proc/thread-self/exe", exec->spare, exec->envp, 0);
+
+    long error = host_signals_exec(exec->thread, AT_FDCWD, "/proc/thread-self/exe", exec->spare, exec->envp, 0);
+
+    if (passes_messages)
+        fcntl(messages, F_SETFD, FD_CLOEXEC);
+    return error;
 }
 
 /* Gives -1 for a file that the host must judge: it may not be read or run, or is no regular file. */

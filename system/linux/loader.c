@@ -13,7 +13,14 @@
 #include "system/linux/paths.h"
 #include "system/linux/record.h"
 
-enum { LEAST_STACK = 1 << 20, STACK_GAP = 1 << 24, STACK_ALIGNMENT = 16, RANDOM_BYTES = 16 };
+enum {
+    LEAST_STACK = 1 << 20,
+    STACK_ROOM = 1 << 27,
+    STACK_GAP = 1 << 20,
+    MOST_ALIGNMENT = 1 << 24,
+    STACK_ALIGNMENT = 16,
+    RANDOM_BYTES = 16
+};
 
 typedef struct {
     uint64_t bias; /* from linked to loaded addresses */
@@ -67,7 +74,7 @@ static const char *measure(const Process *process, const Image *image, uint64_t 
             return "inconsistent ELF file: a segment's address and offset differ within a page";
         *low = MIN(*low, page_down(process, s->p_vaddr));
         *high = MAX(*high, page_up(process, s->p_vaddr + s->p_memsz));
-        if (powerof2(s->p_align) && s->p_align <= STACK_GAP)
+        if (powerof2(s->p_align) && s->p_align <= MOST_ALIGNMENT)
             *alignment = MAX(*alignment, s->p_align);
     }
     return *high ? NULL : "inconsistent ELF file: it has no segment to load";
@@ -120,8 +127,27 @@ static const char *map_stack(const Process *process, const Image *image)
     int error = memory_map(process->memory, &stack, -1);
 
     memory_advise(process->memory, stack.start, stack.end, MADV_NOHUGEPAGE);
-    process->program->mapping_top = stack.start - STACK_GAP;
+    process->program->stack_bottom = stack.start;
+    process->program->mapping_top = top - MAX(size, STACK_ROOM) - STACK_GAP;
     return error ? strerror(-error) : NULL;
+}
+
+void process_grow_stack(const Process *process, uint64_t limit)
+{
+    Program *program = process->program;
+    uint64_t top = process->arch->stack_top;
+    uint64_t bottom = top - page_down(process, MIN(limit, top - program->mapping_top - STACK_GAP));
+    Mapping stack;
+
+    memory_lock(process->memory);
+    if (bottom < program->stack_bottom && range_is_free(process, bottom, program->stack_bottom - bottom) &&
+        memory_find(process->memory, bottom, &stack)) {
+        stack.start = bottom;
+        stack.end = program->stack_bottom;
+        if (!memory_map(process->memory, &stack, -1))
+            program->stack_bottom = bottom;
+    }
+    memory_unlock(process->memory);
 }
 
 static void fill_auxv(const Thread *thread, const Image *image, const Placement *program, uint64_t loader,

@@ -21,7 +21,7 @@ static const char shm_name[] = "/SYSV00000000 (deleted)";
 
 static bool range_fits(const Process *process, uint64_t start, uint64_t size)
 {
-    uint64_t limit = memory_layout(process->memory)->size;
+    uint64_t limit = process->arch->stack_top;
 
     return start <= limit && size <= limit - start;
 }

@@ -56,19 +56,22 @@ void sysroot_translate(const Sysroot *sysroot, char path[PATH_MAX], bool follow)
         memcpy(path, inside, length + 1);
 }
 
-const char *process_read_link(const Process *process, const char *path)
+static bool is_program_link(const char *path)
 {
     const char *entry = own_proc_entry(path);
 
-    return entry && !strcmp(entry, "exe") ? process->program->path : NULL;
+    return entry && !strcmp(entry, "exe");
+}
+
+const char *process_read_link(const Process *process, const char *path)
+{
+    return is_program_link(path) ? process->program->path : NULL;
 }
 
 void process_host_path(const Process *process, char path[PATH_MAX], bool follow)
 {
-    const char *target = follow ? process_read_link(process, path) : NULL;
-
-    if (target)
-        memcpy(path, target, strlen(target) + 1);
+    if (follow && is_program_link(path))
+        memcpy(path, process->program->path, PATH_MAX);
     else
         sysroot_translate(&process->program->sysroot, path, follow);
 }

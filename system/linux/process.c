@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include "system/linux/executable.h"
@@ -139,12 +140,12 @@ Process *process_create(const ProcessOptions *options, char error[PROCESS_ERROR_
     return process;
 }
 
-void process_run(Process *process)
+static _Noreturn void run_first_thread(Process *process)
 {
     Thread *thread = process->threads;
 
     prctl(PR_SET_NAME, basename(process->options.path));
-    if (fcntl(STDERR_FILENO, F_GETFD) < 0)
+    if (fcntl(process->own_files[OWN_MESSAGES], F_GETFD) < 0)
         process->own_files[OWN_MESSAGES] = -1;
     thread->tid = gettid();
     thread->mask = host_signals_mask(SIG_SETMASK, ~(SignalSet)0);
@@ -153,4 +154,19 @@ void process_run(Process *process)
     /* The guest's first thread has exited before the others, so the host's does too. */
     for (;;)
         syscall(SYS_exit, 0);
+}
+
+/* The thread moves to a stack of its own, because `ulimit -s` may leave the engine too little. */
+void process_run(Process *process)
+{
+    char *stack = host_stack_create();
+    ucontext_t context;
+
+    if (stack && !getcontext(&context)) {
+        context.uc_stack = (stack_t){.ss_sp = stack, .ss_size = HOST_STACK_SIZE};
+        context.uc_link = NULL;
+        makecontext(&context, (void (*)(void))run_first_thread, 1, process);
+        setcontext(&context);
+    }
+    run_first_thread(process);
 }

@@ -58,7 +58,7 @@ typedef struct {
     const char *model;   /* NULL for the default */
     Engine engine;
     uint64_t limit; /* on instructions, over all threads; 0 for none */
-    /* The start of a command that runs another guest as this one was run. It must take -E, -0 and --program-fd. */
+    /* The start of a command that runs another guest as this one was run. It must take the options in exec.c. */
     char *const *command;
     /* There is more to say than a crash: fatal signals must reach `end`, and a child keeps OWN_MESSAGES. */
     bool observed;
@@ -92,6 +92,7 @@ typedef struct {
     char path[PATH_MAX];
     Sysroot sysroot;
     uint64_t heap_start, heap_end;
+    uint64_t stack_bottom;
     uint64_t mapping_top; /* mappings are placed downwards from here */
     int future_locks;     /* mlockall's flags, with MCL_FUTURE; or 0 */
     uint64_t arguments, environment, environment_end;
@@ -167,8 +168,8 @@ int signal_info_read(const Process *process, uint64_t address, siginfo_t *info);
 int signal_info_write(const Process *process, uint64_t address, const siginfo_t *info);
 /* Reads a guest's struct sigevent, for timer_create and mq_notify. */
 int signal_event_read(const Process *process, uint64_t address, struct sigevent *event);
-/* To be called with what read() gave: if `file` is a signalfd, turns the records at `address` into the guest's. */
-void signal_file_convert(const Process *process, int file, uint64_t address, size_t size);
+/* Turns the records that were read from a signalfd into the guest's, in place. */
+void signal_file_convert(const Process *process, uint64_t address, size_t size);
 
 /* Turns a guest's path into the host's, in place. An absolute path that exists in the sysroot is taken from there. If
  * the call follows a last symbolic link, /proc/self/exe becomes the guest's program. */
@@ -178,6 +179,9 @@ const char *process_read_link(const Process *process, const char *path);
 /* Opens a guest's path if it is one of the files in /proc that describe the guest, and stores the descriptor or a
  * negated errno. The flags are the host's. */
 bool process_open_emulated(Process *process, const char *path, int flags, int *result);
+
+/* Makes the first thread's stack as large as a new RLIMIT_STACK, as far as there is room. */
+void process_grow_stack(const Process *process, uint64_t limit);
 
 /* Tercet's own descriptors have high numbers, and the guest must find them closed. Returns the lowest one that is at
  * least `from`, or -1. */

@@ -2,7 +2,6 @@
 #include <string.h>
 #include <sys/signalfd.h>
 
-#include "system/linux/paths.h"
 #include "system/linux/signals.h"
 
 int signal_to_guest(const Process *process, int signal)
@@ -224,17 +223,10 @@ static void write_file_info(const Process *process, uint64_t address, const stru
     record_fields(&record, sizeof(uint64_t), longs, COUNT_OF(longs));
 }
 
-void signal_file_convert(const Process *process, int file, uint64_t address, size_t size)
+void signal_file_convert(const Process *process, uint64_t address, size_t size)
 {
     struct signalfd_siginfo info;
-    char path[PATH_MAX];
 
-    /* Asking the host costs a system call, so first see whether the data could be such a record. */
-    if (!size || size % sizeof info || !memory_read(process->memory, address, &info, sizeof info) ||
-        info.ssi_signo - 1 >= SIGNAL_COUNT || info.ssi_call_addr || info.ssi_addr_lsb)
-        return;
-    if (!file_path(file, path) || strcmp(path, "anon_inode:[signalfd]") != 0)
-        return;
     for (size_t done = 0; done < size && memory_read(process->memory, address + done, &info, sizeof info);
          done += sizeof info)
         write_file_info(process, address + done, &info);

@@ -3,12 +3,23 @@
 
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
 #include <utlist.h>
 
 #include "system/linux/signals.h"
 #include "system/linux/syscall.h"
+
+char *host_stack_create(void)
+{
+    char *stack = mmap(NULL, HOST_STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+
+    if (stack == MAP_FAILED)
+        return NULL;
+    mprotect(stack, 1, PROT_NONE);
+    return stack;
+}
 
 Thread *thread_create(Process *process, const Cpu *like)
 {

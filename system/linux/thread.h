@@ -3,6 +3,11 @@
 
 #include "system/linux/process.h"
 
+enum { HOST_STACK_SIZE = MACHINE_STACK_SIZE + (1 << 18) };
+
+/* Maps a stack of that size for the host, with a guard page. Returns its lowest address, or NULL. */
+char *host_stack_create(void);
+
 /* Adds a thread to a process. Its processor is a copy of `like`, or else reset. */
 Thread *thread_create(Process *process, const Cpu *like);
 /* Frees a thread that is in no list, and its processor. */

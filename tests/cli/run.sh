@@ -39,7 +39,7 @@ int main(int argc, char **argv)
         return printf("%s %s\n", argv[0], getenv("WORD")), 3;
     if (!strcmp(argv[1], "abort"))
         abort();
-    if (!strcmp(argv[1], "exec"))
+    if (!strcmp(argv[1], "exec") && freopen("guest-errors", "w", stderr))
         execv(argv[2], argv + 2);
     if (!strcmp(argv[1], "cat"))
         return putchar(fgetc(fopen(argv[2], "r"))), 0;
@@ -66,6 +66,9 @@ for guest in ./guest32 ./guest64; do
     expect_line error "^  #[1-9] .* in qsort(_r)?\+0x[0-9a-f]+ \(libc.so.6\)"
     expect_line error "^  #[1-9] .* in main\+"
 done
+
+# The loader is itself a static, position-independent program.
+expect_end 3 /usr/sparc64-linux-gnu/lib32/ld-linux.so.2 ./guest32
 
 expect_end 134 ./guest64 abort
 expect_line error "died of SIGABRT, which it sent itself"
@@ -114,6 +117,7 @@ expect_line error 'execve\("./tiny"'
 expect_line error 'exit\(7\)'
 expect_line trace 'ta 0x6d'
 expect_line trace '0x0002000c  ta 0x10'
+[[ ! -s guest-errors ]]
 
 "$tercet" run --engine jit --perf-map tiny &
 wait $! || true

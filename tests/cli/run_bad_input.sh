@@ -64,3 +64,15 @@ damaged 72 '\x00\x00\x00\x01'
 refuses "larger in the file" bad
 damaged 72 '\xff\xff\xff\xff'
 refuses "outside the address space" bad
+
+# Whatever is wrong with the headers, the run ends well or says why it did not.
+RANDOM=1
+for ((round = 0; round < 200; round++)); do
+    offset=$((RANDOM % 244))
+    printf -v byte '\\x%02x' $((RANDOM % 256))
+    damaged $offset "$byte"
+    { "$tercet" run --limit 100000 bad > /dev/null 2> error; } 2> /dev/null || [[ -s error ]] || {
+        echo "a silent failure with $byte at $offset"
+        exit 1
+    }
+done

@@ -45,6 +45,8 @@ int64_t sys_prlimit(Thread *thread, const Arg *arg)
         return host_result(prlimit(pid, resource, arg[2].p, arg[3].p));
     memory_lock(process->memory);
     error = remember_limit(&process->calls, resource, arg[2].p, arg[3].p);
+    if (!error && resource == RLIMIT_STACK && arg[2].p)
+        process_grow_stack(process, ((const struct rlimit *)arg[2].p)->rlim_cur);
     memory_unlock(process->memory);
     return error;
 }

@@ -26,12 +26,12 @@ static size_t convert_event(Thread *thread, uint64_t address)
     return sizeof event + event.len;
 }
 
-static int64_t convert_records(Thread *thread, int file, FileKind kind, const void *buffer, int64_t result)
+static int64_t convert_records(Thread *thread, FileKind kind, const void *buffer, int64_t result)
 {
     uint64_t address = guest_buffer_address(thread, buffer);
 
     if (kind == FILE_SIGNALS) {
-        signal_file_convert(thread->process, file, address, result);
+        signal_file_convert(thread->process, address, result);
         return result;
     }
     for (size_t done = 0, size; done < (size_t)result; done += size) {
@@ -53,7 +53,7 @@ int64_t sys_read(Thread *thread, const Arg *arg)
     FileKind kind = file_kind(thread->process, file);
     int64_t result = syscall_blocking(thread, SYS_read, arg);
 
-    return result > 0 && has_records(kind) ? convert_records(thread, file, kind, arg[1].p, result) : result;
+    return result > 0 && has_records(kind) ? convert_records(thread, kind, arg[1].p, result) : result;
 }
 
 int64_t sys_write(Thread *thread, const Arg *arg)

@@ -40,8 +40,7 @@ static void start(Cpu *cpu, uint64_t entry, uint64_t stack)
 {
     SparcCpu *sparc = (SparcCpu *)cpu;
 
-    entry &= ~UINT64_C(3);
-    sparc_set_pc(sparc, entry, entry + 4);
+    sparc_linux_jump(sparc, entry);
     *sparc_register(sparc, SPARC_SP) = stack - WINDOW_REGISTERS * word_size(cpu) - stack_bias(cpu);
     if (cpu->features & SPARC_V9)
         sparc_set_asi(sparc, ASI_PRIMARY_NO_FAULT);

@@ -215,7 +215,7 @@ bool sparc_linux_enter_handler(Thread *thread, const Delivery *delivery)
     *sparc_register(sparc, SPARC_O1) = frame.info_at;
     *sparc_register(sparc, SPARC_O2) = frame.registers_at;
     *sparc_register(sparc, SPARC_O7) = has_restorer ? action->return_address : frame.code_at - 8;
-    sparc_set_pc(sparc, action->handler, action->handler + 4);
+    sparc_linux_jump(sparc, action->handler);
     return sparc_flush_windows(sparc);
 }
 

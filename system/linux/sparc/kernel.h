@@ -29,6 +29,8 @@ static inline uint64_t stack_bias(const Cpu *cpu)
     return is_64_bit(cpu) ? SPARC_STACK_BIAS : 0;
 }
 
+/* As a return from a trap does, it ignores the address's lowest two bits. */
+void sparc_linux_jump(SparcCpu *sparc, uint64_t pc);
 /* Steps over and counts a trap instruction whose work is done. */
 void sparc_linux_advance(SparcCpu *sparc);
 void sparc_linux_trap(Thread *thread);

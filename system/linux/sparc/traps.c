@@ -19,11 +19,15 @@ enum {
 
 enum { ICC = 0xf, EMT_TAGOVF = 1 };
 
+void sparc_linux_jump(SparcCpu *sparc, uint64_t pc)
+{
+    pc &= ~UINT64_C(3);
+    sparc_set_pc(sparc, pc, is_64_bit(&sparc->cpu) ? pc + 4 : (uint32_t)(pc + 4));
+}
+
 void sparc_linux_advance(SparcCpu *sparc)
 {
-    uint64_t npc = sparc_npc(sparc);
-
-    sparc_set_pc(sparc, npc, is_64_bit(&sparc->cpu) ? npc + 4 : (uint32_t)(npc + 4));
+    sparc_linux_jump(sparc, sparc_npc(sparc));
     sparc->cpu.executed++;
 }
 

@@ -4,6 +4,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/shm.h>
 #include <unistd.h>
 
@@ -133,6 +134,21 @@ static void shared_segment(void)
     check("second shmdt", shmdt(one) ? errno : 0, EINVAL);
 }
 
+static void raised_stack_limit(void)
+{
+    enum { MIB = 1 << 20 };
+    struct rlimit limit;
+
+    getrlimit(RLIMIT_STACK, &limit);
+    limit.rlim_cur = 64 * MIB;
+    if (!setrlimit(RLIMIT_STACK, &limit)) {
+        volatile char deep[limit.rlim_cur - MIB];
+
+        deep[0] = 1;
+        check("deep in the larger stack", deep[0], 1);
+    }
+}
+
 int main(void)
 {
     struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO};
@@ -148,5 +164,6 @@ int main(void)
     files();
     heap();
     shared_segment();
+    raised_stack_limit();
     return failed;
 }
