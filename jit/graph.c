@@ -10,6 +10,7 @@ enum {
     INLINE_LIMIT = 120,
     INLINE_BLOCKS = 40,
     INLINE_DEPTH = 4,
+    COPY_LIMIT = 2000, /* bytes of generated code */
     NODE_RESERVE = 8,
 };
 
@@ -47,6 +48,11 @@ static const SourceBlock *source_at(Graph *graph, Ir *scratch, Location at)
     graph->op_count += scratch->count;
     describe(block);
     return block;
+}
+
+static float runs_of(JitCounts counts)
+{
+    return (float)counts.onward + (float)counts.branched;
 }
 
 static bool is_cold(const Graph *graph, uint32_t count)
@@ -120,6 +126,14 @@ static unsigned add_node(Graph *graph, GraphNode node)
     return graph->node_count++;
 }
 
+/* Whether to jump to code that exists, and not to copy it. Where a call returns no register is live, so that is free. */
+static bool is_better_joined(const Graph *graph, Location at)
+{
+    const JitEntry *entry = graph->options->counts(graph->options->context, &at).entry;
+
+    return entry && graph->instructions && (entry != entry->region->entries || entry->region->size > COPY_LIMIT);
+}
+
 /* A block's node starts as an exit, and becomes a block if the region has room when its turn comes. */
 static unsigned reach(Graph *graph, Location at, unsigned context, float weight)
 {
@@ -133,7 +147,8 @@ static unsigned reach(Graph *graph, Location at, unsigned context, float weight)
             return i;
         }
     }
-    return add_node(graph, (GraphNode){NODE_EXIT, at, .context = context, .weight = weight});
+    return add_node(graph, (GraphNode){NODE_EXIT, at, .context = context, .weight = weight,
+                                       .stays_outside = !context && is_better_joined(graph, at)});
 }
 
 /* Makes an empty node that leads to a place. */
@@ -143,7 +158,7 @@ static unsigned lead_to(Graph *graph, NodeKind kind, const GraphNode *from, Loca
 
     if (cold)
         node.next[0] = add_node(
-            graph, (GraphNode){graph->options->speculate ? NODE_COLD : NODE_EXIT, at, .context = MAX_CONTEXTS});
+            graph, (GraphNode){graph->options->speculate ? NODE_COLD : NODE_EXIT, at, .context = MAX_CONTEXTS, .stays_outside = true});
     else
         node.next[0] = reach(graph, at, node.context, node.weight);
     return add_node(graph, node);
@@ -153,7 +168,7 @@ static void follow_branch(Graph *graph, GraphNode *node, Location onward)
 {
     const SourceBlock *block = node->block;
     Location target = ir_branch_target(block->ops, block->branch);
-    float total = (float)block->counts.onward + (float)block->counts.branched;
+    float total = runs_of(block->counts);
     float share = total > 0 ? (float)block->counts.branched / total : 0.4F;
 
     node->percent = (unsigned)(100 * share + 0.5F);
@@ -194,6 +209,9 @@ static void expand(Graph *graph, Ir *scratch, GraphNode *node)
     Location onward;
 
     node->kind = NODE_BLOCK;
+    /* Chances alone would make all that follows a loop look rare. */
+    if (!node->context && graph->has_profile && runs_of(block->counts) > node->weight * graph->head_runs)
+        node->weight = runs_of(block->counts) < graph->head_runs ? runs_of(block->counts) / graph->head_runs : 1;
     graph->instructions += block->instructions;
     if (block->always_traps)
         return;
@@ -216,7 +234,7 @@ static GraphNode *likeliest_exit(Graph *graph)
     float best_score = -1;
 
     for (GraphNode *node = &graph->nodes[ENTRY_NODE]; node < &graph->nodes[graph->node_count]; node++) {
-        if (node->kind != NODE_EXIT || node->context == MAX_CONTEXTS)
+        if (node->kind != NODE_EXIT || node->stays_outside)
             continue;
 
         float score = node->weight + (float)graph->contexts[node->context].depth;
@@ -234,7 +252,8 @@ void graph_build(Graph *graph, Ir *scratch, const Cpu *cpu, Location at, const J
 
     graph->cpu = cpu;
     graph->options = options;
-    graph->has_profile = counts.onward || counts.branched;
+    graph->head_runs = runs_of(counts);
+    graph->has_profile = graph->head_runs > 0;
     graph->limit = graph->has_profile || limit < UNPROFILED_LIMIT ? limit : UNPROFILED_LIMIT;
     graph->instructions = graph->block_count = graph->op_count = 0;
     graph->node_count = ENTRY_NODE;

@@ -32,6 +32,7 @@ typedef struct {
     unsigned next[2]; /* onward, and by the branch */
     bool closes_loop; /* its onward edge does */
     bool heads_loop;
+    bool stays_outside; /* an exit that is not to become a block */
     unsigned predecessors;
     unsigned percent; /* how often the branch is taken */
     float weight;     /* how likely a run of the region is to get here */
@@ -47,6 +48,7 @@ typedef struct {
     const Cpu *cpu;
     const JitOptions *options;
     bool has_profile;
+    float head_runs;
     unsigned instructions, limit;
 
     GraphNode nodes[MAX_NODES]; /* the first is unused, and the second is the entry */

@@ -38,9 +38,10 @@ struct JitRegion {
     bool retired;
 };
 
-/* How often a block has gone onward and has branched. Both are 0 for one that has not run. */
+/* What the run so far has shown of a block. */
 typedef struct {
-    uint32_t onward, branched;
+    uint32_t onward, branched; /* how often it went each way */
+    const JitEntry *entry;     /* the code that already starts there, if any */
 } JitCounts;
 
 typedef struct {

@@ -12,7 +12,7 @@ enum {
     MIN_CACHE_SIZE = 1 << 20,
     ROOM_FOR_ONE = 192 << 10, /* more than any one block or region takes from the arena */
     CODE_PAGE_SIZE = 1024,
-    HOT = 96, /* runs of a block in the interpreter, before a region is compiled from it */
+    HOT = 400, /* runs of a block in the interpreter, before a region is compiled from it */
     /* A region that has been compiled this often has had its chance to learn which paths are cold. */
     LAST_GENERATION = 5,
 };
@@ -186,7 +186,7 @@ static JitCounts counts_at(void *context, const Location *at)
 {
     const Node *node = existing_node(context, at);
 
-    return node ? (JitCounts){node->block.taken[BLOCK_ONWARD], node->block.taken[BLOCK_BRANCH]} : (JitCounts){0, 0};
+    return node ? (JitCounts){node->block.taken[BLOCK_ONWARD], node->block.taken[BLOCK_BRANCH], node->entry} : (JitCounts){0};
 }
 
 /* The region's other blocks were about to become hot too. They now have to earn that by running outside it. */

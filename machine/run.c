@@ -4,7 +4,7 @@
 enum {
     INTERPRETER_SLICE = 1 << 14, /* instructions between looks at Cpu.interrupt */
     LOCKSTEP_TURN = 1 << 14,
-    COLD_EXITS = 48,      /* before a region is compiled again with the paths that it lacked */
+    COLD_EXITS = 200,     /* before a region is compiled again with the paths that it lacked */
     LOCKSTEP_PROFILE = 8, /* runs of a region, before it is compiled again as the default engine would have it */
 };
 
