@@ -5,7 +5,7 @@
 
 #include "jit/allocator.h"
 
-enum { READ_SOON = 300, SPARE_REGISTERS = 1 };
+enum { READ_SOON = 300 };
 
 void edges_start(Allocator *a, const Program *program, Emitter *emitter, bool is_rehearsal)
 {
@@ -141,6 +141,37 @@ static void assign_registers(const Allocator *a, const Label *label, Bindings *t
     }
 }
 
+/* Slots that are equal on every way in share a register, so that none of them needs to be written. */
+static void share_registers(const Allocator *a, const Label *label, Bindings *to, SlotSet kept, SlotSet dirty)
+{
+    uint8_t slots[MAX_FACTS];
+    SlotSet followers = 0;
+    unsigned leaders[MAX_SLOTS], slot;
+
+    for (unsigned i = 0; i < label->fact_count; i++) {
+        slots[i] =
+            (uint8_t)(label->facts[i].group ? program_find_slot(a->program, label->facts[i].slot, IR_I64) : MAX_SLOTS);
+    }
+    for (unsigned i = 0; i < label->fact_count; i++) {
+        SlotSet group = 0;
+
+        for (unsigned k = 0; k < label->fact_count && slots[i] < MAX_SLOTS; k++)
+            if (slots[k] < MAX_SLOTS && label->facts[k].group == label->facts[i].group)
+                group |= slot_bit(slots[k]);
+        if (group & kept && (kept | (dirty & label->live)) & ~to->constant & slot_bit(slots[i])) {
+            leaders[slots[i]] = soonest(label, group & kept);
+            followers |= leaders[slots[i]] == slots[i] ? 0 : slot_bit(slots[i]);
+        }
+    }
+    assign_registers(a, label, to, kept & ~followers);
+    FOR_EACH_SLOT (slot, followers) {
+        if (to->in_register & slot_bit(leaders[slot])) {
+            to->in_register |= slot_bit(slot);
+            to->registers[slot] = to->registers[leaders[slot]];
+        }
+    }
+}
+
 static void decide(Allocator *a, unsigned index)
 {
     const Label *label = &a->program->labels[index];
@@ -163,7 +194,7 @@ static void decide(Allocator *a, unsigned index)
     }
     /* A constant costs nothing to leave unwritten. */
     keep_constants(a, label, to, dirty | a->now.dirty);
-    assign_registers(a, label, to, kept & ~to->constant);
+    share_registers(a, label, to, kept & ~to->constant, dirty);
     to->dirty = (dirty & to->in_register) | to->constant;
 }
 
@@ -199,16 +230,23 @@ static void shuffle(Allocator *a, int8_t *sources)
 static void conform(Allocator *a, const Label *label, const Bindings *to)
 {
     int8_t sources[HOST_REGISTERS];
+    RegisterSet filled = 0;
     unsigned slot;
 
     alloc_write_back(a, needed_at(a, label) & ~to->dirty);
     memset(sources, NO_REGISTER, sizeof sources);
-    FOR_EACH_SLOT (slot, to->in_register & a->now.in_register)
+    FOR_EACH_SLOT (slot, to->in_register & a->now.in_register) {
         sources[to->registers[slot]] = a->now.registers[slot];
+        filled |= 1U << to->registers[slot];
+    }
     shuffle(a, sources);
-    FOR_EACH_SLOT (slot, to->in_register & ~a->now.in_register)
-        host_copy(a->emitter, register_place(to->registers[slot], a->program->slots[slot].type),
-                  alloc_binding(a, slot));
+    FOR_EACH_SLOT (slot, to->in_register) {
+        Place place = register_place(to->registers[slot], a->program->slots[slot].type);
+
+        if (!(filled >> place.index & 1))
+            host_copy(a->emitter, place, alloc_binding(a, slot));
+        filled |= 1U << place.index;
+    }
     alloc_adopt(a, to);
 }
 

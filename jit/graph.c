@@ -16,6 +16,11 @@ enum {
 
 #define INLINE_WEIGHT 0.02F
 
+static JitCounts counts_at(const Graph *graph, Location at)
+{
+    return graph->options->counts(graph->options->context, &at);
+}
+
 static void describe(SourceBlock *block)
 {
     const IrOp *ops = block->ops;
@@ -44,9 +49,16 @@ static const SourceBlock *source_at(Graph *graph, Ir *scratch, Location at)
                            memcpy(&graph->ops[graph->op_count], scratch->ops, scratch->count * sizeof(IrOp)),
                            scratch->count,
                            lifted.instructions,
-                           .counts = graph->options->counts(graph->options->context, &at)};
+                           .counts = counts_at(graph, at)};
     graph->op_count += scratch->count;
     describe(block);
+    if (block->branch) {
+        Location onward;
+
+        ir_jump_target(block->ops, block->last, &onward);
+        block->counts.onward += counts_at(graph, onward).cold_arrivals;
+        block->counts.branched += counts_at(graph, ir_branch_target(block->ops, block->branch)).cold_arrivals;
+    }
     return block;
 }
 
@@ -121,15 +133,15 @@ static bool should_inline(Graph *graph, Ir *scratch, const GraphNode *call, Loca
 
 static unsigned add_node(Graph *graph, GraphNode node)
 {
-    node.predecessors = 1;
     graph->nodes[graph->node_count] = node;
     return graph->node_count++;
 }
 
-/* Whether to jump to code that exists, and not to copy it. Where a call returns no register is live, so that is free. */
+/* Whether to jump to code that exists, and not to copy it. Where a call returns no register is live, so that is free.
+ */
 static bool is_better_joined(const Graph *graph, Location at)
 {
-    const JitEntry *entry = graph->options->counts(graph->options->context, &at).entry;
+    const JitEntry *entry = counts_at(graph, at).entry;
 
     return entry && graph->instructions && (entry != entry->region->entries || entry->region->size > COPY_LIMIT);
 }
@@ -142,7 +154,6 @@ static unsigned reach(Graph *graph, Location at, unsigned context, float weight)
 
         if ((node->kind == NODE_BLOCK || node->kind == NODE_EXIT) && node->context == context &&
             location_equal(&node->at, &at)) {
-            node->predecessors++;
             node->weight = node->weight + weight < 1 ? node->weight + weight : 1;
             return i;
         }
@@ -157,8 +168,8 @@ static unsigned lead_to(Graph *graph, NodeKind kind, const GraphNode *from, Loca
     GraphNode node = {kind, at, .context = from->context, .weight = from->weight * share};
 
     if (cold)
-        node.next[0] = add_node(
-            graph, (GraphNode){graph->options->speculate ? NODE_COLD : NODE_EXIT, at, .context = MAX_CONTEXTS, .stays_outside = true});
+        node.next[0] = add_node(graph, (GraphNode){graph->options->speculate ? NODE_COLD : NODE_EXIT, at,
+                                                   .context = MAX_CONTEXTS, .stays_outside = true});
     else
         node.next[0] = reach(graph, at, node.context, node.weight);
     return add_node(graph, node);
@@ -188,8 +199,9 @@ static void follow_call(Graph *graph, Ir *scratch, GraphNode *node, Location res
         return;
     }
 
-    JitCounts counts = graph->options->counts(graph->options->context, &resume);
-    node->next[0] = lead_to(graph, NODE_RESUME, node, resume, 1, is_cold(graph, counts.onward | counts.branched));
+    JitCounts counts = counts_at(graph, resume);
+    node->next[0] = lead_to(graph, NODE_RESUME, node, resume, 1,
+                            is_cold(graph, counts.onward | counts.branched | counts.cold_arrivals));
 }
 
 static void follow_return(Graph *graph, GraphNode *node)
@@ -266,5 +278,6 @@ void graph_build(Graph *graph, Ir *scratch, const Cpu *cpu, Location at, const J
     while (graph->instructions < graph->limit && graph->node_count < MAX_NODES - NODE_RESERVE &&
            (node = likeliest_exit(graph)) && (node->block = source_at(graph, scratch, node->at)))
         expand(graph, scratch, node);
+    graph_find_loops(graph);
     graph_lay_out(graph);
 }

@@ -61,7 +61,12 @@ typedef struct {
 
 enum { ENTRY_NODE = 1 };
 
+static inline unsigned likelier_side(const GraphNode *node)
+{
+    return node->next[1] && node->percent > 50;
+}
+
 /* Grows a region of about `limit` instructions at most. `scratch` is used for lifting. */
 void graph_build(Graph *graph, Ir *scratch, const Cpu *cpu, Location at, const JitOptions *options, unsigned limit);
-/* Finds the loops and fills in the order. */
+void graph_find_loops(Graph *graph);
 void graph_lay_out(Graph *graph);

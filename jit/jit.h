@@ -34,13 +34,15 @@ struct JitRegion {
     const uint32_t *site_words;
     unsigned entry_count, extent_count, site_count;
     /* The rest is the caller's. */
-    unsigned generation, cold_exits;
+    unsigned generation;
+    _Atomic unsigned cold_exits;
     bool retired;
 };
 
 /* What the run so far has shown of a block. */
 typedef struct {
     uint32_t onward, branched; /* how often it went each way */
+    uint32_t cold_arrivals;    /* how often generated code came to it by a path that it was compiled without */
     const JitEntry *entry;     /* the code that already starts there, if any */
 } JitCounts;
 

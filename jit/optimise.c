@@ -20,27 +20,34 @@ static IrBits widen(const Program *program, IrBits bits)
     return (IrBits){bits.zeros & kept, bits.ones & 7};
 }
 
-static IrBits bits_of(const Ir *ir, const struct IrKnownSlot *known)
+static IrBits bits_of(const Ir *ir, const IrKnown *known)
 {
-    return known->type != IR_I64 ? (IrBits){0, 0} : known->value ? ir->bits[known->value] : known->bits;
+    return !known ? (IrBits){0, 0} : known->value ? ir->bits[known->value] : known->bits;
 }
 
-static IrBits slot_bits(const Ir *ir, IrSlot slot)
+static bool are_equal(const IrKnown *a, const IrKnown *b)
 {
-    for (unsigned i = 0; i < ir->known_count; i++)
-        if (ir->known[i].slot == slot && ir->known[i].type == IR_I64)
-            return bits_of(ir, &ir->known[i]);
-    return (IrBits){0, 0};
+    return a && b && (a->value ? a->value == b->value : a->group && a->group == b->group);
+}
+
+/* One more than the index of the first slot that shares its value, or 0 if there is no other. */
+static unsigned group_of(const Ir *ir, const IrKnown *known)
+{
+    if (known->value ? ir->holders[known->value] < 2 || ir_is_const(ir, known->value) : !known->group)
+        return 0;
+    for (unsigned i = 0;; i++)
+        if (are_equal(known, &ir->known[i]))
+            return i + 1;
 }
 
 static void take_facts(Label *label, const Ir *ir)
 {
     label->is_reached = label->is_stale = true;
-    for (unsigned i = 0; i < ir->known_count && label->fact_count < MAX_FACTS; i++) {
-        IrBits bits = bits_of(ir, &ir->known[i]);
+    for (const IrKnown *known = ir->known; known < &ir->known[ir->known_count]; known++) {
+        Fact fact = {known->slot, group_of(ir, known), bits_of(ir, known)};
 
-        if (bits.zeros | bits.ones)
-            label->facts[label->fact_count++] = (Fact){ir->known[i].slot, bits};
+        if (known->type == IR_I64 && label->fact_count < MAX_FACTS && (fact.group || fact.bits.zeros | fact.bits.ones))
+            label->facts[label->fact_count++] = fact;
     }
 }
 
@@ -48,22 +55,34 @@ static void take_facts(Label *label, const Ir *ir)
 static void arrive(Program *program, unsigned index)
 {
     Label *label = &program->labels[index];
+    const Ir *ir = &program->ir;
+    const Fact *leaders[IR_KNOWN_SLOTS + 1];
+    unsigned kept = 0;
 
     if (!label->is_reached) {
-        take_facts(label, &program->ir);
+        take_facts(label, ir);
         return;
     }
-    for (unsigned i = label->fact_count; i--;) {
-        IrBits *fact = &label->facts[i].bits, here = slot_bits(&program->ir, label->facts[i].slot);
-        IrBits common = {fact->zeros & here.zeros, fact->ones & here.ones};
+    for (unsigned i = label->fact_count; i--;)
+        leaders[label->facts[i].group] = &label->facts[i];
+    for (Fact *fact = label->facts; fact < &label->facts[label->fact_count]; fact++) {
+        const IrKnown *known = ir_known(ir, fact->slot, IR_I64);
+        const Fact *leader = leaders[fact->group];
+        IrBits here = bits_of(ir, known), common = {fact->bits.zeros & here.zeros, fact->bits.ones & here.ones};
 
-        if (common.zeros == fact->zeros && common.ones == fact->ones)
-            continue;
-        label->is_stale = true;
-        *fact = widen(program, common);
-        if (!(fact->zeros | fact->ones))
-            label->facts[i] = label->facts[--label->fact_count];
+        if (fact->group && fact != leader && !are_equal(known, ir_known(ir, leader->slot, IR_I64))) {
+            fact->group = 0;
+            label->is_stale = true;
+        }
+        if (common.zeros != fact->bits.zeros || common.ones != fact->bits.ones) {
+            fact->bits = widen(program, common);
+            label->is_stale = true;
+        }
     }
+    for (const Fact *fact = label->facts; fact < &label->facts[label->fact_count]; fact++)
+        if (fact->group || fact->bits.zeros | fact->bits.ones)
+            label->facts[kept++] = *fact;
+    label->fact_count = kept;
 }
 
 static IrRef replay(Program *program, IrOp op, const IrRef *values)
@@ -86,7 +105,7 @@ static unsigned branch(Program *program, const GraphNode *node, IrRef condition,
     if (ir_is_const(ir, condition))
         return node->next[ir->ops[condition].imm];
     ir_emit(ir, (IrOp){.code = IR_GOTO_IF,
-                       .args = {ir_op_imm(ir, IR_XOR, condition, side)},
+                       .args = {side ? ir_cmp_imm(ir, COND_EQ, condition, 0) : condition},
                        .aux = node->next[!side],
                        .imm = side ? 100 - node->percent : node->percent});
     arrive(program, node->next[!side]);
@@ -159,7 +178,7 @@ static void add_run(Program *program, unsigned index)
     ir_emit(ir, (IrOp){.code = IR_LABEL, .aux = index});
     ir_forget(ir);
     for (unsigned i = 0; i < label->fact_count; i++)
-        ir_know(ir, label->facts[i].slot, label->facts[i].bits);
+        ir_know(ir, label->facts[i].slot, label->facts[i].bits, label->facts[i].group);
     for (;;) {
         const GraphNode *node = &graph->nodes[index];
         unsigned position = program->labels[index].position + 1;

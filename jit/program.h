@@ -36,6 +36,7 @@ typedef struct {
 
 typedef struct {
     IrSlot slot;
+    unsigned group; /* if not 0, it equals the other slots of that group */
     IrBits bits;
 } Fact;
 

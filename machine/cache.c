@@ -186,7 +186,9 @@ static JitCounts counts_at(void *context, const Location *at)
 {
     const Node *node = existing_node(context, at);
 
-    return node ? (JitCounts){node->block.taken[BLOCK_ONWARD], node->block.taken[BLOCK_BRANCH], node->entry} : (JitCounts){0};
+    return node ? (JitCounts){node->block.taken[BLOCK_ONWARD], node->block.taken[BLOCK_BRANCH], node->cold_arrivals,
+                              node->entry}
+                : (JitCounts){0};
 }
 
 /* The region's other blocks were about to become hot too. They now have to earn that by running outside it. */

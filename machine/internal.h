@@ -17,6 +17,7 @@ enum { MODE_SINGLE = MODE_PENDING << 1 };
 typedef struct {
     Block block;
     JitEntry *_Atomic entry;
+    _Atomic uint32_t cold_arrivals;
     unsigned generation; /* how many regions it has headed */
     unsigned runs;       /* in lockstep, which recompiles once there is a profile */
     UT_hash_handle hh;

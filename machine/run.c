@@ -67,6 +67,13 @@ static JitExit enter_jit(Runner *runner, const JitEntry *entry, uint64_t limit)
     return jit_recover(runner->machine->jit, cpu);
 }
 
+static void note_cold_exit(Runner *runner, JitRegion *region)
+{
+    if (++region->cold_exits == (unsigned)COLD_EXITS << region->generation)
+        cache_retire(runner->machine, region);
+    cache_find(runner, false, false)->cold_arrivals++;
+}
+
 void run_compiled(Runner *runner, const JitEntry *entry, uint64_t limit)
 {
     JitExit exit = enter_jit(runner, entry, limit);
@@ -76,8 +83,8 @@ void run_compiled(Runner *runner, const JitEntry *entry, uint64_t limit)
     runner->jit_link = exit.link;
     if (exit.kind == JIT_EXIT_RETRY)
         step(runner);
-    else if (exit.kind == JIT_EXIT_COLD && ++exit.region->cold_exits == (unsigned)COLD_EXITS << exit.region->generation)
-        cache_retire(runner->machine, exit.region);
+    else if (exit.kind == JIT_EXIT_COLD)
+        note_cold_exit(runner, exit.region);
 }
 
 /* The generated code for Cpu.at, if it has or deserves any. */

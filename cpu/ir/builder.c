@@ -37,6 +37,7 @@ static IrRef append(Ir *ir, const IrOp *op, IrBits bits)
     }
     ir->ops[ir->count] = *op;
     ir->bits[ir->count] = bits;
+    ir->holders[ir->count] = 0;
     return (IrRef)ir->count++;
 }
 
@@ -45,74 +46,113 @@ IrRef ir_append(Ir *ir, IrOp op)
     return append(ir, &op, known_bits(ir, &op));
 }
 
-static bool is_in_slot(const Ir *ir, IrRef value)
-{
-    for (unsigned i = 0; i < ir->known_count; i++)
-        if (ir->known[i].value == value)
-            return true;
-    return false;
-}
-
 bool ir_can_bypass(const Ir *ir, IrRef value, IrRef operand)
 {
-    return !is_in_slot(ir, value) || is_in_slot(ir, operand);
+    return !ir->holders[value] || ir->holders[operand];
 }
 
-static struct IrKnownSlot *find_known(Ir *ir, const IrOp *op)
+/* The Cpu comes first, so no other slot has the key of a banked one. */
+static unsigned slot_key(IrSlot slot)
 {
-    for (unsigned i = 0; i < ir->known_count; i++)
-        if (ir->known[i].slot == op->aux && ir->known[i].type == op->type)
-            return &ir->known[i];
+    return slot & IR_BANKED ? slot - IR_BANKED : slot / 8;
+}
+
+const IrKnown *ir_known(const Ir *ir, IrSlot slot, IrType type)
+{
+    unsigned index = ir->known_index[slot_key(slot)];
+
+    if (type == IR_I64)
+        return index < ir->known_count && ir->known[index].slot == slot ? &ir->known[index] : NULL;
+    for (index = 0; index < ir->known_count; index++)
+        if (ir->known[index].slot == slot && ir->known[index].type == type)
+            return &ir->known[index];
     return NULL;
 }
 
-static void add_known(Ir *ir, struct IrKnownSlot known)
+static void place_known(Ir *ir, unsigned index)
 {
-    if (ir->known_count < IR_KNOWN_SLOTS)
-        ir->known[ir->known_count++] = known;
+    if (ir->known[index].type == IR_I64)
+        ir->known_index[slot_key(ir->known[index].slot)] = (uint8_t)index;
 }
 
-void ir_know(Ir *ir, IrSlot slot, IrBits bits)
+static void add_known(Ir *ir, IrSlot slot, IrType type, IrRef value)
 {
-    add_known(ir, (struct IrKnownSlot){slot, IR_I64, ir_is_exact(bits) ? ir_const(ir, bits.ones) : IR_NONE, bits});
+    if (ir->known_count == IR_KNOWN_SLOTS)
+        return;
+    ir->known[ir->known_count] = (IrKnown){slot, type, .value = value};
+    ir->holders[value]++;
+    place_known(ir, ir->known_count++);
+}
+
+static void remove_known(Ir *ir, unsigned index)
+{
+    ir->holders[ir->known[index].value]--;
+    if (index == --ir->known_count)
+        return;
+    ir->known[index] = ir->known[ir->known_count];
+    place_known(ir, index);
+}
+
+void ir_know(Ir *ir, IrSlot slot, IrBits bits, unsigned group)
+{
+    add_known(ir, slot, IR_I64, ir_is_exact(bits) ? ir_const(ir, bits.ones) : IR_NONE);
+    ir->known[ir->known_count - 1].bits = bits;
+    ir->known[ir->known_count - 1].group = (uint8_t)group;
 }
 
 static IrRef emit_get(Ir *ir, const IrOp *op)
 {
-    struct IrKnownSlot *known = find_known(ir, op);
+    const IrKnown *known = ir_known(ir, op->aux, op->type);
 
-    if (known)
-        return known->value ? known->value : (known->value = append(ir, op, known->bits));
+    if (known && known->value)
+        return known->value;
 
-    IrRef value = append(ir, op, (IrBits){0, 0});
-    add_known(ir, (struct IrKnownSlot){op->aux, op->type, .value = value});
+    IrRef value = append(ir, op, known ? known->bits : (IrBits){0, 0});
+    if (!known)
+        add_known(ir, op->aux, op->type, value);
+    for (IrKnown *other = ir->known; known && other < &ir->known[ir->known_count]; other++) {
+        if (other == known || (known->group && other->group == known->group)) {
+            other->value = value;
+            ir->holders[value]++;
+        }
+    }
     return value;
 }
 
 static IrRef emit_put(Ir *ir, const IrOp *op)
 {
-    const struct IrKnownSlot *known = find_known(ir, op);
+    IrKnown *known = (IrKnown *)ir_known(ir, op->aux, op->type);
+    IrRef value = op->args[0];
 
-    if (known && known->value == op->args[0])
+    if (known && known->value == value)
         return IR_NONE;
-    for (unsigned i = ir->known_count; i--;)
-        if (ir_slots_overlap(ir->known[i].slot, ir->known[i].type, op->aux, op->type))
-            ir->known[i] = ir->known[--ir->known_count];
-    add_known(ir, (struct IrKnownSlot){op->aux, op->type, .value = op->args[0]});
+    if (known) {
+        ir->holders[known->value]--;
+        ir->holders[value]++;
+        known->value = value;
+        known->group = 0;
+    } else {
+        add_known(ir, op->aux, op->type, value);
+    }
+    for (unsigned i = op->type == IR_I64 ? 0 : ir->known_count; i--;)
+        if (ir->known[i].type != op->type && ir_slots_overlap(ir->known[i].slot, ir->known[i].type, op->aux, op->type))
+            remove_known(ir, i);
     return append(ir, op, (IrBits){0, 0});
 }
 
 static void slide_known_slots(Ir *ir, uint32_t slots)
 {
     for (unsigned i = ir->known_count; i--;) {
-        struct IrKnownSlot *known = &ir->known[i];
+        IrKnown *known = &ir->known[i];
 
         if (!(known->slot & IR_BANKED))
             continue;
         known->slot -= slots;
         if (known->slot - IR_BANKED >= ir->bank_slots)
-            *known = ir->known[--ir->known_count];
+            remove_known(ir, i);
     }
+    for (unsigned i = 0; i < ir->known_count; i++)
+        place_known(ir, i);
 }
 
 static IrRef emit_shared(Ir *ir, const IrOp *op)
@@ -123,7 +163,7 @@ static IrRef emit_shared(Ir *ir, const IrOp *op)
     uint64_t hash = (head + (op->imm + op->aux) * 0xd6e8feb86659fd93) * 0x9e3779b97f4a7c15;
     IrRef *bucket = &ir->shared[(hash >> 40) % IR_SHARED_BUCKETS];
     if (*bucket >= ir->first && memcmp(&ir->ops[*bucket], op, sizeof *op) == 0 &&
-        (op->code == IR_CONST || ir->count - *bucket < SHARING_DISTANCE || is_in_slot(ir, *bucket)))
+        (op->code == IR_CONST || ir->count - *bucket < SHARING_DISTANCE || ir->holders[*bucket]))
         return *bucket;
 
     IrBits bits = known_bits(ir, op);
@@ -140,7 +180,10 @@ IrRef ir_emit(Ir *ir, IrOp op)
     case IR_CONST: return emit_shared(ir, &op);
     case IR_GET: return emit_get(ir, &op);
     case IR_PUT: return emit_put(ir, &op);
-    case IR_HELPER: ir->known_count = 0; break;
+    case IR_HELPER:
+        while (ir->known_count)
+            remove_known(ir, ir->known_count - 1);
+        break;
     case IR_SLIDE: slide_known_slots(ir, op.aux); break;
     case IR_LOAD:
     case IR_STORE: fold_address(ir, &op); break;

@@ -4,7 +4,7 @@
 
 #include "cpu/ir/evaluate.h"
 
-enum { MAX_DISPLACEMENT = MEMORY_GUARD / 4 };
+enum { MAX_DISPLACEMENT = MEMORY_GUARD / 4, MULTIPLY_LATENCY = 3 };
 
 static bool is_op_imm(const Ir *ir, IrRef ref, IrCode code, uint64_t *imm)
 {
@@ -19,6 +19,11 @@ static bool is_op_imm(const Ir *ir, IrRef ref, IrCode code, uint64_t *imm)
 static bool is_boolean(const Ir *ir, IrRef ref)
 {
     return (ir->bits[ref].zeros | 1) == UINT64_MAX;
+}
+
+static bool is_condition(const Ir *ir, IrRef ref)
+{
+    return ir->ops[ref].code == IR_CMP || ir->ops[ref].code == IR_FLAG;
 }
 
 /* A value with the same low 32 bits. */
@@ -83,7 +88,9 @@ static IrRef fold_comparison(Ir *ir, IrOp *op, uint64_t k)
         return ir_const(ir, negated);
     if (cond == COND_LEU)
         op->aux = COND_EQ + negated;
-    return op->aux <= COND_NE && is_boolean(ir, a) ? ir_op_imm(ir, IR_XOR, a, !negated) : IR_NONE;
+    if (op->aux == COND_NE && is_boolean(ir, a))
+        return a;
+    return op->aux == COND_EQ && is_condition(ir, a) ? ir_op_imm(ir, IR_XOR, a, 1) : IR_NONE;
 }
 
 static IrRef fold_with_constant(Ir *ir, IrOp *op, uint64_t k)
@@ -103,7 +110,7 @@ static IrRef fold_with_constant(Ir *ir, IrOp *op, uint64_t k)
     case IR_AND: return (ir->bits[a].zeros | (k & mask)) == UINT64_MAX ? a : IR_NONE;
     case IR_OR: unchanged = (k & ~ir->bits[a].ones) == 0; break;
     case IR_XOR:
-        if (k == 1 && (source.code == IR_CMP || source.code == IR_FLAG)) {
+        if (k == 1 && is_condition(ir, a)) {
             source.aux ^= 1;
             return ir_emit(ir, source);
         }
@@ -139,6 +146,56 @@ static IrRef fold_bitcast(Ir *ir, const IrOp *op)
     if (source->code != IR_BITCAST)
         return IR_NONE;
     return op->type == IR_I32 ? ir_zext32(ir, source->args[0]) : source->args[0];
+}
+
+static IrRef fold_select(Ir *ir, const IrOp *op)
+{
+    const IrOp *condition = &ir->ops[op->args[0]], *then = &ir->ops[op->args[1]], *otherwise = &ir->ops[op->args[2]];
+
+    if (condition->code == IR_CONST || then == otherwise) {
+        IrRef chosen = op->args[condition->code == IR_CONST && condition->imm ? 1 : 2];
+        return op->type == IR_I32 ? ir_zext32(ir, chosen) : chosen;
+    }
+    if (then->code == IR_CONST && otherwise->code == IR_CONST && then->imm <= 1 && then->imm + otherwise->imm == 1)
+        return ir_op_imm(ir, IR_XOR, op->args[0], otherwise->imm);
+    return IR_NONE;
+}
+
+/* A value as a multiple of another, with the cycles that it takes to compute from that one. */
+typedef struct {
+    IrRef base;
+    uint64_t factor;
+    unsigned latency;
+} Multiple;
+
+static Multiple as_multiple(const Ir *ir, const IrOp *op, IrRef ref, unsigned depth)
+{
+    const Multiple itself = {ref, 1, 0};
+    bool by_constant = ir_is_const(ir, op->args[1]);
+
+    if (op->type != IR_I64 || !depth ||
+        (by_constant ? op->code != IR_SHL && op->code != IR_MUL : op->code != IR_ADD && op->code != IR_SUB))
+        return itself;
+
+    Multiple a = as_multiple(ir, &ir->ops[op->args[0]], op->args[0], depth - 1);
+    uint64_t k = ir->ops[op->args[1]].imm;
+    if (by_constant)
+        return op->code == IR_MUL ? (Multiple){a.base, a.factor * k, a.latency + MULTIPLY_LATENCY}
+                                  : (Multiple){a.base, a.factor << k % 64, a.latency + 1};
+
+    Multiple b = as_multiple(ir, &ir->ops[op->args[1]], op->args[1], depth - 1);
+    if (a.base != b.base)
+        return itself;
+    return (Multiple){a.base, op->code == IR_ADD ? a.factor + b.factor : a.factor - b.factor,
+                      1 + (a.latency > b.latency ? a.latency : b.latency)};
+}
+
+/* Compilers for guests whose multiplier is slow spell a product as a long chain of shifts and sums. */
+static IrRef fold_product(Ir *ir, const IrOp *op)
+{
+    Multiple product = as_multiple(ir, op, IR_NONE, MULTIPLY_LATENCY + 1);
+
+    return product.latency > MULTIPLY_LATENCY ? ir_op_imm(ir, IR_MUL, product.base, product.factor) : IR_NONE;
 }
 
 static void put_constant_second(const Ir *ir, IrOp *op)
@@ -177,11 +234,7 @@ IrRef fold(Ir *ir, IrOp *op)
     case IR_COMPUTE: return IR_NONE;
     case IR_BITCAST: return fold_bitcast(ir, op);
     case IR_FLAG: return ir_is_const(ir, args[0]) ? fold_flag(ir, op) : IR_NONE;
-    case IR_SELECT:
-        if (!ir_is_const(ir, args[0]) && args[1] != args[2])
-            return IR_NONE;
-        IrRef chosen = ir_is_const(ir, args[0]) && ops[args[0]].imm ? args[1] : args[2];
-        return op->type == IR_I32 ? ir_zext32(ir, chosen) : chosen;
+    case IR_SELECT: return fold_select(ir, op);
     case IR_SEXT:
         if (op->type == IR_I64 && is_sign_extended(ir, args[0], op->aux))
             return args[0];
@@ -196,6 +249,10 @@ IrRef fold(Ir *ir, IrOp *op)
         args[1] = without_extension(ir, args[1]);
     }
     put_constant_second(ir, op);
+
+    IrRef product = fold_product(ir, op);
+    if (product)
+        return product;
     if (ir_is_const(ir, args[1]))
         return fold_with_constant(ir, op, ops[args[1]].imm);
     return args[0] == args[1] ? fold_equal_operands(ir, op) : IR_NONE;

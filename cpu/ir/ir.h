@@ -35,7 +35,7 @@ typedef uint16_t IrRef;
 enum { IR_NONE = 0 };
 
 /* An offset in the guest's structure, or IR_BANKED and an index in the bank. A slot holds an IR_I64, IR_F32 or IR_F64;
- * slots of different types may overlap. */
+ * float slots may overlap one another. */
 typedef uint32_t IrSlot;
 enum { IR_BANKED = 1 << 24 };
 
@@ -80,7 +80,16 @@ static inline bool ir_is_exact(IrBits bits)
     return (bits.zeros | bits.ones) == UINT64_MAX;
 }
 
-enum { IR_CAPACITY = 16384, IR_SHARED_BUCKETS = 512, IR_KNOWN_SLOTS = 256 };
+/* What the builder knows of a slot. */
+typedef struct {
+    IrSlot slot;
+    uint8_t type;
+    uint8_t group; /* if not 0, it equals the other slots of that group */
+    IrRef value;   /* IR_NONE until the slot is read */
+    IrBits bits;   /* what is known of it until then */
+} IrKnown;
+
+enum { IR_CAPACITY = 16384, IR_SHARED_BUCKETS = 512, IR_KNOWN_SLOTS = 255, IR_SLOT_KEYS = 65536 / 8 };
 
 /* Operations, and what the builder knows of them. Building past the capacity sets `full` and adds nothing. */
 typedef struct {
@@ -89,15 +98,12 @@ typedef struct {
     unsigned bank_slots;
     IrRef first; /* of the run whose values may be used */
     unsigned known_count;
-    struct IrKnownSlot {
-        IrSlot slot;
-        uint8_t type;
-        IrRef value; /* IR_NONE until the slot is read */
-        IrBits bits; /* what is known of it until then */
-    } known[IR_KNOWN_SLOTS];
+    IrKnown known[IR_KNOWN_SLOTS];
+    uint8_t known_index[IR_SLOT_KEYS]; /* where an integer slot is in `known`, if it is there at all */
     IrRef shared[IR_SHARED_BUCKETS];
     IrOp ops[IR_CAPACITY];
     IrBits bits[IR_CAPACITY];
+    uint8_t holders[IR_CAPACITY]; /* how many known slots have each value */
 } Ir;
 
 extern const uint8_t ir_properties[IR_CODE_COUNT];
@@ -161,7 +167,9 @@ IrRef ir_emit(Ir *ir, IrOp op);
 /* Adds an operation just as it is. */
 IrRef ir_append(Ir *ir, IrOp op);
 /* Tells the builder what is known of an integer slot that it has not met. */
-void ir_know(Ir *ir, IrSlot slot, IrBits bits);
+void ir_know(Ir *ir, IrSlot slot, IrBits bits, unsigned group);
+/* Returns NULL if nothing is known of the slot. */
+const IrKnown *ir_known(const Ir *ir, IrSlot slot, IrType type);
 /* Whether using `operand` in place of `value`, which was made from it, keeps no more values alive. */
 bool ir_can_bypass(const Ir *ir, IrRef value, IrRef operand);
 /* Turns what has no effect and no use into IR_NOP. */

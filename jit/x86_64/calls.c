@@ -54,7 +54,9 @@ static void emit_slide(Emitter *e, const IrOp *op)
     alloc_release(&e->a, alloc_leaving(&e->a, op->aux));
 
     JitSite site = before_instruction(e, SITE_RETRY, IR_NONE);
-    ASM(&e->as, CMP, whole(BANK), mem(STATE, (int64_t)op->limit - (int64_t)sizeof(Cpu), 8));
+    ASM(&e->as, MOV, whole(RAX), mem(STATE, (int64_t)op->limit - (int64_t)sizeof(Cpu), 8));
+    ASM(&e->as, ADD, whole(RAX), whole(STATE));
+    ASM(&e->as, CMP, whole(BANK), whole(RAX));
     add_stub(e, STUB_CALL, assemble_jump(&e->as, CC_E, NULL), site)->call = describe_call(e, op, op->helper);
     ASM(&e->as, ADD, whole(BANK), imm(8L * (int32_t)op->aux));
     alloc_slide(&e->a, op->aux);

@@ -27,7 +27,7 @@ X86Operand operand_at(const Emitter *e, Place place, unsigned size)
     case IN_SPILL: return FRAME_WORD(spills, place.index, size);
     case IN_SLOT:
         if (place.index < e->ir->bank_slots)
-            return indexed(STATE, BANK, 1, 8 * (int64_t)place.index - 4 * (int64_t)e->ir->bank_slots, size);
+            return mem(BANK, 8 * (int64_t)place.index - 4 * (int64_t)e->ir->bank_slots, size);
         return mem(STATE, (int64_t)e->program->slots[place.index].slot - (int64_t)sizeof(Cpu), size);
     default: return imm(size == 8 ? (int64_t)place.constant : (int64_t)sign_extend(place.constant, 8 * size));
     }

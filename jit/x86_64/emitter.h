@@ -1,6 +1,6 @@
 /* What the parts of the x86-64 code generator share.
  *
- * rbp points just past the Cpu, r14 holds Cpu.bank, r15 is what is left of the budget, and rax and xmm15 are scratch.
+ * rbp points just past the Cpu, r14 at the bank, r15 is what is left of the budget, and rax and xmm15 are scratch.
  * The host's stack holds only return addresses: a guest's call is a host call, whose way back checks that the guest
  * really returned there. A computed jump or a return has its pc in rax and its mode in ecx. */
 #pragma once

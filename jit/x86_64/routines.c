@@ -45,6 +45,18 @@ void emit_look_up(Assembler *as, const uint64_t *mode)
     ASM(as, ADD, whole(RDX), whole(RSI));
 }
 
+static void emit_store_bank(Assembler *as)
+{
+    ASM(as, SUB, whole(BANK), whole(STATE));
+    ASM(as, MOV, CPU_FIELD(bank, 8), whole(BANK));
+}
+
+static void emit_load_bank(Assembler *as)
+{
+    ASM(as, MOV, whole(BANK), CPU_FIELD(bank, 8));
+    ASM(as, ADD, whole(BANK), whole(STATE));
+}
+
 /* Returns the common tail, which leaves with whatever stop_address says. */
 static const uint8_t *emit_exits(Assembler *as, Routines *routines)
 {
@@ -56,7 +68,7 @@ static const uint8_t *emit_exits(Assembler *as, Routines *routines)
     ASM(as, MOV, FRAME(stop_address), imm(0));
 
     const uint8_t *leave = as->next;
-    ASM(as, MOV, CPU_FIELD(bank, 8), whole(BANK));
+    emit_store_bank(as);
     ASM(as, MOV, FRAME_WORD(registers, BUDGET, 8), whole(BUDGET));
     ASM(as, MOV, whole(RSP), FRAME(entry_stack));
     for (int i = CALLEE_SAVED_COUNT; i--;)
@@ -114,14 +126,14 @@ static void emit_call_c(Assembler *as, Routines *routines)
     routines->call_c = as->next;
     ASM(as, MOV, whole(RDI), mem(RSP, 0, 8));
     ASM(as, MOV, FRAME(stop_address), whole(RDI));
-    ASM(as, MOV, CPU_FIELD(bank, 8), whole(BANK));
+    emit_store_bank(as);
     ASM(as, MOV, FRAME_WORD(registers, BUDGET, 8), whole(BUDGET));
     ASM(as, MOV, whole(BANK), whole(RSP));
     ASM(as, AND, whole(RSP), imm(-16));
     ASM(as, LEA, whole(RDI), mem(STATE, -(int64_t)sizeof(Cpu), 8));
     ASM(as, CALL, whole(RAX));
     ASM(as, MOV, whole(RSP), whole(BANK));
-    ASM(as, MOV, whole(BANK), CPU_FIELD(bank, 8));
+    emit_load_bank(as);
     ASM_BARE(as, RET);
 }
 
@@ -132,7 +144,7 @@ static void emit_enter(Assembler *as, Routines *routines)
     for (int i = 0; i < CALLEE_SAVED_COUNT; i++)
         ASM(as, PUSH, whole(callee_saved[i]));
     ASM(as, LEA, whole(STATE), mem(RDI, sizeof(Cpu), 8));
-    ASM(as, MOV, whole(BANK), CPU_FIELD(bank, 8));
+    emit_load_bank(as);
     ASM(as, MOV, whole(BUDGET), whole(RDX));
     ASM(as, MOV, FRAME(entry_stack), whole(RSP));
     ASM(as, CALL, whole(RSI));
