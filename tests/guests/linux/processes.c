@@ -106,8 +106,8 @@ static void statuses(void)
     siginfo_t info;
     pid_t child = fork();
 
-    while (!child)
-        pause();
+    if (!child)
+        _exit(pause());
     kill(child, SIGSTOP);
     check("stopped", status_of(child), W_STOPCODE(SIGSTOP));
     kill(child, SIGCONT);
