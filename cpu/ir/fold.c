@@ -143,7 +143,7 @@ static IrRef fold_bitcast(Ir *ir, const IrOp *op)
 {
     const IrOp *source = &ir->ops[op->args[0]];
 
-    if (source->code != IR_BITCAST)
+    if (source->code != IR_BITCAST || ir_type_size(source->type) != ir_type_size(op->type))
         return IR_NONE;
     return op->type == IR_I32 ? ir_zext32(ir, source->args[0]) : source->args[0];
 }

@@ -107,6 +107,19 @@ static void control_registers(void)
     check("cexc outlives its operands", state.fsr, DZ << AEXC_SHIFT | DZ);
 }
 
+RUNNER(double_to_single, "movdtox %f0, %o5\n movwtos %o5, %f13\n fmovs %f13, %f12")
+RUNNER(single_to_double, "movstouw %f0, %o5\n movxtod %o5, %f12")
+
+static void moves_between_sizes(void)
+{
+    State state = random_state();
+
+    double_to_single(&state);
+    check("the low half of a double, by way of an integer", state.d.words[0], state.a.u32[1] * 0x100000001ULL);
+    single_to_double(&state);
+    check("a single's bits in a double, by way of an integer", state.d.words[0], state.a.u32[0]);
+}
+
 RUNNER(write_lower, "faddd %f32, %f34, %f30")
 RUNNER(write_upper, "fitoq %f0, %f32")
 RUNNER(enable, "wr %g0, 0, %fprs\n fzero %f62")
@@ -155,6 +168,7 @@ int main(void)
         conditional_moves();
         lexicographic_comparisons();
         control_registers();
+        moves_between_sizes();
         dirty_bits();
         check("a misaligned source", signal_code_of(misaligned_source), FPE_FLTUNK);
         check("a misaligned load", signal_code_of(misaligned_load), FPE_FLTUNK);
