@@ -144,6 +144,7 @@ static void dirty_bits(void)
 RUNNER(misaligned_source, ".word 0x99a00866")
 RUNNER(misaligned_result, ".word 0x9da00060")
 RUNNER(misaligned_load, ".word 0xdd120000")
+RUNNER(power_down, "shutdown")
 
 static sigjmp_buf escape;
 
@@ -164,6 +165,8 @@ static int signal_code_of(void (*run)(State *))
 int main(void)
 {
     sigaction(SIGFPE, &(struct sigaction){.sa_sigaction = leave, .sa_flags = SA_SIGINFO}, NULL);
+    sigaction(SIGILL, &(struct sigaction){.sa_sigaction = leave, .sa_flags = SA_SIGINFO}, NULL);
+    check("shutdown is privileged", signal_code_of(power_down), ILL_PRVOPC);
     for (int round = 0; round < ROUNDS && !failed; round++) {
         conditional_moves();
         lexicographic_comparisons();
