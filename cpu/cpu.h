@@ -37,6 +37,7 @@ typedef enum {
     TRAP_BUS,        /* value: the address, which lies past the end of a mapped file */
     TRAP_ALIGNMENT,  /* value: the address */
     TRAP_STALE_CODE, /* value: the address of rewritten code; never leaves the run loop */
+    TRAP_AGAIN,      /* the instruction lost a race with another thread and must start over; nor does this */
     TRAP_GUEST,      /* a guest numbers its own traps from here */
 } TrapKind;
 
@@ -86,7 +87,7 @@ typedef struct {
     size_t (*backtrace)(const Cpu *cpu, uint64_t *pcs, size_t capacity);
 } Guest;
 
-enum { CPU_SCRATCH_WORDS = 512 };
+enum { CPU_SCRATCH_WORDS = 1024 };
 
 struct Cpu {
     const Guest *guest;

@@ -1,5 +1,7 @@
 /* Memory accesses as the host will make them. The host's pages catch what is unmapped or forbidden, which leaves
  * alignment and range. Both are checked on the base register, so one check serves every later access through it. */
+#include <stdlib.h>
+
 #include "cpu/ir/fold.h"
 #include "jit/program.h"
 
@@ -51,13 +53,27 @@ static bool split_sum(const Ir *ir, const IrOp *op, IrRef terms[2])
     return has_bits(ir, terms[1], mask, 0);
 }
 
+/* A value a few steps from one that is in reach is at worst in the guard. */
+static bool is_in_reach(const Ir *ir, const MemoryLayout *layout, IrRef value)
+{
+    for (int64_t slack = MEMORY_GUARD / 2; !has_bits(ir, value, -layout->reach, 0); value = ir->ops[value].args[0]) {
+        const IrOp *sum = &ir->ops[value];
+        uint64_t step = ir->ops[sum->args[1]].imm;
+
+        if (sum->code != IR_ADD || sum->type != IR_I64 || !ir_is_const(ir, sum->args[1]) ||
+            step + MEMORY_GUARD > 2ULL * MEMORY_GUARD || (slack -= labs((int64_t)step)) < 0)
+            return false;
+    }
+    return true;
+}
+
 IrRef lower_access(Ir *ir, const MemoryLayout *layout, IrOp op, bool journal)
 {
     if (op.code == IR_LOAD || op.code == IR_STORE)
         fold_address(ir, &op);
 
     uint64_t mask = ir_alignment_mask(op.aux), low_bits = -op.imm & mask;
-    bool in_reach = op.aux & IR_ADDRESS_32 || has_bits(ir, op.args[0], -layout->reach, 0);
+    bool in_reach = op.aux & IR_ADDRESS_32 || is_in_reach(ir, layout, op.args[0]);
     IrRef terms[2];
     bool is_split = in_reach && split_sum(ir, &op, terms);
 

@@ -13,16 +13,12 @@ static const OpInfo *current(const Allocator *a)
 
 static IrType type_of(const Allocator *a, IrRef value)
 {
-    const IrOp *op = &a->program->ir.ops[value];
-
-    return ir_is_float(op->type) && op->code != IR_FCMP ? op->type : IR_I64;
+    return ir_result_type(&a->program->ir.ops[value]);
 }
 
-RegisterSet alloc_class(IrType type)
+RegisterSet alloc_class(const Allocator *a, IrType type)
 {
-    RegisterSet integers = (1U << FIRST_FLOAT_REGISTER) - 1;
-
-    return host_allocatable & (ir_is_float(type) ? ~integers : integers);
+    return a->allocatable & ((1ULL << CLASS_SIZE) - 1) << CLASS_SIZE * class_of(type);
 }
 
 Place alloc_slot_place(const Allocator *a, unsigned slot)
@@ -184,7 +180,7 @@ static RegisterSet free_registers(const Allocator *a, IrType type)
     RegisterSet unused = 0;
     int reg;
 
-    FOR_EACH_BIT (reg, alloc_class(type) & ~a->locked)
+    FOR_EACH_BIT (reg, alloc_class(a, type) & ~a->locked)
         unused |= (RegisterSet)(!a->slots_in[reg] && !a->values_in[reg]) << reg;
     return unused;
 }
@@ -192,7 +188,7 @@ static RegisterSet free_registers(const Allocator *a, IrType type)
 /* The register in which the end of this run wants the slot. */
 static RegisterSet goal_for(const Allocator *a, unsigned slot)
 {
-    return a->goal && a->goal->in_register & slot_bit(slot) ? 1U << a->goal->registers[slot] : 0;
+    return a->goal && a->goal->in_register & slot_bit(slot) ? 1ULL << a->goal->registers[slot] : 0;
 }
 
 static int take_register(Allocator *a, IrType type, RegisterSet first_choice, RegisterSet second_choice)
@@ -202,15 +198,15 @@ static int take_register(Allocator *a, IrType type, RegisterSet first_choice, Re
 
     if (unused) {
         RegisterSet unclaimed = unused & ~a->goal_registers;
-        reg = __builtin_ctz(unused & first_choice    ? unused & first_choice
-                            : unused & second_choice ? unused & second_choice
-                            : unclaimed              ? unclaimed
-                                                     : unused);
+        reg = __builtin_ctzll(unused & first_choice    ? unused & first_choice
+                              : unused & second_choice ? unused & second_choice
+                              : unclaimed              ? unclaimed
+                                                       : unused);
     } else {
-        reg = least_wanted(a, alloc_class(type) & ~a->locked);
+        reg = least_wanted(a, alloc_class(a, type) & ~a->locked);
         evict(a, reg);
     }
-    a->locked |= 1U << reg;
+    a->locked |= 1ULL << reg;
     return reg;
 }
 
@@ -253,7 +249,7 @@ int alloc_use(Allocator *a, IrRef value)
     Active *active = find_active(a, value);
     if (active->reg == NO_REGISTER)
         load(a, active);
-    a->locked |= 1U << active->reg;
+    a->locked |= 1ULL << active->reg;
     return active->reg;
 }
 
@@ -332,7 +328,7 @@ int alloc_result(Allocator *a, IrRef preferred_operand)
     if (!free_registers(a, type_of(a, (IrRef)a->ref)))
         a->locked = locked;
     reg = take_register(a, type_of(a, (IrRef)a->ref), result_goal(a),
-                        preferred.kind == IN_REGISTER ? 1U << preferred.index : 0);
+                        preferred.kind == IN_REGISTER ? 1ULL << preferred.index : 0);
     a->locked |= locked;
     return activate(a, reg, (Place){0})->reg;
 }
@@ -344,7 +340,7 @@ int alloc_fresh_result(Allocator *a)
 
 void alloc_clobber(Allocator *a, int reg)
 {
-    a->locked |= 1U << reg;
+    a->locked |= 1ULL << reg;
     evict(a, reg);
 }
 

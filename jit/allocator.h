@@ -7,21 +7,28 @@
 
 #include "jit/program.h"
 
-/* Integer registers come first, and then the host's float registers. */
-enum { HOST_REGISTERS = 32, FIRST_FLOAT_REGISTER = 16, NO_REGISTER = -1, MAX_ACTIVE = 160 };
+/* The host's registers are numbered class by class. */
+typedef enum { CLASS_INTEGER, CLASS_VECTOR, CLASS_EXTENDED, CLASSES } RegisterClass;
+enum { CLASS_SIZE = 16, FIRST_EXTENDED_REGISTER = 2 * CLASS_SIZE, HOST_REGISTERS = FIRST_EXTENDED_REGISTER + 8 };
+enum { NO_REGISTER = -1, MAX_ACTIVE = 160 };
 
-typedef uint32_t RegisterSet;
+static inline RegisterClass class_of(IrType type)
+{
+    return type == IR_F80 ? CLASS_EXTENDED : ir_is_float(type) ? CLASS_VECTOR : CLASS_INTEGER;
+}
 
-#define FOR_EACH_BIT(bit, set)                                                                 \
-    for (uint32_t rest_##bit = (set); rest_##bit && ((bit) = __builtin_ctz(rest_##bit), true); \
+typedef uint64_t RegisterSet;
+
+#define FOR_EACH_BIT(bit, set)                                                                   \
+    for (uint64_t rest_##bit = (set); rest_##bit && ((bit) = __builtin_ctzll(rest_##bit), true); \
          rest_##bit &= rest_##bit - 1)
 
 typedef enum { IN_NOTHING, IN_REGISTER, IN_CONSTANT, IN_SLOT, IN_SPILL } PlaceKind;
 
 typedef struct {
     uint8_t kind;  /* a PlaceKind */
-    uint8_t type;  /* IR_I64, IR_F32 or IR_F64 */
-    uint8_t index; /* of the register, slot or spill word */
+    uint8_t type;  /* an IrType */
+    uint8_t index; /* of the register, slot or spill */
     uint64_t constant;
 } Place;
 
@@ -47,7 +54,7 @@ typedef struct {
 typedef struct {
     IrRef ref, next_use;
     int8_t reg;
-    Place home; /* a slot that still holds it, a spill word, or nothing */
+    Place home; /* a slot that still holds it, a spill, or nothing */
 } Active;
 
 typedef struct Emitter Emitter;
@@ -63,7 +70,7 @@ typedef struct {
     Bindings now;
     SlotSet slots_in[HOST_REGISTERS];
     uint8_t values_in[HOST_REGISTERS];
-    RegisterSet locked;
+    RegisterSet allocatable, locked;
     uint32_t wanted[MAX_SLOTS]; /* the position at which each bound slot is next wanted */
     const Bindings *goal;       /* those of the label at which this run ends, if they are decided */
     RegisterSet goal_registers;
@@ -74,16 +81,21 @@ typedef struct {
     Arrangement arrangements[MAX_NODES];
 } Allocator;
 
-enum { SPILL_WORDS = 64 };
+enum { SPILLS = 64 };
 
 /* The host supplies these. A copy changes no condition flag, and no register but its target and a scratch one. */
-extern const RegisterSet host_allocatable;
-extern const int host_scratch[2]; /* an integer and a float register that are never allocated */
+RegisterSet host_allocatable(const Guest *guest);
+extern const int host_scratch[CLASSES]; /* never allocated */
 void host_copy(Emitter *emitter, Place to, Place from);
 
 static inline Place register_place(int reg, IrType type)
 {
     return (Place){IN_REGISTER, ir_is_float(type) ? type : IR_I64, (uint8_t)reg, 0};
+}
+
+static inline Place constant_place(uint64_t value)
+{
+    return (Place){IN_CONSTANT, IR_I64, 0, value};
 }
 
 /* For each operation: begin, take the operands, take the result, and end. Taking an operand or the result may emit
@@ -116,7 +128,7 @@ RegisterSet alloc_occupied(const Allocator *a);
 Place alloc_slot_place(const Allocator *a, unsigned slot);
 /* Where a slot's value is best read from. */
 Place alloc_binding(const Allocator *a, unsigned slot);
-RegisterSet alloc_class(IrType type);
+RegisterSet alloc_class(const Allocator *a, IrType type);
 void alloc_adopt(Allocator *a, const Bindings *bindings);
 
 /* edges.c */

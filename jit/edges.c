@@ -11,6 +11,7 @@ void edges_start(Allocator *a, const Program *program, Emitter *emitter, bool is
 {
     a->program = program;
     a->emitter = emitter;
+    a->allocatable = host_allocatable(program->graph.cpu->guest);
     a->overflowed = false;
     for (unsigned i = ENTRY_NODE; i < program->graph.node_count; i++) {
         if (!program->labels[i].is_reached)
@@ -34,7 +35,7 @@ static void find_goal(Allocator *a)
         a->goal = &a->arrangements[a->program->ir.ops[a->ref].aux].bindings;
     a->goal_registers = 0;
     FOR_EACH_SLOT (slot, a->goal->in_register)
-        a->goal_registers |= 1U << a->goal->registers[slot];
+        a->goal_registers |= 1ULL << a->goal->registers[slot];
 }
 
 static void clear(Arrangement *arrangement, int debt)
@@ -127,15 +128,15 @@ static void assign_registers(const Allocator *a, const Label *label, Bindings *t
     for (int round = 0; round < 2; round++) {
         for (SlotSet rest = slots & ~to->in_register; rest;) {
             unsigned slot = soonest(label, rest);
-            RegisterSet choices = alloc_class(a->program->slots[slot].type) & ~taken;
+            RegisterSet choices = alloc_class(a, a->program->slots[slot].type) & ~taken;
 
             rest &= ~slot_bit(slot);
             if (round == 0)
-                choices &= a->now.in_register & slot_bit(slot) ? 1U << a->now.registers[slot] : 0;
+                choices &= a->now.in_register & slot_bit(slot) ? 1ULL << a->now.registers[slot] : 0;
             if (!choices)
                 continue;
             to->in_register |= slot_bit(slot);
-            to->registers[slot] = (int8_t)__builtin_ctz(choices);
+            to->registers[slot] = (int8_t)__builtin_ctzll(choices);
             taken |= choices & -choices;
         }
     }
@@ -206,17 +207,17 @@ static void shuffle(Allocator *a, int8_t *sources)
 
         for (int reg = 0; reg < HOST_REGISTERS; reg++) {
             if (sources[reg] != NO_REGISTER && sources[reg] != reg) {
-                waiting |= 1U << reg;
-                read |= 1U << sources[reg];
+                waiting |= 1ULL << reg;
+                read |= 1ULL << sources[reg];
             }
         }
         if (!waiting)
             return;
 
-        int reg = __builtin_ctz(waiting & ~read ? waiting & ~read : waiting);
-        IrType type = reg >= FIRST_FLOAT_REGISTER ? IR_F64 : IR_I64;
+        int reg = __builtin_ctzll(waiting & ~read ? waiting & ~read : waiting);
+        IrType type = (const IrType[CLASSES]){IR_I64, IR_V256, IR_F80}[reg / CLASS_SIZE];
         if (read >> reg & 1) {
-            int scratch = host_scratch[ir_is_float(type)];
+            int scratch = host_scratch[class_of(type)];
 
             host_copy(a->emitter, register_place(scratch, type), register_place(reg, type));
             for (int other = 0; other < HOST_REGISTERS; other++)
@@ -237,7 +238,7 @@ static void conform(Allocator *a, const Label *label, const Bindings *to)
     memset(sources, NO_REGISTER, sizeof sources);
     FOR_EACH_SLOT (slot, to->in_register & a->now.in_register) {
         sources[to->registers[slot]] = a->now.registers[slot];
-        filled |= 1U << to->registers[slot];
+        filled |= 1ULL << to->registers[slot];
     }
     shuffle(a, sources);
     FOR_EACH_SLOT (slot, to->in_register) {
@@ -245,7 +246,7 @@ static void conform(Allocator *a, const Label *label, const Bindings *to)
 
         if (!(filled >> place.index & 1))
             host_copy(a->emitter, place, alloc_binding(a, slot));
-        filled |= 1U << place.index;
+        filled |= 1ULL << place.index;
     }
     alloc_adopt(a, to);
 }

@@ -29,21 +29,16 @@ typedef struct {
     unsigned entry_count, link_count;
 } Output;
 
-/* The state in which generated code stopped. */
-typedef struct {
-    const uint8_t *address; /* within its site, or NULL if Cpu.at is already right */
-    const uint64_t *registers;
-} HostStop;
-
 typedef enum { EMIT_DONE, EMIT_TOO_LARGE, EMIT_NO_ROOM } EmitResult;
 
 bool host_is_capable(void);
 /* Writes the shared routines. Returns NULL if memory runs out; the result is freed with free. */
-Emitter *host_create(CodeSpace *space);
+Emitter *host_create(CodeSpace *space, const Guest *guest);
 EmitResult host_emit(Emitter *emitter, const Program *program, Output *output);
 void host_patch(const CodeSpace *space, const uint8_t *jump, const uint8_t *target);
 
-/* These leave Cpu.bank and Cpu.float_env right, and Cpu.executed right but for the site's debt. */
-HostStop host_run(const Emitter *emitter, Cpu *cpu, const uint8_t *code, uint64_t limit);
-HostStop host_recover(const Emitter *emitter, Cpu *cpu);
+/* These leave Cpu.bank and Cpu.float_env right, and Cpu.executed right but for the site's debt. They return an
+ * address within the site at which the code stopped, or NULL if Cpu.at is already right. */
+const uint8_t *host_run(const Emitter *emitter, Cpu *cpu, const uint8_t *code, uint64_t limit);
+const uint8_t *host_recover(const Emitter *emitter, Cpu *cpu);
 bool host_catch_fault(const Emitter *emitter, Cpu *cpu, void *context);

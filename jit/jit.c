@@ -54,7 +54,7 @@ static bool map_code(CodeSpace *space, size_t size)
     return false;
 }
 
-Jit *jit_create(size_t cache_size)
+Jit *jit_create(const Guest *guest, size_t cache_size)
 {
     /* A region's tables are larger than its code. */
     size_t code_size = (cache_size / 3 < MAX_CODE_SIZE ? cache_size / 3 : MAX_CODE_SIZE) & -(size_t)TABLE_SIZE;
@@ -71,7 +71,7 @@ Jit *jit_create(size_t cache_size)
         arena_destroy(&arena);
         return NULL;
     }
-    jit->emitter = host_create(&jit->space);
+    jit->emitter = host_create(&jit->space, guest);
     if (jit->emitter)
         return jit;
     jit_destroy(jit, false);
@@ -213,14 +213,14 @@ static JitRegion *region_at(const Jit *jit, const uint8_t *address)
     return jit->regions[low];
 }
 
-static JitExit finish(const Jit *jit, Cpu *cpu, HostStop stop)
+static JitExit finish(const Jit *jit, Cpu *cpu, const uint8_t *address)
 {
-    if (!stop.address)
+    if (!address)
         return (JitExit){.kind = JIT_EXIT_ONWARD};
 
-    JitRegion *region = region_at(jit, stop.address);
-    const JitSite *site = site_find(region, (size_t)(stop.address - region->code));
-    site_restore(region, site, cpu, stop.registers);
+    JitRegion *region = region_at(jit, address);
+    const JitSite *site = site_find(region, (size_t)(address - region->code));
+    site_restore(region, site, cpu);
     cpu->executed += (uint64_t)(int64_t)site->debt;
     return (JitExit){site->kind == SITE_RETRY  ? JIT_EXIT_RETRY
                      : site->kind == SITE_COLD ? JIT_EXIT_COLD

@@ -56,7 +56,7 @@ typedef struct {
 /* Whether this host can run generated code. */
 bool jit_is_available(void);
 /* Returns NULL if the host refuses the memory. */
-Jit *jit_create(size_t cache_size);
+Jit *jit_create(const Guest *guest, size_t cache_size);
 /* After a fork the child has no cache, and may only destroy the Jit. */
 void jit_destroy(Jit *jit, bool is_inherited);
 

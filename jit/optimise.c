@@ -5,19 +5,19 @@
 #include "cpu/ir/lifter.h"
 #include "jit/program.h"
 
-enum { MAX_BLOCK_OPS = 2048 };
+enum { MAX_BLOCK_OPS = 2048, ALIGNMENT_BITS = 15 };
 
 /* Keeps of a fact only what a loop is likely to preserve: alignment, and a range. Without this, a counter would lose
  * its known bits one pass at a time. */
 static IrBits widen(const Program *program, IrBits bits)
 {
     const uint64_t ranges[] = {~(uint64_t)UINT32_MAX, -program->graph.cpu->layout.size};
-    uint64_t kept = 7;
+    uint64_t kept = ALIGNMENT_BITS;
 
     for (int i = 0; i < 2; i++)
         if ((bits.zeros & ranges[i]) == ranges[i])
             kept |= ranges[i];
-    return (IrBits){bits.zeros & kept, bits.ones & 7};
+    return (IrBits){bits.zeros & kept, bits.ones & ALIGNMENT_BITS};
 }
 
 static IrBits bits_of(const Ir *ir, const IrKnown *known)

@@ -2,8 +2,17 @@
 
 #include <string.h>
 
-/* A value's first word has its source in the low byte and, for a slot, the slot above that. A constant follows. */
-enum { SOURCE = 0x3f, SMALL_CONSTANT = HOST_REGISTERS, LARGE_CONSTANT, NOTHING, HALF = 0x40, BANKED = 0x80 };
+/* A value's first word has its source in the low bits and, for a slot, its size and place above them. A constant
+ * follows. */
+enum {
+    SOURCE = 0x3f,
+    SMALL_CONSTANT = HOST_REGISTERS,
+    LARGE_CONSTANT,
+    NOTHING,
+    SIZE_SHIFT = 6,
+    BANKED = 1 << 8,
+    SLOT_SHIFT = 9
+};
 
 static void add_value(SiteTable *table, Place place, uint32_t target)
 {
@@ -39,7 +48,8 @@ JitSite site_describe(SiteTable *table, const Allocator *a, SiteKind kind, Stand
         const SlotInfo *info = &a->program->slots[slot];
 
         add_value(table, alloc_binding(a, slot),
-                  info->slot << 8 | (info->slot & IR_BANKED ? BANKED : 0) | (info->type == IR_F32 ? HALF : 0));
+                  info->slot << SLOT_SHIFT | (info->slot & IR_BANKED ? BANKED : 0) |
+                      (unsigned)__builtin_ctz(ir_type_size(info->type) / 4) << SIZE_SHIFT);
         site.slot_count++;
     }
     return site;
@@ -68,36 +78,34 @@ const JitSite *site_find(const JitRegion *region, size_t offset)
     return &region->sites[low];
 }
 
-static uint64_t read_value(const uint32_t **words, const uint64_t *registers)
+static void read_value(const uint32_t **words, Cpu *cpu, void *to, size_t size)
 {
     unsigned source = *(*words)++ & SOURCE;
+    uint64_t constant = source == SMALL_CONSTANT || source == LARGE_CONSTANT ? *(*words)++ : 0;
 
-    if (source < HOST_REGISTERS || source == NOTHING)
-        return source == NOTHING ? 0 : registers[source];
-
-    uint64_t value = *(*words)++;
-    return source == LARGE_CONSTANT ? value | (uint64_t) * (*words)++ << 32 : value;
+    if (source == LARGE_CONSTANT)
+        constant |= (uint64_t) * (*words)++ << 32;
+    if (size == sizeof constant)
+        *(uint64_t *)to = source < HOST_REGISTERS ? *(const uint64_t *)host_register(cpu, source) : constant;
+    else
+        memcpy(to, host_register(cpu, source), size);
 }
 
-void site_restore(const JitRegion *region, const JitSite *site, Cpu *cpu, const uint64_t *registers)
+void site_restore(const JitRegion *region, const JitSite *site, Cpu *cpu)
 {
     const uint32_t *words = &region->site_words[site->first_word];
+    Trap trap = {site->detail, 0};
 
-    cpu->at.pc = read_value(&words, registers);
-    cpu->at.pending = read_value(&words, registers);
+    read_value(&words, cpu, &cpu->at.pc, sizeof cpu->at.pc);
+    read_value(&words, cpu, &cpu->at.pending, sizeof cpu->at.pending);
+    read_value(&words, cpu, &trap.value, sizeof trap.value);
     cpu->at.mode = site->mode;
-
-    uint64_t trap_value = read_value(&words, registers);
     if (site->kind == SITE_TRAP)
-        cpu->trap = (Trap){site->detail, trap_value};
+        cpu->trap = trap;
     for (unsigned i = 0; i < site->slot_count; i++) {
         uint32_t word = *words;
-        uint64_t value = read_value(&words, registers);
-        void *slot = word & BANKED ? (void *)&cpu_bank(cpu)[word >> 8] : (char *)cpu + (word >> 8);
+        void *slot = word & BANKED ? (void *)&cpu_bank(cpu)[word >> SLOT_SHIFT] : (char *)cpu + (word >> SLOT_SHIFT);
 
-        if (word & HALF)
-            *(uint32_t *)slot = (uint32_t)value;
-        else
-            *(uint64_t *)slot = value;
+        read_value(&words, cpu, slot, 4U << (word >> SIZE_SHIFT & 3));
     }
 }

@@ -43,4 +43,6 @@ void site_add(SiteTable *table, JitSite site, size_t offset);
 /* The site that applies at an offset. */
 const JitSite *site_find(const JitRegion *region, size_t offset);
 /* Writes the state from the host's registers as they were at the site, all but the count. Cpu.bank must be right. */
-void site_restore(const JitRegion *region, const JitSite *site, Cpu *cpu, const uint64_t *registers);
+void site_restore(const JitRegion *region, const JitSite *site, Cpu *cpu);
+/* The host supplies this: the bytes that a register had when generated code stopped. */
+const void *host_register(Cpu *cpu, unsigned reg);

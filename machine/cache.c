@@ -10,7 +10,7 @@
 enum {
     DEFAULT_CACHE_SIZE = 256 << 20,
     MIN_CACHE_SIZE = 1 << 20,
-    ROOM_FOR_ONE = 192 << 10, /* more than any one block or region takes from the arena */
+    ROOM_FOR_ONE = 320 << 10, /* more than any one block or region takes from the arena */
     CODE_PAGE_SIZE = 1024,
     HOT = 400, /* runs of a block in the interpreter, before a region is compiled from it */
     /* A region that has been compiled this often has had its chance to learn which paths are cold. */
@@ -232,7 +232,7 @@ static JitRegion *compile(Runner *runner, const JitOptions *options)
     Machine *machine = runner->machine;
 
     if (!machine->jit)
-        machine->jit = jit_create(machine->options.cache_size / 2);
+        machine->jit = jit_create(machine->options.guest, machine->options.cache_size / 2);
     if (machine->jit)
         return jit_compile(machine->jit, runner->cpu, runner->cpu->at, options);
     machine->lacks_jit = true;

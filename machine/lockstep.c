@@ -66,8 +66,9 @@ static void interpret_until(Runner *runner, uint64_t count)
 static bool have_same_state(const Cpu *a, const Cpu *b)
 {
     return a->executed == b->executed && a->at.pc == b->at.pc && a->at.pending == b->at.pending && a->bank == b->bank &&
-           (a->float_env.flags & FLOAT_IEEE_FLAGS) == (b->float_env.flags & FLOAT_IEEE_FLAGS) &&
-           a->float_env.rounding == b->float_env.rounding && memcmp(a + 1, b + 1, a->guest->cpu_size - sizeof *a) == 0;
+           (a->float_env.flags & FLOAT_STICKY_FLAGS) == (b->float_env.flags & FLOAT_STICKY_FLAGS) &&
+           a->float_env.rounding == b->float_env.rounding && a->float_env.flush == b->float_env.flush &&
+           memcmp(a + 1, b + 1, a->guest->cpu_size - sizeof *a) == 0;
 }
 
 /* Both engines make the same stores in the same order, so the journals match entry for entry. Either may end with
@@ -173,7 +174,7 @@ static bool confirm_trap(Runner *runner, Trap trap)
 {
     Cpu *cpu = runner->cpu;
 
-    if (trap.kind && trap.kind != TRAP_STALE_CODE)
+    if (trap.kind && trap.kind != TRAP_STALE_CODE && trap.kind != TRAP_AGAIN)
         interpret_until(runner, cpu->executed + 1);
     else
         cpu->trap = trap;

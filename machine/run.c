@@ -144,6 +144,8 @@ static Stop dispatch(Runner *runner, uint64_t limit)
         if (cpu->trap.kind == TRAP_STALE_CODE) {
             cache_invalidate(runner->machine, runner, cpu->trap.value, cpu->trap.value + 1);
             cpu->trap.kind = 0;
+        } else if (cpu->trap.kind == TRAP_AGAIN) {
+            cpu->trap.kind = 0;
         } else if (cpu->trap.kind) {
             return STOP_TRAP;
         }

@@ -15,7 +15,8 @@ enum {
     FLOAT_OVERFLOW = 1 << 3,
     FLOAT_INVALID = 1 << 4,
     FLOAT_IEEE_FLAGS = (1 << 5) - 1,
-    FLOAT_TINY = 1 << 5, /* tiny even if exact, which is what an enabled underflow trap asks */
+    FLOAT_DENORMAL = 1 << 6, /* an operand was, under a policy that reports it */
+    FLOAT_TINY = 1 << 5,     /* tiny even if exact, which is what an enabled underflow trap asks */
 };
 
 /* Which NaN an operation returns, the default NaN, and what an invalid conversion to an integer gives. */
@@ -27,13 +28,21 @@ typedef enum {
 typedef struct {
     uint8_t nan_rule; /* a FloatNanRule */
     bool tiny_before_rounding;
+    bool reports_denormals;
 } FloatPolicy;
 
 typedef struct {
     uint8_t flags;    /* operations only ever add to these */
     uint8_t rounding; /* a FloatRounding */
+    uint8_t flush;    /* FLOAT_FLUSH bits */
     FloatPolicy policy;
 } FloatEnv;
+
+/* Which denormals count as zero. */
+enum { FLOAT_FLUSH_RESULTS = 1 << 0, FLOAT_FLUSH_OPERANDS = 1 << 1 };
+
+/* Of the first three bytes of a FloatEnv, the bits that a guest can see. */
+enum { FLOAT_STICKY_FLAGS = FLOAT_IEEE_FLAGS | FLOAT_DENORMAL, FLOAT_ENV_BITS = FLOAT_STICKY_FLAGS | 3 << 8 | 3 << 16 };
 
 /* An encoding in the low bits, and zero above it. */
 typedef unsigned __int128 FloatBits;

@@ -4,6 +4,7 @@
 
 #include "cpu/interp/steps.h"
 #include "cpu/ir/evaluate.h"
+#include "cpu/ir/wide.h"
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define RELAXED(object) atomic_load_explicit(&(object), memory_order_relaxed)
@@ -80,17 +81,36 @@ static uint64_t exchange(void *host, const Step *step, uint64_t value, uint64_t 
     return in_byte_order(old, step->aux);
 }
 
-/* Any access at all. A misaligned one goes through a buffer, since it may not be atomic on the host. */
+/* Stores all of the bytes or, if one of their pages faults, none. */
+static void store_whole(void *host, const void *bytes, size_t size)
+{
+    enum { LEAST_PAGE = 4096 };
+    size_t first = LEAST_PAGE - (uintptr_t)host % LEAST_PAGE;
+
+    if (first < size) {
+        __atomic_fetch_or((uint8_t *)host, 0, __ATOMIC_SEQ_CST);
+        __atomic_fetch_or((uint8_t *)host + first, 0, __ATOMIC_SEQ_CST);
+    }
+    memcpy(host, bytes, size);
+}
+
+static uint64_t checked_address(Cpu *cpu, unsigned access, uint64_t address)
+{
+    if (access & IR_ADDRESS_32)
+        address = (uint32_t)address;
+    if (address & ir_alignment_mask(access))
+        cpu_trap(cpu, TRAP_ALIGNMENT, address);
+    return address;
+}
+
+/* Any integer access at all. A misaligned one goes through a buffer, since it may not be atomic on the host. */
 static uint64_t access_memory(Cpu *cpu, const Step *step, unsigned code, unsigned access, uint64_t address,
                               uint64_t value, uint64_t expected)
 {
     size_t size = ir_access_size(access);
     uint64_t buffer = 0;
 
-    if (access & IR_ADDRESS_32)
-        address = (uint32_t)address;
-    if (address & ir_alignment_mask(access))
-        cpu_trap(cpu, TRAP_ALIGNMENT, address);
+    address = checked_address(cpu, access, address);
     if (access & IR_NO_FAULT)
         return memory_read(cpu->memory, address, &buffer, size) ? load(&buffer, access) : 0;
 
@@ -101,7 +121,7 @@ static uint64_t access_memory(Cpu *cpu, const Step *step, unsigned code, unsigne
         return exchange(host, step, value, expected);
     store(address % size ? &buffer : host, access, value);
     if (address % size)
-        memcpy(host, &buffer, size);
+        store_whole(host, &buffer, size);
     return 0;
 }
 
@@ -127,10 +147,11 @@ static ALWAYS_INLINE uint64_t run_float(FloatEnv *env, const Step *step, uint64_
         return (uint64_t)float_to_int(env, float_format(step->aux), a, 8 * ir_type_size(step->type)) &
                ir_type_mask(step->type);
     case IR_FCMP: return float_compare(env, format, a, b, step->aux);
-    case IR_GET_FENV: return (env->flags & FLOAT_IEEE_FLAGS) | (uint64_t)env->rounding << 8;
+    case IR_GET_FENV: return (env->flags | env->rounding << 8 | env->flush << 16) & FLOAT_ENV_BITS;
     default:
-        env->flags = a & FLOAT_IEEE_FLAGS;
+        env->flags = a & FLOAT_STICKY_FLAGS;
         env->rounding = a >> 8 & 3;
+        env->flush = a >> 16 & 3;
         return 0;
     }
 }
@@ -141,6 +162,45 @@ static ALWAYS_INLINE uint64_t run_float(FloatEnv *env, const Step *step, uint64_
 #define A AT(step->a)
 #define B AT(step->b)
 #define C AT(step->c)
+#define WIDE(field) ((IrWide *)&AT(step->field))
+
+static ALWAYS_INLINE void set_wide(Cpu *cpu, const Step *step, const IrWide *value)
+{
+    if (step->type == IR_V256)
+        *WIDE(d) = *value;
+    else if (ir_is_wide(step->type))
+        memcpy(WIDE(d), value, 16);
+    else
+        D = value->u64[0];
+}
+
+static void run_wide(Cpu *cpu, const Step *step)
+{
+    IrWide result = {0};
+
+    switch (step->code) {
+    case IR_SELECT: memcpy(&result, A ? WIDE(b) : WIDE(c), ir_type_size(step->type)); break;
+    case IR_LOW_HALF: memcpy(&result, WIDE(a), 16); break;
+    case IR_EXTENDED: extended_evaluate(cpu, step->type, step->aux, step->imm, &result, WIDE(a), WIDE(b)); break;
+    default: vector_evaluate(&cpu->float_env, step->type, step->aux, step->imm, &result, WIDE(a), WIDE(b), WIDE(c));
+    }
+    set_wide(cpu, step, &result);
+}
+
+static void access_wide(Cpu *cpu, const Step *step)
+{
+    size_t size = ir_access_size(step->aux);
+    uint64_t address = checked_address(cpu, step->aux, A + step->imm);
+    IrWide value = {0};
+
+    if (step->code == IR_STORE) {
+        store_whole(cpu_access(cpu, address, size, MEMORY_WRITE), WIDE(b), size);
+        return;
+    }
+    memcpy(&value, cpu_access(cpu, address, size, MEMORY_READ), size);
+    set_wide(cpu, step, &value);
+}
+
 #define DISPATCH goto *handlers[step->kind]
 #define NEXT goto *handlers[(++step)->kind]
 /* The fence keeps the compiler from moving this record past the access that may fault. */
@@ -170,7 +230,7 @@ Block *_Atomic *interp_run(Cpu *cpu, Block *block, uint64_t limit, Block *_Atomi
     const uintptr_t base = cpu->layout.base;
     const bool narrow = cpu->guest->address_bits == 32;
     const uint64_t address_mask = narrow ? UINT32_MAX : UINT64_MAX, outside = -cpu->layout.size;
-    const unsigned usual = IR_BIG_ENDIAN | IR_ALIGNED | (narrow ? IR_ADDRESS_32 : 0);
+    const unsigned usual = narrow ? IR_ADDRESS_32 : 0;
     Block *_Atomic *missing = NULL;
     const Step *step;
     Block *next;
@@ -198,7 +258,7 @@ enter:
         if (__builtin_expect((address & (outside | (ir_access_size(access) - 1))) != 0, 0)) \
             D = access_memory(cpu, step, IR_LOAD, usual | (access), address, 0, 0);         \
         else                                                                                \
-            D = load((void *)(base + address), IR_BIG_ENDIAN | (access));                   \
+            D = load((void *)(base + address), access);                                     \
         NEXT;                                                                               \
     }
     FAST_LOADS(X)
@@ -212,7 +272,7 @@ enter:
         if (__builtin_expect(address & (outside | (ir_access_size(access) - 1)) || cpu->journal, 0)) \
             access_memory(cpu, step, IR_STORE, usual | (access), address, B, 0);                     \
         else                                                                                         \
-            store((void *)(base + address), IR_BIG_ENDIAN | (access), B);                            \
+            store((void *)(base + address), access, B);                                              \
         NEXT;                                                                                        \
     }
     FAST_STORES(X)
@@ -264,6 +324,23 @@ MEMORY:
         access_memory(cpu, step, IR_STORE, step->aux, A + step->imm, B, 0);
     else
         D = access_memory(cpu, step, step->code, step->aux, A + step->imm, B, C);
+    NEXT;
+MOVE_128:
+    memmove(WIDE(d), WIDE(a), 16);
+    NEXT;
+MOVE_256:
+    memmove(WIDE(d), WIDE(a), 32);
+    NEXT;
+WIDE_CONST:
+    set_wide(cpu, step, (const IrWide *)(step + 1));
+    step += 2;
+    NEXT;
+WIDE:
+    run_wide(cpu, step);
+    NEXT;
+WIDE_MEMORY:
+    MAY_STOP;
+    access_wide(cpu, step);
     NEXT;
 COMPUTE:
     D = step->helper->function(NULL, A, B, C);

@@ -4,23 +4,30 @@
 #include "cpu/interp/interp.h"
 
 /* Operations common enough for steps of their own, with a second operand in a register or in the step. */
-#define FAST_OPERATIONS(X) \
-    X(ADD, I64)            \
-    X(SUB, I64) X(MUL, I64) X(AND, I64) X(OR, I64) X(XOR, I64) X(SHL, I64) X(SHR, I64) X(SAR, I64) X(SHR, I32)
+#define FAST_OPERATIONS(X)                                                                                     \
+    X(ADD, I64)                                                                                                \
+    X(SUB, I64)                                                                                                \
+    X(MUL, I64) X(AND, I64) X(OR, I64) X(XOR, I64) X(SHL, I64) X(SHR, I64) X(SAR, I64) X(SHR, I32) X(ADD, I32) \
+        X(SUB, I32) X(MUL, I32) X(AND, I32) X(OR, I32) X(XOR, I32) X(SHL, I32) X(SAR, I32)
 #define FAST_CONDITIONS(X, type) \
     X(EQ, type)                  \
     X(NE, type) X(LTU, type) X(GEU, type) X(LEU, type) X(GTU, type) X(LT, type) X(GE, type) X(LE, type) X(GT, type)
 #define FAST_BRANCHES(X) FAST_CONDITIONS(X, I64) FAST_CONDITIONS(X, I32)
-/* Aligned and big-endian, at the guest's own address width. */
-#define FAST_LOADS(X)                                                                           \
-    X(U8, IR_8)                                                                                 \
-    X(U16, IR_16) X(U32, IR_32) X(U64, IR_64) X(S8, IR_8 | IR_SIGNED) X(S16, IR_16 | IR_SIGNED) \
-        X(S32, IR_32 | IR_SIGNED)
-#define FAST_STORES(X) X(U8, IR_8) X(U16, IR_16) X(U32, IR_32) X(U64, IR_64)
-#define OTHER_STEPS(X)                                                                                             \
-    X(CONST)                                                                                                       \
-    X(MOVE) X(MOVE_2) X(MOVE_2_CONST) X(GET_32) X(PUT_32) X(SEXT_32) X(SELECT) X(PURE) X(COUNT) X(FLOAT) X(MEMORY) \
-        X(COMPUTE) X(HELPER) X(SLIDE) X(TRAP_IF) X(BRANCH) X(ONWARD) X(JUMP)
+/* At the guest's own address width: aligned and big-endian, or else neither. */
+#define FAST_SIZES(X, order, access) \
+    X(U8_##order, IR_8 | (access))   \
+    X(U16_##order, IR_16 | (access)) X(U32_##order, IR_32 | (access)) X(U64_##order, IR_64 | (access))
+#define FAST_SIGNED(X, order, access)          \
+    X(S8_##order, IR_8 | IR_SIGNED | (access)) \
+    X(S16_##order, IR_16 | IR_SIGNED | (access)) X(S32_##order, IR_32 | IR_SIGNED | (access))
+#define FAST_STORES(X) FAST_SIZES(X, BIG, IR_BIG_ENDIAN | IR_ALIGNED) FAST_SIZES(X, LITTLE, 0)
+#define FAST_LOADS(X) FAST_STORES(X) FAST_SIGNED(X, BIG, IR_BIG_ENDIAN | IR_ALIGNED) FAST_SIGNED(X, LITTLE, 0)
+#define OTHER_STEPS(X)                                                                                                 \
+    X(CONST)                                                                                                           \
+    X(MOVE)                                                                                                            \
+    X(MOVE_2) X(MOVE_2_CONST) X(GET_32) X(PUT_32) X(SEXT_32) X(SELECT) X(PURE) X(COUNT) X(FLOAT) X(MEMORY) X(MOVE_128) \
+        X(MOVE_256) X(WIDE_CONST) X(WIDE) X(WIDE_MEMORY) X(COMPUTE) X(HELPER) X(SLIDE) X(TRAP_IF) X(BRANCH) X(ONWARD)  \
+            X(JUMP)
 
 typedef enum {
 #define X(code, type) STEP_##code##_##type, STEP_##code##_##type##_IMM,
@@ -66,7 +73,7 @@ struct Steps {
     Step steps[];
 };
 
-enum { MAX_BANK_SLOTS = 32, TEMPORARIES = CPU_SCRATCH_WORDS - MAX_BANK_SLOTS - 3 };
+enum { MAX_BANK_SLOTS = 32, TEMPORARIES = 400, WIDE_TEMPORARIES = 128 };
 
 /* The interpreter's use of Cpu.scratch. */
 typedef struct {
@@ -75,6 +82,7 @@ typedef struct {
     uint64_t zero;
     uint64_t bank[MAX_BANK_SLOTS]; /* a copy, so that every operand has a fixed offset */
     uint64_t temporaries[TEMPORARIES];
+    IrWide wide_temporaries[WIDE_TEMPORARIES];
 } Workspace;
 
 _Static_assert(sizeof(Workspace) <= sizeof(((Cpu *)0)->scratch), "the workspace fits");

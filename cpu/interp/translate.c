@@ -6,20 +6,22 @@
 #include "cpu/interp/steps.h"
 #include "cpu/ir/lifter.h"
 
-enum { MAX_OPS = 2048, FIRST_TEMPORARY = WORKSPACE(temporaries) };
+enum { MAX_OPS = 2048, FIRST_TEMPORARY = WORKSPACE(temporaries), FIRST_WIDE = WORKSPACE(wide_temporaries) };
 
 typedef struct {
     const Ir *ir;
     const Guest *guest;
     Steps *out;
-    Step *next;
+    Step *next, *barrier; /* no step before the barrier may be merged with a later one */
     Mark marks[BLOCK_MAX_INSTRUCTIONS + 1];
     unsigned instructions;
     IrRef last_use[MAX_OPS], first_put[MAX_OPS];
     uint8_t uses[MAX_OPS];
     uint16_t place[MAX_OPS]; /* 0 for a constant that no step has needed */
-    uint16_t spare[TEMPORARIES];
-    unsigned spare_count, temporaries;
+    struct Temporaries {
+        uint16_t spare[TEMPORARIES];
+        unsigned spare_count, count;
+    } narrow, wide;
 } Translator;
 
 static void find_uses(Translator *t)
@@ -62,12 +64,14 @@ static bool slot_is_kept(const Translator *t, const IrOp *access, unsigned after
     return true;
 }
 
-static uint16_t new_temporary(Translator *t)
+static uint16_t new_temporary(Translator *t, bool is_wide)
 {
-    if (t->spare_count)
-        return t->spare[--t->spare_count];
-    assert(t->temporaries < TEMPORARIES);
-    return (uint16_t)(FIRST_TEMPORARY + 8 * t->temporaries++);
+    struct Temporaries *pool = is_wide ? &t->wide : &t->narrow;
+
+    if (pool->spare_count)
+        return pool->spare[--pool->spare_count];
+    assert(pool->count < (is_wide ? WIDE_TEMPORARIES : TEMPORARIES));
+    return (uint16_t)(is_wide ? FIRST_WIDE + sizeof(IrWide) * pool->count++ : FIRST_TEMPORARY + 8 * pool->count++);
 }
 
 /* A comparison that only a branch uses is made by the branch, if nothing comes between them. */
@@ -76,12 +80,17 @@ static bool is_fused(const Translator *t, unsigned ref)
     const IrOp *ops = t->ir->ops;
     unsigned user = t->last_use[ref];
 
-    if (ops[ref].code != IR_CMP || t->uses[ref] != 1 || ops[user].code != IR_BRANCH)
+    if (ops[ref].code != IR_CMP || ir_type_size(ops[ref].type) < 4 || t->uses[ref] != 1 || ops[user].code != IR_BRANCH)
         return false;
     while (++ref < user)
         if (ops[ref].code != IR_CONST && ops[ref].code != IR_NOP)
             return false;
     return true;
+}
+
+static bool is_held_in(const Translator *t, IrRef value, uint16_t offset, IrType type)
+{
+    return ir_slots_overlap(t->place[value], ir_result_type(&t->ir->ops[value]), offset, type);
 }
 
 /* A value can be made in the slot where it will be put, if nothing could notice the early write. */
@@ -100,7 +109,7 @@ static bool can_write_early(const Translator *t, unsigned ref, unsigned put)
             (op->code == IR_GET && ir_slots_overlap(op->aux, op->type, ops[put].aux, ops[put].type)))
             return false;
         for (int i = 0; i < 3; i++)
-            if (op->args[i] && op->args[i] < ref && t->place[op->args[i]] == offset)
+            if (op->args[i] && op->args[i] < ref && is_held_in(t, op->args[i], offset, ops[put].type))
                 return false;
     }
     return true;
@@ -110,7 +119,8 @@ static uint16_t destination(Translator *t, unsigned ref)
 {
     unsigned put = t->first_put[ref];
 
-    return t->place[ref] = put && can_write_early(t, ref, put) ? slot_offset(t->ir->ops[put].aux) : new_temporary(t);
+    return t->place[ref] = put && can_write_early(t, ref, put) ? slot_offset(t->ir->ops[put].aux)
+                                                               : new_temporary(t, ir_is_wide(t->ir->ops[ref].type));
 }
 
 static void add_step(Translator *t, Step step)
@@ -118,7 +128,7 @@ static void add_step(Translator *t, Step step)
     Step *last = t->next - 1;
 
     /* Setting the flags is a constant and two moves, or two constants and a move. */
-    if (t->next > t->out->steps && step.kind == STEP_MOVE) {
+    if (t->next > t->barrier && step.kind == STEP_MOVE) {
         if (last->kind == STEP_MOVE || (last->kind == STEP_CONST && last->imm <= UINT32_MAX)) {
             *last = (Step){last->kind == STEP_MOVE ? STEP_MOVE_2 : STEP_MOVE_2_CONST,
                            .aux = (uint32_t)last->imm,
@@ -138,7 +148,7 @@ static uint16_t operand(Translator *t, IrRef ref)
     if (!ref || (ir_is_const(t->ir, ref) && !t->ir->ops[ref].imm))
         return WORKSPACE(zero);
     if (!t->place[ref]) {
-        t->place[ref] = new_temporary(t);
+        t->place[ref] = new_temporary(t, false);
         add_step(t, (Step){STEP_CONST, .d = t->place[ref], .imm = t->ir->ops[ref].imm});
     }
     return t->place[ref];
@@ -189,12 +199,18 @@ static void add_pure(Translator *t, unsigned ref)
     if (op->code == IR_SEXT && op->aux == 32 && op->type == IR_I64)
         add_general(t, ref, STEP_SEXT_32);
     else if (!is_fused(t, ref))
-        add_general(t, ref, op->code == IR_SELECT && op->type != IR_I32 ? STEP_SELECT : STEP_PURE);
+        add_general(t, ref,
+                    ir_is_wide(op->type)                          ? STEP_WIDE
+                    : op->code == IR_SELECT && op->type != IR_I32 ? STEP_SELECT
+                                                                  : STEP_PURE);
 }
 
 static StepKind memory_step(const Translator *t, const IrOp *op)
 {
-    unsigned usual = IR_BIG_ENDIAN | IR_ALIGNED | (t->guest->address_bits == 32 ? IR_ADDRESS_32 : 0);
+    unsigned usual = t->guest->address_bits == 32 ? IR_ADDRESS_32 : 0;
+
+    if (ir_is_wide(op->type))
+        return STEP_WIDE_MEMORY;
 
 #define X(name, access)                                       \
     if (op->code == IR_LOAD && op->aux == (usual | (access))) \
@@ -209,6 +225,23 @@ static StepKind memory_step(const Translator *t, const IrOp *op)
     return STEP_MEMORY;
 }
 
+static StepKind move_step(IrType type)
+{
+    return !ir_is_wide(type) ? STEP_MOVE : type == IR_V256 ? STEP_MOVE_256 : STEP_MOVE_128;
+}
+
+/* Its bytes take the place of the next two steps. */
+static void add_wide_constant(Translator *t, unsigned ref)
+{
+    const IrOp *op = &t->ir->ops[ref];
+
+    add_step(t, (Step){STEP_WIDE_CONST, .type = op->type, .d = destination(t, ref)});
+    memset(t->next, 0, 2 * sizeof *t->next);
+    *(IrWide *)t->next = ir_vector_constant(t->ir->ops, op);
+    t->next += 2;
+    t->barrier = t->next;
+}
+
 static void add_get(Translator *t, unsigned ref)
 {
     const IrOp *op = &t->ir->ops[ref];
@@ -216,7 +249,7 @@ static void add_get(Translator *t, unsigned ref)
     if (op->type != IR_F32 && slot_is_kept(t, op, ref, t->last_use[ref]))
         t->place[ref] = slot_offset(op->aux);
     else
-        add_step(t, (Step){op->type == IR_F32 ? STEP_GET_32 : STEP_MOVE, .d = destination(t, ref),
+        add_step(t, (Step){op->type == IR_F32 ? STEP_GET_32 : move_step(op->type), .d = destination(t, ref),
                            .a = slot_offset(op->aux)});
 }
 
@@ -228,7 +261,8 @@ static void add_put(Translator *t, const IrOp *op, unsigned ref)
     if (ir_is_const(t->ir, value) && t->ir->ops[value].imm)
         add_step(t, (Step){STEP_CONST, .d = offset, .imm = t->ir->ops[value].imm});
     else if (t->first_put[value] != ref || t->place[value] != offset)
-        add_step(t, (Step){op->type == IR_F32 ? STEP_PUT_32 : STEP_MOVE, .d = offset, .a = operand(t, value)});
+        add_step(t,
+                 (Step){op->type == IR_F32 ? STEP_PUT_32 : move_step(op->type), .d = offset, .a = operand(t, value)});
 }
 
 static void add_mark(Translator *t, const IrOp *op)
@@ -284,6 +318,11 @@ static void add_operation(Translator *t, unsigned ref)
     case IR_SWAP:
     case IR_CAS:
     case IR_FENCE: add_general(t, ref, memory_step(t, op)); break;
+    case IR_VCONST: add_wide_constant(t, ref); break;
+    case IR_LOW_HALF:
+    case IR_VECTOR:
+    case IR_VECTOR_FLOAT:
+    case IR_EXTENDED: add_general(t, ref, STEP_WIDE); break;
     case IR_COMPUTE: add_general(t, ref, STEP_COMPUTE); break;
     case IR_HELPER:
     case IR_NOTIFY: add_general(t, ref, STEP_HELPER); break;
@@ -303,9 +342,10 @@ static void add_operation(Translator *t, unsigned ref)
 
 static void release(Translator *t, IrRef value, unsigned ref)
 {
-    if (value && t->last_use[value] <= ref && t->place[value] >= FIRST_TEMPORARY &&
-        t->place[value] < FIRST_TEMPORARY + 8 * TEMPORARIES) {
-        t->spare[t->spare_count++] = t->place[value];
+    if (value && t->last_use[value] <= ref && t->place[value] >= FIRST_TEMPORARY && t->place[value] < sizeof(Cpu)) {
+        struct Temporaries *pool = t->place[value] >= FIRST_WIDE ? &t->wide : &t->narrow;
+
+        pool->spare[pool->spare_count++] = t->place[value];
         t->place[value] = 0;
     }
 }
@@ -315,14 +355,15 @@ size_t interp_translate(const Ir *ir, const Guest *guest, Steps *space, size_t c
     Translator t; /* too large to clear for every block */
 
     assert(ir->count <= MAX_OPS && guest->cpu_size <= UINT16_MAX && guest->bank_slots <= MAX_BANK_SLOTS);
-    /* Each operation makes at most one step, and a constant does when it is first needed. */
-    if (capacity < sizeof *space + ir->count * sizeof(Step) + sizeof t.marks)
+    /* Each operation makes at most three steps. */
+    if (capacity < sizeof *space + 3 * sizeof(Step) * ir->count + sizeof t.marks)
         return 0;
     t.ir = ir;
     t.guest = guest;
     t.out = space;
-    t.next = space->steps;
-    t.instructions = t.spare_count = t.temporaries = t.uses[IR_NONE] = t.first_put[IR_NONE] = 0;
+    t.next = t.barrier = space->steps;
+    t.narrow.spare_count = t.narrow.count = t.wide.spare_count = t.wide.count = 0;
+    t.instructions = t.uses[IR_NONE] = t.first_put[IR_NONE] = 0;
     find_uses(&t);
     for (unsigned ref = 1; ref < ir->count; ref++) {
         add_operation(&t, ref);

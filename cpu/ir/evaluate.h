@@ -5,8 +5,8 @@
 
 static inline __attribute__((always_inline)) bool ir_compare(Cond cond, IrType type, uint64_t a, uint64_t b)
 {
-    /* At the top of the word, 32-bit operands order as they did at the bottom. */
-    unsigned shift = type == IR_I32 ? 32 : 0;
+    /* At the top of the word, narrow operands order as they did at the bottom. */
+    unsigned shift = 64 - 8 * ir_type_size(type);
     bool holds;
 
     a <<= shift;
@@ -28,7 +28,7 @@ static inline uint64_t sign_extend(uint64_t value, unsigned bits)
 
 static inline uint64_t ir_type_mask(IrType type)
 {
-    return ir_type_size(type) == 4 ? UINT32_MAX : UINT64_MAX;
+    return ir_type_size(type) < 8 ? (1ULL << 8 * ir_type_size(type)) - 1 : UINT64_MAX;
 }
 
 /* A division that the lifter has guarded with a trap may still be folded, so none may fault here. */

@@ -28,14 +28,32 @@ typedef enum {
     IR_CODE_COUNT
 } IrCode;
 
-typedef enum { IR_I64, IR_I32, IR_F32, IR_F64 } IrType;
+typedef enum {
+    IR_I64,
+    IR_I32,
+    IR_I16, /* these two are only for IR_CMP */
+    IR_I8,
+    IR_F32,
+    IR_F64,
+    IR_V128,
+    IR_V256,
+    IR_F80, /* takes 16 bytes, of which the last 6 are zero */
+} IrType;
+
+/* The bytes of a vector, with lane 0 first, or of an 80-bit float. */
+typedef union {
+    uint8_t u8[32];
+    uint16_t u16[16];
+    uint32_t u32[8];
+    uint64_t u64[4];
+} IrWide;
 
 /* The index of an operation. */
 typedef uint16_t IrRef;
 enum { IR_NONE = 0 };
 
-/* An offset in the guest's structure, or IR_BANKED and an index in the bank. A slot holds an IR_I64, IR_F32 or IR_F64;
- * float slots may overlap one another. */
+/* An offset in the guest's structure, or IR_BANKED and an index in the bank. A slot holds any type but the narrow
+ * integers; float slots may overlap one another. */
 typedef uint32_t IrSlot;
 enum { IR_BANKED = 1 << 24 };
 
@@ -44,13 +62,16 @@ typedef enum {
     IR_16,
     IR_32,
     IR_64,
-    IR_SIZE = 3,
-    IR_SIGNED = 1 << 2,
-    IR_BIG_ENDIAN = 1 << 3,
-    IR_ALIGNED = 1 << 4,      /* a misaligned address traps */
-    IR_HALF_ALIGNED = 1 << 5, /* the same, but half the size is enough */
-    IR_ADDRESS_32 = 1 << 6,   /* the address is taken modulo 2^32 */
-    IR_NO_FAULT = 1 << 7,     /* a load of what cannot be read gives 0 */
+    IR_128, /* the wide sizes, and any access of a wide type, are little-endian */
+    IR_256,
+    IR_80,
+    IR_SIZE = 7,
+    IR_SIGNED = 1 << 3,
+    IR_BIG_ENDIAN = 1 << 4,
+    IR_ALIGNED = 1 << 5,      /* a misaligned address traps */
+    IR_HALF_ALIGNED = 1 << 6, /* the same, but half the size is enough */
+    IR_ADDRESS_32 = 1 << 7,   /* the address is taken modulo 2^32 */
+    IR_NO_FAULT = 1 << 8,     /* a load of what cannot be read gives 0 */
 } IrAccess;
 
 typedef struct {
@@ -108,19 +129,36 @@ typedef struct {
 
 extern const uint8_t ir_properties[IR_CODE_COUNT];
 
+/* Vectors count as floats. */
 static inline bool ir_is_float(IrType type)
 {
     return type >= IR_F32;
 }
 
+static inline bool ir_is_wide(IrType type)
+{
+    return type >= IR_V128;
+}
+
 static inline unsigned ir_type_size(IrType type)
 {
-    return type == IR_I32 || type == IR_F32 ? 4 : 8;
+    return (const uint8_t[]){8, 4, 2, 1, 4, 8, 16, 32, 16}[type];
+}
+
+/* Every integer value has 64 bits, whatever the width of the operation that made it. */
+static inline IrType ir_result_type(const IrOp *op)
+{
+    return ir_is_float(op->type) && op->code != IR_FCMP ? op->type : IR_I64;
 }
 
 static inline unsigned ir_access_size(unsigned access)
 {
-    return 1U << (access & IR_SIZE);
+    return (access & IR_SIZE) == IR_80 ? 10 : 1U << (access & IR_SIZE);
+}
+
+static inline IrWide ir_vector_constant(const IrOp *ops, const IrOp *op)
+{
+    return (IrWide){.u64 = {ops[op->args[0]].imm, ops[op->args[1]].imm, ops[op->args[2]].imm, op->imm}};
 }
 
 /* The bits of the address that must be zero. */
@@ -236,7 +274,16 @@ static inline void ir_put(Ir *ir, IrType type, IrSlot slot, IrRef value)
     ir_emit(ir, (IrOp){.code = IR_PUT, .type = type, .args = {value}, .aux = slot});
 }
 
-/* An integer load is an IR_I64, extended as `access` says. */
+/* For an IR_V128, the upper half of `value` must be zero. */
+static inline IrRef ir_vector_const(Ir *ir, IrType type, IrWide value)
+{
+    IrRef a = ir_const(ir, value.u64[0]), b = ir_const(ir, value.u64[1]), c = ir_const(ir, value.u64[2]);
+
+    return ir_emit(ir, (IrOp){.code = IR_VCONST, .type = type, .args = {a, b, c}, .imm = value.u64[3]});
+}
+
+/* An integer load is an IR_I64, extended as `access` says. An IR_V128 may also be loaded from, or have its low part
+ * stored to, 32 or 64 bits. */
 static inline IrRef ir_load(Ir *ir, IrType type, unsigned access, IrRef address)
 {
     return ir_emit(ir, (IrOp){.code = IR_LOAD, .type = type, .args = {address}, .aux = access});

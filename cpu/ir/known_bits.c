@@ -61,7 +61,7 @@ static IrBits wide_bits(const Ir *ir, const IrOp *op)
     case IR_CMP:
     case IR_FLAG: return (IrBits){~low_bits(1), 0};
     case IR_FCMP: return (IrBits){~low_bits(2), 0};
-    case IR_GET_FENV: return (IrBits){~(uint64_t)(FLOAT_IEEE_FLAGS | 3 << 8), 0};
+    case IR_GET_FENV: return (IrBits){~(uint64_t)FLOAT_ENV_BITS, 0};
     case IR_SELECT: return (IrBits){b.zeros & c.zeros, b.ones & c.ones};
     case IR_LOAD:
     case IR_SWAP:

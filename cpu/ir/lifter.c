@@ -20,14 +20,19 @@ static bool read_piece(Lifter *lifter, uint64_t address)
     return readable;
 }
 
-bool lift_peek(Lifter *lifter, uint64_t address, void *bytes, size_t size)
+size_t lift_peek_some(Lifter *lifter, uint64_t address, void *bytes, size_t size)
 {
-    for (size_t i = 0; i < size; i++) {
-        if (!read_piece(lifter, address + i))
-            return false;
-        ((uint8_t *)bytes)[i] = lifter->piece_bytes[(address + i) % LIFTER_PIECE_SIZE];
+    size_t done = 0;
+
+    while (done < size && read_piece(lifter, address + done)) {
+        size_t offset = (address + done) % LIFTER_PIECE_SIZE;
+        size_t count = size - done < LIFTER_PIECE_SIZE - offset ? size - done : LIFTER_PIECE_SIZE - offset;
+
+        memcpy((uint8_t *)bytes + done, lifter->piece_bytes + offset, count);
+        lifter->saw_volatile |= lifter->piece_code == MEMORY_CODE_VOLATILE;
+        done += count;
     }
-    return true;
+    return done;
 }
 
 /* Makes the instruction check, each time it runs, that its bytes are still those that were lifted. */
@@ -36,7 +41,7 @@ static void guard_bytes(Lifter *lifter, const uint8_t *bytes, size_t size)
     Ir *ir = lifter->ir;
 
     for (size_t done = 0; done < size;) {
-        unsigned access = size - done >= 4 ? IR_32 : IR_8;
+        unsigned access = size - done >= 4 ? IR_32 : size - done >= 2 ? IR_16 : IR_8;
         IrRef address = ir_const(ir, lifter->pc + done);
         IrRef found = ir_load(ir, IR_I64, access, address);
         uint64_t lifted = 0;
@@ -47,25 +52,25 @@ static void guard_bytes(Lifter *lifter, const uint8_t *bytes, size_t size)
     }
 }
 
-bool lift_fetch(Lifter *lifter, void *bytes, size_t size)
+void lift_begin(Lifter *lifter, const void *bytes, size_t size)
 {
-    Ir *ir = lifter->ir;
-
-    ir_emit(ir, (IrOp){.code = IR_INSN, .args = {lifter->pending}, .aux = lifter->mode, .imm = lifter->pc});
+    ir_emit(lifter->ir, (IrOp){.code = IR_INSN, .args = {lifter->pending}, .aux = lifter->mode, .imm = lifter->pc});
     lifter->instructions++;
     lifter->end = lifter->pc + size;
-    if (lift_peek(lifter, lifter->pc, bytes, size)) {
-        if (lifter->piece_code == MEMORY_CODE_VOLATILE)
-            guard_bytes(lifter, bytes, size);
-        return true;
-    }
+    if (lifter->saw_volatile)
+        guard_bytes(lifter, bytes, size);
+}
 
-    IrRef address = ir_const(ir, lifter->pc);
+void lift_unreadable(Lifter *lifter, const void *bytes, size_t size)
+{
+    lift_begin(lifter, bytes, size);
+
+    IrRef address = ir_const(lifter->ir, lifter->end++);
+    bool is_executable = memory_code(lifter->cpu->memory, lifter->pc + size) != MEMORY_CODE_NONE;
     /* Past the end of a file, the load raises the bus error for as long as the file stays that short. */
-    if (lifter->piece_code != MEMORY_CODE_NONE)
-        ir_load(ir, IR_I64, IR_8, address);
-    lift_trap(lifter, lifter->piece_code == MEMORY_CODE_NONE ? TRAP_FETCH : TRAP_STALE_CODE, address);
-    return false;
+    if (is_executable)
+        ir_load(lifter->ir, IR_I64, IR_8, address);
+    lift_trap(lifter, is_executable ? TRAP_STALE_CODE : TRAP_FETCH, address);
 }
 
 void lift_end(Lifter *lifter, IrRef mode)

@@ -19,6 +19,7 @@ struct Lifter {
     bool ended;
     unsigned instructions;
     uint64_t end;
+    bool saw_volatile; /* code that may change unseen, which each instruction must then compare as it runs */
 
     /* An aligned piece of the code, read at once. */
     uint64_t piece;
@@ -36,10 +37,18 @@ typedef struct {
 /* Replaces the contents of `ir` with the block at `at` or, with `single`, with its first instruction. */
 LiftedBlock lift_block(Ir *ir, const Cpu *cpu, Location at, bool single);
 
-/* Starts the instruction at `pc` and reads its bytes. If they are not executable, it ends the block with a trap. */
-bool lift_fetch(Lifter *lifter, void *bytes, size_t size);
-/* Reads nearby code for a hint, which must not change the meaning of anything. */
-bool lift_peek(Lifter *lifter, uint64_t address, void *bytes, size_t size);
+/* Reads code, and returns how many of the bytes are executable. */
+size_t lift_peek_some(Lifter *lifter, uint64_t address, void *bytes, size_t size);
+
+static inline bool lift_peek(Lifter *lifter, uint64_t address, void *bytes, size_t size)
+{
+    return lift_peek_some(lifter, address, bytes, size) == size;
+}
+
+/* Starts the instruction at `pc`, which was read as these bytes. Whatever else was read may only serve as a hint. */
+void lift_begin(Lifter *lifter, const void *bytes, size_t size);
+/* Ends the block with the fault of an instruction of which only these bytes, perhaps none, could be read. */
+void lift_unreadable(Lifter *lifter, const void *bytes, size_t size);
 /* Ends the block, before the instruction at `pc`, in a mode that may be known only at run time. */
 void lift_end(Lifter *lifter, IrRef mode);
 /* Ends the block with the transfer that was pending. */

@@ -3,12 +3,12 @@
 
 #include "cpu/ir/ir.h"
 
-static const char names[][10] = {
+static const char names[][16] = {
 #define OP(id, name, properties) name,
 #include "cpu/ir/ops.def"
 #undef OP
 };
-static const char type_names[][5] = {"", ".i32", ".f32", ".f64"};
+static const char type_names[][6] = {"", ".i32", ".i16", ".i8", ".f32", ".f64", ".v128", ".v256", ".f80"};
 static const char cond_names[][4] = {"eq", "ne", "ltu", "geu", "leu", "gtu", "lt",
                                      "ge", "le", "gt",  "neg", "pos", "vs",  "vc"};
 

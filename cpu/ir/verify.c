@@ -1,11 +1,6 @@
 /* The rules that lifters and the optimiser must keep. */
 #include "cpu/ir/ir.h"
 
-static IrType result_type(const IrOp *op)
-{
-    return ir_is_float(op->type) && op->code != IR_FCMP ? op->type : IR_I64;
-}
-
 static bool operand_fits(const IrOp *op, int index, IrType have)
 {
     IrType own = ir_is_float(op->type) ? op->type : IR_I64;
@@ -14,6 +9,11 @@ static bool operand_fits(const IrOp *op, int index, IrType have)
     case IR_BITCAST: return have == (ir_is_float(op->type) ? IR_I64 : op->type == IR_I32 ? IR_F32 : IR_F64);
     case IR_FCONVERT: return ir_is_float(have) && have != own;
     case IR_TO_INT: return ir_is_float(have);
+    case IR_LOW_HALF: return have == IR_V128 || have == IR_V256;
+    case IR_VECTOR:
+    case IR_VECTOR_FLOAT:
+    case IR_EXTENDED: return true;
+    case IR_VCONST:
     case IR_FROM_INT:
     case IR_LOAD: return have == IR_I64;
     case IR_STORE: return have == (index == 1 ? own : IR_I64);
@@ -33,7 +33,7 @@ static const char *check_operands(const Ir *ir, unsigned ref, unsigned first)
             continue;
         if (arg < first || arg >= ref || !(ir_properties[ir->ops[arg].code] & IR_VALUE))
             return "an operand is not an earlier value of the same run";
-        if (!operand_fits(op, i, result_type(&ir->ops[arg])))
+        if (!operand_fits(op, i, ir_result_type(&ir->ops[arg])))
             return "an operand has the wrong type";
     }
     return NULL;
@@ -45,7 +45,7 @@ static const char *check_details(const Ir *ir, const IrOp *op)
     case IR_GET:
     case IR_PUT:
         if (op->aux & IR_BANKED ? op->aux - IR_BANKED >= ir->bank_slots || op->type != IR_I64
-                                : op->aux < sizeof(Cpu) || op->type == IR_I32)
+                                : op->aux < sizeof(Cpu) || op->type != ir_result_type(op))
             return "there is no such slot";
         return NULL;
     case IR_CMP: return op->aux >= COND_NEGATIVE ? "that condition is only for flags" : NULL;

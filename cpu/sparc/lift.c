@@ -96,8 +96,11 @@ void sparc_lift(Lifter *lifter)
         lift_end(lifter, ir_op_imm(s.ir, IR_OR, ir_get(s.ir, IR_I64, SLOT(asi)), lifter->mode | SPARC_MODE_ASI_KNOWN));
         return;
     }
-    if (!lift_fetch(lifter, &s.word, sizeof s.word))
+    if (!lift_peek(lifter, lifter->pc, &s.word, sizeof s.word)) {
+        lift_unreadable(lifter, NULL, 0);
         return;
+    }
+    lift_begin(lifter, &s.word, sizeof s.word);
     if (lifter->pc % 4) {
         lift_trap(lifter, TRAP_ALIGNMENT, ir_const(s.ir, lifter->pc));
         return;

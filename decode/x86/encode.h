@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { X86_MAX_LENGTH = ZYDIS_MAX_INSTRUCTION_LENGTH, X86_MAX_OPERANDS = 3 };
+enum { X86_MAX_LENGTH = ZYDIS_MAX_INSTRUCTION_LENGTH, X86_MAX_OPERANDS = 4 };
 
 typedef struct {
     uint8_t type;  /* a ZydisOperandType */

@@ -45,11 +45,12 @@ typedef struct {
 static inline X86Operand sized(int number, unsigned size)
 {
     /* Zydis lists the high bytes of the first four registers before spl. */
-    unsigned name = number >= XMM0 ? ZYDIS_REGISTER_XMM0 + (unsigned)(number - XMM0)
-                    : size == 8    ? ZYDIS_REGISTER_RAX + (unsigned)number
-                    : size == 4    ? ZYDIS_REGISTER_EAX + (unsigned)number
-                    : size == 2    ? ZYDIS_REGISTER_AX + (unsigned)number
-                                   : ZYDIS_REGISTER_AL + (unsigned)(number < RSP ? number : number + 4);
+    unsigned name = number >= XMM0
+                        ? (size == 32 ? ZYDIS_REGISTER_YMM0 : ZYDIS_REGISTER_XMM0) + (unsigned)(number - XMM0)
+                    : size == 8 ? ZYDIS_REGISTER_RAX + (unsigned)number
+                    : size == 4 ? ZYDIS_REGISTER_EAX + (unsigned)number
+                    : size == 2 ? ZYDIS_REGISTER_AX + (unsigned)number
+                                : ZYDIS_REGISTER_AL + (unsigned)(number < RSP ? number : number + 4);
 
     return (X86Operand){ZYDIS_OPERAND_TYPE_REGISTER, .reg = (uint16_t)name};
 }

@@ -1,18 +1,14 @@
 /* Calls to C. They keep every register, so that a rare call costs the code around it nothing. */
 #include "jit/x86_64/emitter.h"
 
-static const RegisterSet callee_saved = 1U << RBX | 1U << R12 | 1U << R13;
+static const RegisterSet callee_saved = 1ULL << RBX | 1ULL << R12 | 1ULL << R13;
 
 static void transfer_registers(Emitter *e, RegisterSet registers, bool saving)
 {
     int reg;
 
-    FOR_EACH_BIT (reg, registers) {
-        X86Operand saved = FRAME_WORD(registers, reg, 8);
-
-        ASM_AS(&e->as, reg >= XMM0 ? ZYDIS_MNEMONIC_VMOVSD : ZYDIS_MNEMONIC_MOV, saving ? saved : whole(reg),
-               saving ? whole(reg) : saved);
-    }
+    FOR_EACH_BIT (reg, registers)
+        emit_keep(&e->as, reg, saving);
 }
 
 /* Leaves the result in rax. */
@@ -21,7 +17,7 @@ void emit_host_call(Emitter *e, const HostCall *call, JitSite site)
     static const int argument_registers[] = {RSI, RDX, RCX};
     RegisterSet overwritten = 0;
 
-    transfer_registers(e, call->occupied & (call->may_stop ? ~0U : ~callee_saved), true);
+    transfer_registers(e, call->occupied & (call->may_stop ? ~0ULL : ~callee_saved), true);
     for (int i = 0; i < 3; i++) {
         Place argument = call->arguments[i];
 
@@ -29,7 +25,7 @@ void emit_host_call(Emitter *e, const HostCall *call, JitSite site)
             ASM(&e->as, MOV, whole(argument_registers[i]), FRAME_WORD(registers, argument.index, 8));
         else if (argument.kind != IN_NOTHING)
             emit_move(e, argument_registers[i], argument, 8);
-        overwritten |= 1U << argument_registers[i];
+        overwritten |= 1ULL << argument_registers[i];
     }
     ASM(&e->as, MOV, whole(RAX), imm((int64_t)(uintptr_t)call->helper->function));
     if (call->may_stop)
@@ -97,8 +93,12 @@ static void emit_helper(Emitter *e, const IrOp *op)
 {
     JitSite site = {0};
 
-    if (ir_properties[op->code] & IR_MAY_STOP)
+    if (ir_properties[op->code] & IR_MAY_STOP) {
+        /* A fault in C would lose the x87's registers. */
+        for (int reg = FIRST_EXTENDED_REGISTER; reg < HOST_REGISTERS; reg++)
+            alloc_write_back(&e->a, e->a.slots_in[reg]);
         site = before_instruction(e, SITE_RETRY, IR_NONE);
+    }
     if (op->code == IR_HELPER) {
         alloc_release(&e->a, ALL_SLOTS);
         site = before_instruction(e, SITE_RETRY, IR_NONE);

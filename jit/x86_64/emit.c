@@ -3,10 +3,18 @@
 
 #include "jit/x86_64/emitter.h"
 
-const RegisterSet host_allocatable = ~(1U << RAX | 1U << RSP | 1U << STATE | 1U << BANK | 1U << BUDGET | 1U << XMM15);
-const int host_scratch[2] = {RAX, XMM15};
+const int host_scratch[CLASSES] = {RAX, XMM15, HOST_REGISTERS - 1};
 
-Emitter *host_create(CodeSpace *space)
+RegisterSet host_allocatable(const Guest *guest)
+{
+    RegisterSet reserved = 1ULL << RSP | 1ULL << STATE | 1ULL << BUDGET | (guest->bank_slots ? 1ULL << BANK : 0);
+
+    for (int i = 0; i < CLASSES; i++)
+        reserved |= 1ULL << host_scratch[i];
+    return ((1ULL << HOST_REGISTERS) - 1) & ~reserved;
+}
+
+Emitter *host_create(CodeSpace *space, const Guest *guest)
 {
     Emitter *e = calloc(1, sizeof *e);
 
@@ -14,7 +22,7 @@ Emitter *host_create(CodeSpace *space)
         return NULL;
     e->as.space = space;
     e->as.next = space->code;
-    emit_routines(&e->as, &e->routines);
+    emit_routines(&e->as, &e->routines, guest);
     assemble_align(&e->as, 64);
     space->used = (size_t)(e->as.next - space->code);
     return e;
@@ -24,7 +32,7 @@ X86Operand operand_at(const Emitter *e, Place place, unsigned size)
 {
     switch (place.kind) {
     case IN_REGISTER: return sized(place.index, size);
-    case IN_SPILL: return FRAME_WORD(spills, place.index, size);
+    case IN_SPILL: return FRAME_WORD(spills, 4 * place.index, size);
     case IN_SLOT:
         if (place.index < e->ir->bank_slots)
             return mem(BANK, 8 * (int64_t)place.index - 4 * (int64_t)e->ir->bank_slots, size);
@@ -55,8 +63,12 @@ void host_copy(Emitter *e, Place to, Place from)
 
     if (e->as.is_muted)
         return;
+    if (to.type == IR_F80) {
+        copy_extended(e, to, from);
+        return;
+    }
     if (to.kind != IN_REGISTER && from.kind >= IN_SLOT) {
-        Place scratch = register_place(host_scratch[ir_is_float(to.type)], to.type);
+        Place scratch = register_place(host_scratch[class_of(to.type)], to.type);
 
         host_copy(e, scratch, from);
         from = scratch;
@@ -66,10 +78,13 @@ void host_copy(Emitter *e, Place to, Place from)
     else if (!ir_is_float(to.type))
         ASM(&e->as, MOV, operand_at(e, to, 8), source_at(e, from, 8));
     else if (to.kind != IN_REGISTER || from.kind != IN_REGISTER)
-        ASM_AS(&e->as, size == 4 ? ZYDIS_MNEMONIC_VMOVSS : ZYDIS_MNEMONIC_VMOVSD, operand_at(e, to, size),
-               operand_at(e, from, size));
+        ASM_AS(&e->as,
+               size == 4   ? ZYDIS_MNEMONIC_VMOVSS
+               : size == 8 ? ZYDIS_MNEMONIC_VMOVSD
+                           : ZYDIS_MNEMONIC_VMOVDQU,
+               operand_at(e, to, size), operand_at(e, from, size));
     else if (to.index != from.index)
-        ASM(&e->as, VMOVAPS, whole(to.index), whole(from.index));
+        ASM(&e->as, VMOVAPS, sized(to.index, size), sized(from.index, size));
 }
 
 static Place in_register_or_constant(Emitter *e, IrRef value)
@@ -80,7 +95,7 @@ static Place in_register_or_constant(Emitter *e, IrRef value)
 
 JitSite before_instruction(Emitter *e, SiteKind kind, IrRef trap_value)
 {
-    Standpoint standpoint = {.pc = {IN_CONSTANT, IR_I64, 0, e->instruction->imm},
+    Standpoint standpoint = {.pc = constant_place(e->instruction->imm),
                              .pending = in_register_or_constant(e, e->instruction->args[0]),
                              .trap_value = in_register_or_constant(e, trap_value),
                              .mode = e->instruction->aux,
@@ -105,6 +120,11 @@ Stub *add_stub(Emitter *e, StubKind kind, const uint8_t *jump, JitSite site)
     return stub;
 }
 
+void add_literal(Emitter *e, const IrWide *value)
+{
+    add_stub(e, STUB_LITERAL, e->as.next, (JitSite){0})->literal = *value;
+}
+
 void stop_if(Emitter *e, HostCond cond, JitSite site)
 {
     add_stub(e, STUB_STOP, assemble_jump(&e->as, cond, NULL), site);
@@ -114,8 +134,11 @@ static void emit_stub(Emitter *e, const Stub *stub)
 {
     Assembler *as = &e->as;
 
+    if (stub->kind == STUB_LITERAL)
+        assemble_align(as, sizeof stub->literal);
     assemble_patch(as, stub->jump, as->next);
     switch (stub->kind) {
+    case STUB_LITERAL: assemble_data(as, &stub->literal, sizeof stub->literal); return;
     case STUB_STOP:
         if (stub->site.kind == SITE_ONWARD && stub->site.detail)
             e->output->links[stub->site.detail - 1].unlinked = as->next;
@@ -148,6 +171,11 @@ static void emit_operation(Emitter *e, const IrOp *op)
     case IR_COUNT ... IR_CMP: emit_integer(e, op); break;
     case IR_SELECT: (ir_is_float(op->type) ? emit_float : emit_integer)(e, op); break;
     case IR_BITCAST ... IR_SET_FENV: emit_float(e, op); break;
+    case IR_VCONST: emit_vector_constant(e, op); break;
+    case IR_LOW_HALF: emit_low_half(e, op); break;
+    case IR_VECTOR:
+    case IR_VECTOR_FLOAT: emit_vector(e, op); break;
+    case IR_EXTENDED: emit_extended(e, op); break;
     case IR_LOAD ... IR_FENCE:
     case IR_ASSUME: emit_memory(e, op); break;
     case IR_FLAG:

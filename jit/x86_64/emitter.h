@@ -1,8 +1,8 @@
 /* What the parts of the x86-64 code generator share.
  *
- * rbp points just past the Cpu, r14 at the bank, r15 is what is left of the budget, and rax and xmm15 are scratch.
- * The host's stack holds only return addresses: a guest's call is a host call, whose way back checks that the guest
- * really returned there. A computed jump or a return has its pc in rax and its mode in ecx. */
+ * rbp points just past the Cpu, r14 at the bank if the guest has one, r15 is what is left of the budget, and rax and
+ * xmm15 are scratch. The host's stack holds only return addresses: a guest's call is a host call, whose way back checks
+ * that the guest really returned there. A computed jump or a return has its pc in rax and its mode in ecx. */
 #pragma once
 
 #include "cpu/ir/evaluate.h"
@@ -12,17 +12,26 @@ enum { STATE = RBP, BANK = R14, BUDGET = R15 };
 
 /* Generated code's use of Cpu.scratch. It lies at the end, so that the last fields have short offsets. */
 typedef struct {
-    uint64_t registers[HOST_REGISTERS];
-    uint64_t spills[SPILL_WORDS];
+    IrWide spills[SPILLS];
+    IrWide operands[4]; /* more spills, for an operation's own use */
+    IrWide vectors[CLASS_SIZE];
+    uint64_t registers[CLASS_SIZE];
     const uint8_t *stop_address; /* just past the start of the instruction that stopped or called C */
     uint64_t entry_stack, stack_limit;
     uint64_t horizon; /* the count at which the budget runs out */
     int64_t reserve;  /* how much further it may be moved */
     uint32_t host_mxcsr, mxcsr;
-    uint64_t outside[4]; /* the bits that an address aligned to 1, 2, 4 or 8 bytes must not have */
+    uint64_t outside[6]; /* the bits that an address aligned to 1, 2, 4 ... 32 bytes must not have */
 } Frame;
 
 enum { FRAME_OFFSET = offsetof(Cpu, scratch) + sizeof(((Cpu *)0)->scratch) - sizeof(Frame) };
+
+enum { OPERAND_SPILL = SPILLS };
+
+static inline Frame *frame_of(Cpu *cpu)
+{
+    return (Frame *)((char *)cpu + FRAME_OFFSET);
+}
 
 #define CPU_FIELD(field, size) mem(STATE, (int64_t)offsetof(Cpu, field) - (int64_t)sizeof(Cpu), size)
 #define FRAME_WORD(field, index, size) \
@@ -32,8 +41,8 @@ enum { FRAME_OFFSET = offsetof(Cpu, scratch) + sizeof(((Cpu *)0)->scratch) - siz
 /* Constants for generated code. Each pair is for IR_F32 and IR_F64. */
 typedef struct {
     uint64_t sign[2][2], magnitude[2][2], least_normal[2][2], byte_swap[2][2];
-    uint32_t mxcsr[4]; /* by FloatRounding */
-    uint8_t flags[64]; /* from MXCSR's */
+    uint32_t mxcsr[4][4]; /* by FloatEnv.flush and FloatRounding */
+    uint8_t flags[64];    /* from MXCSR's */
 } Pool;
 
 /* Code that all regions share. */
@@ -48,6 +57,7 @@ typedef struct {
     const uint8_t *call_c;                  /* calls rax, with the Cpu as the first argument */
     const uint8_t *enter;
     const Pool *pool;
+    const Guest *guest;
 } Routines;
 
 /* A call to C, in which every register that holds something is saved in the frame. */
@@ -58,7 +68,7 @@ typedef struct {
     bool may_stop;
 } HostCall;
 
-typedef enum { STUB_STOP, STUB_POLL, STUB_POLL_CALL, STUB_CALL, STUB_ENTRY } StubKind;
+typedef enum { STUB_STOP, STUB_POLL, STUB_POLL_CALL, STUB_CALL, STUB_ENTRY, STUB_LITERAL } StubKind;
 
 /* A rare path, which is emitted after the region's own code. */
 typedef struct {
@@ -67,6 +77,7 @@ typedef struct {
     JitSite site;
     HostCall call;
     JitEntry *entry;
+    IrWide literal;
 } Stub;
 
 typedef struct {
@@ -94,7 +105,9 @@ struct Emitter {
 };
 
 /* routines.c */
-void emit_routines(Assembler *as, Routines *routines);
+void emit_routines(Assembler *as, Routines *routines, const Guest *guest);
+/* Saves a register in the frame, or brings it back. */
+void emit_keep(Assembler *as, int reg, bool saving);
 /* Finds the code for rax and ecx, and leaves its address in rdx. `mode` is NULL unless it is constant. */
 void emit_look_up(Assembler *as, const uint64_t *mode);
 
@@ -108,6 +121,8 @@ JitSite before_instruction(Emitter *e, SiteKind kind, IrRef trap_value);
 /* Makes the site apply to a fault in the code that follows. */
 void add_site(Emitter *e, JitSite site);
 Stub *add_stub(Emitter *e, StubKind kind, const uint8_t *jump, JitSite site);
+/* Supplies the operand in_cache(NULL, ...) of the instruction just emitted, which must have no immediate. */
+void add_literal(Emitter *e, const IrWide *value);
 void stop_if(Emitter *e, HostCond cond, JitSite site);
 
 /* A condition whose operands have been taken. */
@@ -127,6 +142,15 @@ void emit_float(Emitter *e, const IrOp *op);
 /* C code finds the flags in Cpu.float_env, and may change them and the rounding there. */
 void emit_store_float_env(Emitter *e);
 void emit_load_float_env(Emitter *e);
+/* vector.c */
+void emit_vector_constant(Emitter *e, const IrOp *op);
+void emit_low_half(Emitter *e, const IrOp *op);
+void emit_vector(Emitter *e, const IrOp *op);
+/* x87.c */
+void copy_extended(Emitter *e, Place to, Place from);
+void load_extended(Emitter *e, int result, X86Operand address);
+void store_extended(Emitter *e, X86Operand address, int value);
+void emit_extended(Emitter *e, const IrOp *op);
 /* memory.c */
 void emit_memory(Emitter *e, const IrOp *op);
 /* calls.c */

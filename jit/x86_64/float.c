@@ -155,30 +155,30 @@ void emit_store_float_env(Emitter *e)
 void emit_load_float_env(Emitter *e)
 {
     ASM(&e->as, PUSH, whole(RDX));
-    ASM(&e->as, MOVZX, sized(RDX, 4), CPU_FIELD(float_env.rounding, 1));
+    ASM(&e->as, MOVZX, sized(RAX, 4), CPU_FIELD(float_env.rounding, 1));
+    ASM(&e->as, MOVZX, sized(RDX, 4), CPU_FIELD(float_env.flush, 1));
+    ASM(&e->as, LEA, sized(RDX, 4), indexed(RAX, RDX, 4, 0, 8));
     ASM(&e->as, LEA, whole(RAX), in_cache(e->routines.pool->mxcsr, 8));
     ASM(&e->as, VLDMXCSR, indexed(RAX, RDX, 4, 0, 4));
     ASM(&e->as, POP, whole(RDX));
 }
-
-/* FloatEnv starts with the flags and then the rounding, just as these operations have them. */
-enum { FENV_BITS = FLOAT_IEEE_FLAGS | 3 << 8 };
 
 static void emit_get_env(Emitter *e)
 {
     int result = alloc_result(&e->a, IR_NONE);
 
     emit_host_flags(e, result);
-    ASM(&e->as, MOVZX, sized(result, 4), CPU_FIELD(float_env, 2));
+    ASM(&e->as, MOV, sized(result, 4), CPU_FIELD(float_env, 4));
     ASM(&e->as, OR, sized(result, 4), sized(RAX, 4));
-    ASM(&e->as, AND, sized(result, 4), imm(FENV_BITS));
+    ASM(&e->as, AND, sized(result, 4), imm(FLOAT_ENV_BITS));
 }
 
 static void emit_set_env(Emitter *e, const IrOp *op)
 {
     emit_move(e, RAX, alloc_use_any(&e->a, op->args[0]), 4);
-    ASM(&e->as, AND, sized(RAX, 4), imm(FENV_BITS));
-    ASM(&e->as, MOV, CPU_FIELD(float_env, 2), sized(RAX, 2));
+    ASM(&e->as, AND, sized(RAX, 4), imm(FLOAT_ENV_BITS));
+    ASM(&e->as, OR, sized(RAX, 4), imm(e->cpu->guest->float_policy.nan_rule << 24)); /* the fourth byte stays */
+    ASM(&e->as, MOV, CPU_FIELD(float_env, 4), sized(RAX, 4));
     emit_load_float_env(e);
 }
 

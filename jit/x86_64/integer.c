@@ -42,7 +42,7 @@ static Condition take_comparison(Emitter *e, const IrOp *op)
     if (test.second.kind >= IN_SLOT)
         return (Condition){test.mnemonic, test.second, test.first, size, test.cond};
     if (test.second.kind == IN_CONSTANT && test.second.constant <= UINT32_MAX)
-        test.size = test.second.constant <= UINT8_MAX ? 1 : 4;
+        test.size = test.second.constant <= UINT8_MAX ? 1 : size < 4 ? size : 4;
     return test;
 }
 

@@ -37,7 +37,9 @@ static void emit_byte_swap(Emitter *e, const IrOp *op, int to, int from)
 
 static ZydisMnemonic float_move(const IrOp *op)
 {
-    return op->type == IR_F32 ? ZYDIS_MNEMONIC_VMOVD : ZYDIS_MNEMONIC_VMOVQ;
+    unsigned size = ir_access_size(op->aux);
+
+    return size == 4 ? ZYDIS_MNEMONIC_VMOVD : size == 8 ? ZYDIS_MNEMONIC_VMOVQ : ZYDIS_MNEMONIC_VMOVDQU;
 }
 
 /* Makes a whole register of a value that fills only its low bytes, or of one in memory. */
@@ -68,8 +70,10 @@ static void emit_load(Emitter *e, const IrOp *op)
     int result = alloc_result(&e->a, IR_NONE);
 
     add_site(e, site);
-    if (ir_is_float(op->type)) {
-        ASM_AS(&e->as, float_move(op), whole(result), address);
+    if (op->type == IR_F80) {
+        load_extended(e, result, address);
+    } else if (ir_is_float(op->type)) {
+        ASM_AS(&e->as, float_move(op), sized(result, address.size), address);
         if (swaps(op))
             emit_byte_swap(e, op, result, result);
     } else if (!swaps(op)) {
@@ -100,10 +104,12 @@ static void emit_store(Emitter *e, const IrOp *op)
     add_site(e, before_instruction(e, SITE_RETRY, IR_NONE));
     if (value == NO_REGISTER) {
         ASM(&e->as, MOV, address, source_at(e, in_memory_order(op, alloc_peek(&e->a, op->args[1])), address.size));
+    } else if (op->type == IR_F80) {
+        store_extended(e, address, value);
     } else if (ir_is_float(op->type)) {
         if (swaps(op))
             emit_byte_swap(e, op, XMM15, value);
-        ASM_AS(&e->as, float_move(op), address, whole(swaps(op) ? XMM15 : value));
+        ASM_AS(&e->as, float_move(op), address, sized(swaps(op) ? XMM15 : value, address.size));
     } else {
         ASM_AS(&e->as, swaps(op) ? ZYDIS_MNEMONIC_MOVBE : ZYDIS_MNEMONIC_MOV, address, sized(value, address.size));
     }
@@ -139,7 +145,7 @@ static void emit_assume(Emitter *e, const IrOp *op)
         value = RAX;
     }
     if (op->imm > UINT8_MAX)
-        ASM(&e->as, TEST, FRAME_WORD(outside, __builtin_popcount(op->imm & 7), 8), whole(value));
+        ASM(&e->as, TEST, FRAME_WORD(outside, __builtin_popcount(op->imm & 31), 8), whole(value));
     else
         ASM(&e->as, TEST, sized(value, 1), imm((int64_t)op->imm));
     stop_if(e, CC_NE, site);

@@ -3,24 +3,30 @@
 
 enum { SLICE = 1 << 14 }; /* instructions between looks at Cpu.interrupt */
 
+enum { DAZ = 0x0040, ALL_MASKED = 0x1f80, FTZ = 0x8000 }; /* of MXCSR */
+
 static const int callee_saved[] = {RBX, RBP, R12, R13, R14, R15};
 
 enum { CALLEE_SAVED_COUNT = sizeof callee_saved / sizeof *callee_saved };
 
-static const Pool *emit_pool(Assembler *as)
+static const Pool *emit_pool(Assembler *as, const Guest *guest)
 {
-    Pool pool = {
-        .sign = {{1U << 31}, {1ULL << 63}},
-        .magnitude = {{INT32_MAX}, {INT64_MAX}},
-        .least_normal = {{1U << 23}, {1ULL << 52}},
-        .byte_swap = {{0x00010203}, {0x0001020304050607}},
-        .mxcsr = {[FLOAT_NEAREST] = 0x1f80, [FLOAT_TO_ZERO] = 0x7f80, [FLOAT_UP] = 0x5f80, [FLOAT_DOWN] = 0x3f80}};
-    static const uint8_t meanings[] = {FLOAT_INVALID, 0, FLOAT_DIVIDE_BY_ZERO, FLOAT_OVERFLOW, FLOAT_UNDERFLOW,
-                                       FLOAT_INEXACT};
+    Pool pool = {.sign = {{1U << 31}, {1ULL << 63}},
+                 .magnitude = {{INT32_MAX}, {INT64_MAX}},
+                 .least_normal = {{1U << 23}, {1ULL << 52}},
+                 .byte_swap = {{0x00010203}, {0x0001020304050607}}};
+    static const uint32_t roundings[] = {[FLOAT_TO_ZERO] = 0x6000, [FLOAT_UP] = 0x4000, [FLOAT_DOWN] = 0x2000};
+    const uint8_t meanings[] = {FLOAT_INVALID,        guest->float_policy.reports_denormals ? FLOAT_DENORMAL : 0,
+                                FLOAT_DIVIDE_BY_ZERO, FLOAT_OVERFLOW,
+                                FLOAT_UNDERFLOW,      FLOAT_INEXACT};
 
     for (unsigned flags = 0; flags < sizeof pool.flags; flags++)
         for (unsigned bit = 0; bit < sizeof meanings; bit++)
             pool.flags[flags] |= flags >> bit & 1 ? meanings[bit] : 0;
+    for (unsigned flush = 0; flush < 4; flush++)
+        for (unsigned rounding = 0; rounding < 4; rounding++)
+            pool.mxcsr[flush][rounding] = ALL_MASKED | roundings[rounding] | (flush & FLOAT_FLUSH_RESULTS ? FTZ : 0) |
+                                          (flush & FLOAT_FLUSH_OPERANDS ? DAZ : 0);
     assemble_align(as, 64);
 
     const Pool *placed = (const Pool *)as->next;
@@ -45,8 +51,24 @@ void emit_look_up(Assembler *as, const uint64_t *mode)
     ASM(as, ADD, whole(RDX), whole(RSI));
 }
 
-static void emit_store_bank(Assembler *as)
+void emit_keep(Assembler *as, int reg, bool saving)
 {
+    X86Operand own = sized(reg, reg >= XMM0 ? 32 : 8);
+    X86Operand saved = reg >= XMM0 ? FRAME_WORD(vectors, 4 * (reg - XMM0), 32) : FRAME_WORD(registers, reg, 8);
+
+    /* C code leaves the x87 alone. */
+    if (reg < FIRST_EXTENDED_REGISTER)
+        ASM_AS(as, reg >= XMM0 ? ZYDIS_MNEMONIC_VMOVDQU : ZYDIS_MNEMONIC_MOV, saving ? saved : own,
+               saving ? own : saved);
+}
+
+/* Readies the Cpu and the host for C code. */
+static void emit_before_c(Assembler *as, const Routines *routines)
+{
+    ASM(as, MOV, FRAME_WORD(registers, BUDGET, 8), whole(BUDGET));
+    ASM_BARE(as, VZEROUPPER);
+    if (!routines->guest->bank_slots)
+        return;
     ASM(as, SUB, whole(BANK), whole(STATE));
     ASM(as, MOV, CPU_FIELD(bank, 8), whole(BANK));
 }
@@ -68,8 +90,7 @@ static const uint8_t *emit_exits(Assembler *as, Routines *routines)
     ASM(as, MOV, FRAME(stop_address), imm(0));
 
     const uint8_t *leave = as->next;
-    emit_store_bank(as);
-    ASM(as, MOV, FRAME_WORD(registers, BUDGET, 8), whole(BUDGET));
+    emit_before_c(as, routines);
     ASM(as, MOV, whole(RSP), FRAME(entry_stack));
     for (int i = CALLEE_SAVED_COUNT; i--;)
         ASM(as, POP, whole(callee_saved[i]));
@@ -84,8 +105,8 @@ static void emit_stop(Assembler *as, Routines *routines, const uint8_t *leave)
     routines->stop = as->next;
     ASM(as, POP, FRAME(stop_address));
     routines->stop_at_fault = as->next;
-    FOR_EACH_BIT (reg, host_allocatable)
-        ASM_AS(as, reg >= XMM0 ? ZYDIS_MNEMONIC_VMOVSD : ZYDIS_MNEMONIC_MOV, FRAME_WORD(registers, reg, 8), whole(reg));
+    FOR_EACH_BIT (reg, host_allocatable(routines->guest))
+        emit_keep(as, reg, true);
     assemble_jump(as, CC_ALWAYS, leave);
 }
 
@@ -126,8 +147,7 @@ static void emit_call_c(Assembler *as, Routines *routines)
     routines->call_c = as->next;
     ASM(as, MOV, whole(RDI), mem(RSP, 0, 8));
     ASM(as, MOV, FRAME(stop_address), whole(RDI));
-    emit_store_bank(as);
-    ASM(as, MOV, FRAME_WORD(registers, BUDGET, 8), whole(BUDGET));
+    emit_before_c(as, routines);
     ASM(as, MOV, whole(BANK), whole(RSP));
     ASM(as, AND, whole(RSP), imm(-16));
     ASM(as, LEA, whole(RDI), mem(STATE, -(int64_t)sizeof(Cpu), 8));
@@ -155,11 +175,12 @@ static void emit_enter(Assembler *as, Routines *routines)
     assemble_jump(as, CC_ALWAYS, again);
 }
 
-void emit_routines(Assembler *as, Routines *routines)
+void emit_routines(Assembler *as, Routines *routines, const Guest *guest)
 {
+    routines->guest = guest;
     emit_stop(as, routines, emit_exits(as, routines));
     emit_polls(as, routines);
     emit_call_c(as, routines);
     emit_enter(as, routines);
-    routines->pool = emit_pool(as);
+    routines->pool = emit_pool(as, guest);
 }

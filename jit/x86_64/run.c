@@ -1,6 +1,13 @@
 /* Entering and leaving generated code. This alone needs to be on an x86-64 host. */
 #include "jit/x86_64/emitter.h"
 
+const void *host_register(Cpu *cpu, unsigned reg)
+{
+    const Frame *frame = frame_of(cpu);
+
+    return reg >= XMM0 ? (const void *)&frame->vectors[reg - XMM0] : &frame->registers[reg];
+}
+
 #ifdef __x86_64__
 
 #include <asm/prctl.h>
@@ -10,11 +17,6 @@
 #include <xmmintrin.h>
 
 enum { FIRST_SLICE = 1 << 14, CALL_STACK_SIZE = 256 << 10 };
-
-static Frame *frame_of(Cpu *cpu)
-{
-    return (Frame *)((char *)cpu + FRAME_OFFSET);
-}
 
 bool host_is_capable(void)
 {
@@ -36,7 +38,7 @@ static void gather_flags(const Emitter *emitter, Cpu *cpu, unsigned mxcsr)
     cpu->float_env.flags |= emitter->routines.pool->flags[mxcsr & _MM_EXCEPT_MASK];
 }
 
-HostStop host_recover(const Emitter *emitter, Cpu *cpu)
+const uint8_t *host_recover(const Emitter *emitter, Cpu *cpu)
 {
     const Frame *frame = frame_of(cpu);
     unsigned mxcsr = _mm_getcsr();
@@ -45,19 +47,19 @@ HostStop host_recover(const Emitter *emitter, Cpu *cpu)
     if (mxcsr != frame->host_mxcsr)
         _mm_setcsr(frame->host_mxcsr);
     cpu->executed = frame->horizon - frame->registers[BUDGET];
-    return (HostStop){frame->stop_address ? frame->stop_address - 1 : NULL, frame->registers};
+    return frame->stop_address ? frame->stop_address - 1 : NULL;
 }
 
-HostStop host_run(const Emitter *emitter, Cpu *cpu, const uint8_t *code, uint64_t limit)
+const uint8_t *host_run(const Emitter *emitter, Cpu *cpu, const uint8_t *code, uint64_t limit)
 {
     Frame *frame = frame_of(cpu);
     uint64_t budget = limit - cpu->executed < FIRST_SLICE ? limit - cpu->executed : FIRST_SLICE;
-    unsigned mxcsr = emitter->routines.pool->mxcsr[cpu->float_env.rounding];
+    unsigned mxcsr = emitter->routines.pool->mxcsr[cpu->float_env.flush][cpu->float_env.rounding];
 
     frame->horizon = cpu->executed + budget;
     frame->reserve = (int64_t)(limit - frame->horizon);
     frame->stack_limit = (uintptr_t)__builtin_frame_address(0) - CALL_STACK_SIZE;
-    for (int i = 0; i < 4; i++)
+    for (int i = 0; i < 6; i++)
         frame->outside[i] = -cpu->layout.size | ((1U << i) - 1);
     set_base(cpu->layout.base);
     frame->host_mxcsr = _mm_getcsr();
@@ -91,13 +93,13 @@ bool host_is_capable(void)
 }
 
 /* None of these is reached. */
-HostStop host_recover(const Emitter *emitter, Cpu *cpu)
+const uint8_t *host_recover(const Emitter *emitter, Cpu *cpu)
 {
     (void)emitter, (void)cpu;
     __builtin_trap();
 }
 
-HostStop host_run(const Emitter *emitter, Cpu *cpu, const uint8_t *code, uint64_t limit)
+const uint8_t *host_run(const Emitter *emitter, Cpu *cpu, const uint8_t *code, uint64_t limit)
 {
     (void)code, (void)limit;
     return host_recover(emitter, cpu);
@@ -106,7 +108,7 @@ HostStop host_run(const Emitter *emitter, Cpu *cpu, const uint8_t *code, uint64_
 bool host_catch_fault(const Emitter *emitter, Cpu *cpu, void *context)
 {
     (void)context;
-    return host_recover(emitter, cpu).address;
+    return host_recover(emitter, cpu);
 }
 
 #endif
