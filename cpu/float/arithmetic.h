@@ -20,16 +20,20 @@ INLINE Word add_special(FloatEnv *env, Format f, Word large, Word small, int sca
 {
     bool opposite = (large ^ small) == sign_bit(f, true);
 
+    report_denormal(env, f, small);
     if (is_infinite(f, large))
         return opposite ? invalid(env, f) : large;
     if (is_zero(f, large))
         return opposite ? cancelled(env, f) : large;
-    return pack_scaled(env, f, unpack(f, large), scale);
+    return pack_scaled(env, f, consume(env, f, large), scale);
 }
 
 /* (a + b) * 2^scale, or the same of a - b. Signs and sizes are hard to predict, so nothing branches on them. */
 INLINE Word sum(FloatEnv *env, Format f, Word a, Word b, bool subtract, int scale)
 {
+    a = operand(env, f, a);
+    b = operand(env, f, b);
+
     Word addend = b ^ sign_bit(f, subtract);
     Word swap = (a ^ addend) & -(Word)(magnitude(f, a) < magnitude(f, b));
     Word large = a ^ swap;
@@ -38,8 +42,8 @@ INLINE Word sum(FloatEnv *env, Format f, Word a, Word b, bool subtract, int scal
     if (is_special(f, large) || is_special(f, small))
         return is_nan(f, large) ? propagate_nan(env, f, a, b, 0) : add_special(env, f, large, small, scale);
 
-    Number x = unpack(f, large);
-    Number y = unpack(f, small);
+    Number x = consume(env, f, large);
+    Number y = consume(env, f, small);
     Word aligned = shift_right_sticky(y.significand, x.exponent - y.exponent + 1);
     Word negate = -(Word)is_negative(f, a ^ addend);
     Word total = (x.significand >> 1) + ((aligned ^ negate) - negate);
@@ -58,16 +62,20 @@ INLINE Word product(FloatEnv *env, Format f, Word a, Word b)
 {
     bool negative = is_negative(f, a ^ b);
 
+    a = operand(env, f, a);
+    b = operand(env, f, b);
     if (is_special(f, a) || is_special(f, b)) {
         if (is_nan(f, a) || is_nan(f, b))
             return propagate_nan(env, f, a, b, 0);
         if (is_zero_times_infinity(f, a, b))
             return invalid(env, f);
+        report_denormal(env, f, a);
+        report_denormal(env, f, b);
         return sign_bit(f, negative) | (is_zero(f, a) || is_zero(f, b) ? 0 : infinity(f));
     }
 
-    Number x = unpack(f, a);
-    Number y = unpack(f, b);
+    Number x = consume(env, f, a);
+    Number y = consume(env, f, b);
     Pair exact = multiply(x.significand, y.significand);
 
     return pack(env, f, normalise_once(negative, x.exponent + y.exponent + 1, exact.high | (exact.low != 0)));
@@ -77,11 +85,15 @@ INLINE Word quotient(FloatEnv *env, Format f, Word a, Word b)
 {
     bool negative = is_negative(f, a ^ b);
 
+    a = operand(env, f, a);
+    b = operand(env, f, b);
     if (is_special(f, a) || is_special(f, b)) {
         if (is_nan(f, a) || is_nan(f, b))
             return propagate_nan(env, f, a, b, 0);
         if (magnitude(f, a) == magnitude(f, b))
             return invalid(env, f);
+        if (!is_zero(f, b))
+            report_denormal(env, f, is_special(f, a) ? b : a);
         if (is_zero(f, a) || is_infinite(f, b))
             return sign_bit(f, negative);
         if (!is_infinite(f, a))
@@ -89,8 +101,8 @@ INLINE Word quotient(FloatEnv *env, Format f, Word a, Word b)
         return sign_bit(f, negative) | infinity(f);
     }
 
-    Number x = unpack(f, a);
-    Number y = unpack(f, b);
+    Number x = consume(env, f, a);
+    Number y = consume(env, f, b);
     Word whole = divide(x.significand >> 1, y.significand);
     bool remainder = whole * y.significand != 0; /* the dividend's low word is zero */
 
@@ -119,6 +131,7 @@ INLINE Word estimate_root(Format f, Word m, bool doubled)
 
 INLINE Word square_root(FloatEnv *env, Format f, Word a)
 {
+    a = operand(env, f, a);
     if (is_special(f, a) || is_negative(f, a)) {
         if (is_nan(f, a))
             return propagate_nan(env, f, a, 0, 0);
@@ -126,7 +139,7 @@ INLINE Word square_root(FloatEnv *env, Format f, Word a)
     }
 
     /* As integers: the root has one bit more than the format, and only the radicand's low word matters. */
-    Number x = unpack(f, a);
+    Number x = consume(env, f, a);
     bool doubled = x.exponent & 1;
     int places = f.fraction_bits + 1;
     Word radicand = x.significand >> (WORD_BITS - places) << (places + 1 + doubled);
@@ -169,13 +182,23 @@ INLINE Number pair_normalise(bool negative, int exponent, Pair a)
 /* One of the operands is special, and none is a NaN. */
 RARE Word fused_special(FloatEnv *env, Format f, Word a, Word b, Word c)
 {
+    bool infinite = is_infinite(f, a) || is_infinite(f, b);
+
+    if (is_zero_times_infinity(f, a, b) || (infinite && is_infinite(f, c) && is_negative(f, a ^ b ^ c)))
+        return invalid(env, f);
     if (is_special(f, a) || is_special(f, b))
         return sum(env, f, product(env, f, a, b), c, false, 0);
+    report_denormal(env, f, a);
+    report_denormal(env, f, b);
     return is_zero(f, c) ? product(env, f, a, b) : c;
 }
 
 INLINE Word fused(FloatEnv *env, Format f, Word a, Word b, Word c, unsigned negate)
 {
+    a = operand(env, f, a);
+    b = operand(env, f, b);
+    c = operand(env, f, c);
+
     Word factor = a ^ sign_bit(f, negate & FLOAT_NEGATE_PRODUCT);
     Word addend = c ^ sign_bit(f, negate & FLOAT_NEGATE_ADDEND);
 
@@ -188,9 +211,9 @@ INLINE Word fused(FloatEnv *env, Format f, Word a, Word b, Word c, unsigned nega
     }
 
     /* Both terms are aligned in a pair of words, with two bits to spare for a carry and a sign. */
-    Number x = unpack(f, factor);
-    Number y = unpack(f, b);
-    Number z = unpack(f, addend);
+    Number x = consume(env, f, factor);
+    Number y = consume(env, f, b);
+    Number z = consume(env, f, addend);
     bool negative = x.negative != y.negative;
     int product_exponent = x.exponent + y.exponent + 1;
     int exponent = (product_exponent > z.exponent ? product_exponent : z.exponent) + 2;
@@ -219,13 +242,18 @@ INLINE FloatOrder order(FloatEnv *env, Format f, Word a, Word b, bool signalling
             env->flags |= FLOAT_INVALID;
         return FLOAT_UNORDERED;
     }
+    a = operand(env, f, a);
+    b = operand(env, f, b);
+    report_denormal(env, f, a);
+    report_denormal(env, f, b);
     return (rank(f, a) < rank(f, b)) * FLOAT_LESS + (rank(f, a) > rank(f, b)) * FLOAT_GREATER;
 }
 
 INLINE Word convert(FloatEnv *env, Format to, Format from, Word a)
 {
+    a = operand(env, from, a);
     if (!is_special(from, a))
-        return pack(env, to, unpack(from, a));
+        return pack(env, to, consume(env, from, a));
 
     Word sign = sign_bit(to, is_negative(from, a));
 
@@ -243,26 +271,52 @@ INLINE Word from_integer(FloatEnv *env, Format f, int64_t a)
     return a == 0 ? 0 : pack(env, f, normalise(a < 0, WORD_BITS - 1, a < 0 ? -(uint64_t)a : (uint64_t)a));
 }
 
-INLINE int64_t to_integer(FloatEnv *env, Format f, Word a, unsigned bits)
+/* The magnitude of a number below 2^(WORD_BITS - 2), rounded to an integer. */
+INLINE Word round_to_whole(FloatRounding rounding, Number n, bool *inexact)
+{
+    Word quarters = shift_right_sticky(n.significand, WORD_BITS - 3 - n.exponent);
+    Word increment = rounding == FLOAT_NEAREST ? 1 + (quarters >> 2 & 1) : rounds_outward(rounding, n.negative) ? 3 : 0;
+
+    *inexact = (quarters & 3) != 0;
+    return (quarters >> 2) + (((quarters & 3) + increment) >> 2);
+}
+
+INLINE Word integral(FloatEnv *env, Format f, Word a)
+{
+    a = operand(env, f, a);
+    if (is_special(f, a))
+        return is_nan(f, a) ? propagate_nan(env, f, a, 0, 0) : a;
+
+    Number x = unpack(f, a);
+    bool inexact;
+
+    if (x.exponent >= f.fraction_bits)
+        return a;
+
+    Word whole = round_to_whole(env->rounding, x, &inexact);
+
+    env->flags |= inexact ? FLOAT_INEXACT : 0;
+    return whole ? pack(env, f, normalise(x.negative, WORD_BITS - 1, whole)) : sign_bit(f, x.negative);
+}
+
+INLINE int64_t to_integer(FloatEnv *env, Format f, Word a, unsigned bits, FloatRounding rounding)
 {
     uint64_t largest = (UINT64_C(1) << (bits - 1)) - 1;
     bool negative = is_negative(f, a);
 
-    if (is_zero(f, a))
+    if (is_zero(f, operand(env, f, a)))
         return 0;
 
     /* Infinities and NaNs unpack as numbers that are too large. */
     Number x = unpack(f, a);
 
-    if (x.exponent < 0) {
-        env->flags |= FLOAT_INEXACT;
-        return 0;
-    }
     if (x.exponent < (int)bits) {
-        uint64_t whole = (uint64_t)(x.significand >> (WORD_BITS - 1 - x.exponent));
+        bool inexact = false;
+        Word whole = x.exponent >= f.fraction_bits ? x.significand >> (WORD_BITS - 1 - x.exponent)
+                                                   : round_to_whole(rounding, x, &inexact);
 
         if (whole <= largest + negative) {
-            env->flags |= x.significand << x.exponent << 1 ? FLOAT_INEXACT : 0;
+            env->flags |= inexact ? FLOAT_INEXACT : 0;
             return (int64_t)(negative ? -whole : whole);
         }
     }

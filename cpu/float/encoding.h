@@ -16,6 +16,7 @@ typedef struct {
     int exponent_bits, fraction_bits;
 } Format;
 
+#define BINARY16 ((Format){5, 10})
 #define BINARY32 ((Format){8, 23})
 #define BINARY64 ((Format){11, 52})
 #define BINARY128 ((Format){15, 112})
@@ -68,6 +69,11 @@ INLINE bool is_zero(Format f, Word a)
     return magnitude(f, a) == 0;
 }
 
+INLINE bool is_denormal(Format f, Word a)
+{
+    return __builtin_expect(magnitude(f, a) - 1 < bit(f.fraction_bits) - 1, false);
+}
+
 INLINE bool is_infinite(Format f, Word a)
 {
     return magnitude(f, a) == infinity(f);
@@ -87,6 +93,20 @@ INLINE bool is_signalling(Format f, Word a)
 INLINE bool is_special(Format f, Word a)
 {
     return __builtin_expect(magnitude(f, a) - 1 >= infinity(f) - 1, false);
+}
+
+INLINE Word operand(const FloatEnv *env, Format f, Word a)
+{
+    if (__builtin_expect(env->flush & FLOAT_FLUSH_OPERANDS, false) && is_denormal(f, a))
+        return sign_bit(f, is_negative(f, a));
+    return a;
+}
+
+/* A denormal is reported only by an operation that meets no NaN, is valid and does not divide by zero. */
+INLINE void report_denormal(FloatEnv *env, Format f, Word a)
+{
+    if (is_denormal(f, a) && env->policy.reports_denormals)
+        env->flags |= FLOAT_DENORMAL;
 }
 
 /* The result of an invalid operation on operands that are not NaNs. */
@@ -148,9 +168,17 @@ INLINE Number unpack(Format f, Word a)
     return (Number){fraction | bit(WORD_BITS - 1), field - bias(f), is_negative(f, a)};
 }
 
-INLINE bool rounds_outward(const FloatEnv *env, bool negative)
+/* The same, for an operation that reports denormals. */
+INLINE Number consume(FloatEnv *env, Format f, Word a)
 {
-    return env->rounding == (negative ? FLOAT_DOWN : FLOAT_UP);
+    if (__builtin_expect(magnitude(f, a) >> f.fraction_bits == 0, false))
+        report_denormal(env, f, a);
+    return unpack(f, a);
+}
+
+INLINE bool rounds_outward(FloatRounding rounding, bool negative)
+{
+    return rounding == (negative ? FLOAT_DOWN : FLOAT_UP);
 }
 
 /* The bits of a significand that the format has no room for. */
@@ -167,7 +195,7 @@ INLINE Word round_significand(const FloatEnv *env, Format f, Number n)
     Word increment = bit(dropped - 1) - 1 + (kept & 1);
 
     if (__builtin_expect(env->rounding != FLOAT_NEAREST, false))
-        increment = rounds_outward(env, n.negative) ? bit(dropped) - 1 : 0;
+        increment = rounds_outward(env->rounding, n.negative) ? bit(dropped) - 1 : 0;
     return kept + ((excess(f, n.significand) + increment) >> dropped);
 }
 
@@ -180,13 +208,30 @@ INLINE Word pack_in_range(FloatEnv *env, Format f, Number n)
     return sign_bit(f, n.negative) | (field + round_significand(env, f, n));
 }
 
+INLINE Word pack_wrapped(FloatEnv *env, Format f, Number n, bool tiny)
+{
+    n.exponent += (tiny ? 3 : -3) * (1 << (f.exponent_bits - 2));
+    env->flags |= tiny ? FLOAT_TINY | FLOAT_UNDERFLOW : FLOAT_OVERFLOW;
+    if (n.exponent > -bias(f) && n.exponent <= bias(f))
+        return pack_in_range(env, f, n);
+    env->flags |= FLOAT_INEXACT;
+    return sign_bit(f, n.negative) | (tiny ? 0 : infinity(f));
+}
+
 RARE Word pack_near_limits(FloatEnv *env, Format f, Number n)
 {
     int least = 1 - bias(f);
     int rounded_exponent = n.exponent + (int)(round_significand(env, f, n) >> (f.fraction_bits + 1));
+    bool tiny = (env->policy.tiny_before_rounding ? n.exponent : rounded_exponent) < least;
 
+    if (env->wraps & (tiny ? FLOAT_UNDERFLOW : rounded_exponent > bias(f) ? FLOAT_OVERFLOW : 0))
+        return pack_wrapped(env, f, n, tiny);
+    if (tiny && env->flush & FLOAT_FLUSH_RESULTS) {
+        env->flags |= FLOAT_TINY | FLOAT_UNDERFLOW | FLOAT_INEXACT;
+        return sign_bit(f, n.negative);
+    }
     if (rounded_exponent > bias(f)) {
-        bool infinite = env->rounding == FLOAT_NEAREST || rounds_outward(env, n.negative);
+        bool infinite = env->rounding == FLOAT_NEAREST || rounds_outward(env->rounding, n.negative);
 
         env->flags |= FLOAT_OVERFLOW | FLOAT_INEXACT;
         return sign_bit(f, n.negative) | (infinite ? infinity(f) : infinity(f) - 1);
@@ -194,7 +239,7 @@ RARE Word pack_near_limits(FloatEnv *env, Format f, Number n)
     if (n.exponent < least) {
         n.significand = shift_right_sticky(n.significand, least - n.exponent);
         n.exponent = least;
-        if (env->policy.tiny_before_rounding || rounded_exponent < least)
+        if (tiny)
             env->flags |= excess(f, n.significand) ? FLOAT_TINY | FLOAT_UNDERFLOW : FLOAT_TINY;
     }
     return pack_in_range(env, f, n);

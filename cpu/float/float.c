@@ -80,7 +80,18 @@ FloatBits float_convert(FloatEnv *env, FloatFormat to, FloatFormat from, FloatBi
         return convert(env, BINARY64, BINARY32, a);
     if (to == FLOAT_32 && from == FLOAT_64)
         return convert(env, BINARY32, BINARY64, a);
-    return wide_convert(env, to, from, a);
+    if (to != FLOAT_16 && from != FLOAT_16)
+        return wide_convert(env, to, from, a);
+
+    FloatEnv half = *env;
+
+    half.flush &= to == FLOAT_16 ? FLOAT_FLUSH_OPERANDS : 0;
+    half.policy.reports_denormals &= to == FLOAT_16;
+
+    FloatBits result = wide_convert(&half, to, from, a);
+
+    env->flags = half.flags;
+    return result;
 }
 
 FloatBits float_from_int(FloatEnv *env, FloatFormat format, int64_t a)
@@ -90,5 +101,20 @@ FloatBits float_from_int(FloatEnv *env, FloatFormat format, int64_t a)
 
 int64_t float_to_int(FloatEnv *env, FloatFormat format, FloatBits a, unsigned bits)
 {
-    return SPECIALISE(to_integer, env, format, a, bits);
+    return SPECIALISE(to_integer, env, format, a, bits, FLOAT_TO_ZERO);
+}
+
+int64_t float_round_to_int(FloatEnv *env, FloatFormat format, FloatBits a, unsigned bits)
+{
+    return SPECIALISE(to_integer, env, format, a, bits, env->rounding);
+}
+
+FloatBits float_round(FloatEnv *env, FloatFormat format, FloatBits a)
+{
+    return SPECIALISE(integral, env, format, a);
+}
+
+FloatBits float_operand(const FloatEnv *env, FloatFormat format, FloatBits a)
+{
+    return SPECIALISE(operand, env, format, a);
 }

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef enum { FLOAT_32, FLOAT_64, FLOAT_128 } FloatFormat;
+typedef enum { FLOAT_32, FLOAT_64, FLOAT_128, FLOAT_16 /* only for float_convert */ } FloatFormat;
 typedef enum { FLOAT_NEAREST, FLOAT_TO_ZERO, FLOAT_UP, FLOAT_DOWN } FloatRounding;
 typedef enum { FLOAT_EQUAL, FLOAT_LESS, FLOAT_GREATER, FLOAT_UNORDERED } FloatOrder;
 
@@ -36,6 +36,9 @@ typedef struct {
     uint8_t rounding; /* a FloatRounding */
     uint8_t flush;    /* FLOAT_FLUSH bits */
     FloatPolicy policy;
+    /* FLOAT_OVERFLOW and FLOAT_UNDERFLOW, if they trap. Such a result is rounded as if exponents had no limit, and is
+     * then scaled back into range by three quarters of that range. */
+    uint8_t wraps;
 } FloatEnv;
 
 /* Which denormals count as zero. */
@@ -62,7 +65,13 @@ enum { FLOAT_NEGATE_PRODUCT = 1 << 0, FLOAT_NEGATE_ADDEND = 1 << 1 };
 FloatBits float_fma(FloatEnv *env, FloatFormat format, FloatBits a, FloatBits b, FloatBits c, unsigned negate);
 /* With `signalling`, a quiet NaN is invalid too. */
 FloatOrder float_compare(FloatEnv *env, FloatFormat format, FloatBits a, FloatBits b, bool signalling);
+/* A FLOAT_16 is never flushed, nor reported as a denormal. */
 FloatBits float_convert(FloatEnv *env, FloatFormat to, FloatFormat from, FloatBits a);
 FloatBits float_from_int(FloatEnv *env, FloatFormat format, int64_t a);
-/* Rounds toward zero, to a signed integer of 32 or 64 bits. */
+/* These give a signed integer of up to 64 bits. The first rounds toward zero. Neither reports a denormal. */
 int64_t float_to_int(FloatEnv *env, FloatFormat format, FloatBits a, unsigned bits);
+int64_t float_round_to_int(FloatEnv *env, FloatFormat format, FloatBits a, unsigned bits);
+/* Rounds to a whole number in the same format. It may be inexact, and reports no denormal. */
+FloatBits float_round(FloatEnv *env, FloatFormat format, FloatBits a);
+/* `a` as every operation sees it: a zero, if it is a denormal under FLOAT_FLUSH_OPERANDS. */
+FloatBits float_operand(const FloatEnv *env, FloatFormat format, FloatBits a);

@@ -79,14 +79,25 @@ FloatBits wide_from_integer(FloatEnv *env, int64_t a)
     return from_integer(env, BINARY128, a);
 }
 
-int64_t wide_to_integer(FloatEnv *env, FloatBits a, unsigned bits)
+int64_t wide_to_integer(FloatEnv *env, FloatBits a, unsigned bits, FloatRounding rounding)
 {
-    return to_integer(env, BINARY128, a, bits);
+    return to_integer(env, BINARY128, a, bits, rounding);
+}
+
+FloatBits wide_integral(FloatEnv *env, FloatBits a)
+{
+    return integral(env, BINARY128, a);
+}
+
+FloatBits wide_operand(const FloatEnv *env, FloatBits a)
+{
+    return operand(env, BINARY128, a);
 }
 
 FloatBits wide_convert(FloatEnv *env, FloatFormat to, FloatFormat from, FloatBits a)
 {
-    const Format formats[] = {[FLOAT_32] = BINARY32, [FLOAT_64] = BINARY64, [FLOAT_128] = BINARY128};
+    const Format formats[] = {
+        [FLOAT_16] = BINARY16, [FLOAT_32] = BINARY32, [FLOAT_64] = BINARY64, [FLOAT_128] = BINARY128};
 
     return convert(env, formats[to], formats[from], a);
 }
