@@ -1,7 +1,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "cpu/ir/ir.h"
+#include "cpu/ir/vector.h"
 
 static const char names[][16] = {
 #define OP(id, name, properties) name,
@@ -9,6 +9,7 @@ static const char names[][16] = {
 #undef OP
 };
 static const char type_names[][6] = {"", ".i32", ".i16", ".i8", ".f32", ".f64", ".v128", ".v256", ".f80"};
+static const char lane_names[][4] = {"i8", "i16", "i32", "i64", "f32", "f64"};
 static const char cond_names[][4] = {"eq", "ne", "ltu", "geu", "leu", "gtu", "lt",
                                      "ge", "le", "gt",  "neg", "pos", "vs",  "vc"};
 
@@ -25,6 +26,13 @@ static void print_details(FILE *out, const IrOp *op)
     case IR_CAS:
         fprintf(out, " %c%u%s %+" PRId64, op->aux & IR_SIGNED ? 's' : 'u', 8 * ir_access_size(op->aux),
                 op->aux & IR_BIG_ENDIAN ? "be" : "", (int64_t)op->imm);
+        break;
+    case IR_VECTOR:
+    case IR_VECTOR_FLOAT:
+        fprintf(out, " %s %ux%s", vector_name(vector_op(op->aux)),
+                vector_size(op->aux) / lane_size(vector_lane(op->aux)), lane_names[vector_lane(op->aux)]);
+        if (op->imm)
+            fprintf(out, " #%#" PRIx64, op->imm);
         break;
     case IR_COMPUTE:
     case IR_HELPER:

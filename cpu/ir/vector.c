@@ -1,8 +1,31 @@
+#include "cpu/ir/vector.h"
+
 #include "cpu/ir/wide.h"
+
+_Static_assert(VECTOR_OP_COUNT <= 256, "an operation must fit in its byte of aux");
+
+const char *vector_name(VectorOp op)
+{
+    static const char *const names[VECTOR_OP_COUNT] = {
+#define VECTOR(id, name) [VECTOR_##id] = (name),
+#include "cpu/ir/vector_float.def"
+#include "cpu/ir/vector_integer.def"
+#include "cpu/ir/vector_shuffle.def"
+#undef VECTOR
+    };
+
+    return names[op];
+}
 
 void vector_evaluate(FloatEnv *env, IrType type, uint32_t aux, uint64_t imm, IrWide *result, const IrWide *a,
                      const IrWide *b, const IrWide *c)
 {
-    (void)env, (void)type, (void)aux, (void)imm, (void)result, (void)a, (void)b, (void)c;
-    __builtin_trap(); /* no guest uses vectors yet */
+    VectorCall call = {vector_op(aux), vector_lane(aux), vector_size(aux), type, imm, a, b, c, env};
+
+    if (call.op < VECTOR_END_OF_INTEGER)
+        vector_integer_evaluate(&call, result);
+    else if (call.op < VECTOR_END_OF_SHUFFLE)
+        vector_shuffle_evaluate(&call, result);
+    else
+        vector_float_evaluate(&call, result);
 }

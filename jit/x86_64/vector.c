@@ -1,6 +1,24 @@
 /* Vector operations. */
+#include "jit/x86_64/vector.h"
+
+#ifdef __x86_64__
+#include <sys/platform/x86.h>
+#else
+#define CPU_FEATURE_ACTIVE(name) false
+#endif
+
 #include "cpu/ir/wide.h"
-#include "jit/x86_64/emitter.h"
+
+bool host_has(HostFeature feature)
+{
+    switch (feature) {
+    case HOST_AES: return CPU_FEATURE_ACTIVE(AES);
+    case HOST_PCLMUL: return CPU_FEATURE_ACTIVE(PCLMULQDQ);
+    case HOST_SHA: return CPU_FEATURE_ACTIVE(SHA);
+    case HOST_F16C: return CPU_FEATURE_ACTIVE(F16C);
+    default: return true;
+    }
+}
 
 void emit_vector_constant(Emitter *e, const IrOp *op)
 {
@@ -53,7 +71,65 @@ static void emit_in_c(Emitter *e, const IrOp *op)
     host_copy(e, result, (Place){IN_SPILL, result.type, OPERAND_SPILL + 3, 0});
 }
 
+/* Takes a result that starts as the first operand. Any other operand that was in its register moves to xmm15. */
+static int take_destroyed(Emitter *e, IrType type, IrRef first, Place *places, int count)
+{
+    int result = alloc_result(&e->a, first);
+    bool holds_first = places[0].index == result && places[0].type <= type;
+
+    for (int i = 1; i < count && !holds_first; i++) {
+        if (places[i].kind == IN_REGISTER && places[i].index == result) {
+            host_copy(e, register_place(XMM15, places[i].type), places[i]);
+            places[i].index = XMM15;
+        }
+    }
+    if (!holds_first)
+        ASM(&e->as, VMOVAPS, sized(result, ir_type_size(type)), sized(places[0].index, ir_type_size(type)));
+    return result;
+}
+
+bool emit_vector_form(Emitter *e, const IrOp *op, VectorForm form)
+{
+    if (!form.mnemonic || !host_has(form.feature))
+        return false;
+
+    IrRef args[] = {op->args[0], op->args[1], op->args[2]};
+    int count = args[2] ? 3 : args[1] ? 2 : 1;
+    bool destroys = form.shape & FORM_DESTRUCTIVE;
+    if (form.shape & FORM_SWAPPED || (form.shape & FORM_COMMUTES && alloc_peek(&e->a, args[0]).kind != IN_REGISTER)) {
+        args[0] = op->args[1];
+        args[1] = op->args[0];
+    }
+    if (form.shape & FORM_DOUBLED)
+        args[count++] = args[0];
+
+    int source = destroys || count == 1 ? count - 1 : 1;
+    Place places[3];
+    for (int i = 0; i < count; i++) {
+        bool may_stay = i == source && !(form.shape & FORM_NO_MEMORY) && !ir_is_const(e->ir, args[i]);
+
+        places[i] = may_stay ? alloc_use_any(&e->a, args[i])
+                             : register_place(alloc_use(&e->a, args[i]), ir_result_type(&e->ir->ops[args[i]]));
+    }
+
+    int result = destroys ? take_destroyed(e, op->type, args[0], places, count) : alloc_result(&e->a, args[0]);
+    X86Insn insn = {.mnemonic = form.mnemonic, .operands = {sized(result, ir_type_size(op->type))}};
+    X86Operand *next = &insn.operands[1];
+    for (int i = destroys; i < count; i++)
+        *next++ = operand_at(e, places[i], i == source && form.source_size ? form.source_size : vector_size(op->aux));
+    if (form.shape & FORM_IMMEDIATE)
+        *next = imm((uint8_t)op->imm);
+    assemble(&e->as, insn);
+    return true;
+}
+
 void emit_vector(Emitter *e, const IrOp *op)
 {
-    emit_in_c(e, op);
+    VectorOp which = vector_op(op->aux);
+    bool is_done = which < VECTOR_END_OF_INTEGER   ? emit_vector_integer(e, op)
+                   : which < VECTOR_END_OF_SHUFFLE ? emit_vector_shuffle(e, op)
+                                                   : emit_vector_float(e, op);
+
+    if (!is_done)
+        emit_in_c(e, op);
 }

@@ -1,0 +1,7 @@
+#include "cpu/ir/vector.h"
+
+void vector_integer_evaluate(const VectorCall *call, IrWide *result)
+{
+    (void)call, (void)result;
+    __builtin_trap(); /* no guest uses these yet */
+}

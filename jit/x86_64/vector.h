@@ -1,0 +1,38 @@
+/* What the families of vector operations share. Each has a table of VectorForms, by operation and lane type. */
+#pragma once
+
+#include "cpu/ir/vector.h"
+#include "jit/x86_64/emitter.h"
+
+/* Without any of these, the host's operands are the result and then the operation's, in order. */
+enum {
+    FORM_IMMEDIATE = 1 << 0,   /* the low byte of imm comes last */
+    FORM_NO_MEMORY = 1 << 1,   /* otherwise b, or a lone a, may be read from its slot */
+    FORM_COMMUTES = 1 << 2,    /* so a may be, in place of b */
+    FORM_SWAPPED = 1 << 3,     /* b comes before a */
+    FORM_DOUBLED = 1 << 4,     /* a lone a is given twice */
+    FORM_DESTRUCTIVE = 1 << 5, /* a is not given, but starts in the result; the last operand may be in its slot */
+};
+
+typedef enum { HOST_BASELINE, HOST_AES, HOST_PCLMUL, HOST_SHA, HOST_F16C } HostFeature;
+
+typedef struct {
+    uint16_t mnemonic; /* a ZydisMnemonic, or 0 if the host has none */
+    uint8_t shape;
+    uint8_t feature;     /* a HostFeature */
+    uint8_t source_size; /* of the operand that may be in memory, if that is not the operation's size */
+} VectorForm;
+
+#define FORM(name, ...)                             \
+    {                                               \
+        ZYDIS_MNEMONIC_##name, .shape = __VA_ARGS__ \
+    }
+
+bool host_has(HostFeature feature);
+
+/* Each of these fails, having emitted nothing, if the host cannot do the operation. C code then does it.
+ * `op` may be a changed copy of the current operation: another imm, or fewer operands. */
+bool emit_vector_form(Emitter *e, const IrOp *op, VectorForm form);
+bool emit_vector_integer(Emitter *e, const IrOp *op);
+bool emit_vector_shuffle(Emitter *e, const IrOp *op);
+bool emit_vector_float(Emitter *e, const IrOp *op);
