@@ -49,7 +49,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    uint32_t features;
+    uint64_t features;
 } CpuModel;
 
 typedef enum { REGISTER_INTEGER, REGISTER_FLOAT, REGISTER_STATUS, REGISTER_PC } RegisterKind;
@@ -91,7 +91,7 @@ enum { CPU_SCRATCH_WORDS = 1024 };
 
 struct Cpu {
     const Guest *guest;
-    uint32_t features;
+    uint64_t features;
     Memory *memory;
     MemoryLayout layout;
     MemoryGuard *guard;      /* the run loop's, while it runs */

@@ -1,0 +1,48 @@
+#include "decode/x86/decode.h"
+
+X86DecodeResult x86_decode(const uint8_t *bytes, size_t size, unsigned bits, unsigned without, X86Decoded *decoded)
+{
+    /* With MPX and CLDEMOTE off, their instructions are the hints that they are on a processor without them. */
+    ZydisDecoder decoder = {
+        .machine_mode = bits == 64 ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LONG_COMPAT_32,
+        .stack_width = bits == 64 ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32,
+        .decoder_mode = {[ZYDIS_DECODER_MODE_LZCNT] = !(without & X86_WITHOUT_LZCNT),
+                         [ZYDIS_DECODER_MODE_TZCNT] = !(without & X86_WITHOUT_TZCNT),
+                         [ZYDIS_DECODER_MODE_CET] = true},
+    };
+    ZydisDecoderContext context;
+
+    switch (ZydisDecoderDecodeInstruction(&decoder, &context, bytes, size, &decoded->in)) {
+    case ZYAN_STATUS_SUCCESS: break;
+    case ZYDIS_STATUS_NO_MORE_DATA: return X86_TRUNCATED;
+    case ZYDIS_STATUS_INSTRUCTION_TOO_LONG: return X86_TOO_LONG;
+    default: return X86_UNDEFINED;
+    }
+
+    uint8_t count = decoded->in.operand_count_visible;
+    if (count && !ZYAN_SUCCESS(ZydisDecoderDecodeOperands(&decoder, &context, &decoded->in, decoded->operands, count)))
+        return X86_UNDEFINED;
+    return X86_DECODED;
+}
+
+void x86_print(const X86Decoded *decoded, uint64_t pc, char text[X86_TEXT_SIZE])
+{
+    static const struct {
+        ZydisFormatterProperty name;
+        ZyanUPointer value;
+    } style[] = {
+        {ZYDIS_FORMATTER_PROP_FORCE_SIZE, true},
+        {ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, false},
+        {ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE, ZYDIS_PADDING_DISABLED},
+        {ZYDIS_FORMATTER_PROP_DISP_PADDING, ZYDIS_PADDING_DISABLED},
+        {ZYDIS_FORMATTER_PROP_IMM_PADDING, ZYDIS_PADDING_DISABLED},
+    };
+    ZydisFormatter formatter;
+
+    ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_INTEL);
+    for (size_t i = 0; i < sizeof style / sizeof *style; i++)
+        ZydisFormatterSetProperty(&formatter, style[i].name, style[i].value);
+    text[0] = '\0';
+    ZydisFormatterFormatInstruction(&formatter, &decoded->in, decoded->operands, decoded->in.operand_count_visible,
+                                    text, X86_TEXT_SIZE, pc, NULL);
+}
