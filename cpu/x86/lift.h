@@ -102,6 +102,10 @@ void x86_set_status(X86Lift *s, IrRef status);
 /* What comiss and fcomi do, from a FloatOrder. */
 void x86_set_order(X86Lift *s, IrRef order);
 
+/* The dispatcher puts these around an instruction that names an MMX register. */
+void x86_before_mmx(X86Lift *s);
+void x86_after_mmx(X86Lift *s);
+
 /* Vector and MMX operands, in vector_operands.c. Every vector instruction goes through these, so that masking has one
  * place to go. Before an instruction that names an MMX register, the dispatcher has made the x87 ready for it. */
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu/cpu.h"
+#include "cpu/ir/extended.h"
 #include "cpu/ir/flags.h"
 #include "decode/x86/decode.h"
 
@@ -60,10 +61,9 @@ enum {
 
 /* Location.mode */
 enum {
-    X86_MODE_TAGS = 0xff, /* bit n is set if physical x87 register n is not empty */
-    X86_MODE_TOP_SHIFT = 8,
-    X86_MODE_TOP = 7 << X86_MODE_TOP_SHIFT,
-    X86_MODE_X87_CARE = 1 << 11, /* an x87 exception is unmasked or pending */
+    X86_MODE_MMX = 1 << 10,      /* the last instruction to use the x87's registers was an MMX one */
+    X86_MODE_X87_CARE = 1 << 11, /* an x87 exception is unmasked */
+    X86_MODE_X87 = X86_MODE_MMX | X86_MODE_X87_CARE,
     X86_MODE_SSE_CARE = 1 << 12, /* an SSE exception is unmasked */
     X86_MODE_DF = 1 << 13,
     X86_MODE_TF = 1 << 14,
@@ -85,11 +85,7 @@ typedef union {
     uint64_t u64[8];
 } X86Vector;
 
-/* An MMX register is the significand. */
-typedef struct {
-    uint64_t significand;
-    uint64_t sign_exponent; /* 16 bits */
-} X86Extended;
+typedef Extended X86Extended;
 
 /* The most used fields come first, where the host reaches them with short offsets. In 32-bit mode the upper half of
  * each general register is zero. */
@@ -100,8 +96,12 @@ typedef struct {
     X86Segment segments[X86_SEGMENTS];
     uint64_t stored_flags; /* X86_STORED_FLAGS */
 
-    /* The x87. TOP and the tags are in the mode. */
-    X86Extended st[8]; /* by physical number */
+    /* The x87: see x87.h. An MMX register is the significand of a physical one. */
+    uint64_t x87_instruction, x87_operand;
+    union {
+        ExtendedUnit x87;
+        Extended st[8];
+    };
 
     /* SSE and AVX. Cpu.float_env holds MXCSR's flags, rounding, FTZ and DAZ. */
     X86Vector v[32];
