@@ -104,6 +104,7 @@ typedef struct {
     };
 
     /* SSE and AVX. Cpu.float_env holds MXCSR's flags, rounding, FTZ and DAZ. */
+    uint64_t simd_unmasked; /* the complement of its masks, in their places */
     X86Vector v[32];
     uint64_t k[8];
 
