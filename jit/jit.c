@@ -141,15 +141,14 @@ static JitRegion *keep_region(Jit *jit)
 JitRegion *jit_compile(Jit *jit, const Cpu *cpu, Location at, const JitOptions *options)
 {
     Program *program = &jit->program;
-    IrRef culprit;
 
-    (void)culprit;
     for (unsigned limit = MAX_REGION_INSTRUCTIONS;; limit /= 2) {
         assert(limit > 0); /* one block always fits */
         graph_build(&program->graph, &program->ir, cpu, at, options, limit);
         if (!program_optimise(program) || !program_analyse(program))
             continue;
-        assert(!options->journal || !ir_verify(&program->ir, &culprit));
+        if (options->journal)
+            ir_assert_valid(&program->ir);
 
         EmitResult result = host_emit(jit->emitter, program, &jit->output);
         JitRegion *region = result == EMIT_DONE ? keep_region(jit) : NULL;

@@ -133,6 +133,10 @@ static unsigned add_block(Program *program, const GraphNode *node, unsigned foll
     for (const IrOp *op = block->ops + 1; op < block->last; op++)
         if (op->code != IR_NOP && op != block->branch)
             values[op - block->ops] = replay(program, *op, values);
+    if (block->always_traps) { /* so this is never reached */
+        ir_emit(&program->ir, (IrOp){.code = IR_LEAVE, .args = {IR_NONE, ir_const(&program->ir, node->at.pc)}});
+        return NO_NODE;
+    }
     if (block->branch)
         return branch(program, node, values[block->branch->args[0]], following);
     if (node->is_inlined && last.code == IR_RETURN)

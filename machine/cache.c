@@ -144,10 +144,10 @@ static void translate(Machine *machine, const Cpu *cpu, Node *node)
     Steps *steps = arena_next(&machine->arena);
     LiftedBlock lifted = lift_block(machine->ir, cpu, cpu->at, node->block.at.mode & MODE_SINGLE);
     size_t size = interp_translate(machine->ir, cpu->guest, steps, arena_room(&machine->arena));
-    IrRef culprit;
 
-    assert(size && (machine->options.engine != ENGINE_LOCKSTEP || !ir_verify(machine->ir, &culprit)));
-    (void)culprit;
+    assert(size);
+    if (machine->options.engine == ENGINE_LOCKSTEP)
+        ir_assert_valid(machine->ir);
     node->block.instructions = lifted.instructions;
     node->block.steps = arena_take(&machine->arena, size);
     set_fuse(machine, node);

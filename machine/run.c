@@ -25,12 +25,14 @@ static void interpret(Runner *runner, Node *node, uint64_t limit)
         *runner->block_link = &node->block;
     runner->block_link = NULL;
     runner->jit_link = NULL;
+    memory_guard_push(cpu->memory, cpu->guard);
     if (sigsetjmp(cpu->guard->resume, 0) == 0) {
         runner->block_link = interp_run(cpu, &node->block, limit, runner->machine->recent);
     } else {
         cpu_catch(cpu);
         interp_recover(cpu);
     }
+    memory_guard_pop(cpu->guard);
     runner->interpreted += cpu->executed - start;
 }
 
@@ -60,7 +62,6 @@ static JitExit enter_jit(Runner *runner, const JitEntry *entry, uint64_t limit)
 {
     Cpu *cpu = runner->cpu;
 
-    runner->in_jit = true;
     if (sigsetjmp(cpu->guard->resume, 0) == 0)
         return jit_run(runner->machine->jit, cpu, entry, limit);
     cpu->trap.kind = 0; /* the interpreter will meet it again */
@@ -76,9 +77,12 @@ static void note_cold_exit(Runner *runner, JitRegion *region)
 
 void run_compiled(Runner *runner, const JitEntry *entry, uint64_t limit)
 {
-    JitExit exit = enter_jit(runner, entry, limit);
+    memory_guard_push(runner->cpu->memory, runner->cpu->guard);
+    runner->in_jit = true;
 
+    JitExit exit = enter_jit(runner, entry, limit);
     runner->in_jit = false;
+    memory_guard_pop(runner->cpu->guard);
     runner->block_link = NULL;
     runner->jit_link = exit.link;
     if (exit.kind == JIT_EXIT_RETRY)
@@ -158,7 +162,6 @@ Stop machine_run(Cpu *cpu, uint64_t budget)
     MemoryGuard guard;
 
     world_enter(runner);
-    memory_guard_push(cpu->memory, &guard);
     cpu->guard = &guard;
     cpu->trap.kind = 0;
     runner->block_link = NULL;
@@ -168,7 +171,6 @@ Stop machine_run(Cpu *cpu, uint64_t budget)
     Stop stop = dispatch(runner, cpu->executed + least(budget, INT64_MAX - cpu->executed));
     current = NULL;
     cpu->guard = NULL;
-    memory_guard_pop(&guard);
     world_leave(runner);
     return stop;
 }
@@ -181,6 +183,8 @@ void machine_interrupt(Cpu *cpu)
 
 bool machine_recover(const siginfo_t *info, void *context)
 {
+    if (info->si_code == SI_KERNEL) /* not a page fault, so not the guest's */
+        return false;
     if (current && current->in_jit && jit_catch_fault(current->machine->jit, current->cpu, context))
         return true;
     memory_recover(info->si_addr, info->si_signo == SIGBUS);

@@ -125,37 +125,6 @@ static uint64_t access_memory(Cpu *cpu, const Step *step, unsigned code, unsigne
     return 0;
 }
 
-static FloatFormat float_format(unsigned type)
-{
-    return type == IR_F32 ? FLOAT_32 : FLOAT_64;
-}
-
-static ALWAYS_INLINE uint64_t run_float(FloatEnv *env, const Step *step, uint64_t a, uint64_t b, uint64_t c)
-{
-    FloatFormat format = float_format(step->type);
-
-    switch (step->code) {
-    case IR_FADD: return (uint64_t)float_add(env, format, a, b);
-    case IR_FSUB: return (uint64_t)float_sub(env, format, a, b);
-    case IR_FMUL: return (uint64_t)float_mul(env, format, a, b);
-    case IR_FDIV: return (uint64_t)float_div(env, format, a, b);
-    case IR_FSQRT: return (uint64_t)float_sqrt(env, format, a);
-    case IR_FMA: return (uint64_t)float_fma(env, format, a, b, c, step->aux);
-    case IR_FCONVERT: return (uint64_t)float_convert(env, format, format == FLOAT_32 ? FLOAT_64 : FLOAT_32, a);
-    case IR_FROM_INT: return (uint64_t)float_from_int(env, format, (int64_t)a);
-    case IR_TO_INT:
-        return (uint64_t)float_to_int(env, float_format(step->aux), a, 8 * ir_type_size(step->type)) &
-               ir_type_mask(step->type);
-    case IR_FCMP: return float_compare(env, format, a, b, step->aux);
-    case IR_GET_FENV: return (env->flags | env->rounding << 8 | env->flush << 16) & FLOAT_ENV_BITS;
-    default:
-        env->flags = a & FLOAT_STICKY_FLAGS;
-        env->rounding = a >> 8 & 3;
-        env->flush = a >> 16 & 3;
-        return 0;
-    }
-}
-
 #define AT(offset) (*(uint64_t *)((char *)cpu + (offset)))
 #define AT_32(offset) (*(uint32_t *)((char *)cpu + (offset)))
 #define D AT(step->d)
@@ -311,7 +280,7 @@ COUNT:
     D = cpu->executed + step->instruction;
     NEXT;
 FLOAT : {
-    uint64_t result = run_float(&cpu->float_env, step, A, B, C);
+    uint64_t result = ir_evaluate_float(&cpu->float_env, step->code, step->type, step->aux, A, B, C);
     if (step->d)
         D = result;
     NEXT;

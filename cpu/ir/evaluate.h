@@ -1,4 +1,4 @@
-/* What each pure operation computes. The builder folds constants with this, and the interpreter inlines it. */
+/* What each scalar operation computes. The builder folds constants with this, and the interpreter inlines it. */
 #pragma once
 
 #include "cpu/ir/ir.h"
@@ -66,5 +66,37 @@ static inline __attribute__((always_inline)) uint64_t ir_evaluate(IrCode code, I
     case IR_FNEG: return a ^ 1ULL << (bits - 1);
     case IR_FABS: return a & mask >> 1;
     default: __builtin_trap();
+    }
+}
+
+static inline FloatFormat ir_float_format(unsigned type)
+{
+    return type == IR_F32 ? FLOAT_32 : FLOAT_64;
+}
+
+/* For IR_TO_INT, `aux` is the type of the operand. */
+static inline __attribute__((always_inline)) uint64_t
+ir_evaluate_float(FloatEnv *env, IrCode code, IrType type, unsigned aux, uint64_t a, uint64_t b, uint64_t c)
+{
+    FloatFormat format = ir_float_format(type);
+
+    switch (code) {
+    case IR_FADD: return (uint64_t)float_add(env, format, a, b);
+    case IR_FSUB: return (uint64_t)float_sub(env, format, a, b);
+    case IR_FMUL: return (uint64_t)float_mul(env, format, a, b);
+    case IR_FDIV: return (uint64_t)float_div(env, format, a, b);
+    case IR_FSQRT: return (uint64_t)float_sqrt(env, format, a);
+    case IR_FMA: return (uint64_t)float_fma(env, format, a, b, c, aux);
+    case IR_FCONVERT: return (uint64_t)float_convert(env, format, format == FLOAT_32 ? FLOAT_64 : FLOAT_32, a);
+    case IR_FROM_INT: return (uint64_t)float_from_int(env, format, (int64_t)a);
+    case IR_TO_INT:
+        return (uint64_t)float_to_int(env, ir_float_format(aux), a, 8 * ir_type_size(type)) & ir_type_mask(type);
+    case IR_FCMP: return float_compare(env, format, a, b, aux);
+    case IR_GET_FENV: return (env->flags | env->rounding << 8 | env->flush << 16) & FLOAT_ENV_BITS;
+    default:
+        env->flags = a & FLOAT_STICKY_FLAGS;
+        env->rounding = a >> 8 & 3;
+        env->flush = a >> 16 & 3;
+        return 0;
     }
 }

@@ -17,7 +17,7 @@ enum {
     IR_LAST = 1 << 5,
     IR_PURE = IR_VALUE | IR_SHARED,
     IR_STOPS = IR_EFFECT | IR_MAY_STOP,
-    IR_FLOAT = IR_VALUE | IR_STOPS,
+    IR_FLOAT = IR_VALUE | IR_EFFECT,
     IR_ENDS = IR_EFFECT | IR_LAST,
 };
 
@@ -321,3 +321,5 @@ IrRef ir_test_flags(Ir *ir, IrSlot recipe, Cond cond, IrType width);
 void ir_print(const Ir *ir, IrRef ref, char text[GUEST_TEXT_SIZE]);
 /* Returns NULL, or the rule that the operation `*culprit` breaks. */
 const char *ir_verify(const Ir *ir, IrRef *culprit);
+/* Fails an assertion that names the rule and the operation. */
+void ir_assert_valid(const Ir *ir);

@@ -1,4 +1,7 @@
 /* The rules that lifters and the optimiser must keep. */
+#include <assert.h>
+#include <stdio.h>
+
 #include "cpu/ir/ir.h"
 
 static bool operand_fits(const IrOp *op, int index, IrType have)
@@ -86,4 +89,19 @@ const char *ir_verify(const Ir *ir, IrRef *culprit)
         ended |= (properties & IR_LAST) != 0;
     }
     return ended ? NULL : "the last operation does not end the block";
+}
+
+void ir_assert_valid(const Ir *ir)
+{
+    char operation[GUEST_TEXT_SIZE], message[2 * GUEST_TEXT_SIZE];
+    IrRef culprit = IR_NONE;
+    const char *broken = ir_verify(ir, &culprit);
+
+    if (!broken)
+        return;
+    ir_print(ir, culprit, operation);
+    while (culprit && ir->ops[culprit].code != IR_INSN)
+        culprit--;
+    snprintf(message, sizeof message, "%s: %s, at %#llx", broken, operation, (unsigned long long)ir->ops[culprit].imm);
+    __assert_fail(message, __FILE__, __LINE__, __func__);
 }

@@ -34,6 +34,16 @@ void emit_host_call(Emitter *e, const HostCall *call, JitSite site)
     transfer_registers(e, call->occupied & ~callee_saved, false);
 }
 
+void emit_evaluation(Emitter *e, const Evaluation *evaluation)
+{
+    for (int i = 0; i < 3; i++)
+        if (evaluation->operands[i].kind != IN_NOTHING)
+            host_copy(e, (Place){IN_SPILL, evaluation->operands[i].type, OPERAND_SPILL + i, 0},
+                      evaluation->operands[i]);
+    emit_host_call(e, &evaluation->call, (JitSite){0});
+    host_copy(e, evaluation->result, (Place){IN_SPILL, evaluation->result.type, OPERAND_SPILL + 3, 0});
+}
+
 static HostCall describe_call(const Emitter *e, const IrOp *op, const IrHelper *helper)
 {
     HostCall call = {helper, .occupied = alloc_occupied(&e->a), .may_stop = ir_properties[op->code] & IR_MAY_STOP};

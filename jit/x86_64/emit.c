@@ -115,7 +115,10 @@ Stub *add_stub(Emitter *e, StubKind kind, const uint8_t *jump, JitSite site)
     e->output->sites.overflowed |= e->stub_count == MAX_SITES - 1;
 
     Stub *stub = &e->stubs[e->stub_count];
-    *stub = (Stub){kind, jump, e->as.next, .site = site};
+    stub->kind = kind;
+    stub->jump = jump;
+    stub->back = e->as.next;
+    stub->site = site;
     e->stub_count += !e->as.is_muted && !e->output->sites.overflowed;
     return stub;
 }
@@ -151,6 +154,7 @@ static void emit_stub(Emitter *e, const Stub *stub)
         break;
     case STUB_POLL_CALL: assemble_call(as, e->routines.poll_return); break;
     case STUB_CALL: emit_host_call(e, &stub->call, stub->site); break;
+    case STUB_EVALUATE: emit_evaluation(e, &stub->evaluation); break;
     case STUB_ENTRY:
         stub->entry->checked = as->next;
         emit_entry_check(e, stub->entry->at.pc, e->routines.miss);

@@ -68,16 +68,25 @@ typedef struct {
     bool may_stop;
 } HostCall;
 
-typedef enum { STUB_STOP, STUB_POLL, STUB_POLL_CALL, STUB_CALL, STUB_ENTRY, STUB_LITERAL } StubKind;
+/* A call that finds the operands in Frame.operands, and leaves the result after them. */
+typedef struct {
+    HostCall call;
+    Place operands[3], result;
+} Evaluation;
+
+typedef enum { STUB_STOP, STUB_POLL, STUB_POLL_CALL, STUB_CALL, STUB_EVALUATE, STUB_ENTRY, STUB_LITERAL } StubKind;
 
 /* A rare path, which is emitted after the region's own code. */
 typedef struct {
     StubKind kind;
     const uint8_t *jump, *back;
     JitSite site;
-    HostCall call;
-    JitEntry *entry;
-    IrWide literal;
+    union {
+        HostCall call;
+        Evaluation evaluation;
+        JitEntry *entry;
+        IrWide literal;
+    };
 } Stub;
 
 typedef struct {
@@ -156,6 +165,7 @@ void emit_memory(Emitter *e, const IrOp *op);
 /* calls.c */
 void emit_call(Emitter *e, const IrOp *op);
 void emit_host_call(Emitter *e, const HostCall *call, JitSite site);
+void emit_evaluation(Emitter *e, const Evaluation *evaluation);
 /* control.c */
 void emit_control(Emitter *e, const IrOp *op);
 void emit_entry_check(Emitter *e, uint64_t pc, const uint8_t *otherwise);

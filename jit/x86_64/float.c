@@ -1,5 +1,5 @@
 /* Floating point on the host's own unit. MXCSR holds the rounding, and gathers flags that are added to Cpu.float_env
- * only when someone looks. The few results on which the guest may differ from x86 go to the interpreter. */
+ * only when someone looks. The few results on which the guest may differ from x86 are worked out again in C. */
 #include "jit/x86_64/emitter.h"
 
 #define BY_TYPE(type, stem) ((type) == IR_F32 ? ZYDIS_MNEMONIC_##stem##SS : ZYDIS_MNEMONIC_##stem##SD)
@@ -10,8 +10,32 @@ static IrType operand_type(const Emitter *e, const IrOp *op)
     return e->ir->ops[op->args[0]].type;
 }
 
+static uint64_t evaluate_in_frame(Cpu *cpu, uint64_t code, uint64_t type, uint64_t aux)
+{
+    IrWide *values = frame_of(cpu)->operands;
+    uint64_t mask = ir_type_mask(code == IR_TO_INT ? aux : code == IR_FCONVERT ? IR_F32 + IR_F64 - type : type);
+
+    return values[3].u64[0] = ir_evaluate_float(&cpu->float_env, code, type, (unsigned)aux, values[0].u64[0] & mask,
+                                                values[1].u64[0] & mask, values[2].u64[0] & mask);
+}
+
+/* The host has raised no flag that C will not. */
+static void repair_if(Emitter *e, HostCond cond, const IrOp *op, int result)
+{
+    static const IrHelper helper = {"evaluate_in_frame", evaluate_in_frame};
+    Stub *stub = add_stub(e, STUB_EVALUATE, assemble_jump(&e->as, cond, NULL), (JitSite){0});
+
+    stub->evaluation =
+        (Evaluation){{&helper,
+                      {constant_place(op->code), constant_place(op->type),
+                       constant_place(op->code == IR_TO_INT ? operand_type(e, op) : op->aux)},
+                      .occupied = alloc_occupied(&e->a)},
+                     {alloc_peek(&e->a, op->args[0]), alloc_peek(&e->a, op->args[1]), alloc_peek(&e->a, op->args[2])},
+                     register_place(result, op->type)};
+}
+
 /* A NaN may not be the one that the guest would choose. The least normal number may have been tiny before rounding. */
-static void check_result(Emitter *e, const IrOp *op, int result, JitSite site)
+static void check_result(Emitter *e, const IrOp *op, int result)
 {
     FloatPolicy policy = e->cpu->guest->float_policy;
     bool may_round_up_to_normal =
@@ -21,10 +45,10 @@ static void check_result(Emitter *e, const IrOp *op, int result, JitSite site)
         ASM(&e->as, VANDPS, whole(XMM15), whole(result), POOL(e, magnitude, op->type, 16));
         ASM_AS(&e->as, BY_TYPE(op->type, VUCOMI), whole(XMM15),
                POOL(e, least_normal, op->type, ir_type_size(op->type)));
-        stop_if(e, CC_E, site); /* equal or unordered */
+        repair_if(e, CC_E, op, result); /* equal or unordered */
     } else if (policy.nan_rule != FLOAT_NAN_FIRST) {
         ASM_AS(&e->as, BY_TYPE(op->type, VUCOMI), whole(result), whole(result));
-        stop_if(e, CC_P, site);
+        repair_if(e, CC_P, op, result);
     }
 }
 
@@ -48,27 +72,25 @@ static void emit_arithmetic(Emitter *e, const IrOp *op)
 {
     int a = alloc_use(&e->a, op->args[0]);
     Place b = op->args[1] ? alloc_use_any(&e->a, op->args[1]) : register_place(a, operand_type(e, op));
-    Place addend = alloc_use_any(&e->a, op->args[2]);
+    Place addend = op->args[2] ? register_place(alloc_use(&e->a, op->args[2]), op->type) : b;
     int result = alloc_fresh_result(&e->a);
-    JitSite site = before_instruction(e, SITE_RETRY, IR_NONE);
 
     if (op->code == IR_FMA)
         host_copy(e, register_place(result, op->type), addend);
     ASM_AS(&e->as, arithmetic_mnemonic(op), whole(result), whole(a), operand_at(e, b, ir_type_size(b.type)));
-    check_result(e, op, result, site);
+    check_result(e, op, result);
 }
 
 static void emit_to_int(Emitter *e, const IrOp *op)
 {
     unsigned size = ir_type_size(op->type);
     int source = alloc_use(&e->a, op->args[0]), result = alloc_fresh_result(&e->a);
-    JitSite site = before_instruction(e, SITE_RETRY, IR_NONE);
 
     ASM_AS(&e->as, operand_type(e, op) == IR_F32 ? ZYDIS_MNEMONIC_VCVTTSS2SI : ZYDIS_MNEMONIC_VCVTTSD2SI,
            sized(result, size), whole(source));
     if (e->cpu->guest->float_policy.nan_rule != FLOAT_NAN_FIRST) {
         ASM(&e->as, CMP, sized(result, size), imm(1)); /* overflows only for the least integer */
-        stop_if(e, CC_O, site);
+        repair_if(e, CC_O, op, result);
     }
 }
 
