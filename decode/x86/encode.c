@@ -12,6 +12,7 @@ static void add_operand(ZydisEncoderRequest *request, const X86Operand *from)
     to->type = from->type;
     if (from->type == ZYDIS_OPERAND_TYPE_REGISTER) {
         to->reg.value = from->reg;
+        to->reg.is4 = request->operand_count == 4; /* a fourth register goes in the immediate */
     } else if (from->type == ZYDIS_OPERAND_TYPE_MEMORY) {
         to->mem = (struct ZydisEncoderOperandMem_){from->reg, from->index, from->scale, from->value, from->size};
         request->prefixes |= from->in_gs ? ZYDIS_ATTRIB_HAS_SEGMENT_GS : 0;
