@@ -64,8 +64,8 @@ Jit *jit_create(const Guest *guest, size_t cache_size)
     if (!arena_create(&arena, sizeof(Jit) + list_size + cache_size - code_size))
         return NULL;
 
-    Jit *jit = arena_take(&arena, sizeof *jit);
-    jit->regions = arena_take(&arena, list_size);
+    Jit *jit = arena_take_sparse(&arena, sizeof *jit);
+    jit->regions = arena_take_sparse(&arena, list_size);
     jit->arena = arena;
     if (!map_code(&jit->space, code_size ? code_size : TABLE_SIZE)) {
         arena_destroy(&arena);

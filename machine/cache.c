@@ -36,8 +36,8 @@ static void clear_tables(Machine *machine)
     HASH_CLEAR(hh, machine->nodes);
     HASH_CLEAR(hh, machine->pages);
     arena_clear(&machine->arena);
-    machine->recent = arena_take(&machine->arena, LOCATION_HASHES * sizeof *machine->recent);
-    machine->ir = arena_take(&machine->arena, sizeof *machine->ir);
+    machine->ir = arena_take_sparse(&machine->arena, sizeof *machine->ir);
+    machine->recent = arena_take(&machine->arena, RECENT_BLOCKS * sizeof *machine->recent);
 }
 
 bool cache_create(Machine *machine)
@@ -45,7 +45,7 @@ bool cache_create(Machine *machine)
     size_t *size = &machine->options.cache_size;
 
     *size = !*size ? DEFAULT_CACHE_SIZE : *size < MIN_CACHE_SIZE ? MIN_CACHE_SIZE : *size;
-    if (!arena_create(&machine->arena, *size / 2 + LOCATION_HASHES * sizeof *machine->recent + sizeof *machine->ir))
+    if (!arena_create(&machine->arena, *size / 2 + RECENT_BLOCKS * sizeof *machine->recent + sizeof *machine->ir))
         return false;
     clear_tables(machine);
     return true;
@@ -166,8 +166,7 @@ Node *cache_find(Runner *runner, bool single, bool for_interpreter)
     Location at = runner->cpu->at;
 
     at.mode |= single ? MODE_SINGLE : 0;
-    /* A delay slot, and an instruction to be stepped, share a pc with a block that should keep its own place. */
-    unsigned hash = location_hash(at.pc, at.mode + at.mode / MODE_PENDING * 0x5555);
+    unsigned hash = recent_index(&at);
     Node *node = (Node *)machine->recent[hash];
     if (node && location_equal(&node->block.at, &at) && is_ready(machine, node, for_interpreter))
         return node;

@@ -3,11 +3,13 @@
 #include <assert.h>
 #include <sys/mman.h>
 
+enum { STEP = 64 << 10 };
+
 bool arena_create(Arena *arena, size_t size)
 {
     void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
-    *arena = start == MAP_FAILED ? (Arena){0} : (Arena){start, 0, size};
+    *arena = start == MAP_FAILED ? (Arena){0} : (Arena){start, 0, 0, size};
     return arena->start;
 }
 
@@ -20,15 +22,29 @@ void arena_destroy(Arena *arena)
 void arena_clear(Arena *arena)
 {
     madvise(arena->start, arena->size, MADV_DONTNEED);
-    arena->used = 0;
+    arena->used = arena->committed = 0;
 }
 
-void *arena_take(Arena *arena, size_t size)
+void *arena_take_sparse(Arena *arena, size_t size)
 {
     void *piece = arena_next(arena);
 
     size = (size + 7) & ~(size_t)7;
     assert(size <= arena_room(arena));
     arena->used += size;
+    return piece;
+}
+
+/* Committing pages ahead in one call is several times cheaper than faulting on each. */
+void *arena_take(Arena *arena, size_t size)
+{
+    size_t from = arena->committed > arena->used ? arena->committed : arena->used / STEP * STEP;
+    void *piece = arena_take_sparse(arena, size);
+    size_t to = (arena->used + STEP / 4 + STEP - 1) / STEP * STEP;
+
+    if (to > from && to <= arena->size) {
+        madvise(arena->start + from, to - from, MADV_POPULATE_WRITE);
+        arena->committed = to;
+    }
     return piece;
 }

@@ -1,4 +1,4 @@
-/* Memory that is handed out in order and given back all at once. The host commits its pages as they are touched. */
+/* Memory that is handed out in order and given back all at once. */
 #pragma once
 
 #include <stdbool.h>
@@ -6,7 +6,7 @@
 
 typedef struct {
     char *start;
-    size_t used, size;
+    size_t used, committed, size;
 } Arena;
 
 bool arena_create(Arena *arena, size_t size);
@@ -26,3 +26,5 @@ static inline void *arena_next(const Arena *arena)
 
 /* The caller has made sure of the room. The piece is zeroed, unless the caller has written it in advance. */
 void *arena_take(Arena *arena, size_t size);
+/* The same, for a piece of which little may be touched. */
+void *arena_take_sparse(Arena *arena, size_t size);

@@ -5,6 +5,15 @@
 
 typedef struct Steps Steps;
 
+/* A table of blocks that were entered lately. */
+enum { RECENT_BLOCKS = 1 << 14 };
+
+static inline unsigned recent_index(const Location *at)
+{
+    /* A delay slot shares its pc with a block that should keep its own place. */
+    return location_hash(at->pc, at->mode + at->mode / MODE_PENDING * 0x1555) % RECENT_BLOCKS;
+}
+
 enum { BLOCK_ONWARD, BLOCK_BRANCH };
 
 /* A block's place in the flow of control. Threads update the counts without a lock, since they are only advice. */
@@ -21,7 +30,7 @@ typedef struct Block {
 size_t interp_translate(const Ir *ir, const Guest *guest, Steps *space, size_t capacity);
 
 /* Runs `block` and those that follow it, while whole blocks fit before Cpu.executed reaches `limit`. Computed jumps
- * look in `recent`, by location_hash. If it stops for want of a link, it returns that link for the caller to fill. */
+ * look in `recent`. If it stops for want of a link, it returns that link for the caller to fill. */
 Block *_Atomic *interp_run(Cpu *cpu, Block *block, uint64_t limit, Block *_Atomic const *recent);
 /* Makes the state exact after a trap or a fault has left interp_run through Cpu.guard. */
 void interp_recover(Cpu *cpu);

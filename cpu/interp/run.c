@@ -374,7 +374,7 @@ JUMP:
     cpu->executed += block->instructions;
     SET_RELAXED(block->taken[BLOCK_ONWARD], RELAXED(block->taken[BLOCK_ONWARD]) + 1);
     cpu->at = (Location){A, B, C | step->aux};
-    block = recent[location_hash(cpu->at.pc, cpu->at.mode)];
+    block = recent[recent_index(&cpu->at)];
     if (block && location_equal(&block->at, &cpu->at) && RELAXED(block->fuse) > 0 &&
         cpu->executed + block->instructions <= limit) {
         SET_RELAXED(block->fuse, RELAXED(block->fuse) - 1);

@@ -16,7 +16,7 @@ typedef struct {
     Mark marks[BLOCK_MAX_INSTRUCTIONS + 1];
     unsigned instructions;
     IrRef last_use[MAX_OPS], first_put[MAX_OPS];
-    uint8_t uses[MAX_OPS];
+    IrRef fused;             /* a comparison that the branch makes itself */
     uint16_t place[MAX_OPS]; /* 0 for a constant that no step has needed */
     struct Temporaries {
         uint16_t spare[TEMPORARIES];
@@ -32,11 +32,9 @@ static void find_uses(Translator *t)
     for (unsigned ref = 1; ref < ir->count; ref++) {
         const IrOp *op = &ir->ops[ref];
 
-        t->last_use[ref] = t->first_put[ref] = t->place[ref] = t->uses[ref] = 0;
-        for (int i = 0; i < 3; i++) {
+        t->last_use[ref] = t->first_put[ref] = t->place[ref] = 0;
+        for (int i = 0; i < 3; i++)
             t->last_use[op->args[i]] = (IrRef)ref;
-            t->uses[op->args[i]] += t->uses[op->args[i]] < 2;
-        }
         if (op->code == IR_PUT && !t->first_put[op->args[0]])
             t->first_put[op->args[0]] = (IrRef)ref;
         if (op->code == IR_INSN)
@@ -74,18 +72,20 @@ static uint16_t new_temporary(Translator *t, bool is_wide)
     return (uint16_t)(is_wide ? FIRST_WIDE + sizeof(IrWide) * pool->count++ : FIRST_TEMPORARY + 8 * pool->count++);
 }
 
-/* A comparison that only a branch uses is made by the branch, if nothing comes between them. */
-static bool is_fused(const Translator *t, unsigned ref)
+/* A comparison just before the branch can have no other use. */
+static IrRef find_fused(const Ir *ir)
 {
-    const IrOp *ops = t->ir->ops;
-    unsigned user = t->last_use[ref];
+    const IrOp *ops = ir->ops;
+    IrRef condition = IR_NONE;
 
-    if (ops[ref].code != IR_CMP || ir_type_size(ops[ref].type) < 4 || t->uses[ref] != 1 || ops[user].code != IR_BRANCH)
-        return false;
-    while (++ref < user)
-        if (ops[ref].code != IR_CONST && ops[ref].code != IR_NOP)
-            return false;
-    return true;
+    for (unsigned ref = ir->count - 1; --ref;) {
+        if (ops[ref].code == IR_BRANCH)
+            condition = ops[ref].args[0];
+        else if (ops[ref].code != IR_CONST && ops[ref].code != IR_NOP)
+            return ref == condition && ops[ref].code == IR_CMP && ir_type_size(ops[ref].type) >= 4 ? condition
+                                                                                                   : IR_NONE;
+    }
+    return IR_NONE;
 }
 
 static bool is_held_in(const Translator *t, IrRef value, uint16_t offset, IrType type)
@@ -198,7 +198,7 @@ static void add_pure(Translator *t, unsigned ref)
 #undef X
     if (op->code == IR_SEXT && op->aux == 32 && op->type == IR_I64)
         add_general(t, ref, STEP_SEXT_32);
-    else if (!is_fused(t, ref))
+    else
         add_general(t, ref,
                     ir_is_wide(op->type)                          ? STEP_WIDE
                     : op->code == IR_SELECT && op->type != IR_I32 ? STEP_SELECT
@@ -282,7 +282,7 @@ static void add_branch(Translator *t, const IrOp *op)
     const IrOp *condition = &t->ir->ops[op->args[0]];
 
     t->out->exits[BLOCK_BRANCH] = ir_branch_target(t->ir->ops, op);
-    if (is_fused(t, op->args[0])) {
+    if (op->args[0] == t->fused) {
         StepKind first = condition->type == IR_I64 ? STEP_IF_EQ_I64 : STEP_IF_EQ_I32;
         add_step(t, binary_step(t, condition, first + 2 * condition->aux));
     } else {
@@ -307,8 +307,6 @@ static void add_operation(Translator *t, unsigned ref)
     const IrOp *op = &t->ir->ops[ref];
 
     switch (op->code) {
-    case IR_NOP:
-    case IR_CONST: break;
     case IR_GET: add_get(t, ref); break;
     case IR_PUT: add_put(t, op, ref); break;
     case IR_INSN: add_mark(t, op); break;
@@ -363,12 +361,13 @@ size_t interp_translate(const Ir *ir, const Guest *guest, Steps *space, size_t c
     t.out = space;
     t.next = t.barrier = space->steps;
     t.narrow.spare_count = t.narrow.count = t.wide.spare_count = t.wide.count = 0;
-    t.instructions = t.uses[IR_NONE] = t.first_put[IR_NONE] = 0;
+    t.instructions = t.first_put[IR_NONE] = 0;
     find_uses(&t);
+    t.fused = find_fused(ir);
     for (unsigned ref = 1; ref < ir->count; ref++) {
-        add_operation(&t, ref);
-        if (is_fused(&t, ref))
+        if (ir->ops[ref].code == IR_NOP || ir->ops[ref].code == IR_CONST || ref == t.fused)
             continue;
+        add_operation(&t, ref);
         for (int i = 0; i < 3; i++)
             release(&t, ir->ops[ref].args[i], ref);
         release(&t, (IrRef)ref, ref);

@@ -29,13 +29,14 @@ void ir_forget(Ir *ir)
     ir->known_count = 0;
 }
 
-static IrRef append(Ir *ir, const IrOp *op, IrBits bits)
+static inline IrRef append(Ir *ir, const IrOp *op, IrBits bits)
 {
     if (ir->count == IR_CAPACITY) {
         ir->full = true;
         return IR_NONE;
     }
-    ir->ops[ir->count] = *op;
+    for (int i = 0; i < 3; i++)
+        ((volatile uint64_t *)&ir->ops[ir->count])[i] = ((const uint64_t *)op)[i];
     ir->bits[ir->count] = bits;
     ir->holders[ir->count] = 0;
     return (IrRef)ir->count++;
@@ -155,29 +156,45 @@ static void slide_known_slots(Ir *ir, uint32_t slots)
         place_known(ir, i);
 }
 
+static IrRef *bucket_for(Ir *ir, uint64_t key)
+{
+    return &ir->shared[(key * 0x9e3779b97f4a7c15 >> 40) % IR_SHARED_BUCKETS];
+}
+
+IrRef ir_const(Ir *ir, uint64_t value)
+{
+    IrRef *bucket = bucket_for(ir, value);
+
+    if (*bucket >= ir->first && ir_is_const(ir, *bucket) && ir->ops[*bucket].imm == value)
+        return *bucket;
+    return *bucket = append(ir, &(IrOp){.code = IR_CONST, .imm = value}, (IrBits){~value, value});
+}
+
 static IrRef emit_shared(Ir *ir, const IrOp *op)
 {
-    uint64_t head;
+    uint64_t operands = op->args[0] | (uint32_t)op->args[1] << 12 | (uint64_t)op->args[2] << 24;
+    IrRef *bucket = bucket_for(ir, (operands << 8 | op->code) + (op->imm + op->aux) * 0xd6e8feb86659fd93);
 
-    memcpy(&head, op, sizeof head);
-    uint64_t hash = (head + (op->imm + op->aux) * 0xd6e8feb86659fd93) * 0x9e3779b97f4a7c15;
-    IrRef *bucket = &ir->shared[(hash >> 40) % IR_SHARED_BUCKETS];
-    if (*bucket >= ir->first && memcmp(&ir->ops[*bucket], op, sizeof *op) == 0 &&
-        (op->code == IR_CONST || ir->count - *bucket < SHARING_DISTANCE || ir->holders[*bucket]))
+    if (*bucket >= ir->first && ir->ops[*bucket].code == op->code && memcmp(&ir->ops[*bucket], op, sizeof *op) == 0 &&
+        (ir->count - *bucket < SHARING_DISTANCE || ir->holders[*bucket]))
         return *bucket;
 
     IrBits bits = known_bits(ir, op);
-    if (op->code != IR_CONST && ir_is_exact(bits))
-        return ir_const(ir, bits.ones);
-    return *bucket = append(ir, op, bits);
+    return ir_is_exact(bits) ? ir_const(ir, bits.ones) : (*bucket = append(ir, op, bits));
 }
 
-IrRef ir_emit(Ir *ir, IrOp op)
+_Static_assert(sizeof(IrOp) == 24 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "ir_emit knows the layout");
+
+IrRef ir_emit_words(Ir *ir, uint64_t first, uint64_t second, uint64_t third)
 {
+    IrOp op;
+
+    memcpy(&op, (uint64_t[]){first, second, third}, sizeof op);
     if (ir->full)
         return IR_NONE;
     switch (op.code) {
-    case IR_CONST: return emit_shared(ir, &op);
+    case IR_CONST: return ir_const(ir, op.imm);
+    case IR_INSN: return append(ir, &op, (IrBits){0, 0});
     case IR_GET: return emit_get(ir, &op);
     case IR_PUT: return emit_put(ir, &op);
     case IR_HELPER:
@@ -194,7 +211,7 @@ IrRef ir_emit(Ir *ir, IrOp op)
     default: break;
     }
     if (!(ir_properties[op.code] & IR_SHARED))
-        return ir_append(ir, op);
+        return append(ir, &op, known_bits(ir, &op));
 
     IrRef folded = fold(ir, &op);
     return folded ? folded : emit_shared(ir, &op);

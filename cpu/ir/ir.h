@@ -201,7 +201,17 @@ static inline bool ir_jump_target(const IrOp *ops, const IrOp *jump, Location *t
 void ir_reset(Ir *ir, unsigned bank_slots);
 /* Starts a run that uses no earlier value. */
 void ir_forget(Ir *ir);
-IrRef ir_emit(Ir *ir, IrOp op);
+IrRef ir_emit_words(Ir *ir, uint64_t first, uint64_t second, uint64_t third);
+
+/* An operation travels in registers. Written to memory field by field and read back whole, it would stall the host. */
+static inline __attribute__((always_inline)) IrRef ir_emit(Ir *ir, IrOp op)
+{
+    uint64_t first =
+        op.code | op.type << 8 | (uint64_t)op.args[0] << 16 | (uint64_t)op.args[1] << 32 | (uint64_t)op.args[2] << 48;
+
+    return ir_emit_words(ir, first, op.aux | (uint64_t)op.limit << 32, op.imm);
+}
+
 /* Adds an operation just as it is. */
 IrRef ir_append(Ir *ir, IrOp op);
 /* Tells the builder what is known of an integer slot that it has not met. */
@@ -213,10 +223,7 @@ bool ir_can_bypass(const Ir *ir, IrRef value, IrRef operand);
 /* Turns what has no effect and no use into IR_NOP. */
 void ir_remove_unused(Ir *ir);
 
-static inline IrRef ir_const(Ir *ir, uint64_t value)
-{
-    return ir_emit(ir, (IrOp){.code = IR_CONST, .imm = value});
-}
+IrRef ir_const(Ir *ir, uint64_t value);
 
 static inline IrRef ir_unary(Ir *ir, IrCode code, IrType type, IrRef a)
 {

@@ -39,7 +39,6 @@ static IrBits wide_bits(const Ir *ir, const IrOp *op)
     IrBits a = ir->bits[op->args[0]], b = ir->bits[op->args[1]], c = ir->bits[op->args[2]];
 
     switch (op->code) {
-    case IR_CONST: return (IrBits){~op->imm, op->imm};
     case IR_ADD: return sum_bits(a, b, 0);
     case IR_SUB: return sum_bits(a, (IrBits){b.ones, b.zeros}, 1);
     case IR_MUL:
