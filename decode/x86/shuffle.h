@@ -1,0 +1,36 @@
+/* What each constant shuffle does, as a lane mask. The lifter executes the mask, the disassembler prints it, and the
+ * JIT searches for the host instruction that has it. */
+#pragma once
+
+#include <Zydis/Zydis.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* An entry of a mask is a lane of the first source, X86_LANE_SECOND plus a lane of the second, or one of the others. */
+enum { X86_LANE_SECOND = 64, X86_LANE_ZERO = 128, X86_LANE_UNDEFINED };
+
+typedef struct {
+    uint8_t pattern;   /* private to the decoder, as is the next */
+    uint8_t group;     /* of lanes that are widened or repeated together */
+    uint8_t lane_size; /* in bytes */
+    uint8_t sources;   /* 1 or 2: the last operands before any immediate */
+    uint8_t lanes;     /* of the result */
+    uint16_t imm;      /* with any second immediate in the upper byte */
+} X86Shuffle;
+
+/* The register form of an instruction whose result has `size` bytes. Fails if that is no constant shuffle. */
+bool x86_shuffle_of(ZydisMnemonic mnemonic, unsigned size, unsigned imm, X86Shuffle *shuffle);
+/* The same for any form. A lone source is given twice. */
+bool x86_decode_shuffle(const ZydisDecodedInstruction *insn, const ZydisDecodedOperand *operands, X86Shuffle *shuffle,
+                        const ZydisDecodedOperand *sources[2]);
+
+/* The entry of the mask for one lane of the result. */
+unsigned x86_shuffle_lane(const X86Shuffle *shuffle, unsigned lane);
+/* The same, as if each byte were a lane. */
+unsigned x86_shuffle_byte(const X86Shuffle *shuffle, unsigned byte);
+
+enum { X86_SHUFFLE_COMMENT_SIZE = sizeof "zmm31 {%k7} {z} = " + 64 * sizeof "zmm31[63]" };
+
+/* Writes the mask as LLVM does: "xmm0 = xmm1[2,3],zero,mem[0]". Fails if the instruction has none. */
+bool x86_shuffle_comment(const ZydisDecodedInstruction *insn, const ZydisDecodedOperand *operands,
+                         char text[X86_SHUFFLE_COMMENT_SIZE]);
