@@ -43,7 +43,7 @@ static bool split_sum(const Ir *ir, const IrOp *op, IrRef terms[2])
     const IrOp *sum = &ir->ops[op->args[0]];
     uint64_t mask = ir_alignment_mask(op->aux);
 
-    if (op->code == IR_SWAP || op->code == IR_CAS || sum->code != IR_ADD || sum->type != IR_I64 ||
+    if ((op->code != IR_LOAD && op->code != IR_STORE) || sum->code != IR_ADD || sum->type != IR_I64 ||
         !ir_can_bypass(ir, op->args[0], sum->args[0]) || !ir_can_bypass(ir, op->args[0], sum->args[1]))
         return false;
 
@@ -80,7 +80,9 @@ IrRef lower_access(Ir *ir, const MemoryLayout *layout, IrOp op, bool journal)
     if (!in_reach && has_bits(ir, op.args[0], mask, low_bits))
         mask = low_bits = 0;
     assume(ir, is_split ? terms[0] : op.args[0], mask | (in_reach ? 0 : -layout->size), low_bits);
-    if (journal && op.code != IR_LOAD)
+    if (journal && op.code == IR_STORE_MASKED)
+        assume(ir, ir_const(ir, 1), 1, 0); /* only the interpreter can tell the journal which lanes are stored */
+    else if (journal && op.code != IR_LOAD && op.code != IR_LOAD_MASKED)
         journal_store(ir, &op);
     if (is_split) {
         op.args[0] = terms[0];

@@ -1,6 +1,7 @@
 /* Backward passes over a region: which writes can be seen, and when each slot and value is next wanted. */
 #include <string.h>
 
+#include "cpu/ir/shuffle.h"
 #include "jit/program.h"
 
 enum {
@@ -193,6 +194,21 @@ static void find_fusions(Program *program)
     }
 }
 
+/* A constant that is only ever a shuffle's mask needs no register. */
+static void fuse_masks(Program *program)
+{
+    const Ir *ir = &program->ir;
+
+    for (unsigned ref = 1; ref < ir->count; ref++) {
+        const IrOp *op = &ir->ops[ref];
+
+        program->info[ref].is_fused |= op->code == IR_VCONST;
+        for (int i = 0; i < 3; i++)
+            if (ir->ops[op->args[i]].code == IR_VCONST)
+                program->info[op->args[i]].is_fused &= i == 2 && ir_is_shuffle(op);
+    }
+}
+
 static void add_operand(Program *program, OpInfo *info, IrRef value)
 {
     if (!value || ir_is_const(&program->ir, value))
@@ -244,6 +260,7 @@ bool program_analyse(Program *program)
     for (int sweep = 0; sweep < DISTANCE_SWEEPS; sweep++)
         sweep_distances(program);
     find_fusions(program);
+    fuse_masks(program);
     chain_uses(program);
     return true;
 }

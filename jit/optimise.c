@@ -91,7 +91,7 @@ static IrRef replay(Program *program, IrOp op, const IrRef *values)
 
     for (int i = 0; i < 3; i++)
         op.args[i] = values[op.args[i]];
-    if (op.code == IR_LOAD || op.code == IR_STORE || op.code == IR_SWAP || op.code == IR_CAS)
+    if (op.code >= IR_LOAD && op.code < IR_FENCE)
         return lower_access(&program->ir, &graph->cpu->layout, op, graph->options->journal);
     return ir_emit(&program->ir, op);
 }

@@ -5,6 +5,7 @@
 #include "cpu/interp/steps.h"
 #include "cpu/ir/evaluate.h"
 #include "cpu/ir/wide.h"
+#include "cpu/masked.h"
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define RELAXED(object) atomic_load_explicit(&(object), memory_order_relaxed)
@@ -166,7 +167,17 @@ static void access_wide(Cpu *cpu, const Step *step)
         store_whole(cpu_access(cpu, address, size, MEMORY_WRITE), WIDE(b), size);
         return;
     }
-    memcpy(&value, cpu_access(cpu, address, size, MEMORY_READ), size);
+    if (step->code == IR_LOAD) {
+        memcpy(&value, cpu_access(cpu, address, size, MEMORY_READ), size);
+    } else {
+        MaskedAccess access = {address, WIDE(c)->u8, size, step->aux & IR_LANES_64 ? 8 : 4};
+
+        if (step->code == IR_STORE_MASKED) {
+            cpu_store_masked(cpu, access, WIDE(b)->u8);
+            return;
+        }
+        cpu_load_masked(cpu, access, value.u8);
+    }
     set_wide(cpu, step, &value);
 }
 

@@ -72,6 +72,7 @@ typedef enum {
     IR_HALF_ALIGNED = 1 << 6, /* the same, but half the size is enough */
     IR_ADDRESS_32 = 1 << 7,   /* the address is taken modulo 2^32 */
     IR_NO_FAULT = 1 << 8,     /* a load of what cannot be read gives 0 */
+    IR_LANES_64 = 1 << 15,    /* a masked access has lanes of 64 bits, not 32 */
 } IrAccess;
 
 typedef struct {
@@ -154,6 +155,11 @@ static inline IrType ir_result_type(const IrOp *op)
 static inline unsigned ir_access_size(unsigned access)
 {
     return (access & IR_SIZE) == IR_80 ? 10 : 1U << (access & IR_SIZE);
+}
+
+static inline bool ir_is_masked(IrCode code)
+{
+    return code == IR_LOAD_MASKED || code == IR_STORE_MASKED;
 }
 
 static inline IrWide ir_vector_constant(const IrOp *ops, const IrOp *op)

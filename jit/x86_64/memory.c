@@ -10,7 +10,7 @@ static X86Operand take_address(Emitter *e, const IrOp *op)
 {
     X86Operand address = {ZYDIS_OPERAND_TYPE_MEMORY, (uint8_t)ir_access_size(op->aux),
                           .in_gs = e->cpu->layout.base != 0, .value = (int64_t)op->imm};
-    const IrRef terms[] = {op->args[0], op->code == IR_CAS ? IR_NONE : op->args[2]};
+    const IrRef terms[] = {op->args[0], op->code == IR_CAS || ir_is_masked(op->code) ? IR_NONE : op->args[2]};
     bool narrow = op->aux & IR_ADDRESS_32;
 
     for (int i = 0; i < 2 && terms[i]; i++) {
@@ -135,6 +135,19 @@ static void emit_exchange(Emitter *e, const IrOp *op)
     emit_widen(e, op, result, sized(old, address.size));
 }
 
+static void emit_masked(Emitter *e, const IrOp *op)
+{
+    ZydisMnemonic move = op->aux & IR_LANES_64 ? ZYDIS_MNEMONIC_VPMASKMOVQ : ZYDIS_MNEMONIC_VPMASKMOVD;
+    X86Operand address = take_address(e, op), mask = sized(alloc_use(&e->a, op->args[2]), address.size);
+    int value = op->code == IR_STORE_MASKED ? alloc_use(&e->a, op->args[1]) : alloc_fresh_result(&e->a);
+
+    add_site(e, before_instruction(e, SITE_RETRY, IR_NONE));
+    if (op->code == IR_STORE_MASKED)
+        ASM_AS(&e->as, move, address, mask, sized(value, address.size));
+    else
+        ASM_AS(&e->as, move, sized(value, address.size), mask, address);
+}
+
 static void emit_assume(Emitter *e, const IrOp *op)
 {
     int value = alloc_use(&e->a, op->args[0]);
@@ -156,6 +169,8 @@ void emit_memory(Emitter *e, const IrOp *op)
     switch (op->code) {
     case IR_LOAD: emit_load(e, op); break;
     case IR_STORE: emit_store(e, op); break;
+    case IR_LOAD_MASKED:
+    case IR_STORE_MASKED: emit_masked(e, op); break;
     case IR_ASSUME: emit_assume(e, op); break;
     case IR_FENCE: assemble(&e->as, (X86Insn){ZYDIS_MNEMONIC_OR, true, {FRAME(mxcsr), imm(0)}}); break;
     default: emit_exchange(e, op);

@@ -1,0 +1,213 @@
+/* Vector moves, and the instructions that rearrange lanes. */
+#include "cpu/ir/shuffle.h"
+#include "cpu/x86/lift.h"
+#include "decode/x86/shuffle.h"
+
+static unsigned last_operand(const X86Lift *s)
+{
+    return x86_operand_count(s) - 1;
+}
+
+/* Lanes that the manual leaves undefined are zero, as they are on AMD's processors. So is all above an MMX result. */
+static IrRef apply_mask(Ir *ir, const X86Shuffle *shuffle, IrRef first, IrRef second)
+{
+    unsigned size = shuffle->lanes * shuffle->lane_size;
+    IrType type = size > VECTOR_GROUP ? IR_V256 : IR_V128;
+    IrWide mask = {0};
+
+    for (unsigned i = 0; i < ir_type_size(type); i++) {
+        unsigned entry = i < size ? x86_shuffle_byte(shuffle, i) : X86_LANE_ZERO;
+
+        mask.u8[i] = entry >= X86_LANE_ZERO     ? SHUFFLE_ZERO
+                     : entry >= X86_LANE_SECOND ? entry - X86_LANE_SECOND + SHUFFLE_B
+                                                : entry;
+    }
+    return ir_shuffle(ir, type, first, second, mask);
+}
+
+/* Fails, having done nothing, if this form of the instruction is no constant shuffle. */
+static bool lift_constant_form(X86Lift *s)
+{
+    X86Shuffle shuffle;
+    const ZydisDecodedOperand *sources[2];
+
+    if (!x86_decode_shuffle(s->in, s->operands, &shuffle, sources))
+        return false;
+
+    IrRef first = x86_read_vector(s, sources[0] - s->operands);
+    IrRef second = shuffle.sources == 1 ? first : x86_read_vector(s, sources[1] - s->operands);
+    x86_write_vector(s, 0, apply_mask(s->ir, &shuffle, first, second));
+    return true;
+}
+
+void x86_lift_shuffle(X86Lift *s)
+{
+    if (!lift_constant_form(s))
+        x86_lift_undefined(s);
+}
+
+void x86_lift_vector_move(X86Lift *s)
+{
+    x86_write_vector(s, 0, x86_read_vector(s, 1));
+}
+
+/* A load already clears the other lanes. */
+void x86_lift_low_lane_move(X86Lift *s)
+{
+    if (x86_is_memory(s, 1) || !lift_constant_form(s))
+        x86_lift_vector_move(s);
+}
+
+void x86_lift_half_move(X86Lift *s)
+{
+    if (lift_constant_form(s))
+        return;
+
+    IrRef value = x86_read_vector(s, 1);
+    X86Shuffle high_to_low;
+    if (s->parameter && x86_shuffle_of(ZYDIS_MNEMONIC_MOVHLPS, VECTOR_GROUP, 0, &high_to_low))
+        value = apply_mask(s->ir, &high_to_low, value, value);
+    x86_write_vector(s, 0, value);
+}
+
+static unsigned vector_registers(const X86Lift *s)
+{
+    return x86_in_64(s) ? 16 : 8;
+}
+
+/* Writing only the upper halves reads nothing, and leaves legacy code's values in the host's registers. */
+void x86_lift_vzeroupper(X86Lift *s)
+{
+    IrRef zero = ir_vector_const(s->ir, IR_V128, (IrWide){0});
+
+    for (unsigned i = 0; i < vector_registers(s); i++)
+        ir_put(s->ir, IR_V128, X86_SLOT(v) + i * sizeof(X86Vector) + VECTOR_GROUP, zero);
+}
+
+void x86_lift_vzeroall(X86Lift *s)
+{
+    IrRef zero = ir_vector_const(s->ir, IR_V256, (IrWide){0});
+
+    for (unsigned i = 0; i < vector_registers(s); i++)
+        x86_put_vector(s, i, IR_V256, zero);
+}
+
+static void lift_binary(X86Lift *s, VectorOp op, Lane lane)
+{
+    IrRef a = x86_read_vector(s, x86_source(s, 0)), b = x86_read_vector(s, x86_source(s, 1));
+
+    x86_write_vector(s, 0, ir_vector(s->ir, op, lane, x86_vector_type(s), a, b));
+}
+
+void x86_lift_vpermil(X86Lift *s)
+{
+    if (!lift_constant_form(s))
+        lift_binary(s, VECTOR_PERMUTE_GROUPS, s->parameter);
+}
+
+void x86_lift_vpermd(X86Lift *s)
+{
+    lift_binary(s, VECTOR_PERMUTE, LANE_32);
+}
+
+void x86_lift_pshufb(X86Lift *s)
+{
+    if (!x86_is_mmx(s, 0)) {
+        lift_binary(s, VECTOR_LOOK_UP, LANE_8);
+        return;
+    }
+
+    IrRef within_eight = ir_vector_const(s->ir, IR_V128, (IrWide){.u64 = {0x8787878787878787}});
+    IrRef indices = ir_vector(s->ir, VECTOR_AND, LANE_8, IR_V128, x86_read_vector(s, 1), within_eight);
+    x86_write_vector(s, 0, ir_vector(s->ir, VECTOR_LOOK_UP, LANE_8, IR_V128, x86_read_vector(s, 0), indices));
+}
+
+void x86_lift_blendv(X86Lift *s)
+{
+    IrType type = x86_vector_type(s);
+    IrRef a = x86_read_vector(s, x86_source(s, 0)), b = x86_read_vector(s, x86_source(s, 1));
+    IrRef signs = x86_is_vex(s) ? x86_read_vector(s, 3) : x86_get_vector(s, 0);
+    uint32_t aux = vector_aux(VECTOR_BLEND, s->parameter, ir_type_size(type));
+
+    x86_write_vector(s, 0, ir_vector_emit(s->ir, IR_VECTOR, type, aux, 0, a, b, signs));
+}
+
+void x86_lift_pmovsx(X86Lift *s)
+{
+    Lane from = s->parameter & 0xff, to = s->parameter >> 8;
+    IrRef source = x86_read_vector(s, 1);
+
+    x86_write_vector(s, 0, ir_vector_imm(s->ir, VECTOR_SIGN_EXTEND, from, x86_vector_type(s), source, IR_NONE, to));
+}
+
+static unsigned lane_index(const X86Lift *s, unsigned vector)
+{
+    return x86_imm8(s) % ((x86_is_mmx(s, vector) ? 8 : VECTOR_GROUP) / lane_size(s->parameter));
+}
+
+void x86_lift_pinsr(X86Lift *s)
+{
+    IrRef vector = x86_read_vector(s, x86_source(s, 0)), value = x86_read(s, x86_source(s, 1));
+
+    x86_write_vector(s, 0, ir_vector_imm(s->ir, VECTOR_INSERT, s->parameter, IR_V128, vector, value, lane_index(s, 0)));
+}
+
+void x86_lift_pextr(X86Lift *s)
+{
+    x86_write(s, 0, ir_vector_extract(s->ir, s->parameter, x86_read_vector(s, 1), lane_index(s, 1)));
+}
+
+/* One of SSE4a's bit fields. As on AMD's processors, one that runs past bit 63 ends there. */
+typedef struct {
+    IrRef ones, start;
+} Field;
+
+static IrRef quadword(X86Lift *s, unsigned operand, unsigned index)
+{
+    return ir_vector_extract(s->ir, LANE_64, x86_read_vector(s, operand), index);
+}
+
+/* Its length and start are the immediates, or else the low bytes of a quadword of the source. A length of 0 is 64. */
+static Field read_field(X86Lift *s, unsigned index)
+{
+    Ir *ir = s->ir;
+    const ZydisDecodedOperand *last = &s->operands[last_operand(s)];
+    IrRef length = last->type == ZYDIS_OPERAND_TYPE_IMMEDIATE
+                       ? ir_const(ir, (uint8_t)last[-1].imm.value.u | x86_imm8(s) << 8)
+                       : quadword(s, 1, index);
+    IrRef excess = ir_op(ir, IR_SUB, ir_const(ir, 0), length);
+
+    return (Field){ir_op(ir, IR_SHR, ir_const(ir, UINT64_MAX), ir_op_imm(ir, IR_AND, excess, 63)),
+                   ir_op_imm(ir, IR_AND, ir_op_imm(ir, IR_SHR, length, 8), 63)};
+}
+
+static bool lift_field_of_bytes(X86Lift *s)
+{
+    X86Shuffle shuffle;
+    const ZydisDecodedOperand *sources[2];
+
+    return x86_decode_shuffle(s->in, s->operands, &shuffle, sources) &&
+           x86_shuffle_lane(&shuffle, 0) != X86_LANE_UNDEFINED && lift_constant_form(s);
+}
+
+void x86_lift_extrq(X86Lift *s)
+{
+    if (lift_field_of_bytes(s))
+        return;
+
+    Field field = read_field(s, 0);
+    IrRef bits = ir_op(s->ir, IR_AND, ir_op(s->ir, IR_SHR, quadword(s, 0, 0), field.start), field.ones);
+    x86_write_vector(s, 0, ir_vector_from_integer(s->ir, LANE_64, bits));
+}
+
+void x86_lift_insertq(X86Lift *s)
+{
+    if (lift_field_of_bytes(s))
+        return;
+
+    Ir *ir = s->ir;
+    Field field = read_field(s, 1);
+    IrRef old = quadword(s, 0, 0), moved = ir_op(ir, IR_SHL, quadword(s, 1, 0), field.start);
+    IrRef changes = ir_op(ir, IR_AND, ir_op(ir, IR_XOR, old, moved), ir_op(ir, IR_SHL, field.ones, field.start));
+    x86_write_vector(s, 0, ir_vector_from_integer(ir, LANE_64, ir_op(ir, IR_XOR, old, changes)));
+}
