@@ -148,15 +148,6 @@ static IrRef fold_bitcast(Ir *ir, const IrOp *op)
     return op->type == IR_I32 ? ir_zext32(ir, source->args[0]) : source->args[0];
 }
 
-static IrRef fold_low_half(const Ir *ir, const IrOp *op)
-{
-    const IrOp *source = &ir->ops[op->args[0]];
-
-    if (source->code == IR_LOW_HALF && source->type == op->type)
-        return op->args[0];
-    return source->type == IR_V128 && op->type == IR_V128 ? op->args[0] : IR_NONE;
-}
-
 static IrRef fold_select(Ir *ir, const IrOp *op)
 {
     const IrOp *condition = &ir->ops[op->args[0]], *then = &ir->ops[op->args[1]], *otherwise = &ir->ops[op->args[2]];
@@ -241,8 +232,8 @@ IrRef fold(Ir *ir, IrOp *op)
     }
     switch (op->code) {
     case IR_COMPUTE:
-    case IR_VCONST:
-    case IR_VECTOR: return IR_NONE;
+    case IR_VCONST: return IR_NONE;
+    case IR_VECTOR: return fold_vector(ir, op);
     case IR_LOW_HALF: return fold_low_half(ir, op);
     case IR_BITCAST: return fold_bitcast(ir, op);
     case IR_FLAG: return ir_is_const(ir, args[0]) ? fold_flag(ir, op) : IR_NONE;

@@ -9,4 +9,7 @@ IrRef fold(Ir *ir, IrOp *op);
 void fold_address(const Ir *ir, IrOp *op);
 /* Expands an IR_FLAG whose kind is a constant. */
 IrRef fold_flag(Ir *ir, const IrOp *op);
+/* The same as fold, for IR_VECTOR and IR_LOW_HALF. */
+IrRef fold_vector(Ir *ir, IrOp *op);
+IrRef fold_low_half(Ir *ir, IrOp *op);
 IrBits known_bits(const Ir *ir, const IrOp *op);

@@ -1,6 +1,7 @@
 /* Which bits of a value are the same on every run. They remove extensions, and checks of alignment and range. */
 #include "cpu/ir/evaluate.h"
 #include "cpu/ir/fold.h"
+#include "cpu/ir/vector.h"
 
 static uint64_t low_bits(unsigned count)
 {
@@ -34,6 +35,16 @@ static IrBits shifted_bits(const IrOp *op, IrBits a, uint64_t count)
                     ir_evaluate(op->code, op->type, op->aux, a.ones, count, 0)};
 }
 
+static unsigned vector_result_bits(uint32_t aux)
+{
+    switch (vector_op(aux)) {
+    case VECTOR_SIGNS: return vector_size(aux) / lane_size(vector_lane(aux));
+    case VECTOR_DISJOINT:
+    case VECTOR_SUBSET: return 1;
+    default: return 64;
+    }
+}
+
 static IrBits wide_bits(const Ir *ir, const IrOp *op)
 {
     IrBits a = ir->bits[op->args[0]], b = ir->bits[op->args[1]], c = ir->bits[op->args[2]];
@@ -60,6 +71,7 @@ static IrBits wide_bits(const Ir *ir, const IrOp *op)
     case IR_CMP:
     case IR_FLAG: return (IrBits){~low_bits(1), 0};
     case IR_FCMP: return (IrBits){~low_bits(2), 0};
+    case IR_VECTOR: return (IrBits){~low_bits(vector_result_bits(op->aux)), 0};
     case IR_GET_FENV: return (IrBits){~(uint64_t)FLOAT_ENV_BITS, 0};
     case IR_SELECT: return (IrBits){b.zeros & c.zeros, b.ones & c.ones};
     case IR_LOAD:

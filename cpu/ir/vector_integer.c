@@ -39,14 +39,14 @@ FOR_ANY_WIDTH int32_t clamp(int32_t value, int32_t least, int32_t greatest)
     return value > greatest ? greatest : value;
 }
 
-FOR_ANY_WIDTH int32_t saturate_s(int64_t value, unsigned bits)
+FOR_ANY_WIDTH int32_t saturate_s(int32_t value, unsigned bits)
 {
-    return bits == 8 ? clamp((int32_t)value, INT8_MIN, INT8_MAX) : clamp((int32_t)value, INT16_MIN, INT16_MAX);
+    return bits == 8 ? clamp(value, INT8_MIN, INT8_MAX) : clamp(value, INT16_MIN, INT16_MAX);
 }
 
-FOR_ANY_WIDTH int32_t saturate_u(int64_t value, unsigned bits)
+FOR_ANY_WIDTH int32_t saturate_u(int32_t value, unsigned bits)
 {
-    return clamp((int32_t)value, 0, bits == 8 ? UINT8_MAX : UINT16_MAX);
+    return clamp(value, 0, bits == 8 ? UINT8_MAX : UINT16_MAX);
 }
 
 static inline unsigned byte_distance(const uint8_t *a, const uint8_t *b, unsigned count)
@@ -66,27 +66,23 @@ static inline unsigned byte_distance(const uint8_t *a, const uint8_t *b, unsigne
 #define HALF_U(v, which) lane_u(v, bits / 2, 2 * i + (which))
 #define HALF_S(v, which) lane_s(v, bits / 2, 2 * i + (which))
 
-#define RETURN_LANES(width, value)                                \
-    do {                                                          \
-        VectorGroup result;                                       \
-        for (unsigned i = 0; i < 8 * VECTOR_GROUP / (width); i++) \
-            set_lane(&result, width, i, (uint64_t)(value));       \
-        return result;                                            \
-    } while (0)
+#define SET_LANES(width, value)                               \
+    for (unsigned i = 0; i < 8 * VECTOR_GROUP / (width); i++) \
+    set_lane(result, width, i, (uint64_t)(value))
 
-FOR_ANY_WIDTH VectorGroup shift_all(VectorOp direction, unsigned bits, const VectorGroup *a, uint64_t count)
+FOR_ANY_WIDTH void shift_all(VectorOp direction, unsigned bits, VectorGroup *restrict result, const VectorGroup *a,
+                             uint64_t count)
 {
     if (direction == VECTOR_SAR)
-        RETURN_LANES(bits, A_S >> (count < bits ? count : bits - 1));
-    if (count >= bits)
-        return (VectorGroup){0};
-    if (direction == VECTOR_SHL)
-        RETURN_LANES(bits, A_U << count);
-    RETURN_LANES(bits, A_U >> count);
+        SET_LANES(bits, A_S >> (count < bits ? count : bits - 1));
+    else if (count < bits && direction == VECTOR_SHL)
+        SET_LANES(bits, A_U << count);
+    else if (count < bits)
+        SET_LANES(bits, A_U >> count);
 }
 
 /* The operations that treat a and b as one vector of twice the length. */
-FOR_ANY_WIDTH VectorGroup reduce(VectorOp op, unsigned bits, const VectorGroup *a, const VectorGroup *b)
+FOR_ANY_WIDTH void reduce(VectorOp op, unsigned bits, VectorGroup *result, const VectorGroup *a, const VectorGroup *b)
 {
     const union {
         VectorGroup groups[2];
@@ -94,21 +90,26 @@ FOR_ANY_WIDTH VectorGroup reduce(VectorOp op, unsigned bits, const VectorGroup *
         int32_t s32[VECTOR_GROUP / 2];
     } joined = {{*a, *b}};
 
-#define JOINED(i) (bits == 16 ? (int64_t)joined.s16[i] : joined.s32[i])
+    assert(bits == 16 || bits == 32);
+#define JOINED(i) (bits == 16 ? joined.s16[i] : joined.s32[i])
     switch (op) {
-    case VECTOR_ADD_PAIRS: RETURN_LANES(bits, JOINED(2 * i) + JOINED(2 * i + 1));
-    case VECTOR_SUB_PAIRS: RETURN_LANES(bits, JOINED(2 * i) - JOINED(2 * i + 1));
-    case VECTOR_ADD_PAIRS_SATURATE_S: RETURN_LANES(bits, saturate_s(JOINED(2 * i) + JOINED(2 * i + 1), bits));
-    case VECTOR_SUB_PAIRS_SATURATE_S: RETURN_LANES(bits, saturate_s(JOINED(2 * i) - JOINED(2 * i + 1), bits));
-    case VECTOR_NARROW_S: RETURN_LANES(bits / 2, saturate_s(JOINED(i), bits / 2));
-    default: RETURN_LANES(bits / 2, saturate_u(JOINED(i), bits / 2));
+    case VECTOR_ADD_PAIRS: SET_LANES(bits, (uint32_t)JOINED(2 * i) + JOINED(2 * i + 1)); break;
+    case VECTOR_SUB_PAIRS: SET_LANES(bits, (uint32_t)JOINED(2 * i) - JOINED(2 * i + 1)); break;
+    case VECTOR_ADD_PAIRS_SATURATE_S:
+        SET_LANES(bits, saturate_s(joined.s16[2 * i] + joined.s16[2 * i + 1], bits));
+        break;
+    case VECTOR_SUB_PAIRS_SATURATE_S:
+        SET_LANES(bits, saturate_s(joined.s16[2 * i] - joined.s16[2 * i + 1], bits));
+        break;
+    case VECTOR_NARROW_S: SET_LANES(bits / 2, saturate_s(JOINED(i), bits / 2)); break;
+    default: SET_LANES(bits / 2, saturate_u(JOINED(i), bits / 2)); break;
     }
 #undef JOINED
 }
 
-static VectorGroup window_distances(const VectorGroup *a, const VectorGroup *b, uint64_t starts)
+static void window_distances(VectorGroup *result, const VectorGroup *a, const VectorGroup *b, uint64_t starts)
 {
-    RETURN_LANES(16, byte_distance(&a->u8[(starts & 4) + i], &b->u8[4 * (starts & 3)], 4));
+    SET_LANES(16, byte_distance(&a->u8[(starts & 4) + i], &b->u8[4 * (starts & 3)], 4));
 }
 
 static VectorGroup find_min(const VectorGroup *a)
@@ -120,72 +121,83 @@ static VectorGroup find_min(const VectorGroup *a)
     return (VectorGroup){.u16 = {a->u16[least], least}};
 }
 
-FOR_ANY_WIDTH VectorGroup evaluate_group(const VectorCall *call, unsigned bits, unsigned group)
+/* The operations that need a wider number than their lanes of 8 or 16 bits. */
+FOR_ANY_WIDTH void evaluate_narrow(VectorOp op, unsigned bits, VectorGroup *restrict result, const VectorGroup *a,
+                                   const VectorGroup *b)
+{
+    assert(bits <= 16);
+    switch (op) {
+    case VECTOR_ADD_SATURATE_S: SET_LANES(bits, saturate_s((int32_t)(A_S + B_S), bits)); break;
+    case VECTOR_SUB_SATURATE_S: SET_LANES(bits, saturate_s((int32_t)(A_S - B_S), bits)); break;
+    case VECTOR_ADD_SATURATE_U: SET_LANES(bits, saturate_u((int32_t)(A_U + B_U), bits)); break;
+    case VECTOR_SUB_SATURATE_U: SET_LANES(bits, A_U > B_U ? A_U - B_U : 0); break;
+    case VECTOR_AVERAGE_U: SET_LANES(bits, (A_U + B_U + 1) >> 1); break;
+    /* GCC 12 vectorises this as unsigned if the product has 64 bits. */
+    case VECTOR_MUL_HIGH_S: SET_LANES(bits, (int32_t)A_S * (int32_t)B_S >> bits % 32); break;
+    case VECTOR_MUL_HIGH_U: SET_LANES(bits, (uint32_t)A_U * (uint32_t)B_U >> bits % 32); break;
+    default: SET_LANES(bits, (((int32_t)A_S * (int32_t)B_S >> (bits - 2) % 32) + 1) >> 1);
+    }
+}
+
+FOR_ANY_WIDTH void evaluate_halves(VectorOp op, unsigned bits, VectorGroup *restrict result, const VectorGroup *a,
+                                   const VectorGroup *b)
+{
+#define PRODUCT(first, half) ((int64_t)first(a, half) * HALF_S(b, half))
+    assert(bits >= 16);
+    switch (op) {
+    case VECTOR_MUL_HALVES_S: SET_LANES(bits, PRODUCT(HALF_S, 0)); break;
+    case VECTOR_MUL_HALVES_U: SET_LANES(bits, HALF_U(a, 0) * HALF_U(b, 0)); break;
+    case VECTOR_DOT_HALVES_S: SET_LANES(bits, (uint64_t)PRODUCT(HALF_S, 0) + (uint64_t)PRODUCT(HALF_S, 1)); break;
+    default: assert(bits == 16); SET_LANES(bits, saturate_s((int32_t)(PRODUCT(HALF_U, 0) + PRODUCT(HALF_U, 1)), bits));
+    }
+#undef PRODUCT
+}
+
+FOR_ANY_WIDTH void evaluate_group(const VectorCall *call, unsigned bits, unsigned group, VectorGroup *restrict result)
 {
     const VectorGroup *a = (const VectorGroup *)call->a + group, *b = (const VectorGroup *)call->b + group;
 
     switch (call->op) {
-    case VECTOR_AND: RETURN_LANES(bits, A_U & B_U);
-    case VECTOR_AND_NOT: RETURN_LANES(bits, ~A_U & B_U);
-    case VECTOR_OR: RETURN_LANES(bits, A_U | B_U);
-    case VECTOR_XOR: RETURN_LANES(bits, A_U ^ B_U);
-    case VECTOR_ADD: RETURN_LANES(bits, A_U + B_U);
-    case VECTOR_SUB: RETURN_LANES(bits, A_U - B_U);
-    case VECTOR_MUL: RETURN_LANES(bits, A_U * B_U);
-    case VECTOR_MIN_S: RETURN_LANES(bits, A_S < B_S ? A_S : B_S);
-    case VECTOR_MIN_U: RETURN_LANES(bits, A_U < B_U ? A_U : B_U);
-    case VECTOR_MAX_S: RETURN_LANES(bits, A_S > B_S ? A_S : B_S);
-    case VECTOR_MAX_U: RETURN_LANES(bits, A_U > B_U ? A_U : B_U);
-    case VECTOR_ABS: RETURN_LANES(bits, A_S < 0 ? -A_U : A_U);
-    case VECTOR_TIMES_SIGN: RETURN_LANES(bits, A_U * (uint64_t)((B_S > 0) - (B_S < 0)));
-    case VECTOR_EQUAL: RETURN_LANES(bits, -(A_U == B_U));
-    case VECTOR_GREATER_S: RETURN_LANES(bits, -(A_S > B_S));
-    case VECTOR_SHL: RETURN_LANES(bits, B_U < bits ? A_U << B_U : 0);
-    case VECTOR_SHR: RETURN_LANES(bits, B_U < bits ? A_U >> B_U : 0);
-    case VECTOR_SAR: RETURN_LANES(bits, A_S >> (B_U < bits ? B_U : bits - 1));
-    case VECTOR_SHL_ALL: return shift_all(VECTOR_SHL, bits, a, call->b->u64[0]);
-    case VECTOR_SHR_ALL: return shift_all(VECTOR_SHR, bits, a, call->b->u64[0]);
-    case VECTOR_SAR_ALL: return shift_all(VECTOR_SAR, bits, a, call->b->u64[0]);
-    case VECTOR_SHL_IMM: return shift_all(VECTOR_SHL, bits, a, call->imm);
-    case VECTOR_SHR_IMM: return shift_all(VECTOR_SHR, bits, a, call->imm);
-    case VECTOR_SAR_IMM: return shift_all(VECTOR_SAR, bits, a, call->imm);
-    case VECTOR_BYTE_DISTANCE: RETURN_LANES(bits, byte_distance(&a->u8[bits / 8 * i], &b->u8[bits / 8 * i], bits / 8));
-    case VECTOR_WINDOW_DISTANCES: return window_distances(a, b, call->imm >> 3 * group);
-    case VECTOR_FIND_MIN_U: return find_min(a);
-    case VECTOR_AES_ENCRYPT ... VECTOR_SHA256_SCHEDULE_END: return vector_crypto(call, a, b);
-    default: break;
-    }
-    if (bits <= 16) {
-        switch (call->op) {
-        case VECTOR_ADD_SATURATE_S: RETURN_LANES(bits, saturate_s(A_S + B_S, bits));
-        case VECTOR_SUB_SATURATE_S: RETURN_LANES(bits, saturate_s(A_S - B_S, bits));
-        case VECTOR_ADD_SATURATE_U: RETURN_LANES(bits, saturate_u((int64_t)(A_U + B_U), bits));
-        case VECTOR_SUB_SATURATE_U: RETURN_LANES(bits, A_U > B_U ? A_U - B_U : 0);
-        case VECTOR_AVERAGE_U: RETURN_LANES(bits, (A_U + B_U + 1) >> 1);
-        case VECTOR_MUL_HIGH_S: RETURN_LANES(bits, A_S * B_S >> bits);
-        case VECTOR_MUL_HIGH_U: RETURN_LANES(bits, A_U * B_U >> bits);
-        case VECTOR_MUL_FRACTION: RETURN_LANES(bits, ((A_S * B_S >> (bits - 2)) + 1) >> 1);
-        default: break;
-        }
-    }
-    assert(bits > 8);
-    switch (call->op) {
-    case VECTOR_MUL_HALVES_S: RETURN_LANES(bits, HALF_S(a, 0) * HALF_S(b, 0));
-    case VECTOR_MUL_HALVES_U: RETURN_LANES(bits, HALF_U(a, 0) * HALF_U(b, 0));
-    case VECTOR_DOT_HALVES_S:
-        RETURN_LANES(bits, (uint64_t)(HALF_S(a, 0) * HALF_S(b, 0)) + (uint64_t)(HALF_S(a, 1) * HALF_S(b, 1)));
-    case VECTOR_DOT_HALVES_US:
-        assert(bits == 16);
-        RETURN_LANES(bits,
-                     saturate_s((int64_t)HALF_U(a, 0) * HALF_S(b, 0) + (int64_t)HALF_U(a, 1) * HALF_S(b, 1), bits));
-    default: assert(bits < 64 && call->op >= VECTOR_ADD_PAIRS); return reduce(call->op, bits, a, b);
+    case VECTOR_AND: SET_LANES(bits, A_U & B_U); break;
+    case VECTOR_AND_NOT: SET_LANES(bits, ~A_U & B_U); break;
+    case VECTOR_OR: SET_LANES(bits, A_U | B_U); break;
+    case VECTOR_XOR: SET_LANES(bits, A_U ^ B_U); break;
+    case VECTOR_ADD: SET_LANES(bits, A_U + B_U); break;
+    case VECTOR_SUB: SET_LANES(bits, A_U - B_U); break;
+    case VECTOR_MUL: SET_LANES(bits, A_U * B_U); break;
+    case VECTOR_MIN_S: SET_LANES(bits, A_S < B_S ? A_S : B_S); break;
+    case VECTOR_MIN_U: SET_LANES(bits, A_U < B_U ? A_U : B_U); break;
+    case VECTOR_MAX_S: SET_LANES(bits, A_S > B_S ? A_S : B_S); break;
+    case VECTOR_MAX_U: SET_LANES(bits, A_U > B_U ? A_U : B_U); break;
+    case VECTOR_ABS: SET_LANES(bits, A_S < 0 ? -A_U : A_U); break;
+    case VECTOR_TIMES_SIGN: SET_LANES(bits, B_S < 0 ? -A_U : B_S ? A_U : 0); break;
+    case VECTOR_EQUAL: SET_LANES(bits, -(A_U == B_U)); break;
+    case VECTOR_GREATER_S: SET_LANES(bits, -(A_S > B_S)); break;
+    case VECTOR_SHL: SET_LANES(bits, B_U < bits ? A_U << B_U : 0); break;
+    case VECTOR_SHR: SET_LANES(bits, B_U < bits ? A_U >> B_U : 0); break;
+    case VECTOR_SAR: SET_LANES(bits, A_S >> (B_U < bits ? B_U : bits - 1)); break;
+    case VECTOR_SHL_ALL: shift_all(VECTOR_SHL, bits, result, a, call->b->u64[0]); break;
+    case VECTOR_SHR_ALL: shift_all(VECTOR_SHR, bits, result, a, call->b->u64[0]); break;
+    case VECTOR_SAR_ALL: shift_all(VECTOR_SAR, bits, result, a, call->b->u64[0]); break;
+    case VECTOR_SHL_IMM: shift_all(VECTOR_SHL, bits, result, a, call->imm); break;
+    case VECTOR_SHR_IMM: shift_all(VECTOR_SHR, bits, result, a, call->imm); break;
+    case VECTOR_SAR_IMM: shift_all(VECTOR_SAR, bits, result, a, call->imm); break;
+    case VECTOR_BYTE_DISTANCE:
+        SET_LANES(bits, byte_distance(&a->u8[bits / 8 * i], &b->u8[bits / 8 * i], bits / 8));
+        break;
+    case VECTOR_WINDOW_DISTANCES: window_distances(result, a, b, call->imm >> 3 * group); break;
+    case VECTOR_FIND_MIN_U: *result = find_min(a); break;
+    case VECTOR_MUL_HALVES_S ... VECTOR_DOT_HALVES_US: evaluate_halves(call->op, bits, result, a, b); break;
+    case VECTOR_ADD_PAIRS ... VECTOR_NARROW_U: reduce(call->op, bits, result, a, b); break;
+    case VECTOR_AES_ENCRYPT ... VECTOR_SHA256_SCHEDULE_END: *result = vector_crypto(call, a, b); break;
+    default: evaluate_narrow(call->op, bits, result, a, b);
     }
 }
 
 FOR_ANY_WIDTH void evaluate_groups(const VectorCall *call, unsigned bits, IrWide *result)
 {
     for (unsigned group = 0; group < call->size / VECTOR_GROUP; group++)
-        ((VectorGroup *)result)[group] = evaluate_group(call, bits, group);
+        evaluate_group(call, bits, group, (VectorGroup *)result + group);
 }
 
 static uint64_t signs(const VectorCall *call)
@@ -210,11 +222,11 @@ static bool is_disjoint(const VectorCall *call, uint64_t flip)
     return !(common & (call->lane == LANE_F32 ? 0x8000000080000000 : call->lane == LANE_F64 ? 1ULL << 63 : UINT64_MAX));
 }
 
-static VectorGroup match_lanes(const VectorCall *call)
+static void match_lanes(const VectorCall *call, VectorGroup *result)
 {
     uint32_t mask = vector_match(call);
 
-    RETURN_LANES(8, -(mask >> (call->imm & MATCH_WIDE ? i / 2 : i) & 1));
+    SET_LANES(8, -(mask >> (call->imm & MATCH_WIDE ? i / 2 : i) & 1));
 }
 
 void vector_integer_evaluate(const VectorCall *call, IrWide *result)
@@ -224,7 +236,7 @@ void vector_integer_evaluate(const VectorCall *call, IrWide *result)
     case VECTOR_DISJOINT: result->u64[0] = is_disjoint(call, 0); return;
     case VECTOR_SUBSET: result->u64[0] = is_disjoint(call, UINT64_MAX); return;
     case VECTOR_MATCH: result->u64[0] = vector_match(call); return;
-    case VECTOR_MATCH_LANES: *(VectorGroup *)result = match_lanes(call); return;
+    case VECTOR_MATCH_LANES: match_lanes(call, (VectorGroup *)result); return;
     default: break;
     }
     switch (lane_size(call->lane)) {

@@ -29,6 +29,13 @@ void emit_vector_constant(Emitter *e, const IrOp *op)
         ASM(&e->as, VPXOR, whole(result), whole(result), whole(result));
         return;
     }
+    if ((value.u64[0] & value.u64[1]) == UINT64_MAX &&
+        (op->type == IR_V128 || (value.u64[2] & value.u64[3]) == UINT64_MAX)) {
+        X86Operand all = sized(result, ir_type_size(op->type));
+
+        ASM(&e->as, VPCMPEQD, all, all, all);
+        return;
+    }
     ASM(&e->as, VMOVDQU, sized(result, ir_type_size(op->type)), in_cache(NULL, ir_type_size(op->type)));
     add_literal(e, &value);
 }

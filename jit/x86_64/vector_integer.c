@@ -140,7 +140,7 @@ static bool emit_sha256_rounds(Emitter *e, const IrOp *op, VectorForm form)
 {
     Place message = alloc_peek(&e->a, op->args[2]);
 
-    if (!host_has(form.feature))
+    if (!form.mnemonic || !host_has(form.feature))
         return false;
     if (message.kind == IN_REGISTER && message.index == XMM0) {
         alloc_use(&e->a, op->args[2]);
