@@ -1,7 +1,219 @@
-#include "cpu/ir/vector.h"
+/* What the operations on float lanes compute. */
+#include "cpu/ir/vector_float.h"
+
+#include <string.h>
+
+#define INLINE static inline __attribute__((always_inline))
+
+enum { EQ = 1 << FLOAT_EQUAL, LT = 1 << FLOAT_LESS, GT = 1 << FLOAT_GREATER, UN = 1 << FLOAT_UNORDERED };
+enum { SIGNALS = 1 << 4 };
+
+/* The orders for which each predicate holds. Bit 4 of its number reverses whether a quiet NaN is invalid. */
+static const uint8_t predicates[16] = {
+    EQ,                     /* eq */
+    LT | SIGNALS,           /* lt */
+    LT | EQ | SIGNALS,      /* le */
+    UN,                     /* unord */
+    LT | GT | UN,           /* neq */
+    EQ | GT | UN | SIGNALS, /* nlt */
+    GT | UN | SIGNALS,      /* nle */
+    LT | EQ | GT,           /* ord */
+    EQ | UN,                /* eq_uq */
+    LT | UN | SIGNALS,      /* nge */
+    LT | EQ | UN | SIGNALS, /* ngt */
+    0,                      /* false */
+    LT | GT,                /* neq_oq */
+    EQ | GT | SIGNALS,      /* ge */
+    GT | SIGNALS,           /* gt */
+    LT | EQ | GT | UN,      /* true */
+};
+
+INLINE uint64_t get_lane(const IrWide *vector, unsigned size, unsigned i)
+{
+    return size == 8 ? vector->u64[i] : size == 4 ? vector->u32[i] : vector->u16[i];
+}
+
+INLINE void set_lane(IrWide *vector, unsigned size, unsigned i, uint64_t value)
+{
+    if (size == 8)
+        vector->u64[i] = value;
+    else if (size == 4)
+        vector->u32[i] = (uint32_t)value;
+    else
+        vector->u16[i] = (uint16_t)value;
+}
+
+INLINE FloatFormat format_of(Lane lane)
+{
+    return lane == LANE_F64 ? FLOAT_64 : lane == LANE_F32 ? FLOAT_32 : FLOAT_16;
+}
+
+static uint64_t compare(FloatEnv *env, FloatFormat format, uint64_t a, uint64_t b, unsigned predicate)
+{
+    unsigned holds = predicates[predicate % 16];
+
+    return -(uint64_t)(holds >> float_compare(env, format, a, b, (holds ^ predicate) & SIGNALS) & 1);
+}
+
+static uint64_t choose(FloatEnv *env, FloatFormat format, uint64_t a, uint64_t b, FloatOrder wanted)
+{
+    return float_operand(env, format, float_compare(env, format, a, b, true) == wanted ? a : b);
+}
+
+INLINE uint64_t pair(const VectorCall *call, Lane lane, unsigned i)
+{
+    unsigned size = lane_size(lane), lanes = VECTOR_GROUP / size, first = (i & -lanes) + 2 * i % lanes;
+    const IrWide *source = i % lanes < lanes / 2 ? call->a : call->b;
+
+    return (call->op == VECTOR_FADD_PAIRS ? float_add : float_sub)(
+        call->env, format_of(lane), get_lane(source, size, first), get_lane(source, size, first + 1));
+}
+
+INLINE uint64_t arithmetic_lane(const VectorCall *call, Lane lane, unsigned i)
+{
+    FloatEnv *env = call->env;
+    FloatFormat format = format_of(lane);
+    uint64_t a = get_lane(call->a, lane_size(lane), i), b = get_lane(call->b, lane_size(lane), i);
+    unsigned imm = (uint8_t)call->imm;
+
+    switch (call->op) {
+    case VECTOR_FADD: return float_add(env, format, a, b);
+    case VECTOR_FSUB: return float_sub(env, format, a, b);
+    case VECTOR_FMUL: return float_mul(env, format, a, b);
+    case VECTOR_FDIV: return float_div(env, format, a, b);
+    case VECTOR_FMIN: return choose(env, format, a, b, FLOAT_LESS);
+    case VECTOR_FMAX: return choose(env, format, a, b, FLOAT_GREATER);
+    case VECTOR_FCOMPARE: return compare(env, format, a, b, imm);
+    case VECTOR_FSUB_ADD: return (i % 2 ? float_add : float_sub)(env, format, a, b);
+    case VECTOR_FMA:
+        imm ^= i % 2 && imm & VECTOR_FMA_ALTERNATE ? FLOAT_NEGATE_ADDEND : 0;
+        return float_fma(env, format, a, b, get_lane(call->c, lane_size(lane), i), imm);
+    default: return pair(call, lane, i);
+    }
+}
+
+INLINE void arithmetic(const VectorCall *call, Lane lane, IrWide *result)
+{
+    unsigned imm = call->op == VECTOR_FMA ? call->imm : 0;
+
+    if (vector_is_scalar(lane, call->size))
+        memcpy(result, imm & VECTOR_FMA_INTO_C ? call->c : imm & VECTOR_FMA_INTO_B ? call->b : call->a, VECTOR_GROUP);
+    for (unsigned i = 0; i < call->size / lane_size(lane); i++)
+        set_lane(result, lane_size(lane), i, arithmetic_lane(call, lane, i));
+}
+
+/* The two operations that imm tells how to round. */
+static uint64_t round_as_told(const VectorCall *call, uint64_t x)
+{
+    static const uint8_t roundings[] = {[VECTOR_ROUND_NEAREST] = FLOAT_NEAREST,
+                                        [VECTOR_ROUND_DOWN] = FLOAT_DOWN,
+                                        [VECTOR_ROUND_UP] = FLOAT_UP,
+                                        [VECTOR_ROUND_TO_ZERO] = FLOAT_TO_ZERO};
+    FloatEnv env = *call->env;
+    FloatFormat format = format_of(call->lane);
+    bool is_whole = call->op == VECTOR_FROUND;
+
+    if (!(call->imm & VECTOR_ROUND_CURRENT))
+        env.rounding = roundings[call->imm % sizeof roundings];
+    x = is_whole ? float_round(&env, format, x) : float_convert(&env, FLOAT_16, format, x);
+    call->env->flags |= env.flags & ~(is_whole && call->imm & VECTOR_ROUND_QUIETLY ? FLOAT_INEXACT : 0);
+    return x;
+}
+
+static uint64_t to_float(FloatEnv *env, FloatFormat format, Lane from, uint64_t x)
+{
+    if (from == LANE_32 || from == LANE_64)
+        return float_from_int(env, format, from == LANE_32 ? (int32_t)x : (int64_t)x);
+    return float_convert(env, format, format_of(from), x);
+}
+
+static uint64_t unary_lane(const VectorCall *call, uint64_t x)
+{
+    FloatEnv *env = call->env;
+    FloatFormat format = format_of(call->lane);
+
+    switch (call->op) {
+    case VECTOR_FSQRT: return float_sqrt(env, format, x);
+    case VECTOR_TO_F32: return to_float(env, FLOAT_32, call->lane, x);
+    case VECTOR_TO_F64: return to_float(env, FLOAT_64, call->lane, x);
+    case VECTOR_TO_I32: return (uint64_t)float_round_to_int(env, format, x, 32);
+    case VECTOR_TO_I64: return (uint64_t)float_round_to_int(env, format, x, 64);
+    case VECTOR_TRUNCATE_I32: return (uint64_t)float_to_int(env, format, x, 32);
+    case VECTOR_TRUNCATE_I64: return (uint64_t)float_to_int(env, format, x, 64);
+    default: return round_as_told(call, x);
+    }
+}
+
+static unsigned result_lane_size(const VectorCall *call)
+{
+    switch (call->op) {
+    case VECTOR_TO_F16: return 2;
+    case VECTOR_TO_F32:
+    case VECTOR_TO_I32:
+    case VECTOR_TRUNCATE_I32: return 4;
+    case VECTOR_TO_F64:
+    case VECTOR_TO_I64:
+    case VECTOR_TRUNCATE_I64: return 8;
+    default: return lane_size(call->lane);
+    }
+}
+
+static bool gives_integers(VectorOp op)
+{
+    return op == VECTOR_TO_I32 || op == VECTOR_TO_I64 || op == VECTOR_TRUNCATE_I32 || op == VECTOR_TRUNCATE_I64;
+}
+
+static void unary(const VectorCall *call, IrWide *result)
+{
+    unsigned from = lane_size(call->lane), to = result_lane_size(call);
+    bool merges = vector_is_scalar(call->lane, call->size) && !gives_integers(call->op);
+
+    if (merges)
+        memcpy(result, call->a, VECTOR_GROUP);
+    for (unsigned i = 0; i * from < call->size; i++)
+        set_lane(result, to, i, unary_lane(call, get_lane(merges ? call->b : call->a, from, i)));
+}
+
+static FloatOrder order(const VectorCall *call)
+{
+    unsigned size = lane_size(call->lane);
+
+    return float_compare(call->env, format_of(call->lane), get_lane(call->a, size, 0), get_lane(call->b, size, 0),
+                         call->imm);
+}
+
+static unsigned rehearse(const VectorCall *call, unsigned wraps)
+{
+    FloatEnv env = *call->env;
+    VectorCall trial = *call;
+    IrWide unused;
+
+    env.flags = 0;
+    env.wraps = (uint8_t)wraps;
+    trial.env = &env;
+    trial.imm &= ~VECTOR_REHEARSE;
+    vector_float_evaluate(&trial, &unused);
+    return env.flags;
+}
+
+static uint64_t rehearse_both_ways(const VectorCall *call)
+{
+    unsigned flags = rehearse(call, 0);
+    bool differs = flags & (FLOAT_OVERFLOW | FLOAT_TINY);
+
+    return flags | (differs ? rehearse(call, FLOAT_OVERFLOW | FLOAT_UNDERFLOW) : flags) << 8;
+}
 
 void vector_float_evaluate(const VectorCall *call, IrWide *result)
 {
-    (void)call, (void)result;
-    __builtin_trap(); /* no guest uses these yet */
+    if (call->imm & VECTOR_REHEARSE)
+        result->u64[0] = rehearse_both_ways(call);
+    else if (call->op == VECTOR_FORDER)
+        result->u64[0] = order(call);
+    else if (call->op > VECTOR_FMA)
+        unary(call, result);
+    else if (call->lane == LANE_F64)
+        arithmetic(call, LANE_F64, result);
+    else
+        arithmetic(call, LANE_F32, result);
 }

@@ -1,5 +1,5 @@
-/* The images in which FXSAVE and XSAVE keep the x87, SSE and AVX state. An image needs no alignment here. These read
- * and write TOP, the tags and the two "care" bits in Cpu.at.mode. */
+/* The images in which FXSAVE and XSAVE keep the x87, SSE and AVX state. An image needs no alignment here. What
+ * changes the state keeps Cpu.at.mode right. */
 #pragma once
 
 #include "cpu/x86/x86.h"
@@ -25,6 +25,8 @@ void x86_fxsave(const X86Cpu *x86, void *image, bool wide);
 /* Of the header this writes XSTATE_BV, and in the standard form only the requested bits of it. A component counts as in
  * use if it differs from its initial state. `requested` is cut to XCR0. */
 void x86_xsave(const X86Cpu *x86, void *image, bool wide, uint64_t requested, X86XsaveForm form);
+/* How far into the image that would write. */
+size_t x86_xsave_size(const X86Cpu *x86, uint64_t requested, X86XsaveForm form);
 
 /* Each of these fails, and changes nothing, where the instruction would raise #GP. */
 bool x86_fxrstor(X86Cpu *x86, const void *image, bool wide);

@@ -148,6 +148,7 @@ HostCond emit_condition(Emitter *e, const Condition *condition);
 void emit_integer(Emitter *e, const IrOp *op);
 /* float.c */
 void emit_float(Emitter *e, const IrOp *op);
+void emit_order(Emitter *e, const IrOp *op, IrType type, bool is_signalling);
 /* C code finds the flags in Cpu.float_env, and may change them and the rounding there. */
 void emit_store_float_env(Emitter *e);
 void emit_load_float_env(Emitter *e);

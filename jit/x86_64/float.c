@@ -103,9 +103,9 @@ static void emit_from_int(Emitter *e, const IrOp *op)
 }
 
 /* Each comparison sets the carry for "less or unordered", and the two carries spell the FloatOrder. */
-static void emit_compare(Emitter *e, const IrOp *op)
+void emit_order(Emitter *e, const IrOp *op, IrType type, bool is_signalling)
 {
-    ZydisMnemonic compare = op->aux ? BY_TYPE(op->type, VCOMI) : BY_TYPE(op->type, VUCOMI);
+    ZydisMnemonic compare = is_signalling ? BY_TYPE(type, VCOMI) : BY_TYPE(type, VUCOMI);
     int a = alloc_use(&e->a, op->args[0]), b = alloc_use(&e->a, op->args[1]);
     X86Operand result = sized(alloc_result(&e->a, IR_NONE), 4);
 
@@ -213,7 +213,7 @@ void emit_float(Emitter *e, const IrOp *op)
     case IR_FABS: emit_sign(e, op); break;
     case IR_FROM_INT: emit_from_int(e, op); break;
     case IR_TO_INT: emit_to_int(e, op); break;
-    case IR_FCMP: emit_compare(e, op); break;
+    case IR_FCMP: emit_order(e, op, op->type, op->aux); break;
     case IR_GET_FENV: emit_get_env(e); break;
     case IR_SET_FENV: emit_set_env(e, op); break;
     default: emit_arithmetic(e, op);

@@ -1,0 +1,35 @@
+/* The immediates of the float family, and the approximations that are built from the integer one. */
+#pragma once
+
+#include "cpu/ir/vector.h"
+
+/* VECTOR_FCOMPARE takes one of the 32 predicates that vector_float.c lists. VECTOR_FROUND and VECTOR_TO_F16 take: */
+enum {
+    VECTOR_ROUND_NEAREST,
+    VECTOR_ROUND_DOWN,
+    VECTOR_ROUND_UP,
+    VECTOR_ROUND_TO_ZERO,
+    VECTOR_ROUND_CURRENT = 1 << 2, /* overrides those */
+    VECTOR_ROUND_QUIETLY = 1 << 3, /* VECTOR_FROUND is never inexact */
+};
+
+/* VECTOR_FMA takes the FLOAT_NEGATE bits, and: */
+enum {
+    VECTOR_FMA_ALTERNATE = 1 << 2, /* FLOAT_NEGATE_ADDEND is the opposite in odd lanes */
+    VECTOR_FMA_INTO_B = 1 << 3,    /* a scalar merges into this operand, and not into a */
+    VECTOR_FMA_INTO_C = 1 << 4,
+};
+
+/* Any operation with this bit leaves the environment alone. It gives an integer: the flags that it would raise, and in
+ * the next byte those that it would raise if overflow and underflow trapped. */
+enum { VECTOR_REHEARSE = 1 << 8 };
+
+static inline bool vector_is_scalar(Lane lane, unsigned size)
+{
+    return size == lane_size(lane);
+}
+
+/* 1 / x and 1 / sqrt(x) of each single, with a relative error below 2^-12. Denormals count as zero, both as operands
+ * and as results. These raise no flag, and are the same in every rounding mode and on every host. */
+IrRef ir_estimate_reciprocal(Ir *ir, IrType type, IrRef x);
+IrRef ir_estimate_reciprocal_root(Ir *ir, IrType type, IrRef x);

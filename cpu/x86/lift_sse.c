@@ -1,0 +1,181 @@
+/* The floating-point instructions of SSE, AVX, FMA and F16C. */
+#include "cpu/ir/vector_float.h"
+#include "cpu/x86/lift.h"
+#include "cpu/x86/mxcsr.h"
+
+/* An operation, but for its operands. */
+typedef struct {
+    VectorOp op;
+    Lane lane;
+    unsigned size; /* of the operand that is worked on */
+    IrType type;
+    unsigned imm;
+} Form;
+
+/* The bits of the instruction's immediate that the operation heeds. */
+static unsigned immediate_of(const X86Lift *s, VectorOp op)
+{
+    switch (op) {
+    case VECTOR_FCOMPARE: return x86_imm8(s) % (x86_is_vex(s) ? 32 : 8);
+    case VECTOR_FROUND: return x86_imm8(s) % 16;
+    case VECTOR_TO_F16: return x86_imm8(s) % 8;
+    default: return 0;
+    }
+}
+
+static Form form_of(const X86Lift *s)
+{
+    VectorOp op = (uint8_t)s->parameter;
+    Lane lane = (uint8_t)(s->parameter >> 8);
+    bool is_scalar = (uint8_t)(s->parameter >> 16);
+    IrType type = is_scalar ? IR_V128 : x86_vector_type(s);
+
+    return (Form){op, lane, is_scalar ? lane_size(lane) : ir_type_size(type), type,
+                  (uint8_t)(s->parameter >> 24) | immediate_of(s, op)};
+}
+
+/* While an exception is unmasked, each operation is first rehearsed. If that meets none, masks make no difference. */
+static IrRef operate(X86Lift *s, Form form, IrRef a, IrRef b, IrRef c)
+{
+    static const IrHelper check = {"check_simd", x86_check_simd};
+    uint32_t aux = vector_aux(form.op, form.lane, form.size);
+
+    if (s->lifter->mode & X86_MODE_SSE_CARE) {
+        IrRef rehearsal = ir_vector_emit(s->ir, IR_VECTOR_FLOAT, IR_I64, aux, form.imm | VECTOR_REHEARSE, a, b, c);
+
+        ir_call(s->ir, IR_NOTIFY, &check, rehearsal, ir_get(s->ir, IR_I64, X86_SLOT(simd_unmasked)), IR_NONE);
+    }
+    return ir_vector_emit(s->ir, IR_VECTOR_FLOAT, form.type, aux, form.imm, a, b, c);
+}
+
+/* `op` is VECTOR_AND or VECTOR_AND_NOT. Bit i of `chosen` stands for lane i of each group. */
+static IrRef mask_lanes(X86Lift *s, VectorOp op, Form form, unsigned chosen, IrRef value)
+{
+    IrWide mask = {0};
+
+    for (unsigned i = 0; i < ir_type_size(form.type); i++)
+        mask.u8[i] = chosen >> i % VECTOR_GROUP / lane_size(form.lane) & 1 ? UINT8_MAX : 0;
+    return ir_vector(s->ir, op, form.lane, form.type, ir_vector_const(s->ir, form.type, mask), value);
+}
+
+static IrRef merge_lanes(X86Lift *s, Form form, unsigned chosen, IrRef value, IrRef rest)
+{
+    value = mask_lanes(s, VECTOR_AND, form, chosen, value);
+    return ir_vector(s->ir, VECTOR_OR, form.lane, form.type, value, mask_lanes(s, VECTOR_AND_NOT, form, chosen, rest));
+}
+
+static IrRef read_source(X86Lift *s, unsigned n)
+{
+    return x86_read_vector(s, x86_source(s, n));
+}
+
+void x86_lift_float_binary(X86Lift *s)
+{
+    IrRef b = read_source(s, 1);
+
+    x86_write_vector(s, 0, operate(s, form_of(s), read_source(s, 0), b, IR_NONE));
+}
+
+static void lift_unary(X86Lift *s, Form form)
+{
+    x86_write_vector(s, 0, operate(s, form, x86_read_vector(s, 1), IR_NONE, IR_NONE));
+}
+
+void x86_lift_float_unary(X86Lift *s)
+{
+    lift_unary(s, form_of(s));
+}
+
+void x86_lift_float_widen(X86Lift *s)
+{
+    Form form = form_of(s);
+
+    form.size /= 2;
+    lift_unary(s, form);
+}
+
+void x86_lift_float_narrow(X86Lift *s)
+{
+    Form form = form_of(s);
+
+    form.type = IR_V128;
+    lift_unary(s, form);
+}
+
+/* Between the low half of an xmm register and an MMX register. Zeros convert without an exception. */
+void x86_lift_float_two_singles(X86Lift *s)
+{
+    enum { LOW_HALF = 3 };
+    Form form = form_of(s);
+    IrRef result = operate(s, form, mask_lanes(s, VECTOR_AND, form, LOW_HALF, x86_read_vector(s, 1)), IR_NONE, IR_NONE);
+
+    x86_write_vector(s, 0, x86_is_mmx(s, 0) ? result : merge_lanes(s, form, LOW_HALF, result, x86_read_vector(s, 0)));
+}
+
+void x86_lift_float_from_integer(X86Lift *s)
+{
+    Form form = form_of(s);
+    IrRef integer = x86_read(s, x86_source(s, 1));
+
+    form.size = x86_bits(s, x86_source(s, 1)) / 8;
+    form.lane = form.size == 8 ? LANE_64 : LANE_32;
+    x86_write_vector(s, 0, operate(s, form, read_source(s, 0), integer, IR_NONE));
+}
+
+void x86_lift_float_to_integer(X86Lift *s)
+{
+    Form form = form_of(s);
+
+    form.type = x86_bits(s, 0) == 64 ? IR_I64 : IR_I32;
+    if (form.type == IR_I64)
+        form.op = form.op == VECTOR_TO_I32 ? VECTOR_TO_I64 : VECTOR_TRUNCATE_I64;
+    x86_write(s, 0, operate(s, form, x86_read_vector(s, 1), IR_NONE, IR_NONE));
+}
+
+void x86_lift_float_order(X86Lift *s)
+{
+    Form form = form_of(s);
+    IrRef b = x86_read_vector(s, 1);
+
+    form.type = IR_I64;
+    x86_set_order(s, operate(s, form, x86_read_vector(s, 0), b, IR_NONE));
+}
+
+/* The digits of the mnemonic name the two factors and the addend, which is also the order in which NaNs win. */
+void x86_lift_float_fused(X86Lift *s)
+{
+    Form form = form_of(s);
+    IrRef third = x86_read_vector(s, 2), second = x86_read_vector(s, 1), first = x86_read_vector(s, 0);
+
+    x86_write_vector(s, 0,
+                     form.imm & VECTOR_FMA_INTO_C   ? operate(s, form, second, third, first)
+                     : form.imm & VECTOR_FMA_INTO_B ? operate(s, form, second, first, third)
+                                                    : operate(s, form, first, third, second));
+}
+
+/* The manual's steps, each of which may trap. Processors differ in where NaNs end up: here the lowest goes everywhere.
+ */
+void x86_lift_float_dot(X86Lift *s)
+{
+    Form form = form_of(s);
+    IrRef b = mask_lanes(s, VECTOR_AND, form, x86_imm8(s) >> 4, read_source(s, 1));
+    IrRef a = mask_lanes(s, VECTOR_AND, form, x86_imm8(s) >> 4, read_source(s, 0));
+    IrRef sum = operate(s, form, a, b, IR_NONE);
+
+    form.op = VECTOR_FADD_PAIRS;
+    for (unsigned terms = VECTOR_GROUP / lane_size(form.lane); terms > 1; terms /= 2)
+        sum = operate(s, form, sum, sum, IR_NONE);
+    x86_write_vector(s, 0, mask_lanes(s, VECTOR_AND, form, x86_imm8(s), sum));
+}
+
+void x86_lift_float_estimate(X86Lift *s)
+{
+    Form form = form_of(s);
+    IrRef x = x86_read_vector(s, x86_operand_count(s) - 1);
+    IrRef result =
+        (form.op == VECTOR_FSQRT ? ir_estimate_reciprocal_root : ir_estimate_reciprocal)(s->ir, form.type, x);
+
+    if (vector_is_scalar(form.lane, form.size))
+        result = merge_lanes(s, form, 1, result, read_source(s, 0));
+    x86_write_vector(s, 0, result);
+}
