@@ -4,6 +4,10 @@
 #include <pthread.h>
 #include <uthash.h>
 
+/* Each link of a chain is a cache miss, and cold code looks up every block. */
+#undef HASH_BKT_CAPACITY_THRESH
+#define HASH_BKT_CAPACITY_THRESH 5U
+
 #include "cpu/interp/interp.h"
 #include "cpu/journal.h"
 #include "jit/jit.h"

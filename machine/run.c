@@ -126,6 +126,15 @@ static bool run_some(Runner *runner, uint64_t limit)
     return true;
 }
 
+static bool open_sealed_page(Runner *runner)
+{
+    world_leave(runner); /* since this drops the page's code */
+
+    bool was_sealed = memory_unseal(runner->cpu->memory, runner->cpu->trap.value);
+    world_enter(runner);
+    return was_sealed;
+}
+
 static Stop dispatch(Runner *runner, uint64_t limit)
 {
     Cpu *cpu = runner->cpu;
@@ -148,7 +157,7 @@ static Stop dispatch(Runner *runner, uint64_t limit)
         if (cpu->trap.kind == TRAP_STALE_CODE) {
             cache_invalidate(runner->machine, runner, cpu->trap.value, cpu->trap.value + 1);
             cpu->trap.kind = 0;
-        } else if (cpu->trap.kind == TRAP_AGAIN) {
+        } else if (cpu->trap.kind == TRAP_AGAIN || (cpu->trap.kind == TRAP_ACCESS && open_sealed_page(runner))) {
             cpu->trap.kind = 0;
         } else if (cpu->trap.kind) {
             return STOP_TRAP;

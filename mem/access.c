@@ -46,7 +46,8 @@ bool memory_pointer(Memory *memory, uint64_t address, uint64_t size, unsigned ac
 {
     bool inside = address <= memory->layout.size && size <= memory->layout.size - address;
 
-    (void)access;
+    if (inside && access & MEMORY_WRITE && memory->sealable_bytes)
+        unseal_for_good(memory, address, address + size);
     *pointer = host_address(memory, inside ? address : 0);
     return inside || !size;
 }

@@ -74,6 +74,10 @@ typedef enum {
 } MemoryCode;
 
 MemoryCode memory_code(Memory *memory, uint64_t address);
+/* Tries to make the writable code at an address MEMORY_CODE_FIXED, by protecting its page on the host. A store to it
+ * then faults, and may be made again if memory_unseal returns true. */
+void memory_seal(Memory *memory, uint64_t address);
+bool memory_unseal(Memory *memory, uint64_t address);
 
 /* Copies that fail, and do not fault, where the guest could not make them. */
 bool memory_read(Memory *memory, uint64_t address, void *bytes, size_t size);

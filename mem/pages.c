@@ -54,6 +54,7 @@ void memory_destroy(Memory *memory)
 {
     memory_unpad(memory);
     munmap(memory->reservation, memory->reservation_size);
+    forget_seals(memory, 0, UINT64_MAX);
     ranges_destroy(&memory->ranges);
     tdestroy(memory->names, free);
     tdestroy(memory->files, free);
@@ -270,6 +271,8 @@ int memory_move(Memory *memory, uint64_t start, uint64_t end, uint64_t to)
     error = move_pages(memory, start, end - start, to);
     if (error)
         return finish(memory, error);
+    if (is_sealable(&moved)) /* its seals stay behind */
+        protect(memory, moved.start, moved.end, moved.access);
     space_record(memory, &moved);
     return finish(memory, unmap(memory, start, end));
 }

@@ -125,6 +125,10 @@ static void account(Memory *memory, const Mapping *mapping, bool added)
 
     if (mapping->access & MEMORY_EXECUTE)
         space_note_change(memory, mapping->start, mapping->end);
+    if (is_sealable(mapping)) {
+        memory->sealable_bytes += change;
+        forget_seals(memory, mapping->start, mapping->end);
+    }
     if (!file)
         return;
     if (mapping->shared && !file->shared_bytes && file->private_code_bytes)
@@ -211,7 +215,8 @@ MemoryCode memory_code(Memory *memory, uint64_t address)
 
     if (mapping && mapping->start <= address && mapping->access & MEMORY_EXECUTE) {
         const MappedFile *file = file_of(memory, mapping);
-        bool changes_unseen = mapping->access & MEMORY_WRITE || (file && file->shared_bytes);
+        bool changes_unseen =
+            (mapping->access & MEMORY_WRITE && !is_sealed(memory, address)) || (file && file->shared_bytes);
 
         code = changes_unseen ? MEMORY_CODE_VOLATILE : MEMORY_CODE_FIXED;
     }

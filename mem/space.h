@@ -37,6 +37,8 @@ struct Memory {
     uint64_t shared_objects;
     CodeChange changes[CODE_CHANGES]; /* what the listener has yet to hear */
     unsigned change_count;
+    struct Seal *seals;
+    _Atomic uint64_t sealable_bytes;
     Pad pads[PADS];
     atomic_uint pad_count;
 };
@@ -51,3 +53,9 @@ bool space_introduce(Memory *memory, Mapping *mapping);
 void space_record(Memory *memory, const Mapping *mapping);
 void space_forget(Memory *memory, uint64_t start, uint64_t end);
 void space_note_change(Memory *memory, uint64_t start, uint64_t end);
+
+/* seals.c. All but the last need the lock. */
+bool is_sealable(const Mapping *mapping);
+bool is_sealed(const Memory *memory, uint64_t address);
+void forget_seals(Memory *memory, uint64_t start, uint64_t end);
+void unseal_for_good(Memory *memory, uint64_t start, uint64_t end);

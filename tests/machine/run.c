@@ -160,6 +160,33 @@ Test(cache, rewritten_code_takes_effect_without_a_flush)
     }
 }
 
+Test(cache, hot_code_that_overwrites_itself_goes_on_in_its_new_form)
+{
+    /* Makes %o2 the immediate of its own next instruction when %o1 runs out. */
+    const uint32_t code[] = {
+        immediate(SPARC_SUBCC, SPARC_O1, 1, SPARC_O1),
+        sparc_encode(&(SparcInsn){SPARC_BICC, .cond = 1, .annul = true, .cc = SPARC_ICC, .imm = 8}),
+        immediate(SPARC_STB, SPARC_G1, 15, SPARC_O2),
+        immediate(SPARC_ADD, SPARC_O0, 1, SPARC_O0),
+        branch_always(-4),
+        NOP};
+
+    EACH_ENGINE (engine) {
+        Bench bench = bench_create((MachineOptions){&sparc64_guest, .engine = *engine}, code, 6);
+
+        bench_write_code(&bench, CODE, code, 6, MEMORY_READ | MEMORY_WRITE | MEMORY_EXECUTE);
+        bench.sparc->g[SPARC_G1] = CODE;
+        for (uint64_t step = 2; step < 20; step++) {
+            *sparc_register(bench.sparc, SPARC_O0) = 0;
+            *sparc_register(bench.sparc, SPARC_O1) = 2001;
+            *sparc_register(bench.sparc, SPARC_O2) = step;
+            cr_assert_eq(machine_run(bench.cpu, 5 * 5000 + 1), STOP_BUDGET);
+            cr_assert_eq(*sparc_register(bench.sparc, SPARC_O0), 2000 * (step - 1) + 3000 * step);
+        }
+        bench_destroy(&bench);
+    }
+}
+
 /* The JIT lifts first, so only it sees the fault. */
 static void lift_wrongly_once(Lifter *lifter)
 {

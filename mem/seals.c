@@ -1,0 +1,123 @@
+/* Write protection for hot code on writable pages, such as a guest's own JIT makes. While a page is sealed, its code
+ * need not check itself. A page that is written too often, or that the host's kernel may write, is left open. */
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <uthash.h>
+
+#include "mem/space.h"
+
+enum { MAX_BREAKS = 8 };
+
+typedef struct Seal {
+    uint64_t page;
+    bool holds, is_protected; /* a seal stops holding before its page is opened */
+    unsigned breaks;
+    UT_hash_handle hh;
+} Seal;
+
+/* Files are left out: their code shares pages with data, as a linkage table does. */
+bool is_sealable(const Mapping *mapping)
+{
+    return (mapping->access | MEMORY_READ) == (MEMORY_READ | MEMORY_WRITE | MEMORY_EXECUTE) && !mapping->inode;
+}
+
+static Seal *find_seal(const Memory *memory, uint64_t address)
+{
+    uint64_t page = address & -memory->layout.page_size;
+    Seal *seal;
+
+    HASH_FIND(hh, memory->seals, &page, sizeof page, seal);
+    return seal;
+}
+
+/* Returns NULL for a page that cannot be sealed. */
+static Seal *seal_for(Memory *memory, uint64_t address)
+{
+    const Mapping *mapping = ranges_find(&memory->ranges, address);
+    Seal *seal = find_seal(memory, address);
+
+    if (seal || !mapping || mapping->start > address || !is_sealable(mapping) || !(seal = calloc(1, sizeof *seal)))
+        return seal;
+    seal->page = address & -memory->layout.page_size;
+    HASH_ADD(hh, memory->seals, page, sizeof seal->page, seal);
+    return seal;
+}
+
+bool is_sealed(const Memory *memory, uint64_t address)
+{
+    const Seal *seal = find_seal(memory, address);
+
+    return seal && seal->holds;
+}
+
+static bool set_protection(const Memory *memory, const Seal *seal, int protection)
+{
+    return mprotect(host_address(memory, seal->page), memory->layout.page_size, protection) == 0;
+}
+
+void memory_seal(Memory *memory, uint64_t address)
+{
+    if (!memory->sealable_bytes)
+        return;
+    memory_lock(memory);
+
+    Seal *seal = seal_for(memory, address);
+    if (seal && !seal->is_protected && seal->breaks < MAX_BREAKS)
+        seal->holds = seal->is_protected = set_protection(memory, seal, PROT_READ);
+    memory_unlock(memory);
+}
+
+/* The listener hears before the page opens, or another thread could rewrite the code and still run the old. */
+static bool open_page(Memory *memory, uint64_t address, unsigned breaks)
+{
+    memory_lock(memory);
+
+    Seal *seal = seal_for(memory, address);
+    if (seal && seal->is_protected) {
+        seal->holds = false;
+        space_note_change(memory, seal->page, seal->page + memory->layout.page_size);
+        memory_unlock(memory);
+        memory_lock(memory);
+        seal = seal_for(memory, address);
+    }
+    if (seal && seal->is_protected && !seal->holds)
+        seal->is_protected = !set_protection(memory, seal, PROT_READ | PROT_WRITE);
+    if (seal)
+        seal->breaks = MIN(seal->breaks + breaks, MAX_BREAKS);
+
+    bool is_open = seal && (seal->holds || !seal->is_protected); /* if it holds again, the caller will be back */
+    memory_unlock(memory);
+    return is_open;
+}
+
+bool memory_unseal(Memory *memory, uint64_t address)
+{
+    return memory->sealable_bytes && open_page(memory, address, 1);
+}
+
+void unseal_for_good(Memory *memory, uint64_t start, uint64_t end)
+{
+    Mapping mapping;
+
+    for (; start < end && memory_find(memory, start, &mapping); start = mapping.end) {
+        if (!is_sealable(&mapping))
+            continue;
+        for (uint64_t page = MAX(start & -memory->layout.page_size, mapping.start); page < MIN(end, mapping.end);
+             page += memory->layout.page_size)
+            while (open_page(memory, page, MAX_BREAKS) && memory_code(memory, page) == MEMORY_CODE_FIXED)
+                continue;
+    }
+}
+
+void forget_seals(Memory *memory, uint64_t start, uint64_t end)
+{
+    Seal *seal, *next;
+
+    HASH_ITER (hh, memory->seals, seal, next) {
+        if (seal->page >= start && seal->page < end) {
+            HASH_DEL(memory->seals, seal); // NOLINT(clang-analyzer-unix.Malloc): it cannot follow uthash's links
+            free(seal);
+        }
+    }
+}
