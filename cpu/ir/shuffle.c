@@ -1,6 +1,8 @@
 /* Gives a constant shuffle its simplest form. */
 #include "cpu/ir/shuffle.h"
 
+#include <string.h>
+
 static Lane widest_lane(const IrWide *mask, unsigned size)
 {
     unsigned edges = 8; /* every position, in the result or a source, at which a run of bytes starts */
@@ -33,6 +35,7 @@ IrRef ir_shuffle(Ir *ir, IrType type, IrRef a, IrRef b, IrWide mask)
         mask.u8[i] &= b ? UINT8_MAX : ~SHUFFLE_B;
         is_copy &= mask.u8[i] == i;
     }
+    memset(&mask.u8[size], 0, sizeof mask - size);
     if (is_copy)
         return type == IR_V128 ? ir_unary(ir, IR_LOW_HALF, type, a) : a;
     return ir_vector_emit(ir, IR_VECTOR, type, vector_aux(VECTOR_SHUFFLE, widest_lane(&mask, size), size), 0, a, b,

@@ -11,17 +11,10 @@ static unsigned last_operand(const X86Lift *s)
 /* Lanes that the manual leaves undefined are zero, as they are on AMD's processors. So is all above an MMX result. */
 static IrRef apply_mask(Ir *ir, const X86Shuffle *shuffle, IrRef first, IrRef second)
 {
-    unsigned size = shuffle->lanes * shuffle->lane_size;
-    IrType type = size > VECTOR_GROUP ? IR_V256 : IR_V128;
-    IrWide mask = {0};
+    _Static_assert((int)X86_LANE_ZERO == SHUFFLE_ZERO, "the masks spell zero alike");
+    IrWide mask;
+    IrType type = x86_shuffle_bytes(shuffle, SHUFFLE_B, mask.u8, sizeof mask) > VECTOR_GROUP ? IR_V256 : IR_V128;
 
-    for (unsigned i = 0; i < ir_type_size(type); i++) {
-        unsigned entry = i < size ? x86_shuffle_byte(shuffle, i) : X86_LANE_ZERO;
-
-        mask.u8[i] = entry >= X86_LANE_ZERO     ? SHUFFLE_ZERO
-                     : entry >= X86_LANE_SECOND ? entry - X86_LANE_SECOND + SHUFFLE_B
-                                                : entry;
-    }
     return ir_shuffle(ir, type, first, second, mask);
 }
 

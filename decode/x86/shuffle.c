@@ -1,5 +1,7 @@
 #include "decode/x86/shuffle.h"
 
+#include <string.h>
+
 /* Most shuffles work within each block of 128 bits. */
 enum { BLOCK_SIZE = 16, SECOND = X86_LANE_SECOND, ZERO = X86_LANE_ZERO, UNDEFINED = X86_LANE_UNDEFINED };
 
@@ -232,10 +234,16 @@ unsigned x86_shuffle_lane(const X86Shuffle *shuffle, unsigned lane)
     return UNDEFINED;
 }
 
-unsigned x86_shuffle_byte(const X86Shuffle *shuffle, unsigned byte)
+unsigned x86_shuffle_bytes(const X86Shuffle *shuffle, unsigned second, uint8_t *bytes, unsigned capacity)
 {
-    unsigned shift = (unsigned)__builtin_ctz(shuffle->lane_size);
-    unsigned entry = x86_shuffle_lane(shuffle, byte >> shift);
+    unsigned size = shuffle->lane_size;
 
-    return entry >= ZERO ? entry : (entry & SECOND) + (entry % SECOND << shift) + (byte & (shuffle->lane_size - 1));
+    memset(bytes, ZERO, capacity);
+    for (unsigned i = 0; i < shuffle->lanes; i++) {
+        unsigned entry = x86_shuffle_lane(shuffle, i);
+
+        for (unsigned k = 0; k < size && entry < ZERO; k++)
+            bytes[i * size + k] = (entry & SECOND ? second : 0) + entry % SECOND * size + k;
+    }
+    return shuffle->lanes * size;
 }

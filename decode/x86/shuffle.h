@@ -26,8 +26,9 @@ bool x86_decode_shuffle(const ZydisDecodedInstruction *insn, const ZydisDecodedO
 
 /* The entry of the mask for one lane of the result. */
 unsigned x86_shuffle_lane(const X86Shuffle *shuffle, unsigned lane);
-/* The same, as if each byte were a lane. */
-unsigned x86_shuffle_byte(const X86Shuffle *shuffle, unsigned byte);
+/* The whole mask as if each byte were a lane, with the second source's counted from `second`. Undefined bytes, and any
+ * past the result, are X86_LANE_ZERO. Returns the size of the result, which `capacity` must hold. */
+unsigned x86_shuffle_bytes(const X86Shuffle *shuffle, unsigned second, uint8_t *bytes, unsigned capacity);
 
 enum { X86_SHUFFLE_COMMENT_SIZE = sizeof "zmm31 {%k7} {z} = " + 64 * sizeof "zmm31[63]" };
 
