@@ -67,8 +67,12 @@ static bool is_in_reach(const Ir *ir, const MemoryLayout *layout, IrRef value)
     return true;
 }
 
-IrRef lower_access(Ir *ir, const MemoryLayout *layout, IrOp op, bool journal)
+IrRef lower_access(Program *program, IrOp op)
 {
+    Ir *ir = &program->ir;
+    const MemoryLayout *layout = &program->graph.cpu->layout;
+    bool journal = program->graph.options->journal;
+
     if (op.code == IR_LOAD || op.code == IR_STORE)
         fold_address(ir, &op);
 
@@ -80,6 +84,12 @@ IrRef lower_access(Ir *ir, const MemoryLayout *layout, IrOp op, bool journal)
     if (!in_reach && has_bits(ir, op.args[0], mask, low_bits))
         mask = low_bits = 0;
     assume(ir, is_split ? terms[0] : op.args[0], mask | (in_reach ? 0 : -layout->size), low_bits);
+
+    IrRef forwarded = op.code == IR_LOAD ? forward_load(program, &op) : IR_NONE;
+    if (forwarded)
+        return forwarded;
+    if (op.code == IR_STORE)
+        forward_note(program, &op);
     if (journal && op.code == IR_STORE_MASKED)
         assume(ir, ir_const(ir, 1), 1, 0); /* only the interpreter can tell the journal which lanes are stored */
     else if (journal && op.code != IR_LOAD && op.code != IR_LOAD_MASKED)

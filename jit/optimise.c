@@ -87,12 +87,13 @@ static void arrive(Program *program, unsigned index)
 
 static IrRef replay(Program *program, IrOp op, const IrRef *values)
 {
-    const Graph *graph = &program->graph;
-
     for (int i = 0; i < 3; i++)
         op.args[i] = values[op.args[i]];
+    if (op.code == IR_FENCE ||
+        (ir_properties[op.code] & IR_MAY_STOP && op.code != IR_LOAD && op.code != IR_STORE && op.code != IR_TRAP_IF))
+        program->stored_count = 0;
     if (op.code >= IR_LOAD && op.code < IR_FENCE)
-        return lower_access(&program->ir, &graph->cpu->layout, op, graph->options->journal);
+        return lower_access(program, op);
     return ir_emit(&program->ir, op);
 }
 
@@ -179,6 +180,7 @@ static void add_run(Program *program, unsigned index)
     Ir *ir = &program->ir;
 
     label->is_stale = false;
+    program->stored_count = 0;
     ir_emit(ir, (IrOp){.code = IR_LABEL, .aux = index});
     ir_forget(ir);
     for (unsigned i = 0; i < label->fact_count; i++)

@@ -6,7 +6,7 @@
 
 #include "jit/graph.h"
 
-enum { MAX_SLOTS = 128, MAX_FACTS = 48, MAX_OPERANDS = 6 };
+enum { MAX_SLOTS = 128, MAX_FACTS = 48, MAX_STORED = 12, MAX_OPERANDS = 6 };
 
 /* The slots that a region uses are numbered from 0, the banked ones first. */
 typedef unsigned __int128 SlotSet;
@@ -66,6 +66,13 @@ typedef struct {
     IrRef first_put;
 } OpInfo;
 
+/* A store whose bytes the run has not changed since. */
+typedef struct {
+    IrRef root, value, when;
+    uint32_t access;
+    uint64_t offset;
+} Stored;
+
 typedef struct {
     Graph graph;
     Ir ir;
@@ -73,6 +80,8 @@ typedef struct {
     SlotInfo slots[MAX_SLOTS];
     unsigned slot_count;
     bool has_loops;
+    Stored stored[MAX_STORED];
+    unsigned stored_count;
     OpInfo info[IR_CAPACITY];
 } Program;
 
@@ -83,4 +92,7 @@ bool program_analyse(Program *program);
 /* Returns MAX_SLOTS for a slot that the region does not use. */
 unsigned program_find_slot(const Program *program, IrSlot slot, IrType type);
 /* Appends a load, store or atomic, behind the checks that let the host make it directly. */
-IrRef lower_access(Ir *ir, const MemoryLayout *layout, IrOp op, bool journal);
+IrRef lower_access(Program *program, IrOp op);
+/* Hears of a store; gives the value of a load if it follows from earlier stores, or else IR_NONE. */
+void forward_note(Program *program, const IrOp *op);
+IrRef forward_load(Program *program, const IrOp *op);

@@ -42,7 +42,7 @@ enum {
 };
 
 /* The ring of windows is stored unrolled in a longer array: see windows.c. */
-enum { SPARC_RING_WORDS = 16 * SPARC_WINDOWS, SPARC_FILE_WORDS = 4 * SPARC_RING_WORDS };
+enum { SPARC_RING_WORDS = 16 * SPARC_WINDOWS, SPARC_FILE_WORDS = 8 * SPARC_RING_WORDS };
 
 typedef union {
     uint32_t singles[3];

@@ -1,0 +1,107 @@
+/* Gives a load the value that this run has just stored. Total store order allows that, and it avoids the long stall of
+ * a host that loads a word which it stored in halves, as guests do to move values between kinds of register. */
+#include "cpu/ir/evaluate.h"
+#include "jit/program.h"
+
+enum { NEARBY = 24 }; /* operations, over which a value is cheaper to keep than to load */
+
+/* The access as a constant offset from some value. */
+static Stored locate(const Ir *ir, const IrOp *op)
+{
+    bool narrow = op->aux & IR_ADDRESS_32;
+    Stored at = {op->args[0], op->args[1], (IrRef)ir->count, op->aux, op->imm};
+
+    for (const IrOp *sum = &ir->ops[at.root];
+         sum->code == IR_ADD && (narrow || sum->type == IR_I64) && ir_is_const(ir, sum->args[1]);
+         sum = &ir->ops[at.root]) {
+        at.offset += ir->ops[sum->args[1]].imm;
+        at.root = sum->args[0];
+    }
+    at.offset = narrow ? sign_extend(at.offset, 32) : at.offset;
+    return at;
+}
+
+static bool share_root(const Stored *a, const Stored *b)
+{
+    /* Farther apart, two offsets might wrap onto each other. */
+    return a->root == b->root && !((a->access ^ b->access) & (IR_ADDRESS_32 | IR_BIG_ENDIAN)) &&
+           a->offset - b->offset + INT32_MAX / 2 < INT32_MAX;
+}
+
+void forward_note(Program *program, const IrOp *op)
+{
+    Stored store = locate(&program->ir, op);
+    unsigned kept = 0;
+
+    for (unsigned i = program->stored_count == MAX_STORED; i < program->stored_count; i++) {
+        const Stored *old = &program->stored[i];
+        uint64_t distance = old->offset - store.offset;
+
+        if (share_root(old, &store) && distance >= ir_access_size(store.access) &&
+            -distance >= ir_access_size(old->access))
+            program->stored[kept++] = *old;
+    }
+    program->stored[kept] = store;
+    program->stored_count = kept + 1;
+}
+
+static const Stored *covering(const Program *program, const Stored *load, uint64_t start, unsigned size)
+{
+    for (const Stored *store = program->stored; store < &program->stored[program->stored_count]; store++)
+        if (share_root(store, load) && size <= ir_access_size(store->access) &&
+            load->offset + start - store->offset <= ir_access_size(store->access) - size)
+            return store;
+    return NULL;
+}
+
+static IrType stored_type(const Ir *ir, const Stored *store)
+{
+    return ir_result_type(&ir->ops[store->value]);
+}
+
+/* Those bytes of an integer or scalar store, as an unsigned number. */
+static IrRef piece(Ir *ir, const Stored *store, uint64_t offset, unsigned size)
+{
+    IrType type = stored_type(ir, store);
+    IrRef bits =
+        type == IR_I64 ? store->value : ir_unary(ir, IR_BITCAST, type == IR_F32 ? IR_I32 : IR_I64, store->value);
+    uint64_t below = offset - store->offset;
+
+    if (store->access & IR_BIG_ENDIAN)
+        below = ir_access_size(store->access) - size - below;
+    return ir_op_imm(ir, IR_AND, ir_op_imm(ir, IR_SHR, bits, 8 * below), UINT64_MAX >> (64 - 8 * size));
+}
+
+static IrRef from_halves(Program *program, const Stored *load, unsigned half)
+{
+    Ir *ir = &program->ir;
+    uint64_t upper = load->access & IR_BIG_ENDIAN ? 0 : half, lower = half - upper;
+    const Stored *high = covering(program, load, upper, half), *low = covering(program, load, lower, half);
+
+    if (!half || !high || !low || ir_is_wide(stored_type(ir, high)) || ir_is_wide(stored_type(ir, low)))
+        return IR_NONE;
+
+    IrRef top = ir_op_imm(ir, IR_SHL, piece(ir, high, load->offset + upper, half), 8ULL * half);
+    return ir_op(ir, IR_OR, top, piece(ir, low, load->offset + lower, half));
+}
+
+IrRef forward_load(Program *program, const IrOp *op)
+{
+    Ir *ir = &program->ir;
+    Stored load = locate(ir, op);
+    unsigned size = ir_access_size(op->aux);
+    const Stored *store = covering(program, &load, 0, size);
+
+    if (store && ir->count - store->when > NEARBY && !ir->holders[store->value] && !ir_is_const(ir, store->value))
+        return IR_NONE;
+    if (store && ir_is_float(op->type) && stored_type(ir, store) == op->type && ir_access_size(store->access) == size &&
+        (size == ir_type_size(op->type) || op->type == IR_F80))
+        return store->value;
+    if (ir_is_wide(op->type) || (store && ir_is_wide(stored_type(ir, store))))
+        return IR_NONE;
+
+    IrRef bits = store ? piece(ir, store, load.offset, size) : from_halves(program, &load, size / 2);
+    if (bits && ir_is_float(op->type))
+        return ir_unary(ir, IR_BITCAST, op->type, bits);
+    return bits && op->aux & IR_SIGNED && size < 8 ? ir_sext(ir, bits, 8 * size) : bits;
+}
