@@ -13,19 +13,20 @@
 
 #include "cli/cli.h"
 
-static const char usage[] = "Usage: tercet run [OPTION...] PROGRAM [ARGUMENT...]\n"
-                            "Runs a Linux program for sparc, sparc32plus or sparc64, with your own rights.\n\n"
-                            "  --engine NAME   auto (the default), interp, jit or lockstep\n"
-                            "  --cpu NAME      the processor model; the default is max\n"
-                            "  -L DIR          look for the guest's loader, libraries and other files in DIR first\n"
-                            "  -E VAR=VALUE    set a variable in the guest's environment\n"
-                            "  -0 NAME         pass NAME as the guest's argv[0]\n"
-                            "  --strace        print each system call\n"
-                            "  --trace[=FILE]  print each instruction, with the registers that it changed\n"
-                            "  --stats         print counts and speed at the end\n"
-                            "  --limit N       stop after N instructions\n"
-                            "  --perf-map      name generated code in /tmp/perf-PID.map\n\n"
-                            "It ends as the guest ends, or with status 125 if it cannot go on.\n";
+static const char usage[] =
+    "Usage: tercet run [OPTION...] PROGRAM [ARGUMENT...]\n"
+    "Runs a Linux program for sparc, sparc32plus, sparc64, i386 or x86_64, with your own rights.\n\n"
+    "  --engine NAME   auto (the default), interp, jit or lockstep\n"
+    "  --cpu NAME      the processor model; the default is max\n"
+    "  -L DIR          look for the guest's loader, libraries and other files in DIR first\n"
+    "  -E VAR=VALUE    set a variable in the guest's environment\n"
+    "  -0 NAME         pass NAME as the guest's argv[0]\n"
+    "  --strace        print each system call\n"
+    "  --trace[=FILE]  print each instruction, with the registers that it changed\n"
+    "  --stats         print counts and speed at the end\n"
+    "  --limit N       stop after N instructions\n"
+    "  --perf-map      name generated code in /tmp/perf-PID.map\n\n"
+    "It ends as the guest ends, or with status 125 if it cannot go on.\n";
 
 enum { ENGINE = 256, CPU, STRACE, TRACE, STATS, LIMIT, PERF_MAP, PROGRAM_FD, MESSAGES_FD };
 

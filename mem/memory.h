@@ -28,6 +28,7 @@ typedef struct {
     unsigned access;
     bool shared;
     bool sparse;                    /* the host sets no memory aside for it */
+    bool unforked;                  /* MADV_DONTFORK, which is only noted: whoever forks must unmap it */
     uint64_t offset, device, inode; /* of the file or shared object; all 0 if there is none */
     const char *name;               /* a path, a label such as "[stack]", or NULL; lives as long as the Memory */
 } Mapping;
@@ -60,7 +61,7 @@ bool memory_find_free(Memory *memory, uint64_t low, uint64_t high, uint64_t size
 int memory_move(Memory *memory, uint64_t start, uint64_t end, uint64_t to);
 /* Maps at [to, to + size) what follows `from` in the file or object that is mapped just below `from`. */
 int memory_extend(Memory *memory, uint64_t from, uint64_t to, uint64_t size);
-/* Passes advice to the host's madvise. It must be advice that leaves the pages mapped, also in a child. */
+/* Passes advice to the host's madvise, or sets Mapping.unforked. */
 int memory_advise(Memory *memory, uint64_t start, uint64_t end, int advice);
 
 /* Called, with no lock held, after a change to a range that was or now is executable. */

@@ -319,11 +319,23 @@ int memory_advise(Memory *memory, uint64_t start, uint64_t end, int advice)
 {
     int error = begin(memory, start, end);
     const Ranges *ranges = &memory->ranges;
-    const Mapping *m = ranges_find(ranges, start);
 
-    for (; !error && m && m->start < end; m = ranges_find(ranges, m->end)) {
-        Mapping part = mapping_part(m, start, end);
+    for (uint64_t at = start; !error && at < end;) {
+        const Mapping *mapping = ranges_find(ranges, at);
 
+        if (!mapping || mapping->start >= end)
+            break;
+
+        Mapping part = mapping_part(mapping, at, end);
+
+        at = part.end;
+        if (advice == MADV_DONTFORK || advice == MADV_DOFORK) {
+            part.unforked = advice == MADV_DONTFORK;
+            if (!ranges_prepare(&memory->ranges))
+                return finish(memory, -ENOMEM);
+            ranges_set(&memory->ranges, &part);
+            continue;
+        }
         if (madvise(host_address(memory, part.start), part.end - part.start, advice))
             error = -errno;
         if (part.access & MEMORY_EXECUTE)

@@ -158,8 +158,9 @@ void ranges_clear(Ranges *ranges, uint64_t start, uint64_t end)
 static bool continues(const Mapping *low, const Mapping *high)
 {
     return low && high && low->end == high->start && low->access == high->access && low->shared == high->shared &&
-           low->sparse == high->sparse && low->name == high->name && low->device == high->device &&
-           low->inode == high->inode && (!low->inode || low->offset + (low->end - low->start) == high->offset);
+           low->sparse == high->sparse && low->unforked == high->unforked && low->name == high->name &&
+           low->device == high->device && low->inode == high->inode &&
+           (!low->inode || low->offset + (low->end - low->start) == high->offset);
 }
 
 void ranges_set(Ranges *ranges, const Mapping *mapping)

@@ -16,6 +16,8 @@ static const struct {
     {"sparc", EM_SPARC, ELFCLASS32, ELFDATA2MSB},
     {"sparc32plus", EM_SPARC32PLUS, ELFCLASS32, ELFDATA2MSB},
     {"sparc64", EM_SPARCV9, ELFCLASS64, ELFDATA2MSB},
+    {"i386", EM_386, ELFCLASS32, ELFDATA2LSB},
+    {"x86_64", EM_X86_64, ELFCLASS64, ELFDATA2LSB},
 };
 
 static const char *architecture_of(const GElf_Ehdr *header)

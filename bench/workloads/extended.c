@@ -1,4 +1,4 @@
-/* long double: quad precision, which the C library works out in software. */
+/* long double: the x87's 80 bits, or on SPARC quad precision, which the C library works out in software. */
 #include <stdio.h>
 
 enum { SIDE = 80 };

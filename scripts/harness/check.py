@@ -6,7 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.tools import BuildError, Words
+from harness.tools import BuildError, Words, is_x86
+
+EVERYTHING = rb"(?s).+"
 
 
 @dataclass(frozen=True)
@@ -15,7 +17,7 @@ class Check:
     build: Callable[[str], Path]  # gives the program for a target
     arguments: Words = ()
     like_host: bytes | None = None  # a pattern: what matches it in the output must be as from the host's own build
-    may_not_build: bool = False
+    may_not_suit: bool = False  # it may not build, or fail on the hardware too
     seconds: int = 1200
 
     def run(self, command: Words) -> tuple[str | None, bytes]:
@@ -31,12 +33,18 @@ class Check:
             return f"status {done.returncode}\n{last_words}".strip(), done.stdout
         return None, done.stdout
 
-    def failure(self, command: Words) -> str | None:
-        fault, output = self.run(command)
-        if fault or self.like_host is None:
-            return fault
-        fault, reference = self.run([self.build("host")])
-        wanted = re.findall(self.like_host, reference)
+    def judge(self, emulator: Words, program: Path, target: str) -> tuple[str, str | None]:
+        """Gives the verdict, and for a failure what went wrong."""
+        fault, output = self.run([*emulator, program])
+        if fault and self.may_not_suit and is_x86(target) and self.run([program])[0]:
+            return "unfit for the hardware", None
+        if not fault and self.like_host:
+            fault = self.difference(self.like_host, output, program if is_x86(target) else self.build("host"))
+        return "failed" if fault else "skipped" if output.endswith(b"SKIPPED\n") else "passed", fault
+
+    def difference(self, pattern: bytes, output: bytes, native: Path) -> str | None:
+        fault, reference = self.run([native])
+        wanted = re.findall(pattern, reference)
         if fault or not any(wanted):
             raise BuildError(f"{self.name} does not work on the host: {fault or 'no output to compare'}")
-        return None if re.findall(self.like_host, output) == wanted else "the output differs from the host's"
+        return None if re.findall(pattern, output) == wanted else "the output differs from the host's"

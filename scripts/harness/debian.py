@@ -1,5 +1,6 @@
 """Fetches the sources of outside tests from the system's own Debian mirror, without changing apt's set-up."""
 import functools
+import hashlib
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -58,4 +59,4 @@ def packaged_tarball(package: str, tarball: str, *members: str) -> Path:
         shutil.rmtree(folder / "package")
         deb.unlink()
 
-    return prepared(f"sources/{package}", fill)
+    return prepared(f"sources/{package}-{hashlib.sha256(repr(members).encode()).hexdigest()[:8]}", fill)

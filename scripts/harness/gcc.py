@@ -8,25 +8,25 @@ from pathlib import Path
 
 from harness.check import Check
 from harness.debian import packaged_tarball
-from harness.tools import compile_program
+from harness.tools import TRIPLES, compile_program, is_x86
 
 LEVELS = ("-O0", "-O2")
 
 
 def testsuite() -> Path:
-    parts = ("gcc.c-torture/execute", "gcc.dg", "c-c++-common", "gcc.target/sparc")
+    parts = ("gcc.c-torture/execute", "gcc.dg", "c-c++-common", "gcc.target/sparc", "gcc.target/i386")
     folder = packaged_tarball("gcc-12-source", "gcc-12*.tar.xz", *(f"gcc/testsuite/{part}" for part in parts))
     return folder / "gcc/testsuite"
 
 
 def selects(selector: str, target: str) -> bool:
     """Evaluates a target selector from its innermost braces out. An unknown property counts as present."""
-    wide = target == "sparc64"
-    known = {"ilp32": not wide, "lp64": wide, "int128": wide,
-             **dict.fromkeys(("0", "ia32", "x32", "llp64", "int16", "newlib", "avr_tiny"), False)}
+    wide = target.endswith("64")
+    known = {"ilp32": not wide, "lp64": wide, "int128": wide, "ia32": target == "i386",
+             **dict.fromkeys(("0", "x32", "llp64", "int16", "newlib", "avr_tiny"), False)}
 
     def holds(word: str) -> bool:
-        return fnmatch.fnmatch("sparc64-linux-gnu", word) if word.count("-") >= 2 else known.get(word, True)
+        return fnmatch.fnmatch(TRIPLES[target], word) if word.count("-") >= 2 else known.get(word, True)
 
     def evaluate(group: re.Match[str]) -> str:
         terms = [holds(word) != bool(negated) for negated, word in re.findall(r"(!?)\s*([^\s!&|]+)", group[1])]
@@ -56,16 +56,17 @@ def options_of(source: Path, target: str) -> list[str] | None:
     return options
 
 
-def checks(suite: str, sources: list[Path], target: str, *common: str) -> Iterator[Check]:
+def checks(suite: str, sources: list[Path], target: str, *common: str,
+           levels: tuple[str, ...] = LEVELS) -> Iterator[Check]:
     for source in sorted(sources):
         options = options_of(source, target)
         if options is None:
             continue
-        for level in LEVELS:
+        for level in levels:
             name = f"{source.stem}{level}"
             arguments: list[str | Path] = ["-static", level, *common, *options, source, "-lgcc", "-lm"]
             build = functools.partial(compile_program, f"{suite}/{name}", arguments=arguments)
-            yield Check(name, build, may_not_build=True, seconds=120)
+            yield Check(name, build, may_not_suit=True, seconds=120)
 
 
 def torture(target: str) -> Iterator[Check]:
@@ -73,11 +74,21 @@ def torture(target: str) -> Iterator[Check]:
 
 
 def ieee(target: str) -> Iterator[Check]:
-    return checks("ieee", list(testsuite().glob("gcc.c-torture/execute/ieee/*.c")), target, "-fno-inline")
+    return checks("ieee", list(testsuite().glob("gcc.c-torture/execute/ieee/*.c")), target, "-fno-inline",
+                  *["-ffloat-store"] * (target == "i386"))
+
+
+def executed_in(folder: str) -> list[Path]:
+    return [source for source in testsuite().glob(f"{folder}/*.c") if re.search(rb"dg-do\s+run", source.read_bytes())]
 
 
 def sparc(target: str) -> Iterator[Check]:
-    sources = [source for source in testsuite().glob("gcc.target/sparc/*.c")
-               if re.search(rb"dg-do\s+run", source.read_bytes())
-               and (source.stem, target) != ("ultrasp3", "sparc64")]  # It is for 32 bits, but does not say so.
-    return checks("sparc", sources, target)
+    sources = [source for source in executed_in("gcc.target/sparc")
+               if (source.stem, target) != ("ultrasp3", "sparc64")]  # It is for 32 bits, but does not say so.
+    return checks("sparc", [] if is_x86(target) else sources, target)
+
+
+def i386(target: str) -> Iterator[Check]:
+    """These name their own levels. With DEBUG, one that finds its processor feature missing says SKIPPED."""
+    sources = executed_in("gcc.target/i386") if is_x86(target) else []
+    return checks("i386", sources, target, "-DDEBUG", "-include", "stdio.h", levels=("-O0",))

@@ -5,16 +5,18 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness.check import Check
+from harness.check import EVERYTHING, Check
 from harness.debian import packaged_tarball, prepared, source_package
-from harness.tools import COMPILERS, Words, call, compile_program
+from harness.tools import COMPILERS, TRIPLES, Words, call, compile_program
 
 MATH_FUNCTIONS = ("sqrt", "fma", "exp", "log", "sin", "pow", "rint", "llrint", "fmod")
-EVERYTHING = rb"(?s).+"
+# glibc's folders for each target, from the general to the particular. The last has the bounds on errors.
+PORTS = {"sparc32plus": ("sparc", "sparc/fpu"), "sparc64": ("sparc", "sparc/fpu"),
+         "i386": ("x86", "x86/fpu", "i386/fpu", "i386/i686/fpu/multiarch"), "x86_64": ("x86", "x86/fpu", "x86_64/fpu")}
 
 
 def pcre(target: str) -> Iterator[Check]:
-    if target != "sparc32plus":  # Its JIT emits only 32-bit code.
+    if target == "sparc64":  # Its JIT emits only 32-bit SPARC code.
         return
     tree = source_package("pcre3")
     for template in "config.h.generic", "pcre.h.generic", "pcre_chartables.c.dist":
@@ -26,18 +28,19 @@ def pcre(target: str) -> Iterator[Check]:
     yield Check("pcre_jit_test", functools.partial(compile_program, "pcre_jit_test", arguments=arguments))
 
 
-def generate_math_tests(glibc: Path, folder: Path) -> None:
+def generate_math_tests(glibc: Path, target: str, folder: Path) -> None:
     """Gathers the few headers that the tests need, so that they build against the installed C library."""
     math = glibc / "math"
     generator = [sys.executable, str(math / "gen-libm-test.py")]
-    for port in "generic", "sparc", "sparc/fpu":
+    for port in "generic", *PORTS[target]:
         for pattern in "math-tests*.h", "tininess.h", "nan-high-order-bit.h":
             for header in (glibc / "sysdeps" / port).glob(pattern):
                 shutil.copy(header, folder)
     for pattern in "libm-test-driver.c", "libm-test-support.[ch]", "test-double.h", "test-math-*.h":
         for file in math.glob(pattern):
             shutil.copy(file, folder)
-    call([*generator, "-u", glibc / "sysdeps/sparc/fpu/libm-test-ulps", "-H", "libm-test-ulps.h"], folder)
+    call([*generator, "-u", glibc / "sysdeps" / PORTS[target][-1] / "libm-test-ulps", "-H", "libm-test-ulps.h"],
+         folder)
     for name in MATH_FUNCTIONS:
         results = math / f"auto-libm-test-out-{name}"
         call([*generator, "-c", math / f"libm-test-{name}.inc", "-a", results if results.exists() else "/dev/null",
@@ -47,8 +50,9 @@ def generate_math_tests(glibc: Path, folder: Path) -> None:
 
 
 def math(target: str) -> Iterator[Check]:
-    glibc = packaged_tarball("glibc-source", "glibc-*.tar.xz", "math", "sysdeps/generic", "sysdeps/sparc")
-    folder = prepared("sources/glibc-math", functools.partial(generate_math_tests, glibc))
+    glibc = packaged_tarball("glibc-source", "glibc-*.tar.xz", "math",
+                             *(f"sysdeps/{port}" for port in ("generic", "sparc", "x86", "i386", "x86_64")))
+    folder = prepared(f"sources/glibc-math-{target}", functools.partial(generate_math_tests, glibc, target))
     for name in MATH_FUNCTIONS:
         arguments: Words = ["-static", "-D_GNU_SOURCE", "-fno-builtin", "-frounding-math", "-fsignaling-nans",
                             f"-I{folder}", "-include", "test-double.h", folder / f"{name}.c",
@@ -83,7 +87,7 @@ def xz(target: str) -> Iterator[Check]:
     tree = source_package("xz-utils")
 
     def make(machine: str, folder: Path) -> None:
-        cross = {"sparc32plus": "sparc-linux-gnu", "sparc64": "sparc64-linux-gnu", "host": ""}
+        cross = {**TRIPLES, "sparc32plus": "sparc-linux-gnu", "host": ""}
         call([tree / "configure", f"--host={cross[machine]}", f"CC={COMPILERS[machine].format('gcc')}",
               "CFLAGS=-O2", "--disable-shared", "--disable-nls", "--disable-sandbox"], folder)
         call(["make", "-C", "src/liblzma"], folder)

@@ -10,15 +10,22 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tercet"
-TARGETS = ("sparc32plus", "sparc64")
+TARGETS = ("sparc32plus", "sparc64", "i386", "x86_64")
+TRIPLES = {"sparc32plus": "sparc64-linux-gnu", "sparc64": "sparc64-linux-gnu", "i386": "i686-linux-gnu",
+           "x86_64": "x86_64-linux-gnu"}
 ENGINES = ("auto", "interp", "jit", "lockstep")
-COMPILERS = {"sparc32plus": "sparc64-linux-gnu-{} -m32", "sparc64": "sparc64-linux-gnu-{}", "host": "{}"}
+COMPILERS = {**{target: f"{triple}-{{}}" for target, triple in TRIPLES.items()},
+             "sparc32plus": "sparc64-linux-gnu-{} -m32", "host": "{}"}
 
 Words = Sequence[str | Path]
 
 
 class BuildError(Exception):
     """A command that prepares a guest has failed."""
+
+
+def is_x86(target: str) -> bool:
+    return target in ("i386", "x86_64")
 
 
 def call(command: Words, folder: Path | None = None) -> str:

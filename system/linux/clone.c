@@ -152,6 +152,10 @@ static void become_only_thread(Thread *thread)
     process->shares_memory = false;
     process->claimed = process->spent;
     thread->caught = 0;
+    /* The host must not leave these out itself, as that would make holes in the reservation. */
+    for (Mapping m = {0}; memory_find(process->memory, m.end, &m);)
+        if (m.unforked)
+            memory_unmap(process->memory, m.start, m.end);
 }
 
 static int64_t clone_process(Thread *thread, const CloneRequest *request)

@@ -150,6 +150,12 @@ static int open_program(const Exec *exec)
     return openat(exec->directory, exec->path[0] ? exec->path : own_path, O_RDONLY | O_CLOEXEC);
 }
 
+/* A foreign guest that starts one of the host's programs, as system() does, wants the tool and not its emulation. */
+static bool stays_emulated(const Process *process, const LinuxArch *arch)
+{
+    return arch && (!arch->is_native || process->arch->is_native);
+}
+
 static int64_t run_program(Exec *exec)
 {
     int file = open_program(exec);
@@ -159,7 +165,7 @@ static int64_t run_program(Exec *exec)
 
     if (file >= 0) {
         result = executable_open(&executable, fcntl(file, F_DUPFD_CLOEXEC, 0), exec->thread->process->options.sysroot);
-        is_guest = executable.arch;
+        is_guest = stays_emulated(exec->thread->process, executable.arch);
         executable_close(&executable);
     }
     if (!is_guest)

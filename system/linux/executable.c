@@ -8,7 +8,8 @@
 
 #include "system/linux/paths.h"
 
-static const LinuxArch *const architectures[] = {&linux_sparc, &linux_sparc32plus, &linux_sparc64};
+static const LinuxArch *const architectures[] = {&linux_sparc, &linux_sparc32plus, &linux_sparc64, &linux_i386,
+                                                 &linux_x86_64};
 
 #define REFUSE(executable, code, ...) (snprintf((executable)->error, sizeof(executable)->error, __VA_ARGS__), -(code))
 
@@ -138,7 +139,7 @@ int executable_open(Executable *executable, int file, const char *sysroot)
     executable->arch = arch_of(executable->image);
     if (!executable->arch)
         return REFUSE(executable, ENOEXEC,
-                      "%s for another processor (ELF machine %u); Tercet runs sparc, sparc32plus and sparc64",
+                      "%s for another processor (ELF machine %u); Tercet runs SPARC and x86 programs",
                       executable->word_count ? "its interpreter is" : "a file", header->e_machine);
     if (header->e_type != ET_EXEC && header->e_type != ET_DYN)
         return REFUSE(executable, ENOEXEC, "not a program but %s",

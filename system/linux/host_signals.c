@@ -16,8 +16,6 @@ typedef struct {
     SignalSet mask;
 } HostAction;
 
-enum { HAS_RESTORER = 0x4000000 };
-
 long host_call(const volatile sig_atomic_t *attention, long number, const long arguments[6], long refusal);
 void host_sigreturn(void);
 extern const char host_call_check[], host_call_done[];

@@ -27,10 +27,11 @@ typedef struct {
     uint64_t entry, end;
 } Placement;
 
-static unsigned segment_access(const GElf_Phdr *segment)
+static unsigned segment_access(const Process *process, const GElf_Phdr *segment)
 {
-    return (segment->p_flags & PF_R ? MEMORY_READ : 0) | (segment->p_flags & PF_W ? MEMORY_WRITE : 0) |
-           (segment->p_flags & PF_X ? MEMORY_EXECUTE : 0);
+    return granted_access(process, (segment->p_flags & PF_R ? MEMORY_READ : 0) |
+                                       (segment->p_flags & PF_W ? MEMORY_WRITE : 0) |
+                                       (segment->p_flags & PF_X ? MEMORY_EXECUTE : 0));
 }
 
 static int map_segment(const Process *process, const Image *image, const GElf_Phdr *segment, uint64_t bias,
@@ -38,7 +39,7 @@ static int map_segment(const Process *process, const Image *image, const GElf_Ph
 {
     uint64_t start = segment->p_vaddr + bias;
     uint64_t data_end = start + segment->p_filesz;
-    Mapping data = {.start = page_down(process, start), .access = segment_access(segment), .name = name};
+    Mapping data = {.start = page_down(process, start), .access = segment_access(process, segment), .name = name};
     Mapping zeros = {.start = data.start, .end = page_up(process, start + segment->p_memsz), .access = data.access};
 
     if (segment->p_filesz) {
@@ -112,15 +113,17 @@ static const char *map_stack(const Process *process, const Image *image)
 {
     const GElf_Phdr *wish = image_segment(image, PT_GNU_STACK);
     uint64_t top = process->arch->stack_top;
+    bool executes = wish ? wish->p_flags & PF_X : process->arch->unmarked != UNMARKED_ONLY_CODE;
     struct rlimit limit = {0};
 
+    process->program->reads_execute = !wish && process->arch->unmarked == UNMARKED_ALL_READABLE;
     getrlimit(RLIMIT_STACK, &limit);
 
     uint64_t size = page_up(process, MAX(MIN(limit.rlim_cur, top / 8), LEAST_STACK));
     Mapping stack = {
         .start = top - size,
         .end = top,
-        .access = MEMORY_READ | MEMORY_WRITE | (!wish || wish->p_flags & PF_X ? MEMORY_EXECUTE : 0),
+        .access = MEMORY_READ | MEMORY_WRITE | (executes ? MEMORY_EXECUTE : 0),
         .sparse = true,
         .name = "[stack]",
     };
@@ -151,16 +154,17 @@ void process_grow_stack(const Process *process, uint64_t limit)
 }
 
 static void fill_auxv(const Thread *thread, const Image *image, const Placement *program, uint64_t loader,
-                      uint64_t random)
+                      uint64_t random, uint64_t platform)
 {
     const Process *process = thread->process;
+    uint64_t(*vector)[2] = (uint64_t(*)[2])process->program->auxv;
+    unsigned count = process->arch->describe_cpu(thread->cpu, vector);
     uint64_t headers = 0;
 
     if (image_address_of(image, image->header.e_phoff, &headers))
         headers += program->bias;
 
     const uint64_t auxv[][2] = {
-        {AT_HWCAP, process->arch->hardware_capabilities(thread->cpu->features)},
         {AT_PAGESZ, process->arch->page_size},
         {AT_CLKTCK, getauxval(AT_CLKTCK)},
         {AT_PHDR, headers},
@@ -176,12 +180,13 @@ static void fill_auxv(const Thread *thread, const Image *image, const Placement 
         {AT_SECURE, getauxval(AT_SECURE)},
         {AT_RANDOM, random},
         {AT_EXECFN, process->program->environment_end},
+        {platform ? AT_PLATFORM : AT_NULL, platform},
         {AT_NULL, 0},
     };
 
-    _Static_assert(sizeof auxv <= sizeof process->program->auxv, "the vector fits");
-    memcpy(process->program->auxv, auxv, sizeof auxv);
-    process->program->auxv_words = 2 * COUNT_OF(auxv);
+    _Static_assert(2 * (ARCH_AUXV_ENTRIES + COUNT_OF(auxv)) <= AUXV_WORDS, "the vector fits");
+    memcpy(vector + count, auxv, sizeof auxv);
+    process->program->auxv_words = 2 * (count + COUNT_OF(auxv) - !platform);
 }
 
 static uint64_t strings_size(char *const *strings, uint64_t *count)
@@ -206,7 +211,8 @@ static void write_strings(Record *table, char *const *strings, uint64_t address)
     record_zeros(table, table->process->abi->word_size);
 }
 
-/* From the top: a null word, the program's path, the environment, the arguments, random bytes and the tables. */
+/* From the top: a null word, the program's path, the environment, the arguments, the platform, random bytes and the
+ * tables. */
 static const char *start_program(Thread *thread, const Image *image, char *const *argv, const Placement *placement,
                                  const Placement *loader)
 {
@@ -214,6 +220,7 @@ static const char *start_program(Thread *thread, const Image *image, char *const
     Program *program = process->program;
     uint64_t word = process->abi->word_size;
     size_t path_size = strlen(process->options.path) + 1;
+    size_t platform_size = process->arch->platform ? strlen(process->arch->platform) + 1 : 0;
     uint64_t argc;
     uint64_t envc;
     uint8_t bytes[RANDOM_BYTES];
@@ -222,9 +229,10 @@ static const char *start_program(Thread *thread, const Image *image, char *const
     program->environment = program->environment_end - strings_size(process->options.envp, &envc);
     program->arguments = program->environment - strings_size(argv, &argc);
 
-    uint64_t random = (program->arguments - sizeof bytes) & -STACK_ALIGNMENT;
+    uint64_t platform = program->arguments - platform_size;
+    uint64_t random = (platform - sizeof bytes) & -STACK_ALIGNMENT;
 
-    fill_auxv(thread, image, placement, loader ? loader->bias : 0, random);
+    fill_auxv(thread, image, placement, loader ? loader->bias : 0, random, platform_size ? platform : 0);
 
     uint64_t stack = (random - (1 + argc + 1 + envc + 1 + program->auxv_words) * word) & -STACK_ALIGNMENT;
     Record table = record_at(process, RECORD_WRITE, stack);
@@ -239,8 +247,12 @@ static const char *start_program(Thread *thread, const Image *image, char *const
         return strerror(errno);
     memory_write(process->memory, random, bytes, sizeof bytes);
     memory_write(process->memory, program->environment_end, process->options.path, path_size);
-    process->arch->start(thread->cpu, (loader ? loader : placement)->entry, stack);
-    return NULL;
+    if (platform_size)
+        memory_write(process->memory, platform, process->arch->platform, platform_size);
+
+    int error = process->arch->start(thread->cpu, (loader ? loader : placement)->entry, stack);
+
+    return error ? strerror(-error) : NULL;
 }
 
 bool executable_load(Executable *executable, Thread *thread, char *const *argv)

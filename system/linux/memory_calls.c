@@ -26,6 +26,11 @@ static bool range_fits(const Process *process, uint64_t start, uint64_t size)
     return start <= limit && size <= limit - start;
 }
 
+unsigned granted_access(const Process *process, uint64_t protection)
+{
+    return (protection & ANY_ACCESS) | (protection & PROT_READ && process->program->reads_execute ? PROT_EXEC : 0);
+}
+
 bool range_is_free(const Process *process, uint64_t start, uint64_t size)
 {
     Mapping next;
@@ -73,7 +78,8 @@ static int map(const Process *process, const Mapping *mapping, int file)
 
 static int move_heap_end(const Process *process, uint64_t old_end, uint64_t new_end)
 {
-    Mapping growth = {.start = old_end, .end = new_end, .access = MEMORY_READ | MEMORY_WRITE, .name = "[heap]"};
+    unsigned access = granted_access(process, PROT_READ | PROT_WRITE);
+    Mapping growth = {.start = old_end, .end = new_end, .access = access, .name = "[heap]"};
 
     if (new_end <= old_end)
         return new_end == old_end ? 0 : memory_unmap(process->memory, new_end, old_end);
@@ -95,10 +101,22 @@ int64_t call_brk(Thread *thread, const Arg *arg)
     return (int64_t)end;
 }
 
+/* For MAP_32BIT, which takes the second GiB unless its hint lies lower. */
+static uint64_t find_low_room(const Process *process, uint64_t hint, uint64_t size)
+{
+    const uint64_t low = UINT64_C(1) << 30, high = 2 * low;
+
+    if (range_is_free(process, hint, size) && hint + size <= high)
+        return hint;
+    return memory_find_free(process->memory, low, high, size, &hint) ? hint : 0;
+}
+
 static int64_t place(const Process *process, uint64_t address, uint64_t size, uint64_t flags)
 {
     if (!(flags & (MAP_FIXED | MAP_FIXED_NOREPLACE))) {
-        address = find_room(process, page_up(process, address), size, process->arch->page_size);
+        address = flags & MAP_32BIT && process->abi->word_size == 8
+                      ? find_low_room(process, page_up(process, address), size)
+                      : find_room(process, page_up(process, address), size, process->arch->page_size);
         return address ? (int64_t)address : -ENOMEM;
     }
     if (address != page_down(process, address))
@@ -126,7 +144,7 @@ static int64_t map_guest(const Process *process, const Arg *arg, uint64_t offset
         return -ENOMEM;
 
     Mapping mapping = {
-        .access = arg[2].u & ANY_ACCESS,
+        .access = granted_access(process, arg[2].u),
         .shared = type != MAP_PRIVATE,
         .sparse = flags & MAP_NORESERVE,
         .offset = offset,
@@ -193,7 +211,7 @@ int64_t call_mprotect(Thread *thread, const Arg *arg)
         return error;
     if (arg[2].u & PROT_GROWSDOWN && memory_find(memory, start, &stack))
         start = MIN(start, stack.start);
-    return memory_protect(memory, start, end, arg[2].u & ANY_ACCESS);
+    return memory_protect(memory, start, end, granted_access(thread->process, arg[2].u));
 }
 
 static int64_t relocate(const Process *process, uint64_t start, uint64_t old_size, uint64_t to, uint64_t new_size)
@@ -271,9 +289,6 @@ int64_t call_madvise(Thread *thread, const Arg *arg)
 
     if (advice < 0 || advice > MADV_DONTNEED_LOCKED)
         return -EINVAL;
-    /* A child must keep its whole reservation, so it gets these pages too. */
-    if (advice == MADV_DONTFORK)
-        advice = MADV_DOFORK;
     return error || end == arg[0].u ? error : memory_advise(thread->process->memory, arg[0].u, end, advice);
 }
 

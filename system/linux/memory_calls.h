@@ -20,3 +20,5 @@ static inline uint64_t page_down(const Process *process, uint64_t address)
 bool range_is_free(const Process *process, uint64_t start, uint64_t size);
 /* Finds room, at `hint` if that is free. Returns 0 if there is none. */
 uint64_t find_room(const Process *process, uint64_t hint, uint64_t size, uint64_t alignment);
+/* The access that pages get when the guest asks for a protection. */
+unsigned granted_access(const Process *process, uint64_t protection);

@@ -14,13 +14,15 @@
 #include "system/linux/syscall.h"
 #include "system/linux/thread.h"
 
-static const CpuModel *find_model(Executable *executable, const char *name)
+static const CpuModel *find_model(Executable *executable, const char *name, bool inherited)
 {
     const CpuModel *models = executable->arch->guest->models;
 
     for (const CpuModel *model = models; model->name; model++)
         if (!name || !strcasecmp(name, model->name))
             return model;
+    if (inherited) /* from a program for another architecture */
+        return models;
 
     FILE *message = fmemopen(executable->error, sizeof executable->error, "w");
 
@@ -37,7 +39,7 @@ static bool create_machine(Process *process, Executable *executable)
 {
     const ProcessOptions *options = &process->options;
     const LinuxArch *arch = process->arch;
-    const CpuModel *model = find_model(executable, options->model);
+    const CpuModel *model = find_model(executable, options->model, process->is_child);
 
     if (!model)
         return false;

@@ -95,6 +95,7 @@ typedef struct {
     uint64_t stack_bottom;
     uint64_t mapping_top; /* mappings are placed downwards from here */
     int future_locks;     /* mlockall's flags, with MCL_FUTURE; or 0 */
+    bool reads_execute;   /* READ_IMPLIES_EXEC */
     uint64_t arguments, environment, environment_end;
     uint64_t auxv[AUXV_WORDS];
     unsigned auxv_words;
@@ -135,6 +136,10 @@ struct Thread {
     SignalSet saved_mask, temporary_host_mask;
     bool has_saved_mask;
     SignalStack signal_stack;
+    struct {
+        uint64_t number, code, address;
+        bool will_retry;      /* its signal is being delivered, and the instruction is not done */
+    } last_trap;              /* for a processor whose signal frames all show it */
     _Atomic SignalSet caught; /* taken from the host, and not yet given to the guest */
     siginfo_t caught_info[SIGNAL_COUNT];
 };

@@ -51,7 +51,10 @@ int64_t call_rt_sigaction(Thread *thread, const Arg *arg)
 /* SPARC's C libraries negate the number, which once asked for the current kind of frame. */
 int64_t call_sigaction(Thread *thread, const Arg *arg)
 {
-    return exchange_action(thread->process, signal_to_host(thread->process, (int)labs(arg[0].i)), arg, false, 0);
+    Process *process = thread->process;
+    int signal = (int)(process->arch->negated_signal ? labs(arg[0].i) : arg[0].i);
+
+    return exchange_action(process, signal_to_host(process, signal), arg, false, 0);
 }
 
 int64_t call_signal(Thread *thread, const Arg *arg)

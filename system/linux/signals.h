@@ -15,6 +15,7 @@
 #define TRAP_SIGNALS (FAULT_SIGNALS | SIGNAL_BIT(SIGILL) | SIGNAL_BIT(SIGTRAP) | SIGNAL_BIT(SIGFPE))
 
 enum { HANDLER_DEFAULT, HANDLER_IGNORE };
+enum { HAS_RESTORER = 0x4000000 }; /* SA_RESTORER, which the C library hides */
 
 /* The host's side */
 

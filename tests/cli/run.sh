@@ -3,25 +3,6 @@
 # shellcheck source=tests/cli/common.bash
 source "$(dirname "$0")/common.bash"
 
-# expect_end STATUS ARGUMENT...: leaves standard error in the file `error`.
-expect_end() {
-    local status=0
-    { "$tercet" run "${@:2}" > output 2> error; } 2> /dev/null || status=$?
-    if [[ $status != "$1" ]]; then
-        echo "tercet run ${*:2}: wanted status $1, got $status and '$(< error)'"
-        return 1
-    fi
-}
-
-# expect_line FILE PATTERN
-expect_line() {
-    grep -Eq -- "$2" "$1" || {
-        echo "no line matches '$2' in:"
-        cat "$1"
-        return 1
-    }
-}
-
 cat > guest.c <<'END'
 #include <fcntl.h>
 #include <stdio.h>

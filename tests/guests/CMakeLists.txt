@@ -1,12 +1,18 @@
 # Cross-builds each self-checking guest for the targets that its first line names, and runs it under every engine.
+# An x86 guest also runs on the host's processor, which confirms what it expects.
 find_program(SPARC_CC sparc64-linux-gnu-gcc REQUIRED)
+find_program(I386_CC i686-linux-gnu-gcc REQUIRED)
+find_program(X86_64_CC x86_64-linux-gnu-gcc REQUIRED)
 
 set(start ${CMAKE_CURRENT_SOURCE_DIR}/v8_start.S)
 set(compiler_sparc ${SPARC_CC} -m32 -mcpu=v8 -ffreestanding -fno-pie -nostdlib ${start})
 set(compiler_sparc32plus ${SPARC_CC} -m32 -pthread)
 set(compiler_sparc64 ${SPARC_CC} -pthread)
-set(libraries_sparc32plus -lm)
-set(libraries_sparc64 -lm)
+set(compiler_i386 ${I386_CC} -pthread)
+set(compiler_x86_64 ${X86_64_CC} -pthread)
+foreach(target sparc32plus sparc64 i386 x86_64)
+  set(libraries_${target} -lm)
+endforeach()
 set(engines auto interp jit lockstep)
 
 # Sets `key` to the words of the line "// key: ..." in a guest's source.
@@ -39,6 +45,10 @@ function(add_guest source target flags)
     add_test(NAME ${name}.${target}.${engine} COMMAND tercet run --engine ${engine} ${program})
     set_tests_properties(${name}.${target}.${engine} PROPERTIES LABELS guest TIMEOUT 60)
   endforeach()
+  if(NOT target MATCHES "^sparc")
+    add_test(NAME ${name}.${target}.native COMMAND ${program})
+    set_tests_properties(${name}.${target}.native PROPERTIES LABELS guest TIMEOUT 60)
+  endif()
 endfunction()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <stdint.h>
+#include <string.h>
 
 enum { FUNCTION_SIZE = 16 };
 
-/* Writes a function that returns a value below 2^31. */
+/* `assemble` writes a function that returns a value below 2^31, and `publish` makes it ready to run. */
+#ifdef __sparc__
 static inline void assemble(unsigned char *at, uint32_t value)
 {
     uint32_t *words = (uint32_t *)at;
@@ -20,6 +22,19 @@ static inline void publish(const unsigned char *at)
 {
     __asm__ volatile("flush %0\n flush %0 + 8" : : "r"(at) : "memory");
 }
+#else
+static inline void assemble(unsigned char *at, uint32_t value)
+{
+    at[0] = 0xb8; /* mov eax, value */
+    memcpy(at + 1, &value, sizeof value);
+    at[5] = 0xc3; /* ret */
+}
+
+static inline void publish(const unsigned char *at)
+{
+    __asm__ volatile("" : : "r"(at) : "memory");
+}
+#endif
 
 static inline uint32_t call(const unsigned char *at)
 {

@@ -1,5 +1,6 @@
 #include "system/linux/calls/socket_data.h"
 
+#include <linux/netlink.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <netinet/udp.h>
@@ -21,6 +22,7 @@ typedef struct {
 #define IPV6(name, layout)   {SOL_IPV6, name, LAYOUT_##layout}
 #define TCP(name, layout)    {SOL_TCP, name, LAYOUT_##layout}
 #define UDP(name, layout)    {SOL_UDP, name, LAYOUT_##layout}
+#define NETLINK(name)        {SOL_NETLINK, name, LAYOUT_INT}
 
 static const DataType options[] = {
     SOCKET(SO_DEBUG, INT), SOCKET(SO_REUSEADDR, INT), SOCKET(SO_REUSEPORT, INT), SOCKET(SO_TYPE, INT),
@@ -55,13 +57,20 @@ static const DataType options[] = {
     UDP(UDP_CORK, INT), UDP(UDP_SEGMENT, INT), UDP(UDP_GRO, INT),
 };
 
+/* These hold numbers of several widths or belong to other families, and need a guest with the host's byte order. */
+static const DataType unconverted_options[] = {
+    TCP(TCP_INFO, BYTE), NETLINK(NETLINK_ADD_MEMBERSHIP), NETLINK(NETLINK_DROP_MEMBERSHIP),
+    NETLINK(NETLINK_LIST_MEMBERSHIPS), NETLINK(NETLINK_NO_ENOBUFS), NETLINK(NETLINK_PKTINFO), NETLINK(NETLINK_CAP_ACK),
+    NETLINK(NETLINK_EXT_ACK), NETLINK(NETLINK_GET_STRICT_CHK),
+};
+
 static const DataType control_messages[] = {
     SOCKET(SCM_RIGHTS, INT), SOCKET(SCM_CREDENTIALS, INT),
     SOCKET(SO_TIMESTAMP_OLD, TIMEVAL), SOCKET(SO_TIMESTAMP_NEW, TIMEVAL64),
     SOCKET(SO_TIMESTAMPNS_OLD, TIMESPEC), SOCKET(SO_TIMESTAMPNS_NEW, TIMESPEC64),
     IP(IP_TOS, INT), IP(IP_TTL, INT), IP(IP_PKTINFO, IP_PKTINFO), IP(IP_RECVERR, IP_ERROR),
     IPV6(IPV6_PKTINFO, IPV6_MREQ), IPV6(IPV6_HOPLIMIT, INT), IPV6(IPV6_TCLASS, INT), IPV6(IPV6_RECVERR, IPV6_ERROR),
-    UDP(UDP_SEGMENT, SHORT), UDP(UDP_GRO, INT),
+    UDP(UDP_SEGMENT, SHORT), UDP(UDP_GRO, INT), NETLINK(NETLINK_PKTINFO),
 };
 /* clang-format on */
 
@@ -115,7 +124,10 @@ static const DataType *find_option(const LinuxAbi *abi, const Arg *arg)
     if (!flags_to_host(abi, FLAGS_SOCKET_LEVEL, arg[1].u, &level) ||
         (level == SOL_SOCKET && !flags_to_host(abi, FLAGS_SOCKET_OPTION, name, &name)))
         return NULL;
-    return find_type(options, COUNT_OF(options), level, name);
+
+    const DataType *type = find_type(options, COUNT_OF(options), level, name);
+
+    return type || abi->big_endian ? type : find_type(unconverted_options, COUNT_OF(unconverted_options), level, name);
 }
 
 int64_t sys_setsockopt(Thread *thread, const Arg *arg)

@@ -1,4 +1,5 @@
 /* Linux on SPARC: the layout of a process, and the calling convention of its kernel. */
+#include <elf.h>
 #include <sched.h>
 #include <sys/param.h>
 
@@ -14,7 +15,7 @@ static const uint8_t signals[CLASSIC_SIGNALS] = {
     [SIGCONT] = 19,  [SIGCHLD] = 20, [SIGIO] = 23,  [SIGPWR] = 29, [SIGUSR1] = 30, [SIGUSR2] = 31,
 };
 
-static uint64_t hardware_capabilities(uint32_t features)
+static unsigned describe_cpu(const Cpu *cpu, uint64_t auxv[ARCH_AUXV_ENTRIES][2])
 {
     static const struct {
         uint32_t feature, capabilities;
@@ -23,12 +24,13 @@ static uint64_t hardware_capabilities(uint32_t features)
         {SPARC_V9, 0x1f10}, /* v9, mul32, div32, fsmuld, v8plus, popc */
         {SPARC_VIS1, 0x2000}, {SPARC_VIS2, 0x4000}, {SPARC_FMAF, 0x10000}, {SPARC_VIS3, 0x20000},
     };
-    uint64_t capabilities = 0;
 
+    auxv[0][0] = AT_HWCAP;
+    auxv[0][1] = 0;
     for (size_t i = 0; i < COUNT_OF(table); i++)
-        if (features & table[i].feature)
-            capabilities |= table[i].capabilities;
-    return capabilities;
+        if (cpu->features & table[i].feature)
+            auxv[0][1] |= table[i].capabilities;
+    return 1;
 }
 
 static uint64_t word_size(const Cpu *cpu)
@@ -36,7 +38,7 @@ static uint64_t word_size(const Cpu *cpu)
     return cpu->guest->address_bits / 8;
 }
 
-static void start(Cpu *cpu, uint64_t entry, uint64_t stack)
+static int start(Cpu *cpu, uint64_t entry, uint64_t stack)
 {
     SparcCpu *sparc = (SparcCpu *)cpu;
 
@@ -44,6 +46,7 @@ static void start(Cpu *cpu, uint64_t entry, uint64_t stack)
     *sparc_register(sparc, SPARC_SP) = stack - WINDOW_REGISTERS * word_size(cpu) - stack_bias(cpu);
     if (cpu->features & SPARC_V9)
         sparc_set_asi(sparc, ASI_PRIMARY_NO_FAULT);
+    return 0;
 }
 
 static uint64_t stack_pointer(const Cpu *cpu)
@@ -109,11 +112,11 @@ static void start_child(Cpu *cpu, const CloneRequest *request)
     finish_call(cpu, request->parent);
 }
 
-#define ANY_SPARC                                                                                                     \
-    .sysroot = "/usr/sparc64-linux-gnu", .shm_alignment = 16384, .least_signal_stack = 4096, .signals = signals,      \
-    .stack_fault_name = "EMT", .restorer_argument = true, .int_band = true,                                           \
-    .hardware_capabilities = hardware_capabilities, .start = start, .stack_pointer = stack_pointer,                   \
-    .trap = sparc_linux_trap, .finish_call = finish_call, .prepare_clone = prepare_clone, .start_child = start_child, \
+#define ANY_SPARC                                                                                                \
+    .sysroot = "/usr/sparc64-linux-gnu", .shm_alignment = 16384, .least_signal_stack = 4096, .signals = signals, \
+    .stack_fault_name = "EMT", .restorer_argument = true, .int_band = true, .negated_signal = true,              \
+    .describe_cpu = describe_cpu, .start = start, .stack_pointer = stack_pointer, .trap = sparc_linux_trap,      \
+    .finish_call = finish_call, .prepare_clone = prepare_clone, .start_child = start_child,                      \
     .enter_handler = sparc_linux_enter_handler, .leave_handler = sparc_linux_leave_handler
 
 const LinuxArch linux_sparc = {

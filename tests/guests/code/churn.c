@@ -1,4 +1,4 @@
-// targets: sparc32plus sparc64
+// targets: sparc32plus sparc64 i386 x86_64
 // Tens of thousands of generated functions are run and rewritten, also on a page that holds hot data.
 #include "check.h"
 #include "generated_code.h"

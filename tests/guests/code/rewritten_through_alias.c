@@ -1,4 +1,4 @@
-// targets: sparc32plus sparc64
+// targets: sparc32plus sparc64 i386 x86_64
 // Hot code that is rewritten through a second, writable mapping of its page runs in its new form.
 #include "check.h"
 #include "generated_code.h"

@@ -1,4 +1,4 @@
-// targets: sparc32plus sparc64
+// targets: sparc32plus sparc64 i386 x86_64
 // The calls that change the address space work in the guest's pages.
 #include <errno.h>
 #include <setjmp.h>
@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/shm.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "check.h"
@@ -149,6 +150,20 @@ static void raised_stack_limit(void)
     }
 }
 
+static void unforked_pages(void)
+{
+    char *pages = mmap(NULL, 3 * page, RW, ZEROED, -1, 0);
+    int status;
+
+    check("MADV_DONTFORK", madvise(pages, 2 * page, MADV_DONTFORK) || madvise(pages, page, MADV_DOFORK), 0);
+    if (!fork())
+        _exit(!msync(pages, 1, MS_ASYNC) << 2 | !msync(pages + page, 1, MS_ASYNC) << 1 |
+              !msync(pages + 2 * page, 1, MS_ASYNC));
+    wait(&status);
+    check("the pages that a child has", status, W_EXITCODE(5, 0));
+    check("the parent keeps them all", msync(pages, 3 * page, MS_ASYNC), 0);
+}
+
 int main(void)
 {
     struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO};
@@ -165,5 +180,6 @@ int main(void)
     heap();
     shared_segment();
     raised_stack_limit();
+    unforked_pages();
     return failed;
 }

@@ -1,4 +1,4 @@
-// targets: sparc32plus sparc64
+// targets: sparc32plus sparc64 i386 x86_64
 // Clocks, sleeps and timers, in each width of time that the ABI has.
 #include <signal.h>
 #include <sys/resource.h>

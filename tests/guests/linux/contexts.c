@@ -1,4 +1,4 @@
-// targets: sparc32plus sparc64
+// targets: sparc32plus sparc64 i386 x86_64
 // Coroutines switch stacks and masks with swapcontext.
 #include <signal.h>
 #include <ucontext.h>

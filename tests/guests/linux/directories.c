@@ -1,4 +1,4 @@
-// targets: sparc32plus sparc64
+// targets: sparc32plus sparc64 i386 x86_64
 // Names and directories, as a program without large-file support sees them.
 #include <dirent.h>
 #include <limits.h>

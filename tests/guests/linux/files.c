@@ -1,4 +1,4 @@
-// targets: sparc32plus sparc64
+// targets: sparc32plus sparc64 i386 x86_64
 // flags: -D_FILE_OFFSET_BITS=64
 // Opening, reading, writing and describing files, also beyond 4 GiB.
 #include <sys/file.h>

@@ -1,4 +1,4 @@
-// targets: sparc32plus sparc64
+// targets: sparc32plus sparc64 i386 x86_64
 // After fork in a threaded process, parent and child each run different fresh hot code, then meet by pipe and waitpid.
 #include "check.h"
 

@@ -1,4 +1,4 @@
-// targets: sparc32plus sparc64
+// targets: sparc32plus sparc64 i386 x86_64
 // Futexes work on words in the guest's byte order, and threads clean up after themselves.
 #include <errno.h>
 #include <linux/futex.h>

@@ -1,4 +1,4 @@
-// targets: sparc32plus sparc64
+// targets: sparc32plus sparc64 i386 x86_64
 // System V semaphores, messages and shared memory, and POSIX message queues.
 #include <mqueue.h>
 #include <signal.h>

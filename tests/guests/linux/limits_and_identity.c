@@ -1,4 +1,4 @@
-// targets: sparc32plus sparc64
+// targets: sparc32plus sparc64 i386 x86_64
 // What a process can learn and set about itself. No limit that it sets may stop the emulator beneath it.
 #include <linux/capability.h>
 #include <sched.h>
@@ -82,7 +82,11 @@ static void limits(void)
     EQUAL(setrlimit(RLIMIT_NOFILE, &limit), 0);
     EQUAL(proc_number("/proc/self/limits", "Max open files", 10), 20);
     FAILS(dup2(0, 20), EBADF);
+#ifdef __i386__
+    EQUAL(syscall(SYS_ugetrlimit, RLIMIT_CPU, &limit), 0);
+#else
     EQUAL(syscall(SYS_getrlimit, RLIMIT_CPU, &limit), 0);
+#endif
     HOLDS(limit.rlim_cur == RLIM_INFINITY || limit.rlim_cur == proc_number("/proc/self/limits", "Max cpu time", 10));
     FAILS(setrlimit(RLIMIT_AS, &(struct rlimit){2, 1}), EINVAL);
 }

@@ -1,4 +1,4 @@
-// targets: sparc32plus sparc64
+// targets: sparc32plus sparc64 i386 x86_64
 // select, poll and epoll, and the descriptors that carry numbers.
 #include <poll.h>
 #include <signal.h>
@@ -39,7 +39,11 @@ static void selecting(void)
     FD_ZERO(&in);
     FD_SET(IDLE, &in);
     timeout = (struct timeval){0, 2000};
+#ifdef __i386__
+    EQUAL(syscall(SYS__newselect, IDLE + 1, &in, NULL, NULL, &timeout), 0);
+#else
     EQUAL(syscall(SYS_select, IDLE + 1, &in, NULL, NULL, &timeout), 0);
+#endif
     HOLDS(!FD_ISSET(IDLE, &in) && !timeout.tv_sec && !timeout.tv_usec);
     FD_SET(IDLE + 1, &in);
     FAILS(select(IDLE + 2, &in, NULL, NULL, NULL), EBADF);

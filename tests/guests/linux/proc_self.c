@@ -1,4 +1,4 @@
-// targets: sparc32plus sparc64
+// targets: sparc32plus sparc64 i386 x86_64
 // flags: -no-pie
 // The auxiliary vector and /proc describe the guest, and not the emulator.
 #include <fcntl.h>
@@ -49,6 +49,8 @@ int main(int argc, char **argv)
 
     while (*end++)
         continue;
+    while (size > 2 * sizeof *auxv && auxv[size / sizeof *auxv - 2].a_type == AT_NULL)
+        size -= sizeof *auxv; /* A 64-bit kernel pads a 32-bit program's. */
     check("auxv is the one on the stack", memcmp(auxv, end, size), 0);
     check("auxv is whole", size && auxv[size / sizeof *auxv - 1].a_type == AT_NULL, 1);
     check("AT_ENTRY", getauxval(AT_ENTRY), (uintptr_t)_start);

@@ -1,4 +1,4 @@
-// targets: sparc32plus sparc64
+// targets: sparc32plus sparc64 i386 x86_64
 // flags: -pie
 // Children are made, replaced and waited for, and what they inherit survives execve.
 #include <errno.h>

@@ -1,4 +1,4 @@
-// targets: sparc32plus sparc64
+// targets: sparc32plus sparc64 i386 x86_64
 // Signals keep their numbers, masks, queues and data on the way through the host.
 #include <errno.h>
 #include <pthread.h>

@@ -1,4 +1,4 @@
-// targets: sparc32plus sparc64
+// targets: sparc32plus sparc64 i386 x86_64
 // A signal interrupts or restarts a blocking call as its flags say, and none is lost just before one.
 #include <errno.h>
 #include <poll.h>

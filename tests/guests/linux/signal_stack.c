@@ -1,4 +1,4 @@
-// targets: sparc32plus sparc64
+// targets: sparc32plus sparc64 i386 x86_64
 // A handler on the alternate stack survives a stack overflow, and can grow the stack and return.
 #include <errno.h>
 #include <pthread.h>

@@ -1,4 +1,4 @@
-// targets: sparc32plus sparc64
+// targets: sparc32plus sparc64 i386 x86_64
 // Addresses, options and control messages, on socket pairs and the loopback interface.
 #include <arpa/inet.h>
 #include <net/if.h>

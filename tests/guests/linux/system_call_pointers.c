@@ -1,4 +1,4 @@
-// targets: sparc32plus sparc64
+// targets: sparc32plus sparc64 i386 x86_64
 // Bad pointers give EFAULT from read, write, stat and pipe; read() may overwrite code that has already run.
 #include "check.h"
 #include "generated_code.h"

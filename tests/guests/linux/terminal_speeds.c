@@ -1,4 +1,4 @@
-// targets: sparc32plus sparc64
+// targets: sparc32plus sparc64 i386 x86_64
 // termios2, with which a terminal takes any speed. Its header cannot be mixed with the C library's.
 #include <asm/ioctls.h>
 #include <asm/termbits.h>

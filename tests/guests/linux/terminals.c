@@ -1,4 +1,4 @@
-// targets: sparc32plus sparc64
+// targets: sparc32plus sparc64 i386 x86_64
 // A pseudo-terminal's modes must not only read back, but change what it does.
 #include <poll.h>
 #include <sys/ioctl.h>

@@ -1,4 +1,4 @@
-// targets: sparc32plus sparc64
+// targets: sparc32plus sparc64 i386 x86_64
 // Mutexes, condition variables, atomics and thread-local data stay exact under a storm of interval-timer signals.
 #include "check.h"
 

@@ -1,4 +1,4 @@
-// targets: sparc32plus sparc64
+// targets: sparc32plus sparc64 i386 x86_64
 // The calls on memory, futexes and signals refuse extreme arguments, and leave the process in working order.
 #include <errno.h>
 #include <sys/mman.h>
@@ -9,6 +9,7 @@
 
 enum {
     PAGE = 8192,
+    SIZE_OR_RESTORER = 8, /* the fourth argument of rt_sigaction */
     ARENA_PAGES = 16,
     ROUNDS = 20000,
     RW = PROT_READ | PROT_WRITE,
@@ -50,8 +51,8 @@ static void change_the_map(int file)
 
 static void refuse(unsigned long bad)
 {
-    REFUSED(SYS_rt_sigaction, 1, bad, 0, 0, 8);
-    REFUSED(SYS_rt_sigaction, 1, 0, bad, 0, 8);
+    REFUSED(SYS_rt_sigaction, 1, bad, 0, SIZE_OR_RESTORER, 8);
+    REFUSED(SYS_rt_sigaction, 1, 0, bad, SIZE_OR_RESTORER, 8);
     REFUSED(SYS_rt_sigprocmask, 1, bad, 0, 8);
     REFUSED(SYS_rt_sigpending, bad, 8);
     REFUSED(SYS_rt_sigsuspend, bad, 8);

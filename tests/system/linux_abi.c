@@ -1,48 +1,77 @@
-/* Turns SPARC's tables into static assertions, and has the cross compiler check them against Linux's own headers. */
+/* Turns each ABI's tables into static assertions, and has its compiler check them against Linux's own headers. */
 #include <criterion/criterion.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "system/linux/sparc/abi.h"
+#include "system/linux/x86/abi.h"
 
-typedef void Claims(FILE *source, const LinuxAbi *abi);
+enum { MOST_CALLS = 512 };
+
+typedef struct {
+    const LinuxAbi *abi;
+    const char *compiler;
+    const char *aliases[MOST_CALLS]; /* the header's names, where the rows have others */
+} Target;
+
+#define SPARC_ALIASES                                                                                        \
+    {                                                                                                        \
+        [160] = "sched_set_affinity", [161] = "sched_get_affinity", [202] = "oldlstat", [230] = "_newselect" \
+    }
+
+static const Target targets[] = {
+    {&sparc32_linux_abi, "sparc64-linux-gnu-gcc -m32", SPARC_ALIASES},
+    {&sparc64_linux_abi, "sparc64-linux-gnu-gcc", SPARC_ALIASES},
+    {&i386_linux_abi,
+     "i686-linux-gnu-gcc",
+     {[72] = "sigsuspend",
+      [76] = "getrlimit",
+      [82] = "select",
+      [90] = "mmap",
+      [142] = "_newselect",
+      [191] = "ugetrlimit"}},
+    {&x86_64_linux_abi, "x86_64-linux-gnu-gcc", {[56] = "clone"}},
+};
+
+typedef void Claims(FILE *source, const Target *target);
 
 static void compile_claims(const char *const *headers, Claims *claims)
 {
-    const LinuxAbi *abis[] = {&sparc32_linux_abi, &sparc64_linux_abi};
-
-    for (size_t i = 0; i < COUNT_OF(abis); i++) {
+    for (const Target *target = targets; target < targets + COUNT_OF(targets); target++) {
         char command[100];
         FILE *source;
 
-        snprintf(command, sizeof command, "sparc64-linux-gnu-gcc -m%d -D_GNU_SOURCE -fsyntax-only -xc -",
-                 8 * abis[i]->word_size);
+        snprintf(command, sizeof command, "%s -D_GNU_SOURCE -fsyntax-only -xc -", target->compiler);
         source = popen(command, "w");
         cr_assert_not_null(source);
         for (const char *const *header = headers; *header; header++)
             fprintf(source, "#include <%s.h>\n", *header);
         fputs("#define CLAIM(claim) _Static_assert(claim, #claim);\n", source);
-        claims(source, abis[i]);
-        cr_expect_eq(pclose(source), 0, "the headers disagree about %s", abis[i]->machine);
+        claims(source, target);
+        cr_expect_eq(pclose(source), 0, "the headers disagree about %s", target->abi->machine);
     }
 }
 
-static void claim_errnos(FILE *source, const LinuxAbi *abi)
+static void claim_errnos(FILE *source, const Target *target)
 {
+    const LinuxAbi *abi = target->abi;
+
     for (int error = 1; error < LINUX_ERRNO_COUNT; error++) {
         if (strerrorname_np(error))
             fprintf(source, "CLAIM(%s == %d)\n", strerrorname_np(error), abi_errno(abi, error));
     }
 }
 
-Test(sparc_abi, every_errno_has_its_number)
+Test(linux_abi, every_errno_has_its_number)
 {
     compile_claims((const char *[]){"asm/errno", NULL}, claim_errnos);
 }
 
-static void claim_flags(FILE *source, const LinuxAbi *abi)
+static void claim_flags(FILE *source, const Target *target)
 {
-    /* For 32-bit programs the header adds O_NONBLOCK to this. */
+    const LinuxAbi *abi = target->abi;
+
+    /* For 32-bit SPARC programs the header adds O_NONBLOCK to this. */
     fputs("enum { OWN_BIT = O_NDELAY & ~O_NONBLOCK };\n#undef O_NDELAY\n#define O_NDELAY OWN_BIT\n", source);
     if (abi->word_size == 8) /* which the header hides from 64-bit programs */
         fputs("enum { F_GETLK64 = 12, F_SETLK64, F_SETLKW64 };\n", source);
@@ -56,7 +85,7 @@ static void claim_flags(FILE *source, const LinuxAbi *abi)
     }
 }
 
-Test(sparc_abi, every_flag_has_its_number)
+Test(linux_abi, every_flag_has_its_number)
 {
     compile_claims((const char *[]){"asm/termios", "linux/fcntl", "linux/mman", "linux/sockios", "netinet/in",
                                     "netinet/tcp", "netinet/udp", "poll", "signal", "sys/resource", "time", "unistd",
@@ -64,24 +93,22 @@ Test(sparc_abi, every_flag_has_its_number)
                    claim_flags);
 }
 
-static void claim_calls(FILE *source, const LinuxAbi *abi)
+static void claim_calls(FILE *source, const Target *target)
 {
-    static const char *const names[][2] = {
-#define EACH(number, call32, call64) [number] = {#call32, #call64},
-#define BOTH(number, call) EACH(number, call, call)
-#include "system/linux/sparc/numbers.def"
+    const LinuxAbi *abi = target->abi;
+    static const char *const names[] = {
+        NULL,
+#define FORWARD(name, ...) #name,
+#define HANDLE(name, ...) #name,
+#define ABSENT(name) #name,
+#include "system/linux/calls.def"
     };
-    /* Second numbers of the same calls. */
-    static const char *const aliases[] = {
-        [160] = "sched_set_affinity", [161] = "sched_get_affinity", [202] = "oldlstat", [230] = "_newselect"};
 
-    for (size_t number = 0; number < COUNT_OF(names); number++) {
-        const char *name = names[number][abi->word_size == 8];
+    for (size_t number = 0; number < abi->call_count; number++) {
+        const char *name = target->aliases[number] ? target->aliases[number] : names[abi->calls[number]];
         int length;
 
-        if (number < COUNT_OF(aliases) && aliases[number])
-            name = aliases[number];
-        if (!name || !strcmp(name, "UNKNOWN"))
+        if (!name)
             continue;
         /* The table marks the calls with 16-bit ids, and the header those that replaced them. */
         length = (int)strlen(name);
@@ -93,13 +120,14 @@ static void claim_calls(FILE *source, const LinuxAbi *abi)
     }
 }
 
-Test(sparc_abi, every_call_has_its_number)
+Test(linux_abi, every_call_has_its_number)
 {
     compile_claims((const char *[]){"asm/unistd", NULL}, claim_calls);
 }
 
-static void claim_sizes(FILE *source, const LinuxAbi *abi)
+static void claim_sizes(FILE *source, const Target *target)
 {
+    const LinuxAbi *abi = target->abi;
     static const char *const structures[LAYOUT_COUNT] = {
         [LAYOUT_TIMESPEC] = "__kernel_old_timespec",
         [LAYOUT_TIMESPEC64] = "__kernel_timespec",
@@ -137,6 +165,8 @@ static void claim_sizes(FILE *source, const LinuxAbi *abi)
     };
 
     for (LayoutId id = 0; id < LAYOUT_COUNT; id++) {
+        if (id == LAYOUT_STAT64 && abi == &x86_64_linux_abi) /* which has none */
+            continue;
         cr_expect_leq(layout_size(abi, id), LAYOUT_MAX_SIZE);
         cr_expect_leq(abi_layout(abi, id)->host_size, LAYOUT_MAX_SIZE);
         if (structures[id])
@@ -144,7 +174,7 @@ static void claim_sizes(FILE *source, const LinuxAbi *abi)
     }
 }
 
-Test(sparc_abi, every_structure_has_its_size)
+Test(linux_abi, every_structure_has_its_size)
 {
     compile_claims((const char *[]){"asm/stat", "asm/statfs", "asm/termios", "linux/time", "linux/timex", "linux/times",
                                     "linux/utime", "linux/utsname", "linux/stat", "linux/fcntl", "linux/eventpoll",

@@ -1,0 +1,183 @@
+/* What Linux does about each trap. */
+#include "cpu/x86/mxcsr.h"
+#include "cpu/x86/x87.h"
+#include "system/linux/syscall.h"
+#include "system/linux/thread.h"
+#include "system/linux/x86/abi.h"
+#include "system/linux/x86/kernel.h"
+
+/* System calls */
+
+static void system_call(Thread *thread, uint64_t number, const uint8_t registers[SYSCALL_ARGS], uint64_t mask)
+{
+    uint64_t arguments[SYSCALL_ARGS];
+
+    for (unsigned i = 0; i < SYSCALL_ARGS; i++)
+        arguments[i] = x86_of(thread)->r[registers[i]] & mask;
+    thread_system_call(thread, number, arguments);
+}
+
+static void call_by_syscall(Thread *thread)
+{
+    static const uint8_t registers[] = {X86_RDI, X86_RSI, X86_RDX, X86_R10, X86_R8, X86_R9};
+    X86Cpu *x86 = x86_of(thread);
+
+    x86->r[X86_RCX] = thread->cpu->trap.value;
+    x86->r[X86_R11] = x86_eflags(x86);
+    system_call(thread, (uint32_t)x86->r[X86_RAX], registers, UINT64_MAX);
+}
+
+/* A 64-bit program may make i386's calls too. Those that mean the same in both ABIs become its own. */
+static uint32_t own_number(uint32_t i386_number)
+{
+    static const CallId alike[] = {CALL_exit,  CALL_exit_group, CALL_fork,   CALL_read,    CALL_write, CALL_open,
+                                   CALL_creat, CALL_close,      CALL_unlink, CALL_dup,     CALL_dup2,  CALL_pipe,
+                                   CALL_brk,   CALL_getpid,     CALL_gettid, CALL_getppid, CALL_kill};
+    CallId id = i386_number < i386_linux_abi.call_count ? i386_linux_abi.calls[i386_number] : CALL_UNKNOWN;
+
+    for (size_t i = 0; i < COUNT_OF(alike); i++)
+        for (uint32_t number = 0; id == alike[i] && number < x86_64_linux_abi.call_count; number++)
+            if (x86_64_linux_abi.calls[number] == id)
+                return number;
+    return UINT32_MAX;
+}
+
+static void call_by_int80(Thread *thread)
+{
+    static const uint8_t registers[] = {X86_RBX, X86_RCX, X86_RDX, X86_RSI, X86_RDI, X86_RBP};
+    uint32_t number = x86_of(thread)->r[X86_RAX];
+
+    system_call(thread, x86_is_64(thread->cpu) ? own_number(number) : number, registers, UINT32_MAX);
+}
+
+/* Exceptions */
+
+enum { PAGE_FAULT = 14 };
+enum { PF_PRESENT = 1 << 0, PF_WRITE = 1 << 1, PF_USER = 1 << 2, PF_FETCH = 1 << 4 };
+
+static const struct {
+    uint8_t vector, signal, code;
+    bool is_done; /* the trap's value is the next instruction; otherwise it is any error code */
+} exceptions[] = {
+    [X86_TRAP_DIVIDE] = {0, SIGFPE, FPE_INTDIV, false},
+    [X86_TRAP_STEP] = {1, SIGTRAP, TRAP_TRACE, true},
+    [X86_TRAP_DEBUG] = {1, SIGTRAP, TRAP_BRKPT, true},
+    [X86_TRAP_BREAKPOINT] = {3, SIGTRAP, SI_KERNEL, true},
+    [X86_TRAP_OVERFLOW] = {4, SIGSEGV, SI_KERNEL, true},
+    [X86_TRAP_BOUND] = {5, SIGSEGV, SI_KERNEL, false},
+    [X86_TRAP_UNDEFINED] = {6, SIGILL, ILL_ILLOPN, false},
+    [X86_TRAP_NOT_PRESENT] = {11, SIGBUS, SI_KERNEL, false},
+    [X86_TRAP_STACK] = {12, SIGBUS, SI_KERNEL, false},
+    [X86_TRAP_PROTECTION] = {13, SIGSEGV, SI_KERNEL, false},
+    [X86_TRAP_X87] = {16, SIGFPE, 0, false},
+    [X86_TRAP_SIMD] = {19, SIGFPE, 0, false},
+};
+
+static int float_code(const X86Cpu *x86, X86Trap kind)
+{
+    /* In order of priority, with the bits that the x87's status word and MXCSR have for them. */
+    static const struct {
+        uint8_t bits, code;
+    } causes[] = {{0x01, FPE_FLTINV}, {0x04, FPE_FLTDIV}, {0x08, FPE_FLTOVF}, {0x12, FPE_FLTUND}, {0x20, FPE_FLTRES}};
+    uint64_t unmasked = kind == X86_TRAP_X87 ? x87_get(x86, X87_STATUS) & ~x87_get(x86, X87_CONTROL)
+                                             : x86_mxcsr(x86) & ~(x86_mxcsr(x86) >> X86_MXCSR_MASK_SHIFT);
+
+    for (size_t i = 0; i < COUNT_OF(causes); i++)
+        if (unmasked & causes[i].bits)
+            return causes[i].code;
+    return FPE_FLTUNK;
+}
+
+static void raise_exception(Thread *thread, X86Trap kind, uint64_t value)
+{
+    Cpu *cpu = thread->cpu;
+    int code = exceptions[kind].code ? exceptions[kind].code : float_code(x86_of(thread), kind);
+
+    if (exceptions[kind].is_done) {
+        cpu->at.pc = value;
+        cpu->executed += kind != X86_TRAP_STEP;
+    }
+    thread->last_trap.number = exceptions[kind].vector;
+    thread->last_trap.code = kind >= X86_TRAP_NOT_PRESENT && kind <= X86_TRAP_PROTECTION ? value : 0;
+    thread->last_trap.will_retry = !exceptions[kind].is_done;
+    signal_fault(thread, exceptions[kind].signal, code, code == SI_KERNEL ? 0 : cpu->at.pc, 0);
+}
+
+/* Memory faults. The engine reports only an address, so the instruction must tell the rest. */
+
+typedef struct {
+    bool writes, through_stack;
+} Access;
+
+/* An instruction that has two memory operands has an implicit one, whose address is in a register. */
+static bool is_near_base(const X86Cpu *x86, const ZydisDecodedOperand *operand, uint64_t address)
+{
+    uint64_t base = x86->r[ZydisRegisterGetId(operand->mem.base) & 15], size = operand->size / 8;
+
+    if (operand->mem.segment == ZYDIS_REGISTER_SS && operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+        base -= size;
+    return x86_wrap(&x86->cpu, address - base) < size;
+}
+
+static Access faulting_access(const X86Cpu *x86, uint64_t address)
+{
+    const Cpu *cpu = &x86->cpu;
+    uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH];
+    size_t size = sizeof bytes;
+    ZydisDecoder decoder;
+    ZydisDecodedInstruction in;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+    const ZydisDecodedOperand *culprit = NULL;
+
+    while (size && !memory_read(cpu->memory, cpu->at.pc, bytes, size))
+        size--;
+    ZydisDecoderInit(&decoder, x86_is_64(cpu) ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LONG_COMPAT_32,
+                     x86_is_64(cpu) ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
+    if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, bytes, size, &in, operands)))
+        return (Access){0};
+    for (const ZydisDecodedOperand *operand = operands; operand < operands + in.operand_count; operand++)
+        if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && (!culprit || is_near_base(x86, operand, address)))
+            culprit = operand;
+    return culprit ? (Access){culprit->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE,
+                              culprit->mem.base == ZYDIS_REGISTER_RSP || culprit->mem.base == ZYDIS_REGISTER_RBP}
+                   : (Access){0};
+}
+
+static void memory_fault(Thread *thread, Trap trap)
+{
+    enum { ADDRESS_BITS = 48 };
+    Access access = trap.kind == TRAP_FETCH ? (Access){0} : faulting_access(x86_of(thread), trap.value);
+    int64_t half = (int64_t)trap.value >> (ADDRESS_BITS - 1);
+
+    if (half != 0 && half != -1) {
+        raise_exception(thread, access.through_stack ? X86_TRAP_STACK : X86_TRAP_PROTECTION, 0);
+        return;
+    }
+
+    /* Linux does not let on which of its own pages are present. */
+    bool present = half || (trap.kind != TRAP_BUS &&
+                            memory_covers(thread->process->memory, trap.value, trap.value + 1, MEMORY_READ));
+
+    thread->last_trap.number = PAGE_FAULT;
+    thread->last_trap.code = PF_USER | (present ? PF_PRESENT : 0) | (access.writes ? PF_WRITE : 0) |
+                             (trap.kind == TRAP_FETCH ? PF_FETCH : 0);
+    thread->last_trap.address = trap.value;
+    thread->last_trap.will_retry = true;
+    signal_memory_fault(thread);
+}
+
+void x86_linux_trap(Thread *thread)
+{
+    Trap trap = thread->cpu->trap;
+
+    switch (trap.kind) {
+    case X86_TRAP_SYSCALL: call_by_syscall(thread); break;
+    case X86_TRAP_INT80: call_by_int80(thread); break;
+    case TRAP_ALIGNMENT: raise_exception(thread, X86_TRAP_PROTECTION, 0); break;
+    case TRAP_FETCH:
+    case TRAP_ACCESS:
+    case TRAP_BUS: memory_fault(thread, trap); break;
+    default: raise_exception(thread, trap.kind, trap.value); break;
+    }
+    thread->last_trap.will_retry = false;
+}
