@@ -56,7 +56,7 @@ typedef enum { REGISTER_INTEGER, REGISTER_FLOAT, REGISTER_STATUS, REGISTER_PC } 
 
 typedef struct {
     const char *name;
-    uint8_t bits;
+    uint16_t bits;
     uint8_t kind; /* a RegisterKind */
 } GuestRegister;
 

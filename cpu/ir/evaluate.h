@@ -37,6 +37,33 @@ static inline uint64_t ir_divide_signed(int64_t a, int64_t b)
     return b == 0 ? 0 : b == -1 ? -(uint64_t)a : (uint64_t)(a / b);
 }
 
+static inline uint64_t ir_compress(uint64_t value, uint64_t mask)
+{
+    uint64_t result = 0;
+
+    for (uint64_t bit = 1; mask; bit <<= 1, mask &= mask - 1)
+        result |= value & mask & -mask ? bit : 0;
+    return result;
+}
+
+static inline uint64_t ir_expand(uint64_t value, uint64_t mask)
+{
+    uint64_t result = 0;
+
+    for (; mask; value >>= 1, mask &= mask - 1)
+        result |= value & 1 ? mask & -mask : 0;
+    return result;
+}
+
+static inline uint32_t ir_crc32c(uint32_t remainder, uint64_t data, unsigned bytes)
+{
+    const uint32_t reflected_polynomial = 0x82f63b78;
+
+    for (unsigned i = 0; i < 8 * bytes; i++)
+        remainder = remainder >> 1 ^ ((remainder ^ data >> i) & 1 ? reflected_polynomial : 0);
+    return remainder;
+}
+
 static inline __attribute__((always_inline)) uint64_t ir_evaluate(IrCode code, IrType type, unsigned aux, uint64_t a,
                                                                   uint64_t b, uint64_t c)
 {
@@ -48,6 +75,7 @@ static inline __attribute__((always_inline)) uint64_t ir_evaluate(IrCode code, I
     case IR_SUB: return (a - b) & mask;
     case IR_MUL: return a * b & mask;
     case IR_MULHU: return (uint64_t)((unsigned __int128)a * b >> 64);
+    case IR_MULHS: return (uint64_t)((__int128)(int64_t)a * (int64_t)b >> 64);
     case IR_DIVU: return b & mask ? (a & mask) / (b & mask) : 0;
     case IR_DIVS: return ir_divide_signed((int64_t)sign_extend(a, bits), (int64_t)sign_extend(b, bits)) & mask;
     case IR_AND: return a & b & mask;
@@ -56,11 +84,18 @@ static inline __attribute__((always_inline)) uint64_t ir_evaluate(IrCode code, I
     case IR_SHL: return a << b % bits & mask;
     case IR_SHR: return (a & mask) >> b % bits;
     case IR_SAR: return (uint64_t)((int64_t)sign_extend(a, bits) >> b % bits) & mask;
+    case IR_ROR: return ((a & mask) >> b % bits | a << -b % bits) & mask;
+    case IR_BSWAP: return __builtin_bswap64(a) >> (64 - bits);
     case IR_SEXT: return sign_extend(a, aux) & mask;
     case IR_POPCOUNT: return (uint64_t)__builtin_popcountll(a & mask);
     case IR_CLZ: return a & mask ? (uint64_t)__builtin_clzll(a & mask) - (64 - bits) : bits;
+    case IR_CTZ: return a & mask ? (uint64_t)__builtin_ctzll(a) : bits;
+    case IR_COMPRESS: return ir_compress(a, b & mask);
+    case IR_EXPAND: return ir_expand(a, b & mask);
+    case IR_CRC32C: return ir_crc32c((uint32_t)a, b, aux);
     case IR_CMP: return ir_compare(aux, type, a, b);
-    case IR_FLAG: return flags_satisfy(flags_evaluate((FlagRecipe){a, b, c}, bits), aux);
+    case IR_FLAG: return flags_satisfy(flags_evaluate(a, b, c, bits), aux);
+    case IR_SETTLE: return flags_settle(a, b);
     case IR_SELECT: return (a ? b : c) & mask;
     case IR_BITCAST: return a & mask;
     case IR_FNEG: return a ^ 1ULL << (bits - 1);

@@ -1,95 +1,113 @@
+/* What a recipe means. */
 #include "cpu/ir/flags.h"
 
-#include "cpu/ir/fold.h"
+#include "cpu/ir/evaluate.h"
 
-unsigned flags_evaluate(FlagRecipe recipe, unsigned bits)
+static unsigned flag_if(bool holds, unsigned flag)
 {
-    uint64_t a = recipe.a, b = recipe.b, result = a, carries = b;
+    return holds ? flag : 0;
+}
 
-    if (recipe.kind == FLAGS_BITS)
-        return (bits == 64 ? a >> 4 : a) & 15;
-    if (recipe.kind == FLAGS_SUB) {
-        result = a - b;
-        carries = (~a & b) | ((~a | b) & result);
-    } else if (recipe.kind == FLAGS_ADD) {
-        result = a + b;
-        carries = (a & b) | ((a | b) & ~result);
+uint64_t flags_settle(uint64_t kind, uint64_t amendment)
+{
+    bool carry = amendment >> (kind >> FLAGS_CARRY_PLACE) % 64 & 1;
+    bool differs = amendment >> (kind >> FLAGS_DIFFERENCE_PLACE) % 64 & 1;
+
+    if (!(kind & FLAGS_AMENDED))
+        return kind;
+    return (kind & FLAGS_PLAIN) | FLAGS_AMENDED | flag_if(carry, FLAGS_SETTLED_C) |
+           flag_if(carry != differs, FLAGS_SETTLED_V);
+}
+
+static unsigned of_result(uint64_t result, unsigned bits)
+{
+    return flag_if(result >> (bits - 1) & 1, FLAG_N) | flag_if(!(result << (64 - bits)), FLAG_Z) |
+           flag_if(!__builtin_parity((uint8_t)result), FLAG_P);
+}
+
+static unsigned of_carries(uint64_t result, uint64_t carries, unsigned bits)
+{
+    return of_result(result, bits) | flag_if(carries >> (bits - 1) & 1, FLAG_C) |
+           flag_if((carries ^ carries << 1) >> (bits - 1) & 1, FLAG_V) | flag_if(carries & 8, FLAG_A);
+}
+
+static unsigned of_addition(uint64_t a, uint64_t b, unsigned bits)
+{
+    return of_carries(a + b, (a & b) | ((a | b) & ~(a + b)), bits);
+}
+
+static unsigned of_subtraction(uint64_t a, uint64_t b, unsigned bits)
+{
+    return of_carries(a - b, (~a & b) | ((~a | b) & (a - b)), bits);
+}
+
+static unsigned of_shift(FlagsKind operation, uint64_t a, uint64_t count, unsigned bits)
+{
+    IrCode code = operation == FLAGS_SHL ? IR_SHL : operation == FLAGS_SHR ? IR_SHR : IR_SAR;
+    IrType type = bits == 64 ? IR_I64 : IR_I32;
+    uint64_t result = ir_evaluate(code, type, 0, a, count, 0), before = ir_evaluate(code, type, 0, a, count - 1, 0);
+    bool carry = before >> (code == IR_SHL ? bits - 1 : 0) & 1;
+    bool overflow = (code == IR_SHL ? before ^ result : code == IR_SHR ? a : 0) >> (bits - 1) & 1;
+
+    return of_result(result, bits) | flag_if(carry, FLAG_C) | flag_if(overflow, FLAG_V);
+}
+
+static unsigned of_product(bool is_signed, uint64_t a, uint64_t b, unsigned bits)
+{
+    uint64_t mask = UINT64_MAX >> (64 - bits);
+    bool fits = is_signed ? (__int128)(int64_t)sign_extend(a, bits) * (int64_t)sign_extend(b, bits) ==
+                                (int64_t)sign_extend(a * b, bits)
+                          : (unsigned __int128)(a & mask) * (b & mask) <= mask;
+
+    return of_result(a * b, bits) | flag_if(!fits, FLAG_C | FLAG_V);
+}
+
+static unsigned of_operation(FlagsKind operation, uint64_t a, uint64_t b, unsigned bits)
+{
+    static const uint8_t orders[] = {
+        [FLOAT_EQUAL] = FLAG_Z, [FLOAT_LESS] = FLAG_C, [FLOAT_UNORDERED] = FLAG_Z | FLAG_C | FLAG_P};
+
+    switch (operation) {
+    case FLAGS_BITS:
+        a >>= bits == 64 ? 4 : 0;
+        return flag_if(a & 8, FLAG_N) | flag_if(a & 4, FLAG_Z) | flag_if(a & 2, FLAG_V) | flag_if(a & 1, FLAG_C);
+    case FLAGS_WORD: return (unsigned)a;
+    case FLAGS_ORDER: return orders[a % 4];
+    case FLAGS_SUB: return of_subtraction(a, b, bits);
+    case FLAGS_ADD: return of_addition(a, b, bits);
+    case FLAGS_DIFFERENCE: return of_subtraction(a + b, b, bits);
+    case FLAGS_SUM: return of_addition(a - b, b, bits);
+    case FLAGS_DECREMENT: return (of_subtraction(a + 1, 1, bits) & ~FLAG_C) | flag_if(b, FLAG_C);
+    case FLAGS_INCREMENT: return (of_addition(a - 1, 1, bits) & ~FLAG_C) | flag_if(b, FLAG_C);
+    case FLAGS_CARRIES: return of_carries(a, b, bits);
+    case FLAGS_AND: return of_result(a & b, bits);
+    case FLAGS_SCAN: return of_result(a, bits) | flag_if(!(b << (64 - bits)), FLAG_C);
+    case FLAGS_MUL_UNSIGNED:
+    case FLAGS_MUL_SIGNED: return of_product(operation == FLAGS_MUL_SIGNED, a, b, bits);
+    default: return of_shift(operation, a, b, bits);
     }
-    result <<= 64 - bits;
-    carries <<= 64 - bits;
-    return (result >> 63 ? FLAG_N : 0) | (result ? 0 : FLAG_Z) | ((carries ^ carries << 1) >> 63 ? FLAG_V : 0) |
-           (carries >> 63 ? FLAG_C : 0);
+}
+
+unsigned flags_evaluate(uint64_t kind, uint64_t a, uint64_t b, unsigned bits)
+{
+    unsigned own_bits = 64 - (kind & FLAGS_NARROWING);
+    unsigned flags = of_operation(kind & FLAGS_OPERATION, a, b, own_bits < bits ? own_bits : bits);
+
+    if (!(kind & FLAGS_AMENDED))
+        return flags;
+    return (flags & ~(FLAG_C | FLAG_V)) | flag_if(kind & FLAGS_SETTLED_C, FLAG_C) |
+           flag_if(kind & FLAGS_SETTLED_V, FLAG_V);
 }
 
 bool flags_satisfy(unsigned flags, Cond cond)
 {
     bool n = flags & FLAG_N, z = flags & FLAG_Z, v = flags & FLAG_V, c = flags & FLAG_C;
-    const bool holds[] = {z, c, c || z, n != v, z || n != v, n, v};
+    const bool holds[] = {z, c, c || z, n != v, z || n != v, n, v, flags & FLAG_P};
 
     return holds[cond / 2] != (cond & 1);
 }
 
-void ir_set_flags(Ir *ir, IrSlot recipe, FlagsKind kind, IrRef a, IrRef b)
+unsigned flags_nzvc(unsigned flags)
 {
-    ir_put(ir, IR_I64, recipe + offsetof(FlagRecipe, kind), ir_const(ir, kind));
-    ir_put(ir, IR_I64, recipe + offsetof(FlagRecipe, a), a);
-    ir_put(ir, IR_I64, recipe + offsetof(FlagRecipe, b), b);
-}
-
-IrRef ir_test_flags(Ir *ir, IrSlot recipe, Cond cond, IrType width)
-{
-    IrRef kind = ir_get(ir, IR_I64, recipe + offsetof(FlagRecipe, kind));
-    IrRef a = ir_get(ir, IR_I64, recipe + offsetof(FlagRecipe, a));
-    IrRef b = ir_get(ir, IR_I64, recipe + offsetof(FlagRecipe, b));
-
-    return ir_emit(ir, (IrOp){.code = IR_FLAG, .type = width, .args = {kind, a, b}, .aux = cond});
-}
-
-static IrRef top_bit(Ir *ir, IrType width, IrRef value)
-{
-    return ir_cmp(ir, COND_LT, width, value, ir_const(ir, 0));
-}
-
-/* One flag of a recipe whose kind is known. */
-static IrRef build_flag(Ir *ir, const IrOp *op, unsigned flag)
-{
-    uint64_t kind = ir->ops[op->args[0]].imm;
-    IrRef a = op->args[1], b = op->args[2];
-
-    if (kind == FLAGS_BITS)
-        return ir_cmp_imm(ir, COND_NE, ir_op_imm(ir, IR_AND, a, op->type == IR_I64 ? flag << 4 : flag), 0);
-
-    IrRef result = kind == FLAGS_CARRIES ? a : ir_op(ir, kind == FLAGS_ADD ? IR_ADD : IR_SUB, a, b);
-    if (flag == FLAG_N)
-        return top_bit(ir, op->type, result);
-    if (flag == FLAG_Z)
-        return ir_cmp(ir, COND_EQ, op->type, result, ir_const(ir, 0));
-    if (kind == FLAGS_CARRIES)
-        return top_bit(ir, op->type, flag == FLAG_C ? b : ir_op(ir, IR_XOR, b, ir_op_imm(ir, IR_SHL, b, 1)));
-    if (flag == FLAG_C)
-        return ir_cmp(ir, COND_LTU, op->type, kind == FLAGS_ADD ? result : a, b);
-
-    IrRef other = ir_op(ir, IR_XOR, b, kind == FLAGS_ADD ? result : a);
-    return top_bit(ir, op->type, ir_op(ir, IR_AND, ir_op(ir, IR_XOR, a, result), other));
-}
-
-static IrRef build_condition(Ir *ir, const IrOp *op, Cond cond)
-{
-    static const uint8_t sole_flag[] = {
-        [COND_EQ] = FLAG_Z, [COND_LTU] = FLAG_C, [COND_NEGATIVE] = FLAG_N, [COND_OVERFLOW] = FLAG_V};
-
-    if (sole_flag[cond])
-        return build_flag(ir, op, sole_flag[cond]);
-
-    IrRef below = build_flag(ir, op, cond == COND_LEU ? FLAG_C : FLAG_N);
-    if (cond != COND_LEU)
-        below = ir_op(ir, IR_XOR, below, build_flag(ir, op, FLAG_V));
-    return cond == COND_LT ? below : ir_op(ir, IR_OR, below, build_flag(ir, op, FLAG_Z));
-}
-
-IrRef fold_flag(Ir *ir, const IrOp *op)
-{
-    if (ir->ops[op->args[0]].imm == FLAGS_SUB && op->aux < COND_NEGATIVE)
-        return ir_cmp(ir, op->aux, op->type, op->args[1], op->args[2]);
-    return ir_op_imm(ir, IR_XOR, build_condition(ir, op, op->aux & ~1U), op->aux & 1);
+    return flag_if(flags & FLAG_N, 8) | flag_if(flags & FLAG_Z, 4) | flag_if(flags & FLAG_V, 2) | (flags & FLAG_C);
 }

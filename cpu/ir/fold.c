@@ -236,7 +236,8 @@ IrRef fold(Ir *ir, IrOp *op)
     case IR_VECTOR: return fold_vector(ir, op);
     case IR_LOW_HALF: return fold_low_half(ir, op);
     case IR_BITCAST: return fold_bitcast(ir, op);
-    case IR_FLAG: return ir_is_const(ir, args[0]) ? fold_flag(ir, op) : IR_NONE;
+    case IR_FLAG: return fold_flag(ir, op);
+    case IR_SETTLE: return ir->bits[args[0]].zeros & FLAGS_AMENDED ? args[0] : IR_NONE;
     case IR_SELECT: return fold_select(ir, op);
     case IR_SEXT:
         if (op->type == IR_I64 && is_sign_extended(ir, args[0], op->aux))

@@ -7,7 +7,7 @@
 IrRef fold(Ir *ir, IrOp *op);
 /* Moves what it can of a memory operation's address into its displacement. */
 void fold_address(const Ir *ir, IrOp *op);
-/* Expands an IR_FLAG whose kind is a constant. */
+/* Expands an IR_FLAG if enough is known of its kind, and otherwise returns IR_NONE. */
 IrRef fold_flag(Ir *ir, const IrOp *op);
 /* The same as fold, for IR_VECTOR and IR_LOW_HALF. */
 IrRef fold_vector(Ir *ir, IrOp *op);

@@ -146,6 +146,11 @@ static inline unsigned ir_type_size(IrType type)
     return (const uint8_t[]){8, 4, 2, 1, 4, 8, 16, 32, 16}[type];
 }
 
+static inline IrType ir_integer_type(unsigned bits)
+{
+    return bits == 64 ? IR_I64 : bits == 32 ? IR_I32 : bits == 16 ? IR_I16 : IR_I8;
+}
+
 /* Every integer value has 64 bits, whatever the width of the operation that made it. */
 static inline IrType ir_result_type(const IrOp *op)
 {
@@ -327,8 +332,13 @@ static inline void ir_slide(Ir *ir, int slots, IrSlot limit, const IrHelper *hel
 }
 
 /* `recipe` is the slot of a FlagRecipe. */
-void ir_set_flags(Ir *ir, IrSlot recipe, FlagsKind kind, IrRef a, IrRef b);
+void ir_set_flags(Ir *ir, IrSlot recipe, uint64_t kind, IrRef a, IrRef b);
 IrRef ir_test_flags(Ir *ir, IrSlot recipe, Cond cond, IrType width);
+/* Makes C the bit `carry` of the amendment, and V its xor with the bit `difference`. A guest that amends recipes reads
+ * them with the next two functions. */
+void ir_amend_flags(Ir *ir, IrSlot recipe, IrRef amendment, unsigned carry, unsigned difference);
+IrRef ir_test_amended_flags(Ir *ir, IrSlot recipe, Cond cond);
+IrRef ir_flags_word(Ir *ir, IrSlot recipe);
 
 /* Writes one operation as text. */
 void ir_print(const Ir *ir, IrRef ref, char text[GUEST_TEXT_SIZE]);

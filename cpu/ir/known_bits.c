@@ -67,6 +67,7 @@ static IrBits wide_bits(const Ir *ir, const IrOp *op)
     case IR_DIVU: return (IrBits){~low_bits(significant_bits(a)), 0};
     case IR_SEXT: return shifted_bits(op, a, 0);
     case IR_POPCOUNT:
+    case IR_CTZ:
     case IR_CLZ: return (IrBits){~low_bits(7), 0};
     case IR_CMP:
     case IR_FLAG: return (IrBits){~low_bits(1), 0};

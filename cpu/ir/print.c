@@ -10,8 +10,8 @@ static const char names[][16] = {
 };
 static const char type_names[][6] = {"", ".i32", ".i16", ".i8", ".f32", ".f64", ".v128", ".v256", ".f80"};
 static const char lane_names[][4] = {"i8", "i16", "i32", "i64", "f32", "f64"};
-static const char cond_names[][4] = {"eq", "ne", "ltu", "geu", "leu", "gtu", "lt",
-                                     "ge", "le", "gt",  "neg", "pos", "vs",  "vc"};
+static const char cond_names[][4] = {"eq", "ne", "ltu", "geu", "leu", "gtu", "lt", "ge",
+                                     "le", "gt", "neg", "pos", "vs",  "vc",  "pe", "po"};
 
 static void print_details(FILE *out, const IrOp *op)
 {

@@ -25,7 +25,7 @@ void sparc_set_pc(SparcCpu *sparc, uint64_t pc, uint64_t npc)
 
 void sparc_set_ccr(SparcCpu *sparc, unsigned ccr)
 {
-    sparc->cc = (FlagRecipe){FLAGS_BITS, ccr, 0};
+    sparc->cc = (FlagRecipe){.kind = FLAGS_BITS, .a = ccr};
 }
 
 void sparc_set_asi(SparcCpu *sparc, unsigned asi)

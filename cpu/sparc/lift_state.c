@@ -22,7 +22,7 @@ static void refuse(SparcLift *s, unsigned asr)
 static uint64_t evaluate_ccr(Cpu *cpu, uint64_t kind, uint64_t a, uint64_t b)
 {
     (void)cpu;
-    return flags_evaluate((FlagRecipe){kind, a, b}, 64) << 4 | flags_evaluate((FlagRecipe){kind, a, b}, 32);
+    return flags_nzvc(flags_evaluate(kind, a, b, 64)) << 4 | flags_nzvc(flags_evaluate(kind, a, b, 32));
 }
 
 unsigned sparc_ccr(const SparcCpu *sparc)

@@ -19,6 +19,7 @@ typedef struct {
     uint64_t next;                       /* the address of the next instruction */
     IrRef next_mode;                     /* set by an instruction whose effect on the mode is known only at run time */
     IrRef address;                       /* of the memory operand, once it has been worked out */
+    bool is_exhausted;                   /* it started in X86_MODE_EXHAUSTED */
 } X86Lift;
 
 #define INSN(mnemonic, routine, parameter) void routine(X86Lift *s);
@@ -32,6 +33,7 @@ void x86_lift(Lifter *lifter);
 
 /* Ends the block with a trap of this instruction. */
 void x86_trap(X86Lift *s, X86Trap kind, uint64_t value);
+void x86_trap_if(X86Lift *s, IrRef condition, X86Trap kind);
 void x86_lift_undefined(X86Lift *s);
 /* Ends the block with an IR_JUMP, IR_CALL or IR_RETURN. */
 void x86_jump(X86Lift *s, IrCode code, IrRef target);

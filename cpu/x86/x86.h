@@ -61,17 +61,23 @@ enum {
 
 /* Location.mode */
 enum {
+    /* Before a repeated string instruction, one of these says whether its count is zero. */
+    X86_MODE_REPEATING = 1 << 0,
+    X86_MODE_EXHAUSTED = 1 << 1,
+    X86_MODE_SEGMENTED = 1 << 2, /* in 32-bit mode, ds, es or ss is not the flat data segment */
     X86_MODE_MMX = 1 << 10,      /* the last instruction to use the x87's registers was an MMX one */
     X86_MODE_X87_CARE = 1 << 11, /* an x87 exception is unmasked */
     X86_MODE_X87 = X86_MODE_MMX | X86_MODE_X87_CARE,
     X86_MODE_SSE_CARE = 1 << 12, /* an SSE exception is unmasked */
     X86_MODE_DF = 1 << 13,
     X86_MODE_TF = 1 << 14,
-    X86_MODE_STEPPED = 1 << 15, /* X86_TRAP_STEP is due; x86_set_eflags clears this */
+    X86_MODE_STEPPED = 1 << 15,                                                    /* X86_TRAP_STEP is due */
+    X86_MODE_PASSING = X86_MODE_REPEATING | X86_MODE_EXHAUSTED | X86_MODE_STEPPED, /* x86_set_eflags clears these */
 };
 
 /* The descriptor table is Linux's: flat segments, and three entries that each thread may fill. */
 enum { X86_CODE32_SELECTOR = 0x23, X86_DATA_SELECTOR = 0x2b, X86_CODE64_SELECTOR = 0x33 };
+enum { X86_SELECTOR_LEVEL = 3 }; /* the privilege bits, all of which user code has set */
 enum { X86_TLS_FIRST = 12, X86_TLS_ENTRIES = 3 };
 
 typedef struct {
@@ -132,6 +138,8 @@ void x86_cpuid(const Cpu *cpu, uint32_t leaf, uint32_t subleaf, uint32_t result[
 /* The state components that XSAVE manages. */
 uint64_t x86_xcr0(uint64_t features);
 
+/* Decodes as this processor does. */
+X86DecodeResult x86_decode_for(const Cpu *cpu, const uint8_t *bytes, size_t size, X86Decoded *decoded);
 /* Whether any form of the mnemonic runs. */
 bool x86_is_implemented(ZydisMnemonic mnemonic);
 /* The features that an instruction needs. One that no model has needs X86_UNSUPPORTED. */

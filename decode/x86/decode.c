@@ -1,5 +1,8 @@
 #include "decode/x86/decode.h"
 
+#include <stdio.h>
+#include <string.h>
+
 X86DecodeResult x86_decode(const uint8_t *bytes, size_t size, unsigned bits, unsigned without, X86Decoded *decoded)
 {
     /* With MPX and CLDEMOTE off, their instructions are the hints that they are on a processor without them. */
@@ -38,6 +41,7 @@ void x86_print(const X86Decoded *decoded, uint64_t pc, char text[X86_TEXT_SIZE])
         {ZYDIS_FORMATTER_PROP_IMM_PADDING, ZYDIS_PADDING_DISABLED},
     };
     ZydisFormatter formatter;
+    char comment[X86_SHUFFLE_COMMENT_SIZE];
 
     ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_INTEL);
     for (size_t i = 0; i < sizeof style / sizeof *style; i++)
@@ -45,4 +49,6 @@ void x86_print(const X86Decoded *decoded, uint64_t pc, char text[X86_TEXT_SIZE])
     text[0] = '\0';
     ZydisFormatterFormatInstruction(&formatter, &decoded->in, decoded->operands, decoded->in.operand_count_visible,
                                     text, X86_TEXT_SIZE, pc, NULL);
+    if (x86_shuffle_comment(&decoded->in, decoded->operands, comment))
+        snprintf(text + strlen(text), X86_TEXT_SIZE - strlen(text), "  # %s", comment);
 }

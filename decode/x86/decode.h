@@ -2,8 +2,9 @@
 #pragma once
 
 #include "decode/x86/encode.h"
+#include "decode/x86/shuffle.h"
 
-enum { X86_TEXT_SIZE = 160 };
+enum { X86_TEXT_SIZE = 160 + X86_SHUFFLE_COMMENT_SIZE };
 
 /* Only the operands that the text shows are decoded: there are `in.operand_count_visible` of them. */
 typedef struct {
@@ -18,4 +19,5 @@ enum { X86_WITHOUT_LZCNT = 1 << 0, X86_WITHOUT_TZCNT = 1 << 1 };
 
 /* `bits` is 32 or 64, and `without` is a set of X86_WITHOUT bits. */
 X86DecodeResult x86_decode(const uint8_t *bytes, size_t size, unsigned bits, unsigned without, X86Decoded *decoded);
+/* A constant shuffle gets a comment that says what it does. */
 void x86_print(const X86Decoded *decoded, uint64_t pc, char text[X86_TEXT_SIZE]);

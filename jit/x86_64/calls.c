@@ -68,32 +68,69 @@ static void emit_slide(Emitter *e, const IrOp *op)
     alloc_slide(&e->a, op->aux);
 }
 
-/* The kind's operand also carries the condition, and above that the width. */
+/* Above the kind, its operand carries the condition and then the type. */
+enum { CONDITION_PLACE = FLAGS_KIND_BITS, TYPE_PLACE = CONDITION_PLACE + 4 };
+
 static uint64_t test_flags(Cpu *cpu, uint64_t kind, uint64_t a, uint64_t b)
 {
     (void)cpu;
-    return flags_satisfy(flags_evaluate((FlagRecipe){kind & 0xff, a, b}, kind >> 16 & 0xff), kind >> 8 & 0xff);
+    return flags_satisfy(flags_evaluate(kind, a, b, 8 * ir_type_size(kind >> TYPE_PLACE)),
+                         (kind >> CONDITION_PLACE) % 16);
 }
 
-/* Flags of an unknown kind nearly always come from a subtraction. */
+/* Flags of an unknown kind nearly always come from a subtraction. Narrow operands are compared at the top of the word,
+ * where only their parity is lost. */
 static void emit_flag(Emitter *e, const IrOp *op)
 {
     static const IrHelper helper = {"test_flags", test_flags};
-    static const uint8_t conds[] = {CC_E,  CC_NE, CC_B, CC_AE, CC_BE, CC_A, CC_L,
-                                    CC_GE, CC_LE, CC_G, CC_S,  CC_NS, CC_O, CC_NO};
+    static const uint8_t conds[] = {CC_E,  CC_NE, CC_B, CC_AE, CC_BE, CC_A,  CC_L, CC_GE,
+                                    CC_LE, CC_G,  CC_S, CC_NS, CC_O,  CC_NO, CC_P, CC_NP};
+    bool may_be_narrow = op->type == IR_I64 && op->aux < COND_PARITY;
     unsigned size = ir_type_size(op->type);
-    int kind = alloc_use(&e->a, op->args[0]), a = alloc_use(&e->a, op->args[1]);
-    Place b = alloc_use_any(&e->a, op->args[2]);
-    HostCall call = describe_call(e, op, &helper);
 
-    ASM(&e->as, LEA, sized(RAX, 4), mem(kind, op->aux << 8 | 8 * size << 16, 8));
+    if (may_be_narrow)
+        alloc_clobber(&e->a, RDX);
+
+    int kind = alloc_use(&e->a, op->args[0]), a = alloc_use(&e->a, op->args[1]), b = alloc_use(&e->a, op->args[2]);
+    HostCall call = describe_call(e, op, &helper);
+    int32_t request = (int32_t)(op->aux << CONDITION_PLACE | op->type << TYPE_PLACE);
+
     call.arguments[0] = register_place(RAX, IR_I64);
     call.arguments[1] = register_place(a, IR_I64);
-    ASM(&e->as, CMP, sized(kind, 4), imm(FLAGS_SUB));
+    call.arguments[2] = register_place(b, IR_I64);
+    ASM(&e->as, LEA, sized(RAX, 4), mem(kind, -FLAGS_SUB, 8));
+    ASM(&e->as, CMP, sized(RAX, 4), imm(may_be_narrow ? FLAGS_NARROWING : 0));
+    ASM(&e->as, LEA, sized(RAX, 4), mem(kind, request, 8));
+
+    Stub *stub = add_stub(e, STUB_CALL, assemble_jump(&e->as, CC_A, NULL), (JitSite){0});
+    if (may_be_narrow) {
+        ASM(&e->as, SHLX, whole(RAX), whole(a), whole(kind));
+        ASM(&e->as, SHLX, whole(RDX), whole(b), whole(kind));
+        a = RAX;
+        b = RDX;
+    }
+    ASM(&e->as, CMP, sized(a, size), sized(b, size));
+    ASM_AS(&e->as, set_mnemonic(conds[op->aux]), sized(RAX, 1));
+    stub->call = call;
+    stub->back = e->as.next;
+}
+
+static uint64_t settle(Cpu *cpu, uint64_t kind, uint64_t amendment, uint64_t unused)
+{
+    (void)cpu, (void)unused;
+    return flags_settle(kind, amendment);
+}
+
+static void emit_settle(Emitter *e, const IrOp *op)
+{
+    static const IrHelper helper = {"settle", settle};
+    Place kind = alloc_use_any(&e->a, op->args[0]);
+    HostCall call = describe_call(e, op, &helper);
+
+    emit_move(e, RAX, kind, 4);
+    ASM(&e->as, TEST, sized(RAX, 4), imm(FLAGS_AMENDED));
 
     Stub *stub = add_stub(e, STUB_CALL, assemble_jump(&e->as, CC_NE, NULL), (JitSite){0});
-    ASM(&e->as, CMP, sized(a, size), source_at(e, b, size));
-    ASM_AS(&e->as, set_mnemonic(conds[op->aux]), sized(RAX, 1));
     stub->call = call;
     stub->back = e->as.next;
 }
@@ -127,6 +164,8 @@ void emit_call(Emitter *e, const IrOp *op)
     }
     if (op->code == IR_FLAG)
         emit_flag(e, op);
+    else if (op->code == IR_SETTLE)
+        emit_settle(e, op);
     else
         emit_helper(e, op);
     /* Taking the result can write back only registers, which leaves rax alone. */

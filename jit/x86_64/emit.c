@@ -183,6 +183,7 @@ static void emit_operation(Emitter *e, const IrOp *op)
     case IR_LOAD ... IR_FENCE:
     case IR_ASSUME: emit_memory(e, op); break;
     case IR_FLAG:
+    case IR_SETTLE:
     case IR_COMPUTE ... IR_SLIDE: emit_call(e, op); break;
     default: emit_control(e, op);
     }

@@ -215,6 +215,58 @@ static void emit_unary(Emitter *e, const IrOp *op, ZydisMnemonic mnemonic)
     ASM_AS(&e->as, mnemonic, sized(result, size), operand_at(e, source, size));
 }
 
+static void emit_rotate(Emitter *e, const IrOp *op)
+{
+    unsigned size = ir_type_size(op->type);
+    bool by_constant = ir_is_const(e->ir, op->args[1]);
+
+    if (!by_constant)
+        alloc_clobber(&e->a, RCX);
+
+    Place source = take_variable(e, op->args[0]), count = alloc_use_any(&e->a, op->args[1]);
+    int result = alloc_result(&e->a, op->args[0]);
+    if (by_constant) {
+        ASM(&e->as, RORX, sized(result, size), operand_at(e, source, size), imm(count.constant & (8 * size - 1)));
+        return;
+    }
+    emit_move(e, RAX, source, size);
+    emit_move(e, RCX, count, 4);
+    ASM(&e->as, ROR, sized(RAX, size), sized(RCX, 1));
+    ASM(&e->as, MOV, sized(result, size), sized(RAX, size));
+}
+
+static void emit_bswap(Emitter *e, const IrOp *op)
+{
+    Place source = alloc_use_any(&e->a, op->args[0]);
+    int result = alloc_result(&e->a, op->args[0]);
+
+    emit_move(e, result, source, ir_type_size(op->type));
+    ASM(&e->as, BSWAP, sized(result, ir_type_size(op->type)));
+}
+
+static void emit_masked(Emitter *e, const IrOp *op, ZydisMnemonic mnemonic)
+{
+    unsigned size = ir_type_size(op->type);
+    int source = alloc_use(&e->a, op->args[0]);
+    Place mask = take_variable(e, op->args[1]);
+    int result = alloc_result(&e->a, op->args[0]);
+
+    ASM_AS(&e->as, mnemonic, sized(result, size), sized(source, size), operand_at(e, mask, size));
+}
+
+static void emit_crc(Emitter *e, const IrOp *op)
+{
+    Place remainder = alloc_use_any(&e->a, op->args[0]), data = take_variable(e, op->args[1]);
+    int result = alloc_result(&e->a, op->args[0]);
+
+    if (is_register(data, result)) {
+        emit_move(e, RAX, data, 8);
+        data = register_place(RAX, IR_I64);
+    }
+    emit_move(e, result, remainder, 4);
+    ASM(&e->as, CRC32, sized(result, op->aux == 8 ? 8 : 4), operand_at(e, data, op->aux));
+}
+
 static void emit_count(Emitter *e)
 {
     int result = alloc_result(&e->a, IR_NONE);
@@ -232,6 +284,7 @@ void emit_integer(Emitter *e, const IrOp *op)
     case IR_SUB: emit_arithmetic(e, op, ZYDIS_MNEMONIC_SUB); break;
     case IR_MUL: emit_arithmetic(e, op, ZYDIS_MNEMONIC_IMUL); break;
     case IR_MULHU: emit_wide(e, op, ZYDIS_MNEMONIC_MUL, RDX); break;
+    case IR_MULHS: emit_wide(e, op, ZYDIS_MNEMONIC_IMUL, RDX); break;
     case IR_DIVU: emit_wide(e, op, ZYDIS_MNEMONIC_DIV, RAX); break;
     case IR_DIVS: emit_wide(e, op, ZYDIS_MNEMONIC_IDIV, RAX); break;
     case IR_AND: emit_and(e, op); break;
@@ -240,9 +293,15 @@ void emit_integer(Emitter *e, const IrOp *op)
     case IR_SHL: emit_shift(e, op, ZYDIS_MNEMONIC_SHL, ZYDIS_MNEMONIC_SHLX); break;
     case IR_SHR: emit_shift(e, op, ZYDIS_MNEMONIC_SHR, ZYDIS_MNEMONIC_SHRX); break;
     case IR_SAR: emit_shift(e, op, ZYDIS_MNEMONIC_SAR, ZYDIS_MNEMONIC_SARX); break;
+    case IR_ROR: emit_rotate(e, op); break;
+    case IR_BSWAP: emit_bswap(e, op); break;
     case IR_SEXT: emit_extension(e, op, op->aux / 8, true); break;
     case IR_POPCOUNT: emit_unary(e, op, ZYDIS_MNEMONIC_POPCNT); break;
     case IR_CLZ: emit_unary(e, op, ZYDIS_MNEMONIC_LZCNT); break;
+    case IR_CTZ: emit_unary(e, op, ZYDIS_MNEMONIC_TZCNT); break;
+    case IR_COMPRESS: emit_masked(e, op, ZYDIS_MNEMONIC_PEXT); break;
+    case IR_EXPAND: emit_masked(e, op, ZYDIS_MNEMONIC_PDEP); break;
+    case IR_CRC32C: emit_crc(e, op); break;
     case IR_CMP: emit_compare(e, op); break;
     default: emit_select(e, op);
     }

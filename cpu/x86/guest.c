@@ -1,0 +1,170 @@
+/* x86 as the rest of Tercet sees it. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cpu/x86/integer.h"
+#include "cpu/x86/registers.h"
+#include "cpu/x86/xsave.h"
+
+static void reset(Cpu *cpu)
+{
+    X86Cpu *x86 = (X86Cpu *)cpu;
+
+    x86->segments[X86_CS].selector = x86_is_64(cpu) ? X86_CODE64_SELECTOR : X86_CODE32_SELECTOR;
+    x86->segments[X86_SS].selector = X86_DATA_SELECTOR;
+    x86->segments[X86_DS].selector = x86->segments[X86_ES].selector = x86_is_64(cpu) ? 0 : X86_DATA_SELECTOR;
+    x86_set_eflags(x86, 0);
+    x86_reset_xstate(x86);
+}
+
+X86DecodeResult x86_decode_for(const Cpu *cpu, const uint8_t *bytes, size_t size, X86Decoded *decoded)
+{
+    unsigned without = (cpu->features & X86_HAS(LZCNT) ? 0 : X86_WITHOUT_LZCNT) |
+                       (cpu->features & X86_HAS(BMI1) ? 0 : X86_WITHOUT_TZCNT);
+
+    return x86_decode(bytes, size, cpu->guest->address_bits, without, decoded);
+}
+
+static bool read_insn(const Cpu *cpu, uint64_t pc, X86Decoded *decoded)
+{
+    uint8_t bytes[X86_MAX_LENGTH];
+    size_t size = sizeof bytes;
+
+    while (size && !memory_read(cpu->memory, pc, bytes, size))
+        size--;
+    return x86_decode_for(cpu, bytes, size, decoded) == X86_DECODED;
+}
+
+static size_t disassemble(const Cpu *cpu, uint64_t pc, char text[GUEST_TEXT_SIZE])
+{
+    X86Decoded decoded;
+    char whole[X86_TEXT_SIZE];
+
+    if (!read_insn(cpu, pc, &decoded)) {
+        snprintf(text, GUEST_TEXT_SIZE, "(bad)");
+        return memory_read(cpu->memory, pc, whole, 1);
+    }
+    x86_print(&decoded, pc, whole);
+    snprintf(text, GUEST_TEXT_SIZE, "%.*s", GUEST_TEXT_SIZE - 1, whole);
+    return decoded.in.length;
+}
+
+static void describe_undefined(const Cpu *cpu, char text[GUEST_TEXT_SIZE])
+{
+    static const char names[][12] = {
+#define FEATURE(id, name, leaf, subleaf, reg, bit) name,
+#include "cpu/x86/features.def"
+#undef FEATURE
+    };
+    X86Decoded decoded;
+
+    if (!read_insn(cpu, cpu->at.pc, &decoded)) {
+        snprintf(text, GUEST_TEXT_SIZE, "illegal instruction");
+        return;
+    }
+
+    const char *mnemonic = ZydisMnemonicGetString(decoded.in.mnemonic);
+    uint64_t missing = x86_needed_features(&decoded.in) & ~cpu->features;
+    if (missing & X86_UNSUPPORTED)
+        snprintf(text, GUEST_TEXT_SIZE, "illegal instruction %s: it needs %s, which Tercet lacks", mnemonic,
+                 ZydisISASetGetString(decoded.in.meta.isa_set));
+    else if (missing)
+        snprintf(text, GUEST_TEXT_SIZE, "illegal instruction %s: it needs %s, which this processor lacks", mnemonic,
+                 names[__builtin_ctzll(missing)]);
+    else
+        snprintf(text, GUEST_TEXT_SIZE, "illegal instruction %s%s", mnemonic,
+                 x86_is_implemented(decoded.in.mnemonic) ? "" : ", which Tercet does not implement");
+}
+
+static void describe_trap(const Cpu *cpu, char text[GUEST_TEXT_SIZE])
+{
+    const char *format = "system call";
+
+    switch ((X86Trap)cpu->trap.kind) {
+    case X86_TRAP_DIVIDE: format = "integer division by zero, or a quotient that does not fit"; break;
+    case X86_TRAP_STEP: format = "single-step trap"; break;
+    case X86_TRAP_DEBUG: format = "debug trap"; break;
+    case X86_TRAP_BREAKPOINT: format = "breakpoint"; break;
+    case X86_TRAP_OVERFLOW: format = "overflow trap"; break;
+    case X86_TRAP_BOUND: format = "index out of bounds"; break;
+    case X86_TRAP_UNDEFINED: describe_undefined(cpu, text); return;
+    case X86_TRAP_NOT_PRESENT: format = "segment 0x%" PRIx64 " is not present"; break;
+    case X86_TRAP_STACK: format = "stack segment 0x%" PRIx64 " is not present"; break;
+    case X86_TRAP_PROTECTION: format = "general protection fault, with error code 0x%" PRIx64; break;
+    case X86_TRAP_X87: format = "unmasked x87 exception"; break;
+    case X86_TRAP_SIMD: format = "unmasked SSE exception"; break;
+    case X86_TRAP_SYSCALL:
+    case X86_TRAP_INT80: break;
+    }
+    snprintf(text, GUEST_TEXT_SIZE, format, cpu->trap.value);
+}
+
+static bool read_word(const Cpu *cpu, uint64_t address, uint64_t *word)
+{
+    *word = 0;
+    return memory_read(cpu->memory, address, word, cpu->guest->address_bits / 8);
+}
+
+/* The start of the call that ends at an address, or 0 if there is none. */
+static uint64_t call_before(const Cpu *cpu, uint64_t address)
+{
+    static const uint8_t likeliest_first[] = {5, 6, 2, 3, 4, 7, 8};
+    X86Decoded decoded;
+
+    for (size_t i = 0; i < sizeof likeliest_first; i++) {
+        uint64_t start = address - likeliest_first[i];
+
+        if (read_insn(cpu, start, &decoded) && decoded.in.mnemonic == ZYDIS_MNEMONIC_CALL &&
+            decoded.in.length == likeliest_first[i])
+            return start;
+    }
+    return 0;
+}
+
+/* A function that has pushed nothing has its return address on top of the stack. The others are found only if they keep
+ * a frame pointer. */
+static size_t backtrace(const Cpu *cpu, uint64_t *pcs, size_t capacity)
+{
+    const uint64_t *r = ((const X86Cpu *)cpu)->r;
+    uint64_t frame = r[X86_RBP], least = r[X86_RSP], link;
+    size_t count = 0;
+
+    if (count < capacity)
+        pcs[count++] = cpu->at.pc;
+    if (count < capacity && read_word(cpu, least, &link) && (pcs[count] = call_before(cpu, link)))
+        count++;
+    while (count < capacity && frame >= least && read_word(cpu, frame + cpu->guest->address_bits / 8, &link) &&
+           (pcs[count] = call_before(cpu, link))) {
+        count++;
+        least = frame + 1;
+        read_word(cpu, frame, &frame);
+    }
+    return count;
+}
+
+#define V1 (X86_HAS(MMX) | X86_HAS(FXSR) | X86_HAS(SSE) | X86_HAS(SSE2) | X86_HAS(CLFLUSH))
+#define V2                                                                                                     \
+    (V1 | X86_HAS(SSE3) | X86_HAS(SSSE3) | X86_HAS(SSE41) | X86_HAS(SSE42) | X86_HAS(POPCNT) | X86_HAS(CX16) | \
+     X86_HAS(LAHF))
+#define V3                                                                                               \
+    (V2 | X86_HAS(XSAVE) | X86_HAS(AVX) | X86_HAS(AVX2) | X86_HAS(FMA) | X86_HAS(F16C) | X86_HAS(BMI1) | \
+     X86_HAS(BMI2) | X86_HAS(LZCNT) | X86_HAS(MOVBE))
+#define ALL ((1ULL << X86_FEATURE_COUNT) - 1)
+
+static const CpuModel models_32[] = {
+    {"max", ALL}, {"i686", 0}, {"x86-64-v1", V1}, {"x86-64-v2", V2}, {"x86-64-v3", V3}, {NULL, 0},
+};
+static const CpuModel models_64[] = {{"max", ALL}, {"x86-64-v1", V1}, {"x86-64-v2", V2}, {"x86-64-v3", V3}, {NULL, 0}};
+
+#define X86_GUEST(guest_name, bits)                                                                                 \
+    {                                                                                                               \
+        .name = (guest_name), .cpu_size = sizeof(X86Cpu), .address_bits = (bits),                                   \
+        .float_policy = {FLOAT_NAN_FIRST, false, true}, .models = models_##bits, .registers = x86_registers_##bits, \
+        .register_count = X86_REGISTER_COUNT_##bits, .reset = reset, .lift = x86_lift,                              \
+        .read_register = x86_read_register, .write_register = x86_write_register, .disassemble = disassemble,       \
+        .describe_trap = describe_trap, .backtrace = backtrace,                                                     \
+    }
+
+const Guest i386_guest = X86_GUEST("i386", 32);
+const Guest x86_64_guest = X86_GUEST("x86_64", 64);

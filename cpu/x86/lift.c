@@ -1,0 +1,124 @@
+/* Fetches an instruction, hands it to its row's routine, and moves on to the next. */
+#include "cpu/x86/integer.h"
+
+void x86_trap(X86Lift *s, X86Trap kind, uint64_t value)
+{
+    lift_trap(s->lifter, kind, ir_const(s->ir, value));
+}
+
+void x86_trap_if(X86Lift *s, IrRef condition, X86Trap kind)
+{
+    ir_trap_if(s->ir, condition, kind, ir_const(s->ir, 0));
+}
+
+void x86_lift_undefined(X86Lift *s)
+{
+    x86_trap(s, X86_TRAP_UNDEFINED, 0);
+}
+
+void x86_lift_privileged(X86Lift *s)
+{
+    x86_trap(s, X86_TRAP_PROTECTION, 0);
+}
+
+static IrRef next_mode(X86Lift *s)
+{
+    return s->next_mode ? s->next_mode : ir_const(s->ir, s->lifter->mode);
+}
+
+void x86_jump(X86Lift *s, IrCode code, IrRef target)
+{
+    ir_emit(s->ir, (IrOp){.code = code, .args = {target, IR_NONE, next_mode(s)}, .imm = code == IR_CALL ? s->next : 0});
+    s->lifter->ended = true;
+}
+
+void x86_branch(X86Lift *s, IrRef condition, uint64_t target, uint32_t mode)
+{
+    IrRef taken = ir_const(s->ir, target), onward = ir_const(s->ir, s->next), onward_mode = next_mode(s);
+
+    ir_emit(s->ir, (IrOp){.code = IR_BRANCH, .args = {condition, taken}, .aux = mode});
+    ir_emit(s->ir, (IrOp){.code = IR_JUMP, .args = {onward, IR_NONE, onward_mode}});
+    s->lifter->ended = true;
+}
+
+static bool names_mmx(const X86Lift *s)
+{
+    return (x86_operand_count(s) > 0 && x86_is_mmx(s, 0)) || (x86_operand_count(s) > 1 && x86_is_mmx(s, 1));
+}
+
+static void dispatch(X86Lift *s)
+{
+    const X86Row *row = &x86_rows[s->in->mnemonic];
+
+    s->parameter = row->parameter;
+    if (x86_needed_features(s->in) & ~s->lifter->cpu->features) {
+        x86_lift_undefined(s);
+    } else if (s->in->attributes & ZYDIS_ATTRIB_IS_PRIVILEGED) {
+        x86_lift_privileged(s);
+    } else if (s->in->meta.category == ZYDIS_CATEGORY_STRINGOP) {
+        x86_lift_string(s);
+    } else if (!row->routine) {
+        x86_lift_undefined(s);
+    } else if (names_mmx(s)) {
+        x86_before_mmx(s);
+        row->routine(s);
+        x86_after_mmx(s);
+    } else {
+        row->routine(s);
+    }
+}
+
+static void lift_decoded(X86Lift *s, const uint8_t *bytes)
+{
+    Lifter *lifter = s->lifter;
+
+    s->next = x86_wrap(lifter->cpu, lifter->pc + s->in->length);
+    if (s->in->meta.category == ZYDIS_CATEGORY_STRINGOP && x86_test_count_first(s))
+        return;
+    lift_begin(lifter, bytes, s->in->length);
+    s->is_exhausted = lifter->mode & X86_MODE_EXHAUSTED;
+    lifter->mode &= ~(uint32_t)X86_MODE_PASSING;
+    if (lifter->mode & X86_MODE_TF)
+        lifter->mode |= X86_MODE_STEPPED;
+    dispatch(s);
+    if (lifter->ended)
+        return;
+    lifter->pc = s->next;
+    if (s->next_mode)
+        lift_end(lifter, s->next_mode);
+}
+
+/* Reads no further than it must: the next page may hold data, whose every change would discard the block. */
+static X86DecodeResult fetch(Lifter *lifter, uint8_t *bytes, size_t *size, X86Decoded *decoded)
+{
+    size_t in_piece = LIFTER_PIECE_SIZE - lifter->pc % LIFTER_PIECE_SIZE;
+
+    *size = lift_peek_some(lifter, lifter->pc, bytes, in_piece < X86_MAX_LENGTH ? in_piece : X86_MAX_LENGTH);
+
+    X86DecodeResult result = x86_decode_for(lifter->cpu, bytes, *size, decoded);
+    if (result != X86_TRUNCATED)
+        return result;
+    *size = lift_peek_some(lifter, lifter->pc, bytes, X86_MAX_LENGTH);
+    return x86_decode_for(lifter->cpu, bytes, *size, decoded);
+}
+
+void x86_lift(Lifter *lifter)
+{
+    X86Decoded decoded;
+    X86Lift s = {.lifter = lifter, .ir = lifter->ir, .in = &decoded.in, .operands = decoded.operands};
+    uint8_t bytes[X86_MAX_LENGTH];
+    size_t size;
+    X86DecodeResult result = fetch(lifter, bytes, &size, &decoded);
+
+    if (lifter->mode & X86_MODE_STEPPED) {
+        lift_begin(lifter, bytes, size);
+        x86_trap(&s, X86_TRAP_STEP, lifter->pc);
+    } else if (result == X86_DECODED) {
+        lift_decoded(&s, bytes);
+    } else if (result == X86_TRUNCATED) {
+        lift_unreadable(lifter, bytes, size);
+    } else {
+        lift_begin(lifter, bytes, size);
+        x86_trap(&s, result == X86_TOO_LONG ? X86_TRAP_PROTECTION : X86_TRAP_UNDEFINED, 0);
+    }
+}

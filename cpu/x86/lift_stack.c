@@ -1,0 +1,174 @@
+/* The stack, and the flags as a register. */
+#include "cpu/x86/integer.h"
+
+static IrRef offset_by(X86Lift *s, IrRef pointer, int operands, uint64_t bytes)
+{
+    uint64_t distance = (uint64_t)((int64_t)operands * (x86_width(s) / 8)) + bytes;
+
+    return distance ? ir_binary(s->ir, IR_ADD, x86_type(s->in->stack_width), pointer, ir_const(s->ir, distance))
+                    : pointer;
+}
+
+static IrRef load_at(X86Lift *s, IrRef pointer, int index)
+{
+    IrRef address = x86_segment_address(s, ZYDIS_REGISTER_SS, offset_by(s, pointer, index, 0));
+
+    return x86_load(s, IR_I64, x86_size(x86_width(s)), address);
+}
+
+IrRef x86_load_stack(X86Lift *s, int index)
+{
+    return load_at(s, x86_get(s, X86_RSP), index);
+}
+
+void x86_store_stack(X86Lift *s, int index, IrRef value)
+{
+    IrRef address = x86_segment_address(s, ZYDIS_REGISTER_SS, offset_by(s, x86_get(s, X86_RSP), index, 0));
+
+    x86_store(s, IR_I64, x86_size(x86_width(s)), address, value);
+}
+
+void x86_move_stack(X86Lift *s, int operands, uint64_t bytes)
+{
+    x86_put(s, X86_RSP, s->in->stack_width, offset_by(s, x86_get(s, X86_RSP), operands, bytes));
+}
+
+void x86_push(X86Lift *s, IrRef value)
+{
+    x86_store_stack(s, -1, value);
+    x86_move_stack(s, -1, 0);
+}
+
+void x86_lift_push(X86Lift *s)
+{
+    x86_push(s, x86_is_selector(s, 0) ? x86_read_selector(s, s->operands[0].reg.value) : x86_read(s, 0));
+}
+
+/* The destination is found, and written, after the stack pointer has moved. */
+void x86_lift_pop(X86Lift *s)
+{
+    const ZydisDecodedOperand *op = &s->operands[0];
+    IrRef value = x86_load_stack(s, 0);
+
+    if (x86_is_selector(s, 0)) {
+        x86_write_selector(s, op->reg.value, value);
+        x86_move_stack(s, 1, 0);
+    } else if (x86_is_memory(s, 0)) {
+        IrRef address = x86_address(s, 0);
+        bool follows_stack = op->mem.base == ZYDIS_REGISTER_RSP || op->mem.base == ZYDIS_REGISTER_ESP;
+
+        x86_store(s, IR_I64, x86_size(op->size), offset_by(s, address, follows_stack, 0), value);
+        x86_move_stack(s, 1, 0);
+    } else {
+        x86_move_stack(s, 1, 0);
+        x86_write(s, 0, value);
+    }
+}
+
+void x86_lift_pusha(X86Lift *s)
+{
+    for (int number = X86_RAX; number <= X86_RDI; number++)
+        x86_store_stack(s, -1 - number, x86_get(s, (unsigned)number));
+    x86_move_stack(s, -8, 0);
+}
+
+void x86_lift_popa(X86Lift *s)
+{
+    IrRef values[8];
+
+    for (int number = X86_RDI; number >= X86_RAX; number--)
+        values[number] = x86_load_stack(s, X86_RDI - number);
+    for (unsigned number = X86_RAX; number <= X86_RDI; number++)
+        if (number != X86_RSP)
+            x86_put(s, number, x86_width(s), values[number]);
+    x86_move_stack(s, 8, 0);
+}
+
+void x86_lift_enter(X86Lift *s)
+{
+    uint64_t size = (uint16_t)s->operands[0].imm.value.u;
+    int level = (int)(x86_imm8(s) % 32);
+    IrRef outer = x86_get(s, X86_RBP), frame = offset_by(s, x86_get(s, X86_RSP), -1, 0);
+    IrRef bottom = offset_by(s, frame, -level, -size), last = x86_segment_address(s, ZYDIS_REGISTER_SS, bottom);
+
+    /* It faults if the new top of the stack could not be written. */
+    x86_store(s, IR_I64, IR_8, last, x86_load(s, IR_I64, IR_8, last));
+    x86_store_stack(s, -1, outer);
+    for (int i = 1; i <= level; i++)
+        x86_store_stack(s, -1 - i, i < level ? load_at(s, outer, -i) : frame);
+    x86_put(s, X86_RBP, x86_width(s), frame);
+    x86_put(s, X86_RSP, s->in->stack_width, bottom);
+}
+
+void x86_lift_leave(X86Lift *s)
+{
+    IrRef frame = x86_get(s, X86_RBP), outer = load_at(s, frame, 0);
+
+    x86_put(s, X86_RSP, s->in->stack_width, offset_by(s, frame, 1, 0));
+    x86_put(s, X86_RBP, x86_width(s), outer);
+}
+
+void x86_lift_pushf(X86Lift *s)
+{
+    IrRef known =
+        ir_op_imm(s->ir, IR_OR, ir_get(s->ir, IR_I64, X86_SLOT(stored_flags)), x86_mode_flags(s->lifter->mode));
+
+    x86_push(s, ir_op(s->ir, IR_OR, x86_status(s), known));
+}
+
+void x86_write_eflags(X86Lift *s, IrRef eflags)
+{
+    Ir *ir = s->ir;
+    uint64_t written = X86_STORED_FLAGS & x86_mask(x86_width(s));
+    IrRef kept = ir_op_imm(ir, IR_AND, ir_get(ir, IR_I64, X86_SLOT(stored_flags)), X86_STORED_FLAGS & ~written);
+    IrRef direction = ir_op_imm(ir, IR_MUL, ir_op_imm(ir, IR_AND, eflags, X86_DF), X86_MODE_DF / X86_DF);
+    IrRef trap = ir_op_imm(ir, IR_MUL, ir_op_imm(ir, IR_AND, eflags, X86_TF), X86_MODE_TF / X86_TF);
+
+    ir_put(ir, IR_I64, X86_SLOT(stored_flags), ir_op(ir, IR_OR, kept, ir_op_imm(ir, IR_AND, eflags, written)));
+    x86_set_status(s, ir_op_imm(ir, IR_AND, eflags, X86_STATUS_FLAGS));
+    s->next_mode = ir_op_imm(ir, IR_OR, ir_op(ir, IR_OR, direction, trap),
+                             s->lifter->mode & ~(uint32_t)(X86_MODE_DF | X86_MODE_TF));
+}
+
+void x86_lift_popf(X86Lift *s)
+{
+    IrRef eflags = x86_load_stack(s, 0);
+
+    x86_move_stack(s, 1, 0);
+    x86_write_eflags(s, eflags);
+}
+
+void x86_lift_lahf(X86Lift *s)
+{
+    Ir *ir = s->ir;
+    IrRef ah = ir_op_imm(ir, IR_SHL, ir_op_imm(ir, IR_OR, x86_status(s), X86_FIXED_FLAGS), 8);
+
+    x86_put(s, X86_RAX, 16, ir_op(ir, IR_OR, ah, x86_zero_extend(s, x86_get(s, X86_RAX), 8)));
+}
+
+void x86_lift_sahf(X86Lift *s)
+{
+    Ir *ir = s->ir;
+    IrRef low = ir_op_imm(ir, IR_AND, ir_op_imm(ir, IR_SHR, x86_get(s, X86_RAX), 8), X86_STATUS_FLAGS & UINT8_MAX);
+
+    x86_set_status(s, ir_op(ir, IR_OR, low, ir_op_imm(ir, IR_MUL, x86_condition(s, COND_OVERFLOW), X86_OF)));
+}
+
+/* clc and stc. */
+void x86_lift_set_carry(X86Lift *s)
+{
+    x86_set_carry_and_overflow(s, ir_const(s->ir, s->parameter), x86_condition(s, COND_OVERFLOW));
+}
+
+void x86_lift_cmc(X86Lift *s)
+{
+    IrRef carry = x86_condition(s, COND_GEU);
+
+    x86_set_carry_and_overflow(s, carry, x86_condition(s, COND_OVERFLOW));
+}
+
+/* cld and std. */
+void x86_lift_set_direction(X86Lift *s)
+{
+    s->lifter->mode = (s->lifter->mode & ~(uint32_t)X86_MODE_DF) | (uint32_t)s->parameter;
+}

@@ -1,0 +1,16 @@
+/* The registers, as a Guest describes them. */
+#pragma once
+
+#include "cpu/x86/x86.h"
+
+/* Both modes have the same ones, but for the number of general and of vector registers, which come first. */
+enum {
+    X86_OTHER_REGISTERS = 22,
+    X86_REGISTER_COUNT_32 = 2 * 8 + X86_OTHER_REGISTERS,
+    X86_REGISTER_COUNT_64 = 2 * 16 + X86_OTHER_REGISTERS,
+};
+
+extern const GuestRegister x86_registers_32[X86_REGISTER_COUNT_32], x86_registers_64[X86_REGISTER_COUNT_64];
+
+void x86_read_register(const Cpu *cpu, unsigned index, void *value);
+void x86_write_register(Cpu *cpu, unsigned index, const void *value);

@@ -1,0 +1,109 @@
+/* Vector and MMX operands. */
+#include "cpu/ir/shuffle.h"
+#include "cpu/x86/lift.h"
+
+unsigned x86_vector_number(ZydisRegister reg)
+{
+    return reg >= ZYDIS_REGISTER_XMM0 ? (reg - ZYDIS_REGISTER_XMM0) % 32 : reg - ZYDIS_REGISTER_MM0;
+}
+
+static bool is_general(const ZydisDecodedOperand *op)
+{
+    return op->type == ZYDIS_OPERAND_TYPE_REGISTER && op->reg.value <= ZYDIS_REGISTER_R15;
+}
+
+static IrSlot mmx_slot(ZydisRegister reg)
+{
+    return X86_SLOT(st) + (IrSlot)sizeof(X86Extended) * x86_vector_number(reg);
+}
+
+static IrSlot vector_slot(unsigned number)
+{
+    return X86_SLOT(v) + (IrSlot)sizeof(X86Vector) * number;
+}
+
+static bool needs_alignment(const X86Lift *s, unsigned bits)
+{
+    if (x86_is_vex(s))
+        return s->in->meta.exception_class == ZYDIS_EXCEPTION_CLASS_AVX1;
+    switch (s->in->mnemonic) {
+    case ZYDIS_MNEMONIC_MOVUPS:
+    case ZYDIS_MNEMONIC_MOVUPD:
+    case ZYDIS_MNEMONIC_MOVDQU:
+    case ZYDIS_MNEMONIC_LDDQU:
+    case ZYDIS_MNEMONIC_PCMPESTRI:
+    case ZYDIS_MNEMONIC_PCMPESTRM:
+    case ZYDIS_MNEMONIC_PCMPISTRI:
+    case ZYDIS_MNEMONIC_PCMPISTRM: return false;
+    default: return bits == 128;
+    }
+}
+
+static unsigned access_of(const X86Lift *s, unsigned bits)
+{
+    return x86_size(bits) | (needs_alignment(s, bits) ? IR_ALIGNED : 0);
+}
+
+/* An operand may be wider than its operation, but not than its PUT or store. */
+static IrRef fit(X86Lift *s, IrType type, IrRef value)
+{
+    return s->ir->ops[value].type == type ? value : ir_unary(s->ir, IR_LOW_HALF, type, value);
+}
+
+IrRef x86_get_vector(X86Lift *s, unsigned number)
+{
+    return ir_get(s->ir, x86_is_vex(s) ? IR_V256 : IR_V128, vector_slot(number));
+}
+
+void x86_put_vector(X86Lift *s, unsigned number, IrType type, IrRef value)
+{
+    if (!x86_is_vex(s))
+        ir_put(s->ir, IR_V128, vector_slot(number), fit(s, IR_V128, value));
+    else
+        ir_put(s->ir, IR_V256, vector_slot(number),
+               type == IR_V256 ? fit(s, IR_V256, value) : ir_unary(s->ir, IR_LOW_HALF, IR_V256, value));
+}
+
+IrRef x86_read_vector(X86Lift *s, unsigned operand)
+{
+    const ZydisDecodedOperand *op = &s->operands[operand];
+
+    if (is_general(op) || (x86_is_memory(s, operand) && op->size < 32)) {
+        IrRef value = op->size < 32 ? x86_read_unsigned(s, operand) : x86_read(s, operand);
+
+        return ir_vector_from_integer(s->ir, op->size == 64 ? LANE_64 : LANE_32, value);
+    }
+    if (x86_is_memory(s, operand))
+        return x86_load(s, op->size == 256 ? IR_V256 : IR_V128, access_of(s, op->size), x86_address(s, operand));
+    if (x86_is_mmx(s, operand))
+        return ir_get(s->ir, IR_V128, mmx_slot(op->reg.value));
+    return x86_get_vector(s, x86_vector_number(op->reg.value));
+}
+
+static void put_mmx(X86Lift *s, ZydisRegister reg, IrRef value)
+{
+    IrRef exponent = ir_vector_const(s->ir, IR_V128, (IrWide){.u64 = {0, UINT16_MAX}});
+    IrWide mask;
+
+    for (unsigned i = 0; i < VECTOR_GROUP; i++)
+        mask.u8[i] = (uint8_t)(i < 8 ? i : SHUFFLE_B + i);
+    ir_put(s->ir, IR_V128, mmx_slot(reg), ir_shuffle(s->ir, IR_V128, value, exponent, mask));
+}
+
+void x86_write_vector(X86Lift *s, unsigned operand, IrRef value)
+{
+    const ZydisDecodedOperand *op = &s->operands[operand];
+
+    if (is_general(op) || (x86_is_memory(s, operand) && op->size < 32)) {
+        x86_write(s, operand, ir_vector_extract(s->ir, (Lane)x86_size(op->size), value, 0));
+    } else if (x86_is_memory(s, operand)) {
+        IrType type = op->size == 256 ? IR_V256 : IR_V128;
+
+        x86_store(s, type, access_of(s, op->size), x86_address(s, operand), fit(s, type, value));
+    } else if (x86_is_mmx(s, operand)) {
+        put_mmx(s, op->reg.value, value);
+    } else {
+        x86_put_vector(s, x86_vector_number(op->reg.value), op->reg.value >= ZYDIS_REGISTER_YMM0 ? IR_V256 : IR_V128,
+                       value);
+    }
+}
