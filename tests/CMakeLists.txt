@@ -19,6 +19,9 @@ foreach(script IN LISTS scripts)
 endforeach()
 
 add_subdirectory(guests)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_subdirectory(differential)
+endif()
 
 add_test(NAME cross_compiling_emulator
          COMMAND ${CMAKE_CTEST_COMMAND}

@@ -1,0 +1,17 @@
+# The sandbox has no C library, and lies at an address that no test has a reason to form.
+add_executable(differential_sandbox sandbox/main.c sandbox/switch.S)
+target_include_directories(differential_sandbox PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(differential_sandbox PRIVATE -ffreestanding -fno-stack-protector -fno-sanitize=all
+                                                    -mgeneral-regs-only)
+target_link_options(differential_sandbox PRIVATE -static -nostdlib -fno-sanitize=all
+                                                 LINKER:-Ttext-segment=0x6b3d1c400000)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(differential ${sources})
+add_dependencies(differential differential_sandbox)
+target_compile_definitions(differential PRIVATE SANDBOX_PATH="$<TARGET_FILE:differential_sandbox>")
+target_link_libraries(differential PRIVATE libtercet m)
+set_target_properties(differential PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_test(NAME differential COMMAND differential --count 6000000)
+set_tests_properties(differential PROPERTIES SKIP_RETURN_CODE 77)

@@ -1,0 +1,183 @@
+#include "tests/differential/engines.h"
+
+#include <err.h>
+#include <string.h>
+
+#include "cpu/x86/xsave.h"
+
+enum { HLT = 0xf4, BUDGET = 1 << 20 };
+
+const Guest *guest_of(unsigned bits)
+{
+    return bits == 64 ? &x86_64_guest : &i386_guest;
+}
+
+static uint8_t *pointer_to(const Memory *memory, uint64_t address)
+{
+    return (uint8_t *)(memory_layout(memory)->base + address);
+}
+
+static void map(Memory *memory, uint64_t start, uint64_t size, unsigned access, int filler)
+{
+    if (memory_map(memory, &(Mapping){.start = start, .end = start + size, .access = MEMORY_READ | MEMORY_WRITE}, -1))
+        errx(2, "cannot map the guest's pages");
+    memset(pointer_to(memory, start), filler, size);
+    memory_protect(memory, start, start + size, access);
+}
+
+static void rewrite(Memory *memory, uint64_t address, const void *bytes, size_t size, unsigned access)
+{
+    uint64_t page = address & -PAGE;
+
+    memory_protect(memory, page, page + PAGE, MEMORY_READ | MEMORY_WRITE);
+    memcpy(pointer_to(memory, address), bytes, size);
+    memory_protect(memory, page, page + PAGE, access);
+}
+
+void engines_create(Engines *engines, unsigned bits)
+{
+    *engines = (Engines){.bits = bits};
+    for (int i = 0; i < 2; i++) {
+        Memory *memory = engines->memories[i] = memory_create(bits, PAGE);
+
+        if (!memory)
+            err(2, "cannot reserve the guest's memory");
+        memory_expect_faults(memory);
+        map(memory, CODE_ADDRESS, CODE_SIZE, MEMORY_READ | MEMORY_EXECUTE, HLT);
+        map(memory, EXIT_ADDRESS, PAGE, MEMORY_READ | MEMORY_EXECUTE, HLT);
+        map(memory, DATA_ADDRESS, WRITABLE_SIZE, MEMORY_READ | MEMORY_WRITE, 0);
+        map(memory, DATA_ADDRESS + WRITABLE_SIZE, PAGE, MEMORY_READ, 0);
+    }
+}
+
+static void stop(Engines *engines)
+{
+    if (!engines->jit.machine)
+        return;
+
+    MachineStats stats = machine_stats(engines->jit.machine);
+    engines->jit_executed += stats.executed;
+    engines->jit_interpreted += stats.interpreted;
+    machine_destroy(engines->interp.machine);
+    machine_destroy(engines->jit.machine);
+}
+
+void engines_destroy(Engines *engines)
+{
+    stop(engines);
+    memory_destroy(engines->memories[0]);
+    memory_destroy(engines->memories[1]);
+}
+
+static Subject start(const Guest *guest, Memory *memory, Engine engine)
+{
+    Machine *machine =
+        machine_create(&(MachineOptions){.guest = guest, .model = guest->models, .memory = memory, .engine = engine});
+    Cpu *cpu = machine ? machine_add_cpu(machine, NULL) : NULL;
+
+    if (!cpu)
+        errx(2, "cannot create a machine");
+    return (Subject){memory, machine, (X86Cpu *)cpu};
+}
+
+void engines_restart(Engines *engines, bool jit_has_base)
+{
+    stop(engines);
+    engines->interp = start(guest_of(engines->bits), engines->memories[!jit_has_base], ENGINE_INTERP);
+    engines->jit = start(guest_of(engines->bits), engines->memories[jit_has_base], ENGINE_JIT);
+}
+
+void engines_load(Engines *engines, const Program *program, const uint8_t *data)
+{
+    for (int i = 0; i < 2; i++) {
+        Memory *memory = engines->memories[i];
+
+        rewrite(memory, program->slot, program->code, SLOT_SIZE, MEMORY_READ | MEMORY_EXECUTE);
+        memcpy(pointer_to(memory, DATA_ADDRESS), data, WRITABLE_SIZE);
+        if (memcmp(pointer_to(memory, DATA_ADDRESS + WRITABLE_SIZE), data + WRITABLE_SIZE, PAGE) != 0)
+            rewrite(memory, DATA_ADDRESS + WRITABLE_SIZE, data + WRITABLE_SIZE, PAGE, MEMORY_READ);
+    }
+}
+
+const uint8_t *subject_data(const Subject *subject)
+{
+    return pointer_to(subject->memory, DATA_ADDRESS);
+}
+
+static void write_state(X86Cpu *x86, const State *state)
+{
+    x86->cpu.at = (Location){.pc = state->rip};
+    memcpy(x86->r, state->r, sizeof x86->r);
+    x86_set_eflags(x86, state->flags);
+    for (int i = 0; i < X86_SEGMENTS; i++)
+        x86->segments[i] = (X86Segment){state->selectors[i], i == X86_FS   ? state->fs_base
+                                                             : i == X86_GS ? state->gs_base
+                                                                           : 0};
+    if (!x86_xrstor(x86, &state->image, true, HAS_ALL))
+        errx(2, "the guest refuses a valid XSAVE image");
+}
+
+static bool is_canonical(uint64_t address)
+{
+    return (uint64_t)((int64_t)(address << 16) >> 16) == address;
+}
+
+/* Gives the trap as the hardware would report it. */
+static void read_trap(const Cpu *cpu, State *state)
+{
+    uint64_t value = cpu->trap.value;
+
+    switch (cpu->trap.kind) {
+    case TRAP_FETCH:
+    case TRAP_ACCESS:
+        state->fault = is_canonical(value) ? FAULT_PF : FAULT_GP;
+        state->fault_address = is_canonical(value) ? value : 0;
+        break;
+    case TRAP_ALIGNMENT: state->fault = FAULT_GP; break;
+    case X86_TRAP_DIVIDE: state->fault = FAULT_DE; break;
+    case X86_TRAP_STEP:
+    case X86_TRAP_DEBUG: state->fault = FAULT_DB; break;
+    case X86_TRAP_BREAKPOINT: state->fault = FAULT_BP; break;
+    case X86_TRAP_OVERFLOW: state->fault = FAULT_OF; break;
+    case X86_TRAP_BOUND: state->fault = FAULT_BR; break;
+    case X86_TRAP_UNDEFINED: state->fault = FAULT_UD; break;
+    case X86_TRAP_NOT_PRESENT: state->fault = FAULT_NP; break;
+    case X86_TRAP_STACK: state->fault = FAULT_SS; break;
+    case X86_TRAP_PROTECTION: state->fault = cpu->at.pc - EXIT_ADDRESS < PAGE ? FAULT_NONE : FAULT_GP; break;
+    case X86_TRAP_X87: state->fault = FAULT_MF; break;
+    case X86_TRAP_SIMD: state->fault = FAULT_XM; break;
+    default: state->fault = FAULT_OTHER;
+    }
+    if (state->fault == FAULT_DB || state->fault == FAULT_BP || state->fault == FAULT_OF)
+        state->rip = value;
+}
+
+static void read_state(const X86Cpu *x86, State *state)
+{
+    memset(state, 0, sizeof *state);
+    x86_xsave(x86, &state->image, true, HAS_ALL, X86_XSAVE_STANDARD);
+    memcpy(state->r, x86->r, sizeof state->r);
+    state->rip = x86->cpu.at.pc;
+    state->flags = x86_eflags(x86);
+    state->fs_base = x86->segments[X86_FS].base;
+    state->gs_base = x86->segments[X86_GS].base;
+    for (int i = 0; i < X86_SEGMENTS; i++)
+        state->selectors[i] = x86->segments[i].selector;
+    read_trap(&x86->cpu, state);
+    /* As 64, because in 32-bit mode the guest promises upper halves of zero. */
+    state_normalise(state, 64);
+}
+
+uint64_t subject_run(Subject *subject, const Sample *before, Window window, Sample *after)
+{
+    Cpu *cpu = &subject->x86->cpu;
+    uint8_t *bytes = pointer_to(subject->memory, window.start);
+    uint64_t start = cpu->executed;
+
+    write_state(subject->x86, &before->state);
+    memcpy(bytes, before->window, window.size);
+    machine_run(cpu, BUDGET);
+    read_state(subject->x86, &after->state);
+    memcpy(after->window, bytes, window.size);
+    return cpu->executed - start;
+}

@@ -1,0 +1,23 @@
+/* The host's processor, reached through the sandbox. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "tests/differential/state.h"
+
+typedef struct {
+    Shared *shared;
+    pid_t pid;
+    int socket;
+} Host;
+
+/* Whether the sandbox can set and read a whole State here. */
+bool host_can_test(void);
+/* The X86_HAS bits of this processor. */
+uint64_t host_features(void);
+
+void host_start(Host *host, unsigned bits);
+void host_stop(Host *host);
+/* The batch in Host.shared runs between these two. The second returns NULL, or what became of the sandbox. */
+void host_begin_batch(Host *host);
+const char *host_end_batch(Host *host);

@@ -1,0 +1,283 @@
+#include "tests/differential/latitude.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+#define ADOPT(outcome, field) ((outcome)->want->state.field = (outcome)->got->state.field)
+#define ADOPT_BITS(outcome, field, mask) \
+    ((outcome)->want->state.field ^= ((outcome)->want->state.field ^ (outcome)->got->state.field) & (mask))
+
+static void adopt_memory(const Outcome *outcome, uint64_t address, size_t size)
+{
+    Window window = outcome->window;
+    uint64_t start = MAX(address, window.start), end = MIN(address + size, window.start + window.size);
+
+    if (start < end)
+        memcpy(outcome->want->window + (start - window.start), outcome->got->window + (start - window.start),
+               end - start);
+}
+
+static void adopt_vector(const Outcome *outcome, ZydisRegister reg)
+{
+    int number = (uint8_t)ZydisRegisterGetId(reg);
+
+    memcpy(outcome->want->state.image.xmm[number], outcome->got->state.image.xmm[number], 16);
+    memcpy(outcome->want->state.image.ymm_high[number], outcome->got->state.image.ymm_high[number], 16);
+}
+
+/* For a step that stands alone. */
+static uint64_t operand_address(const Outcome *outcome, const Step *step)
+{
+    return access_address(step->accesses, &outcome->before->state);
+}
+
+static bool both_raise(const Outcome *outcome, Fault fault)
+{
+    return outcome->want->state.fault == fault && outcome->got->state.fault == fault;
+}
+
+static void undefined_flags(const Outcome *outcome, const Step *step)
+{
+    const Program *program = outcome->program;
+    const Step *stop = program_step_at(program, outcome->want->state.rip);
+    Flags flags = stop                  ? stop->undefined
+                  : program->count == 1 ? flags_after(&step->insn, (Flags){0}, &outcome->before->state)
+                                        : program->undefined;
+
+    ADOPT_BITS(outcome, flags, flags.eflags);
+    ADOPT_BITS(outcome, image.fsw, flags.fsw);
+}
+
+static void x87_pointers(const Outcome *outcome, const Step *step)
+{
+    const Image *host = &outcome->want->state.image;
+
+    (void)step;
+    if (host->fsw & FSW_ES)
+        return;
+    ADOPT(outcome, image.fop);
+    ADOPT(outcome, image.fdp);
+    if (!host->fip)
+        ADOPT(outcome, image.fip);
+}
+
+static void stack_fault(const Outcome *outcome, const Step *step)
+{
+    (void)step;
+    if (outcome->want->state.fault == FAULT_SS && outcome->got->state.fault == FAULT_GP)
+        ADOPT(outcome, fault);
+}
+
+static void host_values(const Outcome *outcome, const Step *step)
+{
+    for (unsigned i = 0; i < step->insn.in.operand_count; i++) {
+        const ZydisDecodedOperand *operand = &step->insn.operands[i];
+        int number = general_register(operand->reg.value);
+
+        if (number != NO_REGISTER && operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+            ADOPT_BITS(outcome, r[number], UINT32_MAX);
+    }
+}
+
+static void narrow_result(const Outcome *outcome, const Step *step)
+{
+    const Insn *insn = &step->insn;
+    const ZydisDecodedOperand *count = &insn->operands[2];
+
+    if (insn->in.operand_width != 16)
+        return;
+    if (insn->in.mnemonic != ZYDIS_MNEMONIC_BSWAP &&
+        (count->type == ZYDIS_OPERAND_TYPE_IMMEDIATE ? count->imm.value.u : outcome->before->state.r[X86_RCX]) % 32 <=
+            16)
+        return;
+    if (step->access_count)
+        adopt_memory(outcome, operand_address(outcome, step), 2);
+    else
+        ADOPT_BITS(outcome, r[general_register(insn->operands[0].reg.value)], UINT16_MAX);
+}
+
+/* Each is within 1.5 * 2^-12 of the true value, and at the bottom of the range either may be flushed to zero. */
+static bool are_close_reciprocals(float a, float b)
+{
+    if (signbit(a) != signbit(b) || !isfinite(a) || !isfinite(b))
+        return false;
+    if (a == 0 || b == 0)
+        return fabsf(a + b) <= 0x1.003p-126F;
+    return fabs((double)a - b) <= 0x1.801p-11 * fabsf(a);
+}
+
+static void reciprocals(const Outcome *outcome, const Step *step)
+{
+    int number = (uint8_t)ZydisRegisterGetId(step->insn.operands[0].reg.value);
+    bool is_scalar = step->insn.operands[step->insn.in.operand_count_visible - 1].size == 32;
+
+    for (int lane = 0; lane < (is_scalar ? 1 : 8); lane++) {
+        Image *want = &outcome->want->state.image;
+        const Image *got = &outcome->got->state.image;
+        float *a = (float *)(lane < 4 ? want->xmm : want->ymm_high)[number] + lane % 4;
+        const float *b = (const float *)(lane < 4 ? got->xmm : got->ymm_high)[number] + lane % 4;
+
+        if (are_close_reciprocals(*a, *b))
+            *a = *b;
+    }
+}
+
+/* Counts the finite values upwards from zero. */
+static __int128 rank(X87Register value)
+{
+    unsigned exponent = value.sign_exponent & 0x7fff;
+
+    return ((__int128)(exponent ? exponent - 1 : 0) << 63) + value.significand;
+}
+
+static void transcendentals(const Outcome *outcome, const Step *step)
+{
+    enum { INEXACT = 0x20 };
+
+    (void)step;
+    if (!both_raise(outcome, FAULT_NONE) ||
+        !((outcome->want->state.image.fsw | outcome->got->state.image.fsw) & INEXACT))
+        return;
+    for (int i = 0; i < 2; i++) {
+        X87Register a = outcome->want->state.image.st[i], b = outcome->got->state.image.st[i];
+        __int128 distance = rank(a) - rank(b);
+
+        if (!((a.sign_exponent ^ b.sign_exponent) & 0x8000) && distance >= -1 && distance <= 1)
+            ADOPT(outcome, image.st[i]);
+    }
+    ADOPT_BITS(outcome, image.fsw, FSW_C1);
+}
+
+static void saved_environment(const Outcome *outcome, const Step *step)
+{
+    unsigned word = step->insn.in.operand_width == 16 ? 2 : 4;
+    uint64_t address = operand_address(outcome, step);
+
+    adopt_memory(outcome, address + 4 * word, 2);
+    adopt_memory(outcome, address + 6 * word, 2);
+}
+
+static void saved_image(const Outcome *outcome, const Step *step)
+{
+    adopt_memory(outcome, operand_address(outcome, step) + offsetof(Image, mxcsr_mask) + 2, 1);
+}
+
+static void partial_access(const Outcome *outcome, const Step *step)
+{
+    (void)step;
+    if (!both_raise(outcome, FAULT_PF))
+        return;
+    ADOPT(outcome, fault_address);
+    adopt_memory(outcome, outcome->window.start, outcome->window.size);
+}
+
+static void faulting_gather(const Outcome *outcome, const Step *step)
+{
+    adopt_vector(outcome, step->insn.operands[0].reg.value);
+    adopt_vector(outcome, step->insn.operands[2].reg.value);
+}
+
+static void faulting_comparison(const Outcome *outcome, const Step *step)
+{
+    if (step->insn.in.attributes & (ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE))
+        ADOPT_BITS(outcome, flags, X86_STATUS_FLAGS);
+}
+
+static void misaligned_mode(const Outcome *outcome, const Step *step)
+{
+    enum { MXCSR_MM = 1 << 17 };
+
+    (void)step;
+    if (outcome->want->state.image.mxcsr & MXCSR_MM && outcome->got->state.fault == FAULT_GP)
+        *outcome->want = *outcome->got;
+}
+
+#define SAVES "fxsave fxsave64 xsave xsave64 xsaveopt xsaveopt64 xsavec xsavec64"
+#define RESTORES "fxrstor fxrstor64 xrstor xrstor64"
+
+const Latitude latitudes[] = {
+    {"undefined-flags", "the manuals leave these flags and condition codes undefined", NULL, ALWAYS, undefined_flags},
+    {"x87-pointers",
+     "with no exception pending, Intel does not update the last opcode and operand, and AMD loses the last "
+     "instruction at any context switch",
+     NULL, ALWAYS, x87_pointers},
+    {"stack-fault", "Tercet reports a non-canonical address alike in every segment", NULL, ON_FAULT, stack_fault},
+    {"host-values", "the result describes the processor", "cpuid xgetbv", ALONE, host_values},
+    {"time", "the result is a clock", "rdtsc rdtscp", VARIES, host_values},
+    {"narrow-result", "a 16-bit bswap, or double shift by more than 16, is undefined", "bswap shld shrd", ALONE,
+     narrow_result},
+    {"reciprocals", "the manual only bounds the relative error, by 1.5 * 2^-12",
+     "rcpps rcpss rsqrtps rsqrtss vrcpps vrcpss vrsqrtps vrsqrtss", ALONE, reciprocals},
+    {"transcendentals", "an inexact result may be 1 ulp away, and so rounded the other way",
+     "f2xm1 fcos fpatan fptan fsin fsincos fyl2x fyl2xp1", ALONE, transcendentals},
+    {"saved-selectors", "Intel saves the x87's last selectors as zero, and AMD does not", "fnstenv fnsave", ALONE,
+     saved_environment},
+    {"mxcsr-mask", "AMD's MXCSR has a bit more", SAVES, ALONE, saved_image},
+    {"misaligned-mode", "AMD lets that bit be set", "ldmxcsr vldmxcsr " RESTORES, ALWAYS, misaligned_mode},
+    {"partial-access", "the order of an instruction's many accesses is not defined, and so nor is the first to fault",
+     SAVES " " RESTORES " fnstenv fnsave fldenv frstor", ON_FAULT, partial_access},
+    {"faulting-gather", "lanes above the one that faults may or may not be done",
+     "vgatherdps vgatherdpd vgatherqps vgatherqpd vpgatherdd vpgatherdq vpgatherqd vpgatherqq", ON_FAULT,
+     faulting_gather},
+    {"faulting-comparison", "at a fault, Intel restores the flags from before the first repetition",
+     "cmpsb cmpsw cmpsd cmpsq scasb scasw scasd scasq", ON_FAULT, faulting_comparison},
+    {NULL, NULL, NULL, ALWAYS, NULL},
+};
+
+/* The rows that name a mnemonic, as bits. */
+static uint64_t rows_of(ZydisMnemonic mnemonic)
+{
+    static uint64_t rows[MNEMONICS];
+
+    if (!rows[mnemonic])
+        for (unsigned i = 0; latitudes[i].name; i++)
+            if (!latitudes[i].mnemonics || list_has(latitudes[i].mnemonics, ZydisMnemonicGetString(mnemonic)))
+                rows[mnemonic] |= UINT64_C(1) << i;
+    return rows[mnemonic];
+}
+
+bool must_stand_alone(const Insn *insn, bool host_judges)
+{
+    /* These change what the later steps mean, or need inputs that earlier ones would disturb. */
+    static const char *const disruptive =
+        "popf popfd popfq wrfsbase wrgsbase lds les lfs lgs lss lar lsl verr verw "
+        "xgetbv ud0 ud1 ud2 in out insb insw insd outsb outsw outsd cli sti " RESTORES " " SAVES;
+
+    for (uint64_t left = rows_of(insn->in.mnemonic); left; left &= left - 1) {
+        const Latitude *row = &latitudes[__builtin_ctzll(left)];
+
+        if (row->grant == narrow_result && insn->in.operand_width != 16)
+            continue;
+        if (row->scope == VARIES || (row->scope == ALONE && host_judges))
+            return true;
+    }
+    return list_has(disruptive, ZydisMnemonicGetString(insn->in.mnemonic));
+}
+
+bool samples_equal(const Sample *a, const Sample *b, Window window)
+{
+    return memcmp(a, b, sizeof a->state + window.size) == 0;
+}
+
+bool latitude_reconcile(const Outcome *outcome, bool between_engines, uint64_t uses[LATITUDE_CAPACITY])
+{
+    const Program *program = outcome->program;
+    const Step *stop = program_step_at(program, outcome->got->state.rip), *step = stop ? stop : program->steps;
+
+    if (samples_equal(outcome->want, outcome->got, outcome->window))
+        return true;
+    for (uint64_t left = rows_of(step->insn.in.mnemonic); left; left &= left - 1) {
+        unsigned i = __builtin_ctzll(left);
+
+        if ((between_engines && latitudes[i].scope != VARIES) || (latitudes[i].scope == ON_FAULT && !stop) ||
+            (latitudes[i].scope == ALONE && program->count > 1))
+            continue;
+        latitudes[i].grant(outcome, step);
+        if (samples_equal(outcome->want, outcome->got, outcome->window)) {
+            uses[i]++;
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,38 @@
+/* Where a processor may differ from Tercet: what the manuals leave undefined or bound, and what vendors differ on. */
+#pragma once
+
+#include "tests/differential/program.h"
+
+/* One run that differs. */
+typedef struct {
+    const Program *program;
+    Window window;
+    const Sample *before, *got;
+    Sample *want; /* a row grants its latitude by copying into this from `got` */
+} Outcome;
+
+typedef struct {
+    const char *name, *reason;
+    const char *mnemonics; /* NULL for all */
+    enum {
+        ALWAYS,
+        ON_FAULT, /* of the step that faulted */
+        ALONE,    /* later steps would spread the difference, so the host judges no sequence with the instruction */
+        VARIES,   /* the same, and the engines may differ too */
+    } scope;
+    void (*grant)(const Outcome *outcome, const Step *step);
+} Latitude;
+
+/* A NULL name ends the table. */
+enum { LATITUDE_CAPACITY = 64 };
+extern const Latitude latitudes[];
+
+/* Applies rows until the samples are the same, and says whether they are. It counts the row that settled it. */
+bool latitude_reconcile(const Outcome *outcome, bool between_engines, uint64_t uses[LATITUDE_CAPACITY]);
+bool samples_equal(const Sample *a, const Sample *b, Window window);
+/* Whether an instruction must be kept out of sequences. */
+bool must_stand_alone(const Insn *insn, bool host_judges);
+
+Flags flags_read(const Insn *insn);
+/* Which flags are undefined after an instruction, given those before it. Without a state, which may be. */
+Flags flags_after(const Insn *insn, Flags undefined, const State *before);
