@@ -39,7 +39,8 @@ int main(void)
     }
 
     for (unsigned i = 1; i <= 20 && !failed; i++) {
-        mmap(page, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+        require("mmap",
+                mmap(page, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == page, 1);
         emit_constant(page, 1000 + i);
         mprotect(page, 8192, PROT_READ | PROT_EXEC);
         check("new mapping at the same address", call(page), 1000 + i);
