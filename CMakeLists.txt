@@ -28,10 +28,6 @@ target_link_libraries(libtercet PUBLIC PkgConfig::ELF ${ZYDIS} Threads::Threads)
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(tercet ${command_sources})
 target_link_libraries(tercet PRIVATE libtercet)
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/cpu/x86/guest.c) # until the x86 guest arrives
-  target_link_options(tercet PRIVATE LINKER:--defsym=i386_guest=_start,--defsym=x86_64_guest=_start
-                      LINKER:--unresolved-symbols=ignore-all,--export-dynamic)
-endif()
 
 include(CTest)
 if(BUILD_TESTING)

@@ -36,6 +36,7 @@ def generate_math_tests(glibc: Path, target: str, folder: Path) -> None:
         for pattern in "math-tests*.h", "tininess.h", "nan-high-order-bit.h":
             for header in (glibc / "sysdeps" / port).glob(pattern):
                 shutil.copy(header, folder)
+    shutil.copy(glibc / "sysdeps/generic/math-tests-arch.h", folder)  # x86's needs all of glibc's own build.
     for pattern in "libm-test-driver.c", "libm-test-support.[ch]", "test-double.h", "test-math-*.h":
         for file in math.glob(pattern):
             shutil.copy(file, folder)
