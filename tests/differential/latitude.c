@@ -69,6 +69,67 @@ static void stack_fault(const Outcome *outcome, const Step *step)
         ADOPT(outcome, fault);
 }
 
+static bool stands_nowhere(const State *state)
+{
+    return state->fault == FAULT_GP && state->rip + (UINT64_C(1) << 47) >= UINT64_C(1) << 48;
+}
+
+static void wild_branch(const Outcome *outcome, const Step *step)
+{
+    if (outcome->want->state.fault != FAULT_GP || !stands_nowhere(&outcome->got->state))
+        return;
+    ADOPT(outcome, rip);
+    ADOPT(outcome, r[X86_RSP]);
+    if (step->insn.in.mnemonic == ZYDIS_MNEMONIC_CALL)
+        adopt_memory(outcome, outcome->got->state.r[X86_RSP], 8);
+}
+
+static void wrapping_access(const Outcome *outcome, const Step *step)
+{
+    const State *want = &outcome->want->state, *got = &outcome->got->state;
+
+    if ((want->fault != FAULT_GP && want->fault != FAULT_SS) || got->fault != FAULT_PF)
+        return;
+    for (const Access *access = step->accesses; access < step->accesses + step->access_count; access++) {
+        uint64_t last = got->fault_address + access->size - 1;
+        bool wraps =
+            outcome->program->bits == 32
+                ? last > UINT32_MAX ||
+                      (uint32_t)(got->fault_address - access->segment_base) + (uint64_t)access->size - 1 > UINT32_MAX
+                : last < got->fault_address;
+
+        if (wraps) {
+            ADOPT(outcome, fault);
+            ADOPT(outcome, fault_address);
+        }
+    }
+}
+
+static void two_faults(const Outcome *outcome, const Step *step)
+{
+    const State *want = &outcome->want->state, *got = &outcome->got->state;
+    bool has_wanted = false, has_got = false;
+
+    if (!both_raise(outcome, FAULT_PF) || got->fault_address - DATA_ADDRESS < WRITABLE_SIZE ||
+        (want->fault_address / PAGE == got->fault_address / PAGE && step->access_count == 1))
+        return;
+    for (const Access *access = step->accesses; access < step->accesses + step->access_count; access++) {
+        has_wanted |= want->fault_address - access_address(access, want) < access->size;
+        has_got |= got->fault_address - access_address(access, want) < access->size;
+    }
+    if (has_wanted && has_got)
+        ADOPT(outcome, fault_address);
+}
+
+static void undefined_length(const Outcome *outcome, const Step *step)
+{
+    (void)step;
+    if (outcome->want->state.fault != FAULT_UD || outcome->got->state.fault_address != CODE_ADDRESS + CODE_SIZE)
+        return;
+    ADOPT(outcome, fault);
+    ADOPT(outcome, fault_address);
+}
+
 static void host_values(const Outcome *outcome, const Step *step)
 {
     for (unsigned i = 0; i < step->insn.in.operand_count; i++) {
@@ -203,6 +264,14 @@ const Latitude latitudes[] = {
      "instruction at any context switch",
      NULL, ALWAYS, x87_pointers},
     {"stack-fault", "Tercet reports a non-canonical address alike in every segment", NULL, ON_FAULT, stack_fault},
+    {"wild-branch", "Tercet faults at a non-canonical target, where the hardware faults at the branch", "call jmp ret",
+     ALWAYS, wild_branch},
+    {"wrapping-access", "the fault of an access that wraps around the address space depends on the processor", NULL,
+     ON_FAULT, wrapping_access},
+    {"two-faults", "when an instruction's operands fault in two places, either may be reported", NULL, ON_FAULT,
+     two_faults},
+    {"undefined-length", "Intel fetches a ModRM byte after these, and AMD does not", "ud0 ud1", ON_FAULT,
+     undefined_length},
     {"host-values", "the result describes the processor", "cpuid xgetbv", ALONE, host_values},
     {"time", "the result is a clock", "rdtsc rdtscp", VARIES, host_values},
     {"narrow-result", "a 16-bit bswap, or double shift by more than 16, is undefined", "bswap shld shrd", ALONE,
@@ -216,7 +285,7 @@ const Latitude latitudes[] = {
     {"mxcsr-mask", "AMD's MXCSR has a bit more", SAVES, ALONE, saved_image},
     {"misaligned-mode", "AMD lets that bit be set", "ldmxcsr vldmxcsr " RESTORES, ALWAYS, misaligned_mode},
     {"partial-access", "the order of an instruction's many accesses is not defined, and so nor is the first to fault",
-     SAVES " " RESTORES " fnstenv fnsave fldenv frstor", ON_FAULT, partial_access},
+     SAVES " " RESTORES " fnstenv fnsave fldenv frstor enter pusha pushad popa popad", ON_FAULT, partial_access},
     {"faulting-gather", "lanes above the one that faults may or may not be done",
      "vgatherdps vgatherdpd vgatherqps vgatherqpd vpgatherdd vpgatherdq vpgatherqd vpgatherqq", ON_FAULT,
      faulting_gather},

@@ -1,5 +1,7 @@
 #include "tests/differential/omissions.h"
 
+#include <string.h>
+
 static bool is_far(const Insn *insn)
 {
     return insn->in.meta.branch_type == ZYDIS_BRANCH_TYPE_FAR;
@@ -21,6 +23,21 @@ static bool is_wide(const Insn *insn)
     return insn->in.operand_width == 64;
 }
 
+static bool is_register_prefetch(const Insn *insn)
+{
+    return insn->in.opcode_map == ZYDIS_OPCODE_MAP_0F && insn->in.opcode == 0x0d && insn->in.raw.modrm.mod == 3;
+}
+
+static bool has_repeat_prefix(const Insn *insn)
+{
+    return memchr(insn->bytes, 0xf2, insn->in.raw.prefix_count) || memchr(insn->bytes, 0xf3, insn->in.raw.prefix_count);
+}
+
+static bool has_rex_b(const Insn *insn)
+{
+    return insn->in.raw.rex.B;
+}
+
 const Omission omissions[] = {
     {"system-call", "it would leave the sandbox", "syscall sysenter sysexit sysret", NULL},
     {"int-0x80", "it would leave the sandbox", "int", is_system_call},
@@ -31,6 +48,10 @@ const Omission omissions[] = {
     {"narrow-branch", "in 64-bit mode AMD obeys an operand-size prefix on a branch, and Intel ignores it", NULL,
      is_narrow_branch},
     {"wide-far-pointer", "with REX.W, Intel loads a 64-bit offset and AMD a 32-bit one", "lfs lgs lss", is_wide},
+    {"register-prefetch", "0F 0D with a register operand does nothing on Intel, and is undefined on AMD", "nop",
+     is_register_prefetch},
+    {"repeated-loop", "on AMD a repeat prefix replaces the condition", "loope loopne", has_repeat_prefix},
+    {"extended-pause", "with REX.B, AMD exchanges r8 and rax", "pause", has_rex_b},
     {NULL, NULL, NULL, NULL},
 };
 

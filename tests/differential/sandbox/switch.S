@@ -130,8 +130,9 @@ exits_\bits:
     .balign EXIT_64
     movabs [saved_rax], rax
     mov eax, offset address
-    jmp [rip]
-    .quad at_exit
+    jmp [rip + 1f]
+    .balign 8
+1:  .quad at_exit
     .balign EXIT_STRIDE, 0xf4
     .set address, address + EXIT_STRIDE
     .endr
