@@ -60,7 +60,7 @@ typedef struct {
     uint8_t kind; /* a RegisterKind */
 } GuestRegister;
 
-enum { GUEST_TEXT_SIZE = 160 };
+enum { GUEST_TEXT_SIZE = 512 }; /* the mask of a shuffle can take 330 */
 
 typedef struct {
     const char *name;
