@@ -43,11 +43,13 @@ static bool split_sum(const Ir *ir, const IrOp *op, IrRef terms[2])
     const IrOp *sum = &ir->ops[op->args[0]];
     uint64_t mask = ir_alignment_mask(op->aux);
 
-    if ((op->code != IR_LOAD && op->code != IR_STORE) || sum->code != IR_ADD || sum->type != IR_I64 ||
-        !ir_can_bypass(ir, op->args[0], sum->args[0]) || !ir_can_bypass(ir, op->args[0], sum->args[1]))
+    if ((op->code != IR_LOAD && op->code != IR_STORE) || sum->code != IR_ADD ||
+        (sum->type != IR_I64 && !(op->aux & IR_ADDRESS_32)) || !ir_can_bypass(ir, op->args[0], sum->args[0]) ||
+        !ir_can_bypass(ir, op->args[0], sum->args[1]))
         return false;
 
-    unsigned index = has_bits(ir, sum->args[1], mask, 0);
+    unsigned index =
+        has_bits(ir, sum->args[1], mask, 0) && !(ir_is_scaled(ir, sum->args[0]) && has_bits(ir, sum->args[0], mask, 0));
     terms[0] = sum->args[!index];
     terms[1] = sum->args[index];
     return has_bits(ir, terms[1], mask, 0);

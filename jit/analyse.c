@@ -176,7 +176,24 @@ static bool tests_for_zero(const Ir *ir, const IrOp *op)
     return op->code == IR_CMP && op->aux <= COND_NE && ir_is_const(ir, op->args[1]) && !ir->ops[op->args[1]].imm;
 }
 
-/* A comparison is fused if it is only ever a condition, and an AND if it is only ever compared with zero. */
+/* Whether the user can work out its operand as part of its own instruction. */
+static bool can_fuse(const Ir *ir, const IrOp *user, int index)
+{
+    const IrOp *operand = &ir->ops[user->args[index]];
+
+    switch (operand->code) {
+    case IR_CMP: return index == 0 && takes_condition(user);
+    case IR_AND:
+        return index == 0 && tests_for_zero(ir, user) && ir_type_size(operand->type) >= ir_type_size(user->type);
+    case IR_SHL:
+        if (user->code == IR_ADD)
+            return index == 1 && (operand->type == IR_I64 || user->type == IR_I32);
+        return index == 2 && (user->code == IR_LOAD || user->code == IR_STORE) &&
+               (operand->type == IR_I64 || user->aux & IR_ADDRESS_32);
+    default: return false;
+    }
+}
+
 static void find_fusions(Program *program)
 {
     const Ir *ir = &program->ir;
@@ -185,12 +202,10 @@ static void find_fusions(Program *program)
     for (unsigned ref = 1; ref < ir->count; ref++) {
         const IrOp *op = &ir->ops[ref];
 
-        program->info[ref].is_fused = op->code == IR_CMP || (op->code == IR_AND && op->type == IR_I64);
-        for (int i = 0; i < 3; i++) {
-            bool can_fuse = ir->ops[op->args[i]].code == IR_CMP ? takes_condition(op) : tests_for_zero(ir, op);
-
-            program->info[op->args[i]].is_fused &= i == 0 && can_fuse;
-        }
+        program->info[ref].is_fused = op->code == IR_CMP || op->code == IR_AND || ir_is_scaled(ir, (IrRef)ref);
+        for (int i = 0; i < 3; i++)
+            if (program->info[op->args[i]].is_fused)
+                program->info[op->args[i]].is_fused = can_fuse(ir, op, i);
     }
 }
 

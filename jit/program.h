@@ -58,7 +58,7 @@ typedef struct {
     SlotSet live;       /* the slots whose values may yet be seen, after this operation */
     uint32_t slot_next; /* for a GET or PUT: the operation at which its slot is next wanted */
     uint8_t slot;
-    bool is_fused; /* a condition that each of its users works out afresh */
+    bool is_fused; /* each of its users works it out afresh */
     uint8_t operand_count;
     IrRef operands[MAX_OPERANDS]; /* the values that it needs, through any fused ones */
     IrRef next_uses[MAX_OPERANDS];

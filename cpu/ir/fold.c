@@ -198,13 +198,16 @@ static IrRef fold_product(Ir *ir, const IrOp *op)
     return product.latency > MULTIPLY_LATENCY ? ir_op_imm(ir, IR_MUL, product.base, product.factor) : IR_NONE;
 }
 
-static void put_constant_second(const Ir *ir, IrOp *op)
+/* A constant goes second, and failing that a scaled index. */
+static void order_operands(const Ir *ir, IrOp *op)
 {
     static const uint8_t mirrored[] = {COND_EQ,  COND_NE, COND_GTU, COND_LEU, COND_GEU,
                                        COND_LTU, COND_GT, COND_LE,  COND_GE,  COND_LT};
     IrRef a = op->args[0];
+    bool belongs_second =
+        ir_is_const(ir, a) || (op->code == IR_ADD && ir_is_scaled(ir, a) && !ir_is_const(ir, op->args[1]));
 
-    if (!ir_is_const(ir, a) || !(ir_properties[op->code] & IR_COMMUTES || op->code == IR_CMP))
+    if (!belongs_second || !(ir_properties[op->code] & IR_COMMUTES || op->code == IR_CMP))
         return;
     op->args[0] = op->args[1];
     op->args[1] = a;
@@ -252,7 +255,7 @@ IrRef fold(Ir *ir, IrOp *op)
         args[0] = without_extension(ir, args[0]);
         args[1] = without_extension(ir, args[1]);
     }
-    put_constant_second(ir, op);
+    order_operands(ir, op);
 
     IrRef product = fold_product(ir, op);
     if (product)

@@ -192,6 +192,14 @@ static inline bool ir_is_const(const Ir *ir, IrRef ref)
     return ir->ops[ref].code == IR_CONST;
 }
 
+/* Whether the value is another times 2, 4 or 8, as an array's index is. */
+static inline bool ir_is_scaled(const Ir *ir, IrRef ref)
+{
+    const IrOp *op = &ir->ops[ref];
+
+    return op->code == IR_SHL && ir_is_const(ir, op->args[1]) && ir->ops[op->args[1]].imm - 1 < 3;
+}
+
 static inline Location ir_branch_target(const IrOp *ops, const IrOp *branch)
 {
     IrRef pending = branch->args[2];

@@ -151,6 +151,20 @@ static void emit_arithmetic(Emitter *e, const IrOp *op, ZydisMnemonic mnemonic)
     ASM_AS(&e->as, mnemonic, sized(result, size), source_at(e, b, size));
 }
 
+static void emit_add(Emitter *e, const IrOp *op)
+{
+    const IrOp *shift = &e->ir->ops[op->args[1]];
+
+    if (!e->program->info[op->args[1]].is_fused) {
+        emit_arithmetic(e, op, ZYDIS_MNEMONIC_ADD);
+        return;
+    }
+
+    int base = alloc_use(&e->a, op->args[0]), index = alloc_use(&e->a, shift->args[0]);
+    ASM(&e->as, LEA, sized(alloc_result(&e->a, op->args[0]), ir_type_size(op->type)),
+        indexed(base, index, 1U << e->ir->ops[shift->args[1]].imm, 0, 8));
+}
+
 static void emit_and(Emitter *e, const IrOp *op)
 {
     uint64_t mask = ir_is_const(e->ir, op->args[1]) ? e->ir->ops[op->args[1]].imm : 0;
@@ -280,7 +294,7 @@ void emit_integer(Emitter *e, const IrOp *op)
 {
     switch (op->code) {
     case IR_COUNT: emit_count(e); break;
-    case IR_ADD: emit_arithmetic(e, op, ZYDIS_MNEMONIC_ADD); break;
+    case IR_ADD: emit_add(e, op); break;
     case IR_SUB: emit_arithmetic(e, op, ZYDIS_MNEMONIC_SUB); break;
     case IR_MUL: emit_arithmetic(e, op, ZYDIS_MNEMONIC_IMUL); break;
     case IR_MULHU: emit_wide(e, op, ZYDIS_MNEMONIC_MUL, RDX); break;

@@ -20,6 +20,11 @@ static X86Operand take_address(Emitter *e, const IrOp *op)
         sum = narrow ? sign_extend(sum, 32) : sum;
         if (ir_is_const(e->ir, terms[i]) && fits_32(sum) && (!stands_alone || (int64_t)sum >= 0)) {
             address.value = (int64_t)sum;
+        } else if (e->program->info[terms[i]].is_fused) {
+            const IrOp *shift = &e->ir->ops[terms[i]];
+
+            address.index = sized(alloc_use(&e->a, shift->args[0]), narrow ? 4 : 8).reg;
+            address.scale = (uint8_t)(1 << e->ir->ops[shift->args[1]].imm);
         } else if (!address.reg) {
             address.reg = sized(alloc_use(&e->a, terms[i]), narrow ? 4 : 8).reg;
         } else {

@@ -82,7 +82,7 @@ Test(run, a_fault_in_a_hot_loop_finds_every_register_exact)
         cr_expect_eq(bench.cpu->at.pc, CODE + 12);
         cr_expect_eq(sparc_npc(bench.sparc), CODE);
         cr_expect_eq(*sparc_register(bench.sparc, SPARC_O1), UINT64_MAX);
-        cr_expect_eq(sparc_ccr(bench.sparc), 0x11 * (FLAG_N | FLAG_C));
+        cr_expect_eq(sparc_ccr(bench.sparc), 0x99); /* N and C, at both widths */
         bench_destroy(&bench);
     }
 }
