@@ -245,6 +245,35 @@ static void faulting_comparison(const Outcome *outcome, const Step *step)
         ADOPT_BITS(outcome, flags, X86_STATUS_FLAGS);
 }
 
+static void misaligned_sha(const Outcome *outcome, const Step *step)
+{
+    const State *got = &outcome->got->state;
+
+    if (got->fault == FAULT_GP && step->access_count && access_address(step->accesses, got) % 16)
+        *outcome->want = *outcome->got;
+}
+
+/* Whether the address is a page fault's, within the step's operand. */
+static bool faults_in_operand(const State *state, const Step *step)
+{
+    return state->fault == FAULT_PF &&
+           state->fault_address - access_address(step->accesses, state) < step->accesses->size;
+}
+
+static void unselected_bytes(const Outcome *outcome, const Step *step)
+{
+    const State *want = &outcome->want->state;
+
+    if (want->rip == step->address && (faults_in_operand(want, step) || want->fault == FAULT_GP))
+        *outcome->want = *outcome->got;
+}
+
+static void masked_fault(const Outcome *outcome, const Step *step)
+{
+    if (faults_in_operand(&outcome->want->state, step) && faults_in_operand(&outcome->got->state, step))
+        ADOPT(outcome, fault_address);
+}
+
 static void misaligned_mode(const Outcome *outcome, const Step *step)
 {
     enum { MXCSR_MM = 1 << 17 };
@@ -286,6 +315,12 @@ const Latitude latitudes[] = {
     {"misaligned-mode", "AMD lets that bit be set", "ldmxcsr vldmxcsr " RESTORES, ALWAYS, misaligned_mode},
     {"partial-access", "the order of an instruction's many accesses is not defined, and so nor is the first to fault",
      SAVES " " RESTORES " fnstenv fnsave fldenv frstor enter pusha pushad popa popad", ON_FAULT, partial_access},
+    {"misaligned-sha", "Intel refuses a misaligned operand, and AMD does not",
+     "sha1msg1 sha1msg2 sha1nexte sha1rnds4 sha256msg1 sha256msg2 sha256rnds2", ON_FAULT, misaligned_sha},
+    {"unselected-bytes", "whether bytes that the mask leaves out can fault depends on the processor",
+     "maskmovq maskmovdqu vmaskmovdqu", ON_FAULT, unselected_bytes},
+    {"masked-fault", "which of the selected lanes is reported is not defined",
+     "vmaskmovps vmaskmovpd vpmaskmovd vpmaskmovq", ON_FAULT, masked_fault},
     {"faulting-gather", "lanes above the one that faults may or may not be done",
      "vgatherdps vgatherdpd vgatherqps vgatherqpd vpgatherdd vpgatherdq vpgatherqd vpgatherqq", ON_FAULT,
      faulting_gather},
@@ -332,10 +367,13 @@ bool samples_equal(const Sample *a, const Sample *b, Window window)
 bool latitude_reconcile(const Outcome *outcome, bool between_engines, uint64_t uses[LATITUDE_CAPACITY])
 {
     const Program *program = outcome->program;
-    const Step *stop = program_step_at(program, outcome->got->state.rip), *step = stop ? stop : program->steps;
-
     if (samples_equal(outcome->want, outcome->got, outcome->window))
         return true;
+
+    /* The first step at which either side faulted. */
+    const Step *wanted = program_step_at(program, outcome->want->state.rip),
+               *got = program_step_at(program, outcome->got->state.rip);
+    const Step *stop = wanted && (!got || wanted < got) ? wanted : got, *step = stop ? stop : program->steps;
     for (uint64_t left = rows_of(step->insn.in.mnemonic); left; left &= left - 1) {
         unsigned i = __builtin_ctzll(left);
 

@@ -38,6 +38,11 @@ static bool has_rex_b(const Insn *insn)
     return insn->in.raw.rex.B;
 }
 
+static bool has_vex_w(const Insn *insn)
+{
+    return insn->in.raw.vex.W;
+}
+
 const Omission omissions[] = {
     {"system-call", "it would leave the sandbox", "syscall sysenter sysexit sysret", NULL},
     {"int-0x80", "it would leave the sandbox", "int", is_system_call},
@@ -52,6 +57,7 @@ const Omission omissions[] = {
      is_register_prefetch},
     {"repeated-loop", "on AMD a repeat prefix replaces the condition", "loope loopne", has_repeat_prefix},
     {"extended-pause", "with REX.B, AMD exchanges r8 and rax", "pause", has_rex_b},
+    {"wide-lane", "in 32-bit mode Intel ignores VEX.W here, and AMD refuses it", "vpextrd vpinsrd", has_vex_w},
     {NULL, NULL, NULL, NULL},
 };
 
