@@ -2,15 +2,13 @@
 #include "cli/cli.h"
 #include "cli/disasm_listing.h"
 #include "decode/hex.h"
-#include "decode/sparc/sparc.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-#define ARCHITECTURES "sparc, sparc32plus or sparc64"
+#define ARCHITECTURES "sparc, sparc32plus, sparc64, i386 or x86_64"
 
 static const char usage[] = "Usage: tercet disasm [--arch ARCH] FILE\n"
                             "       tercet disasm --arch ARCH --hex BYTES\n\n"
@@ -18,34 +16,16 @@ static const char usage[] = "Usage: tercet disasm [--arch ARCH] FILE\n"
                             "  --arch ARCH   " ARCHITECTURES "; an ELF file names its own\n"
                             "  --hex BYTES   in memory order, such as '90 02 20 05' or 0x90022005\n";
 
-/* Gives 0 for a name that is no architecture's. */
-static uint32_t features_of(const char *arch)
-{
-    static const struct {
-        const char *name;
-        uint32_t features;
-    } architectures[] = {
-        {"sparc", SPARC_ALL_V8},
-        {"sparc32plus", SPARC_ALL_V9 | SPARC_ADDRESS_MASK},
-        {"sparc64", SPARC_ALL_V9},
-    };
-
-    for (size_t i = 0; arch && i < sizeof architectures / sizeof *architectures; i++)
-        if (strcasecmp(arch, architectures[i].name) == 0)
-            return architectures[i].features;
-    return 0;
-}
-
-/* These return false once they have reported a failure. `features` is 0 without --arch. */
+/* These return false once they have reported a failure. `arch` is NULL without --arch. */
 static bool refuse(const char *input, const char *cause)
 {
     cli_error("%s: %s", input, cause);
     return false;
 }
 
-static bool disassemble_hex(const char *text, uint32_t features)
+static bool disassemble_hex(const char *text, const Architecture *arch)
 {
-    if (!features)
+    if (!arch)
         return refuse("--hex", "needs --arch, which is " ARCHITECTURES);
 
     uint8_t *bytes = malloc(strlen(text) / 2 + 1);
@@ -55,57 +35,62 @@ static bool disassemble_hex(const char *text, uint32_t features)
     if (!bytes)
         return refuse("--hex", strerror(ENOMEM));
     if (hex_parse(text, bytes, &size, error)) {
-        if (size > 0 && size % WORD_SIZE == 0)
-            list_bytes(bytes, size, 0, features);
+        if (size > 0 && size % arch->unit == 0)
+            list_bytes(bytes, size, 0, arch, false);
+        else if (size == 0)
+            snprintf(error, sizeof error, "has no bytes");
         else
-            snprintf(error, sizeof error, "has %zu bytes, but each instruction takes %d", size, WORD_SIZE);
+            snprintf(error, sizeof error, "has %zu bytes, but each instruction takes %d", size, arch->unit);
     }
     free(bytes);
     return !*error || refuse("--hex", error);
 }
 
-static bool disassemble_elf(const char *path, uint32_t features)
+static bool disassemble_elf(const char *path, const Architecture *arch)
 {
     char error[IMAGE_ERROR_SIZE];
     Image *image = image_open(path, error);
 
     if (!image)
         return refuse(path, error);
-    if (!features)
-        features = features_of(image->arch);
+    if (!arch)
+        arch = architecture_named(image->arch);
 
-    const char *fault = features ? list_image(image, features) : "not a SPARC ELF file";
+    const char *fault = arch ? list_image(image, arch) : "not a SPARC or x86 ELF file";
     image_close(image);
     return !fault || refuse(path, fault);
 }
 
-static bool disassemble_stream(FILE *file, const char *path, uint32_t features)
+static bool disassemble_stream(FILE *file, const char *path, const Architecture *arch)
 {
     uint8_t block[1 << 16];
     size_t size = fread(block, 1, sizeof block, file);
 
     if (size >= SELFMAG && memcmp(block, ELFMAG, SELFMAG) == 0)
-        return disassemble_elf(path, features);
+        return disassemble_elf(path, arch);
     if (size == 0)
         return refuse(path, ferror(file) ? strerror(errno) : "the file is empty");
-    if (!features)
+    if (!arch)
         return refuse(path, "not an ELF file; raw bytes need --arch, which is " ARCHITECTURES);
     for (uint64_t address = 0; size > 0;) {
-        list_bytes(block, size, address, features);
-        address += size;
-        size = fread(block, 1, sizeof block, file);
+        size_t listed = list_bytes(block, size, address, arch, size == sizeof block);
+
+        address += listed;
+        size -= listed;
+        memmove(block, block + listed, size);
+        size += fread(block + size, 1, sizeof block - size, file);
     }
     return !ferror(file) || refuse(path, strerror(errno));
 }
 
-static bool disassemble_file(const char *path, uint32_t features)
+static bool disassemble_file(const char *path, const Architecture *arch)
 {
     FILE *file = fopen(path, "rb");
 
     if (!file)
         return refuse(path, strerror(errno));
 
-    bool done = disassemble_stream(file, path, features);
+    bool done = disassemble_stream(file, path, arch);
     fclose(file);
     return done;
 }
@@ -119,14 +104,14 @@ int command_disasm(int argc, char **argv)
         {0},
     };
     const char *hex = NULL;
-    uint32_t features = 0;
+    const Architecture *arch = NULL;
     int inputs = 0;
 
     for (int option; (option = cli_next_option(argc, argv, ":h", options)) != -1;) {
         switch (option) {
         case 'a':
-            features = features_of(optarg);
-            if (features)
+            arch = architecture_named(optarg);
+            if (arch)
                 break;
             cli_error("unknown architecture '%s'; use " ARCHITECTURES, optarg);
             return STATUS_BAD_INPUT;
@@ -143,7 +128,7 @@ int command_disasm(int argc, char **argv)
         return STATUS_BAD_INPUT;
     }
 
-    bool done = hex ? disassemble_hex(hex, features) : disassemble_file(argv[optind], features);
+    bool done = hex ? disassemble_hex(hex, arch) : disassemble_file(argv[optind], arch);
     if (fflush(stdout) != 0 || ferror(stdout))
         done = refuse("standard output", strerror(errno));
     return done ? 0 : STATUS_BAD_INPUT;

@@ -1,6 +1,7 @@
 #include "cli/disasm_listing.h"
 
 #include "decode/sparc/sparc.h"
+#include "decode/x86/decode.h"
 
 #include <ctype.h>
 #include <endian.h>
@@ -9,21 +10,22 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
-/* What the linker will put into a word of an object file. */
+/* What the linker will put into a field of an object file. */
 typedef struct {
     const char *symbol;
     int64_t addend;
 } Relocation;
 
-typedef struct {
+struct Code {
     const uint8_t *bytes;
     size_t size;
     uint64_t address;
-    uint32_t features;
+    const Architecture *arch;
     const Image *symbols;
-    const Relocation *relocations; /* one for each word, or NULL */
-} Code;
+    const Relocation *relocations; /* one for each unit, or NULL */
+};
 
 /* A name from a file must not steer the terminal. */
 static void print_name(const char *name)
@@ -45,56 +47,133 @@ static void print_reference(const char *before, const char *name, int64_t offset
     fputs(after, stdout);
 }
 
-static void print_instruction(const Code *code, size_t offset)
+static void print_relocations(const Code *code, size_t offset, size_t length, const char *before)
 {
-    const uint8_t *bytes = code->bytes + offset;
-    uint64_t pc = code->address + offset;
-    uint32_t word;
-    uint64_t target;
+    for (size_t i = offset / code->arch->unit; code->relocations && i < (offset + length) / code->arch->unit; i++)
+        if (code->relocations[i].symbol)
+            print_reference(before, code->relocations[i].symbol, code->relocations[i].addend, "");
+}
+
+static void print_target(const Code *code, uint64_t target)
+{
+    const ImageSymbol *symbol = image_symbol_at(code->symbols, target);
+
+    if (symbol)
+        print_reference(" <", symbol->name, (int64_t)(target - symbol->address), ">");
+}
+
+static bool is_relocated(const Code *code, size_t offset)
+{
+    return code->relocations && code->relocations[offset / code->arch->unit].symbol;
+}
+
+static size_t print_sparc(const Code *code, size_t offset)
+{
+    uint32_t word, features = code->arch->variant;
+    uint64_t pc = code->address + offset, target;
     char text[SPARC_TEXT_SIZE];
 
-    memcpy(&word, bytes, sizeof word);
+    if (code->size - offset < sizeof word)
+        return 0;
+    memcpy(&word, code->bytes + offset, sizeof word);
     word = be32toh(word);
-    SparcInsn insn = sparc_decode(word, code->features);
-    sparc_print(&insn, pc, code->features, text);
+    SparcInsn insn = sparc_decode(word, features);
+    sparc_print(&insn, pc, features, text);
     printf("%8" PRIx64 ":\t%08" PRIx32 "\t%s", pc, word, text);
-
-    const Relocation *relocation = code->relocations ? &code->relocations[offset / WORD_SIZE] : NULL;
-    if (relocation && relocation->symbol) {
-        print_reference("\t! refers to ", relocation->symbol, relocation->addend, "");
-    } else if (sparc_target(&insn, pc, code->features, &target)) {
-        const ImageSymbol *symbol = image_symbol_at(code->symbols, target);
-        if (symbol)
-            print_reference(" <", symbol->name, (int64_t)(target - symbol->address), ">");
-    }
+    if (!is_relocated(code, offset) && sparc_target(&insn, pc, features, &target))
+        print_target(code, target);
+    print_relocations(code, offset, sizeof word, "\t! refers to ");
 
     uint32_t reserved = insn.op == SPARC_INVALID ? 0 : word ^ sparc_encode(&insn);
     if (reserved)
         printf("\t! reserved bits %#" PRIx32, reserved);
     putchar_unlocked('\n');
+    return sizeof word;
 }
 
-static void list_code(const Code *code)
+static void print_bytes(const Code *code, size_t offset, size_t length)
+{
+    char hex[2 * X86_MAX_LENGTH + 1] = "";
+
+    for (size_t i = 0; i < 2 * length; i++)
+        hex[i] = "0123456789abcdef"[code->bytes[offset + i / 2] >> (i % 2 ? 0 : 4) & 15];
+    printf("%8" PRIx64 ":\t%-*s\t", code->address + offset, code->arch->column, hex);
+}
+
+/* An instruction does not run on into a symbol, so data between functions cannot hide the start of the next. */
+static size_t print_x86(const Code *code, size_t offset)
+{
+    uint64_t pc = code->address + offset, target;
+    X86Decoded decoded;
+    char text[X86_TEXT_SIZE];
+    X86DecodeResult result = x86_decode(code->bytes + offset, code->size - offset, code->arch->variant, 0, &decoded);
+
+    if (result == X86_TRUNCATED)
+        return 0;
+    if (result != X86_DECODED) {
+        print_bytes(code, offset, 1);
+        puts("unknown");
+        return 1;
+    }
+
+    size_t length = decoded.in.length;
+    const ImageSymbol *last = image_symbol_at(code->symbols, pc + length - 1);
+    if (last && last->address > pc)
+        return 0;
+    x86_print(&decoded, pc, text);
+    print_bytes(code, offset, length);
+    fputs(text, stdout);
+
+    size_t field = offset + (decoded.in.raw.disp.size ? decoded.in.raw.disp.offset : decoded.in.raw.imm[0].offset);
+    if (!is_relocated(code, field) && x86_target(&decoded, pc, &target))
+        print_target(code, target);
+    print_relocations(code, offset, length, "\t# refers to ");
+    putchar_unlocked('\n');
+    return length;
+}
+
+const Architecture *architecture_named(const char *name)
+{
+    static const Architecture architectures[] = {
+        {"sparc", SPARC_ALL_V8, 4, 4, 8, print_sparc},
+        {"sparc32plus", SPARC_ALL_V9 | SPARC_ADDRESS_MASK, 4, 4, 8, print_sparc},
+        {"sparc64", SPARC_ALL_V9, 4, 4, 8, print_sparc},
+        {"i386", 32, 1, X86_MAX_LENGTH, 20, print_x86},
+        {"x86_64", 64, 1, X86_MAX_LENGTH, 20, print_x86},
+    };
+
+    for (size_t i = 0; name && i < sizeof architectures / sizeof *architectures; i++)
+        if (strcasecmp(name, architectures[i].name) == 0)
+            return &architectures[i];
+    return NULL;
+}
+
+/* Lists the instructions that start before `end`, and returns where the last one ends. */
+static size_t list_code(const Code *code, size_t end)
 {
     size_t offset = 0;
 
-    for (; code->size - offset >= WORD_SIZE; offset += WORD_SIZE) {
+    while (offset < end) {
         const ImageSymbol *label = image_symbol_at(code->symbols, code->address + offset);
 
         if (label && label->address == code->address + offset)
             print_reference("\n", label->name, 0, ":\n");
-        print_instruction(code, offset);
+
+        size_t length = code->arch->print(code, offset);
+        if (!length) {
+            print_bytes(code, offset, length = 1);
+            printf(".byte %#x\n", code->bytes[offset]);
+        }
+        offset += length;
     }
-    for (; offset < code->size; offset++)
-        printf("%8" PRIx64 ":\t%02x      \t.byte %#x\n", code->address + offset, code->bytes[offset],
-               code->bytes[offset]);
+    return offset;
 }
 
-void list_bytes(const uint8_t *bytes, size_t size, uint64_t address, uint32_t features)
+size_t list_bytes(const uint8_t *bytes, size_t size, uint64_t address, const Architecture *arch, bool more)
 {
     const Image no_symbols = {0};
 
-    list_code(&(Code){.bytes = bytes, .size = size, .address = address, .features = features, .symbols = &no_symbols});
+    return list_code(&(Code){bytes, size, address, arch, &no_symbols, NULL}, more ? size - arch->longest : size);
 }
 
 static const char *section_name(Elf *elf, size_t index)
@@ -108,8 +187,21 @@ static const char *section_name(Elf *elf, size_t index)
     return name ? name : "?";
 }
 
+/* An SHT_REL table leaves its addends in the code. */
+static bool read_relocation(Elf_Data *entries, int index, GElf_Rela *entry)
+{
+    GElf_Rel plain;
+
+    if (!entries || entries->d_type != ELF_T_REL)
+        return gelf_getrela(entries, index, entry);
+    if (!gelf_getrel(entries, index, &plain))
+        return false;
+    *entry = (GElf_Rela){plain.r_offset, plain.r_info, 0};
+    return true;
+}
+
 /* Gives NULL for a section that has none. */
-static Relocation *read_relocations(Elf *elf, Elf_Scn *table, size_t words)
+static Relocation *read_relocations(Elf *elf, Elf_Scn *table, size_t size, size_t unit)
 {
     GElf_Shdr header;
     GElf_Shdr symbols_header;
@@ -121,14 +213,14 @@ static Relocation *read_relocations(Elf *elf, Elf_Scn *table, size_t words)
 
     Elf_Data *entries = elf_getdata(table, NULL);
     Elf_Data *symbols = elf_getdata(elf_getscn(elf, header.sh_link), NULL);
-    Relocation *relocations = calloc(words + 1, sizeof *relocations);
-    for (int i = 0; relocations && gelf_getrela(entries, i, &entry); i++) {
-        if (entry.r_offset / WORD_SIZE >= words || !gelf_getsym(symbols, (int)GELF_R_SYM(entry.r_info), &symbol))
+    Relocation *relocations = calloc(size / unit + 1, sizeof *relocations);
+    for (int i = 0; relocations && read_relocation(entries, i, &entry); i++) {
+        if (entry.r_offset >= size || !gelf_getsym(symbols, (int)GELF_R_SYM(entry.r_info), &symbol))
             continue;
         const char *name = GELF_ST_TYPE(symbol.st_info) == STT_SECTION
                                ? section_name(elf, symbol.st_shndx)
                                : elf_strptr(elf, symbols_header.sh_link, symbol.st_name);
-        relocations[entry.r_offset / WORD_SIZE] = (Relocation){name, entry.r_addend};
+        relocations[entry.r_offset / unit] = (Relocation){name, entry.r_addend};
     }
     return relocations;
 }
@@ -156,7 +248,7 @@ static void index_object(Image *image, ObjectSection *sections, size_t count)
     GElf_Shdr header;
 
     for (Elf_Scn *table = elf_nextscn(image->elf, NULL); table; table = elf_nextscn(image->elf, table))
-        if (gelf_getshdr(table, &header) && header.sh_type == SHT_RELA && header.sh_info < count)
+        if (gelf_getshdr(table, &header) && (header.sh_type == SHT_RELA || header.sh_type == SHT_REL) && header.sh_info < count)
             sections[header.sh_info].relocations = table;
     if (image->symbols)
         qsort(image->symbols, image->symbol_count, sizeof *image->symbols, compare_sections_first);
@@ -168,7 +260,7 @@ static void index_object(Image *image, ObjectSection *sections, size_t count)
     }
 }
 
-static const char *list_section(const Image *image, size_t index, const ObjectSection *own, uint32_t features)
+static const char *list_section(const Image *image, size_t index, const ObjectSection *own, const Architecture *arch)
 {
     Elf_Scn *section = elf_getscn(image->elf, index);
     GElf_Shdr header;
@@ -188,14 +280,14 @@ static const char *list_section(const Image *image, size_t index, const ObjectSe
         symbols.symbol_count = own->symbol_count;
     }
 
-    Relocation *relocations = read_relocations(image->elf, own->relocations, data->d_size / WORD_SIZE);
+    Relocation *relocations = read_relocations(image->elf, own->relocations, data->d_size, arch->unit);
     print_reference("\nsection ", section_name(image->elf, index), 0, "\n");
-    list_code(&(Code){data->d_buf, data->d_size, header.sh_addr, features, &symbols, relocations});
+    list_code(&(Code){data->d_buf, data->d_size, header.sh_addr, arch, &symbols, relocations}, data->d_size);
     free(relocations);
     return NULL;
 }
 
-static const char *list_sections(Image *image, size_t count, uint32_t features)
+static const char *list_sections(Image *image, size_t count, const Architecture *arch)
 {
     ObjectSection *sections = calloc(count, sizeof *sections);
     const char *fault = NULL;
@@ -206,12 +298,12 @@ static const char *list_sections(Image *image, size_t count, uint32_t features)
     if (image->header.e_type == ET_REL)
         index_object(image, sections, count);
     for (size_t i = 1; i < count && !fault; i++)
-        fault = list_section(image, i, &sections[i], features);
+        fault = list_section(image, i, &sections[i], arch);
     free(sections);
     return fault;
 }
 
-static const char *list_segments(const Image *image, uint32_t features)
+static const char *list_segments(const Image *image, const Architecture *arch)
 {
     for (int i = 0; i < image->header.e_phnum; i++) {
         const GElf_Phdr *segment = &image->segments[i];
@@ -223,18 +315,18 @@ static const char *list_segments(const Image *image, uint32_t features)
         if (!data)
             return elf_errmsg(-1);
         printf("\nsegment %d\n", i);
-        list_bytes(data->d_buf, data->d_size, segment->p_vaddr, features);
+        list_bytes(data->d_buf, data->d_size, segment->p_vaddr, arch, false);
     }
     return NULL;
 }
 
-const char *list_image(Image *image, uint32_t features)
+const char *list_image(Image *image, const Architecture *arch)
 {
     size_t count;
 
     if (elf_getshdrnum(image->elf, &count) == 0 && count > 0)
-        return list_sections(image, count, features);
+        return list_sections(image, count, arch);
     if (image->header.e_shoff)
         return "truncated ELF file: it ends before its section headers do";
-    return list_segments(image, features);
+    return list_segments(image, arch);
 }

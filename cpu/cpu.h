@@ -79,6 +79,8 @@ typedef struct {
     /* Copies a register out or in, in the host's byte order. */
     void (*read_register)(const Cpu *cpu, unsigned index, void *value);
     void (*write_register)(Cpu *cpu, unsigned index, const void *value);
+    /* If set, makes two states that no program could tell apart equal byte for byte. */
+    void (*normalise)(Cpu *cpu);
     /* Returns the instruction's length, or 0 if it cannot be read. */
     size_t (*disassemble)(const Cpu *cpu, uint64_t pc, char text[GUEST_TEXT_SIZE]);
     /* Says what Cpu.trap means, when it is one of the guest's own. */

@@ -63,8 +63,12 @@ static void interpret_until(Runner *runner, uint64_t count)
         run_interpreted(runner, count);
 }
 
-static bool have_same_state(const Cpu *a, const Cpu *b)
+static bool have_same_state(Cpu *a, Cpu *b)
 {
+    if (a->guest->normalise) {
+        a->guest->normalise(a);
+        b->guest->normalise(b);
+    }
     return a->executed == b->executed && a->at.pc == b->at.pc && a->at.pending == b->at.pending && a->bank == b->bank &&
            (a->float_env.flags & FLOAT_STICKY_FLAGS) == (b->float_env.flags & FLOAT_STICKY_FLAGS) &&
            a->float_env.rounding == b->float_env.rounding && a->float_env.flush == b->float_env.flush &&
@@ -204,7 +208,7 @@ bool lockstep_run(Runner *runner, const JitEntry *entry, uint64_t limit)
         interpret_until(runner, jit->executed);
         if (cpu->trap.kind == TRAP_STALE_CODE || runner->machine->stats.flushes != flushes)
             break; /* the interpreter's state stands, and the comparison is lost */
-        agree = confirm_trap(runner, jit->trap) && have_same_state(jit, cpu);
+        agree = confirm_trap(runner, jit->trap) && have_same_state(lockstep->after_jit, cpu);
         journal_close(&lockstep->interpreted, cpu->memory);
 
         size_t wrong_store = first_wrong_store(&lockstep->compiled, &lockstep->interpreted);

@@ -19,6 +19,14 @@ static void reset(Cpu *cpu)
     x86_reset_xstate(x86);
 }
 
+/* Which recipe stands for the flags depends on where blocks began. */
+static void normalise(Cpu *cpu)
+{
+    X86Cpu *x86 = (X86Cpu *)cpu;
+
+    x86->flags = (FlagRecipe){.kind = FLAGS_WORD, .a = x86_eflags(x86) & X86_STATUS_FLAGS};
+}
+
 X86DecodeResult x86_decode_for(const Cpu *cpu, const uint8_t *bytes, size_t size, X86Decoded *decoded)
 {
     unsigned without = (cpu->features & X86_HAS(LZCNT) ? 0 : X86_WITHOUT_LZCNT) |
@@ -165,7 +173,7 @@ static const CpuModel models_64[] = {{"max", ALL}, {"x86-64-v1", V1}, {"x86-64-v
     {                                                                                                               \
         .name = (guest_name), .cpu_size = sizeof(X86Cpu), .address_bits = (bits),                                   \
         .float_policy = {FLOAT_NAN_FIRST, false, true}, .models = models_##bits, .registers = x86_registers_##bits, \
-        .register_count = X86_REGISTER_COUNT_##bits, .reset = reset, .lift = x86_lift,                              \
+        .register_count = X86_REGISTER_COUNT_##bits, .reset = reset, .normalise = normalise, .lift = x86_lift,                              \
         .read_register = x86_read_register, .write_register = x86_write_register, .disassemble = disassemble,       \
         .describe_trap = describe_trap, .backtrace = backtrace,                                                     \
     }

@@ -52,3 +52,11 @@ void x86_print(const X86Decoded *decoded, uint64_t pc, char text[X86_TEXT_SIZE])
     if (x86_shuffle_comment(&decoded->in, decoded->operands, comment))
         snprintf(text + strlen(text), X86_TEXT_SIZE - strlen(text), "  # %s", comment);
 }
+
+bool x86_target(const X86Decoded *decoded, uint64_t pc, uint64_t *target)
+{
+    for (unsigned i = 0; decoded->in.attributes & ZYDIS_ATTRIB_IS_RELATIVE && i < decoded->in.operand_count_visible; i++)
+        if (ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(&decoded->in, &decoded->operands[i], pc, target)))
+            return true;
+    return false;
+}
