@@ -248,7 +248,8 @@ static void index_object(Image *image, ObjectSection *sections, size_t count)
     GElf_Shdr header;
 
     for (Elf_Scn *table = elf_nextscn(image->elf, NULL); table; table = elf_nextscn(image->elf, table))
-        if (gelf_getshdr(table, &header) && (header.sh_type == SHT_RELA || header.sh_type == SHT_REL) && header.sh_info < count)
+        if (gelf_getshdr(table, &header) && (header.sh_type == SHT_RELA || header.sh_type == SHT_REL) &&
+            header.sh_info < count)
             sections[header.sh_info].relocations = table;
     if (image->symbols)
         qsort(image->symbols, image->symbol_count, sizeof *image->symbols, compare_sections_first);

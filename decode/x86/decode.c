@@ -41,21 +41,26 @@ void x86_print(const X86Decoded *decoded, uint64_t pc, char text[X86_TEXT_SIZE])
         {ZYDIS_FORMATTER_PROP_IMM_PADDING, ZYDIS_PADDING_DISABLED},
     };
     ZydisFormatter formatter;
+    ZydisDecodedInstruction in = decoded->in;
     char comment[X86_SHUFFLE_COMMENT_SIZE];
 
+    /* Zydis gives a long nop the register that its ModRM byte happens to name. */
+    if (in.mnemonic == ZYDIS_MNEMONIC_NOP && in.operand_count_visible == 2)
+        in.operand_count_visible = 1;
     ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_INTEL);
     for (size_t i = 0; i < sizeof style / sizeof *style; i++)
         ZydisFormatterSetProperty(&formatter, style[i].name, style[i].value);
     text[0] = '\0';
-    ZydisFormatterFormatInstruction(&formatter, &decoded->in, decoded->operands, decoded->in.operand_count_visible,
-                                    text, X86_TEXT_SIZE, pc, NULL);
+    ZydisFormatterFormatInstruction(&formatter, &in, decoded->operands, in.operand_count_visible, text, X86_TEXT_SIZE,
+                                    pc, NULL);
     if (x86_shuffle_comment(&decoded->in, decoded->operands, comment))
         snprintf(text + strlen(text), X86_TEXT_SIZE - strlen(text), "  # %s", comment);
 }
 
 bool x86_target(const X86Decoded *decoded, uint64_t pc, uint64_t *target)
 {
-    for (unsigned i = 0; decoded->in.attributes & ZYDIS_ATTRIB_IS_RELATIVE && i < decoded->in.operand_count_visible; i++)
+    for (unsigned i = 0; decoded->in.attributes & ZYDIS_ATTRIB_IS_RELATIVE && i < decoded->in.operand_count_visible;
+         i++)
         if (ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(&decoded->in, &decoded->operands[i], pc, target)))
             return true;
     return false;
