@@ -278,8 +278,14 @@ static void misaligned_mode(const Outcome *outcome, const Step *step)
 {
     enum { MXCSR_MM = 1 << 17 };
 
-    (void)step;
-    if (outcome->want->state.image.mxcsr & MXCSR_MM && outcome->got->state.fault == FAULT_GP)
+    const State *got = &outcome->got->state;
+    uint64_t offset = access_address(step->accesses, got) - outcome->window.start;
+    uint32_t value = outcome->want->state.image.mxcsr;
+
+    /* The host went on, and may have loaded another value since. */
+    if (step->accesses->size == sizeof value && offset < outcome->window.size)
+        memcpy(&value, outcome->got->window + offset, sizeof value);
+    if (got->fault == FAULT_GP && got->rip == step->address && value >> 16 == MXCSR_MM >> 16)
         *outcome->want = *outcome->got;
 }
 
@@ -364,21 +370,15 @@ bool samples_equal(const Sample *a, const Sample *b, Window window)
     return memcmp(a, b, sizeof a->state + window.size) == 0;
 }
 
-bool latitude_reconcile(const Outcome *outcome, bool between_engines, uint64_t uses[LATITUDE_CAPACITY])
+static bool apply_rows(const Outcome *outcome, const Step *stop, bool between_engines, uint64_t *uses)
 {
-    const Program *program = outcome->program;
-    if (samples_equal(outcome->want, outcome->got, outcome->window))
-        return true;
+    const Step *step = stop ? stop : outcome->program->steps;
 
-    /* The first step at which either side faulted. */
-    const Step *wanted = program_step_at(program, outcome->want->state.rip),
-               *got = program_step_at(program, outcome->got->state.rip);
-    const Step *stop = wanted && (!got || wanted < got) ? wanted : got, *step = stop ? stop : program->steps;
     for (uint64_t left = rows_of(step->insn.in.mnemonic); left; left &= left - 1) {
         unsigned i = __builtin_ctzll(left);
 
         if ((between_engines && latitudes[i].scope != VARIES) || (latitudes[i].scope == ON_FAULT && !stop) ||
-            (latitudes[i].scope == ALONE && program->count > 1))
+            (latitudes[i].scope == ALONE && outcome->program->count > 1))
             continue;
         latitudes[i].grant(outcome, step);
         if (samples_equal(outcome->want, outcome->got, outcome->window)) {
@@ -387,4 +387,15 @@ bool latitude_reconcile(const Outcome *outcome, bool between_engines, uint64_t u
         }
     }
     return false;
+}
+
+bool latitude_reconcile(const Outcome *outcome, bool between_engines, uint64_t uses[LATITUDE_CAPACITY])
+{
+    if (samples_equal(outcome->want, outcome->got, outcome->window))
+        return true;
+
+    const Step *wanted_stop = program_step_at(outcome->program, outcome->want->state.rip);
+    const Step *got_stop = program_step_at(outcome->program, outcome->got->state.rip);
+    return apply_rows(outcome, got_stop, between_engines, uses) ||
+           (wanted_stop != got_stop && apply_rows(outcome, wanted_stop, between_engines, uses));
 }
