@@ -151,7 +151,9 @@ bool mutate_form(Mutator *mutator, const Form *form, Insn *insn)
 /* Pads a valid instruction to the longest length, or one byte beyond. */
 static bool lengthen(Mutator *mutator, const Form *form, Insn *insn)
 {
-    if (!mutate_form(mutator, form, insn))
+    /* Vendors differ on the length of ud0 and ud1. */
+    if (form->mnemonic == ZYDIS_MNEMONIC_UD0 || form->mnemonic == ZYDIS_MNEMONIC_UD1 ||
+        !mutate_form(mutator, form, insn))
         return false;
 
     unsigned padding = ZYDIS_MAX_INSTRUCTION_LENGTH + below(mutator->random, 2) - insn->length;
