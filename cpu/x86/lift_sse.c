@@ -1,5 +1,6 @@
 /* The floating-point instructions of SSE, AVX, FMA and F16C. */
 #include "cpu/ir/vector_float.h"
+#include "cpu/ir/shuffle.h"
 #include "cpu/x86/lift.h"
 #include "cpu/x86/mxcsr.h"
 
@@ -48,20 +49,14 @@ static IrRef operate(X86Lift *s, Form form, IrRef a, IrRef b, IrRef c)
     return ir_vector_emit(s->ir, IR_VECTOR_FLOAT, form.type, aux, form.imm, a, b, c);
 }
 
-/* `op` is VECTOR_AND or VECTOR_AND_NOT. Bit i of `chosen` stands for lane i of each group. */
-static IrRef mask_lanes(X86Lift *s, VectorOp op, Form form, unsigned chosen, IrRef value)
+/* Bit i of `chosen` keeps lane i of each group. The other lanes come from `rest`, or without one are zero. */
+static IrRef keep_lanes(X86Lift *s, Form form, unsigned chosen, IrRef value, IrRef rest)
 {
     IrWide mask = {0};
 
     for (unsigned i = 0; i < ir_type_size(form.type); i++)
-        mask.u8[i] = chosen >> i % VECTOR_GROUP / lane_size(form.lane) & 1 ? UINT8_MAX : 0;
-    return ir_vector(s->ir, op, form.lane, form.type, ir_vector_const(s->ir, form.type, mask), value);
-}
-
-static IrRef merge_lanes(X86Lift *s, Form form, unsigned chosen, IrRef value, IrRef rest)
-{
-    value = mask_lanes(s, VECTOR_AND, form, chosen, value);
-    return ir_vector(s->ir, VECTOR_OR, form.lane, form.type, value, mask_lanes(s, VECTOR_AND_NOT, form, chosen, rest));
+        mask.u8[i] = chosen >> i % VECTOR_GROUP / lane_size(form.lane) & 1 ? i : rest ? SHUFFLE_B + i : SHUFFLE_ZERO;
+    return ir_shuffle(s->ir, form.type, value, rest, mask);
 }
 
 static IrRef read_source(X86Lift *s, unsigned n)
@@ -107,9 +102,9 @@ void x86_lift_float_two_singles(X86Lift *s)
 {
     enum { LOW_HALF = 3 };
     Form form = form_of(s);
-    IrRef result = operate(s, form, mask_lanes(s, VECTOR_AND, form, LOW_HALF, x86_read_vector(s, 1)), IR_NONE, IR_NONE);
+    IrRef result = operate(s, form, keep_lanes(s, form, LOW_HALF, x86_read_vector(s, 1), IR_NONE), IR_NONE, IR_NONE);
 
-    x86_write_vector(s, 0, x86_is_mmx(s, 0) ? result : merge_lanes(s, form, LOW_HALF, result, x86_read_vector(s, 0)));
+    x86_write_vector(s, 0, x86_is_mmx(s, 0) ? result : keep_lanes(s, form, LOW_HALF, result, x86_read_vector(s, 0)));
 }
 
 void x86_lift_float_from_integer(X86Lift *s)
@@ -158,14 +153,14 @@ void x86_lift_float_fused(X86Lift *s)
 void x86_lift_float_dot(X86Lift *s)
 {
     Form form = form_of(s);
-    IrRef b = mask_lanes(s, VECTOR_AND, form, x86_imm8(s) >> 4, read_source(s, 1));
-    IrRef a = mask_lanes(s, VECTOR_AND, form, x86_imm8(s) >> 4, read_source(s, 0));
+    IrRef b = keep_lanes(s, form, x86_imm8(s) >> 4, read_source(s, 1), IR_NONE);
+    IrRef a = keep_lanes(s, form, x86_imm8(s) >> 4, read_source(s, 0), IR_NONE);
     IrRef sum = operate(s, form, a, b, IR_NONE);
 
     form.op = VECTOR_FADD_PAIRS;
     for (unsigned terms = VECTOR_GROUP / lane_size(form.lane); terms > 1; terms /= 2)
         sum = operate(s, form, sum, sum, IR_NONE);
-    x86_write_vector(s, 0, mask_lanes(s, VECTOR_AND, form, x86_imm8(s), sum));
+    x86_write_vector(s, 0, keep_lanes(s, form, x86_imm8(s), sum, IR_NONE));
 }
 
 void x86_lift_float_estimate(X86Lift *s)
@@ -176,6 +171,6 @@ void x86_lift_float_estimate(X86Lift *s)
         (form.op == VECTOR_FSQRT ? ir_estimate_reciprocal_root : ir_estimate_reciprocal)(s->ir, form.type, x);
 
     if (vector_is_scalar(form.lane, form.size))
-        result = merge_lanes(s, form, 1, result, read_source(s, 0));
+        result = keep_lanes(s, form, 1, result, read_source(s, 0));
     x86_write_vector(s, 0, result);
 }
