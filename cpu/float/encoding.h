@@ -212,7 +212,8 @@ INLINE Word pack_wrapped(FloatEnv *env, Format f, Number n, bool tiny)
 {
     n.exponent += (tiny ? 3 : -3) * (1 << (f.exponent_bits - 2));
     env->flags |= tiny ? FLOAT_TINY | FLOAT_UNDERFLOW : FLOAT_OVERFLOW;
-    if (n.exponent > -bias(f) && n.exponent <= bias(f))
+    /* What a narrowing conversion leaves out of range is never delivered, and only its flags matter. */
+    if (f.exponent_bits < BINARY128.exponent_bits || (n.exponent > -bias(f) && n.exponent <= bias(f)))
         return pack_in_range(env, f, n);
     env->flags |= FLOAT_INEXACT;
     return sign_bit(f, n.negative) | (tiny ? 0 : infinity(f));

@@ -1,6 +1,6 @@
 /* The floating-point instructions of SSE, AVX, FMA and F16C. */
-#include "cpu/ir/vector_float.h"
 #include "cpu/ir/shuffle.h"
+#include "cpu/ir/vector_float.h"
 #include "cpu/x86/lift.h"
 #include "cpu/x86/mxcsr.h"
 

@@ -27,19 +27,24 @@ typedef struct {
     const char *operands;
 } Row;
 
-#define ROW(op, lane, size, imm, name, operands) {VECTOR_##op, LANE_##lane, size, imm, ZYDIS_MNEMONIC_##name, operands}
-#define PACKED(op, imm, stem, narrow, wide)                                       \
+#define ROW(op, lane, size, imm, name, operands)                             \
+    {                                                                        \
+        VECTOR_##op, LANE_##lane, size, imm, ZYDIS_MNEMONIC_##name, operands \
+    }
+#define PACKED(op, imm, stem, narrow, wide)                                         \
     ROW(op, F32, 16, imm, stem##PS, narrow), ROW(op, F32, 32, imm, stem##PS, wide), \
         ROW(op, F64, 16, imm, stem##PD, narrow), ROW(op, F64, 32, imm, stem##PD, wide)
-#define SCALAR(op, imm, stem, operands) ROW(op, F32, 4, imm, stem##SS, operands), ROW(op, F64, 8, imm, stem##SD, operands)
+#define SCALAR(op, imm, stem, operands) \
+    ROW(op, F32, 4, imm, stem##SS, operands), ROW(op, F64, 8, imm, stem##SD, operands)
 #define BINARY(op, stem) PACKED(op, 0, stem, "rab", "RAB"), SCALAR(op, 0, stem, "rab")
 #define FUSED(imm, stem)                                                           \
     PACKED(FMA, imm, stem##132, "acb", "ACB"), SCALAR(FMA, imm, stem##132, "acb"), \
-        SCALAR(FMA, (imm) | VECTOR_FMA_INTO_B, stem##213, "bac"), SCALAR(FMA, (imm) | VECTOR_FMA_INTO_C, stem##231, "cab")
-#define TO_INTEGERS(op, stem)                                                                              \
-    ROW(op##_I32, F32, 32, 0, stem##PS2DQ, "RA"), ROW(op##_I32, F64, 16, 0, stem##PD2DQ, "ra"),            \
-        ROW(op##_I32, F64, 32, 0, stem##PD2DQ, "rA"), ROW(op##_I32, F32, 4, 0, stem##SS2SI, "4a"),         \
-        ROW(op##_I32, F64, 8, 0, stem##SD2SI, "4a"), ROW(op##_I64, F32, 4, 0, stem##SS2SI, "8a"), \
+        SCALAR(FMA, (imm) | VECTOR_FMA_INTO_B, stem##213, "bac"),                  \
+        SCALAR(FMA, (imm) | VECTOR_FMA_INTO_C, stem##231, "cab")
+#define TO_INTEGERS(op, stem)                                                                      \
+    ROW(op##_I32, F32, 32, 0, stem##PS2DQ, "RA"), ROW(op##_I32, F64, 16, 0, stem##PD2DQ, "ra"),    \
+        ROW(op##_I32, F64, 32, 0, stem##PD2DQ, "rA"), ROW(op##_I32, F32, 4, 0, stem##SS2SI, "4a"), \
+        ROW(op##_I32, F64, 8, 0, stem##SD2SI, "4a"), ROW(op##_I64, F32, 4, 0, stem##SS2SI, "8a"),  \
         ROW(op##_I64, F64, 8, 0, stem##SD2SI, "8a")
 
 static const Row rows[] = {
@@ -224,10 +229,11 @@ static void compare_row(uint64_t *seed, const Row *row, uint8_t *code)
         Trial start = random_trial(seed, row), host = start, own = start;
         IrWide want = run_on_host(&host, row, code), got = run_in_c(&own, row, imm);
         if (memcmp(&got, &want, sizeof got) != 0 || own.mxcsr != host.mxcsr || own.trapped != host.trapped) {
-            cr_expect_fail("%s %s, imm %u, MXCSR %#x, of %#lx %#lx %#lx: got %#lx, %#x, trap %d; wanted %#lx, %#x, trap %d",
-                           ZydisMnemonicGetString(row->mnemonic), row->operands, imm, start.mxcsr, start.v[0].u64[0],
-                           start.v[1].u64[0], start.v[2].u64[0], got.u64[0], own.mxcsr, own.trapped, want.u64[0],
-                           host.mxcsr, host.trapped);
+            cr_expect_fail(
+                "%s %s, imm %u, MXCSR %#x, of %#lx %#lx %#lx: got %#lx, %#x, trap %d; wanted %#lx, %#x, trap %d",
+                ZydisMnemonicGetString(row->mnemonic), row->operands, imm, start.mxcsr, start.v[0].u64[0],
+                start.v[1].u64[0], start.v[2].u64[0], got.u64[0], own.mxcsr, own.trapped, want.u64[0], host.mxcsr,
+                host.trapped);
             return;
         }
     }

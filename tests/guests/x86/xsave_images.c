@@ -25,10 +25,10 @@ typedef struct {
 static Image source, initial = {.mxcsr = INITIAL}, seen;
 
 /* Loads `source`, runs the instruction, saves all in `seen`, and leaves the initial state. */
-#define RUN(instruction, image, states)                                                                       \
-    __asm__ volatile("xor %%edx, %%edx\n mov $7, %%eax\n xrstor %[from]\n mov %[mask], %%eax\n" instruction    \
-                     " (%[at])\n mov $7, %%eax\n xsave %[to]\n xrstor %[clean]"                                 \
-                     : [to] "+m"(seen)                                                                        \
+#define RUN(instruction, image, states)                                                                          \
+    __asm__ volatile("xor %%edx, %%edx\n mov $7, %%eax\n xrstor %[from]\n mov %[mask], %%eax\n" instruction      \
+                     " (%[at])\n mov $7, %%eax\n xsave %[to]\n xrstor %[clean]"                                  \
+                     : [to] "+m"(seen)                                                                           \
                      : [from] "m"(source), [clean] "m"(initial), [at] "r"(image), [mask] "r"((uint32_t)(states)) \
                      : "eax", "edx", "memory")
 
