@@ -28,7 +28,7 @@ static uint64_t maskmovq(Cpu *cpu, uint64_t address, uint64_t data, uint64_t mas
 {
     const X86Extended *st = ((X86Cpu *)cpu)->st;
 
-    cpu_store_masked(cpu, (MaskedAccess){x86_wrap(cpu, address), (const uint8_t *)&st[mask].significand, 8, 1},
+    cpu_store_masked(cpu, (MaskedAccess){address, (const uint8_t *)&st[mask].significand, 8, 1},
                      (const uint8_t *)&st[data].significand);
     return 0;
 }
@@ -37,7 +37,7 @@ static uint64_t maskmovdqu(Cpu *cpu, uint64_t address, uint64_t data, uint64_t m
 {
     const X86Vector *v = ((X86Cpu *)cpu)->v;
 
-    cpu_store_masked(cpu, (MaskedAccess){x86_wrap(cpu, address), v[mask].u8, VECTOR_GROUP, 1}, v[data].u8);
+    cpu_store_masked(cpu, (MaskedAccess){address, v[mask].u8, VECTOR_GROUP, 1}, v[data].u8);
     return 0;
 }
 

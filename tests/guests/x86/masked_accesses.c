@@ -86,6 +86,16 @@ static void a_faulting_store_stores_nothing(void)
     check_lanes("memory after the fault", edge - 8, _mm256_setr_epi32(8, 7, 6, 5, 4, 3, 2, 1));
 }
 
+static void a_lane_at_address_zero_faults(void)
+{
+    int *volatile nowhere = NULL;
+
+    reset();
+    if (!sigsetjmp(escape, 1))
+        _mm_maskstore_epi32(nowhere, _mm_setr_epi32(-1, 0, 0, 0), _mm_set1_epi32(9));
+    check("faults at address 0", faults, 1);
+}
+
 static void a_gather_resumes_after_its_finished_lanes(void)
 {
     __m256i data = _mm256_set1_epi32(77), mask = _mm256_setr_epi32(-1, 0, -1, -1, -1, 0, -1, -1);
@@ -128,5 +138,6 @@ int main(void)
     gathers_mix_lane_sizes();
     a_gather_resumes_after_its_finished_lanes();
     a_faulting_store_stores_nothing();
+    a_lane_at_address_zero_faults();
     return failed;
 }
