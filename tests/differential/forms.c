@@ -33,8 +33,7 @@ bool insn_decode(Insn *insn, unsigned bits)
     ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_CET, false);
     ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_CLDEMOTE, false);
     if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, &context, insn->bytes, INSN_CAPACITY, &insn->in))) {
-        insn->in.mnemonic = ZYDIS_MNEMONIC_INVALID;
-        insn->in.operand_count = 0;
+        insn->in = (ZydisDecodedInstruction){.mnemonic = ZYDIS_MNEMONIC_INVALID};
         return false;
     }
     ZydisDecoderDecodeOperands(&decoder, &context, &insn->in, insn->operands, insn->in.operand_count);
@@ -148,7 +147,7 @@ static bool try_fields(Search *search, const Fields *fields)
 
     bool has_modrm = insn.in.attributes & ZYDIS_ATTRIB_HAS_MODRM, has_memory = has_modrm && insn.in.raw.modrm.mod < 3;
     Key key = {insn.definition,
-               insn.in.attributes & (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE),
+               insn.in.attributes & REPEATS,
                insn.in.operand_width, (fields->vex_size ? fields->rex | fields->l << 1 : 0) | has_memory};
     unsigned known = catalogue->form_count - search->first, i = 0;
 

@@ -138,8 +138,13 @@ static void set_controls(Maker *maker)
     image->fcw = pick_fcw(maker);
     image->fsw = (image->fsw & 7 << FSW_TOP_SHIFT) | (any & (FSW_C0 | FSW_C1 | FSW_C2 | FSW_C3)) |
                  (any >> 32 & 7 ? 0 : any & (EXCEPTIONS | FSW_SF));
-    if (image->fsw & ~image->fcw & EXCEPTIONS)
+    if (image->fsw & ~image->fcw & EXCEPTIONS) {
+        /* Only now does every host keep the last pointers. */
         image->fsw |= FSW_ES | FSW_BUSY;
+        image->fip = (uint32_t)random_bits(maker->random);
+        image->fdp = (uint32_t)random_bits(maker->random);
+        image->fop = below(maker->random, 1 << 11);
+    }
     maker->sample->state.flags = (maker->sample->state.flags & ~X86_STATUS_FLAGS) | (any >> 40 & X86_STATUS_FLAGS);
 }
 
@@ -280,7 +285,7 @@ static void shape_string(Maker *maker, const Step *step)
     State *state = &maker->sample->state;
     Random *random = maker->random;
 
-    if (step->insn.in.attributes & (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE))
+    if (step->insn.in.attributes & REPEATS)
         set_low_bits(&state->r[X86_RCX],
                      one_in(random, 200) ? edge_integer(random, 64) : below(random, one_in(random, 4) ? 100 : 6),
                      step->insn.in.address_width);

@@ -141,13 +141,16 @@ static void host_values(const Outcome *outcome, const Step *step)
     }
 }
 
+static bool is_16_bit(const Insn *insn)
+{
+    return insn->in.operand_width == 16;
+}
+
 static void narrow_result(const Outcome *outcome, const Step *step)
 {
     const Insn *insn = &step->insn;
     const ZydisDecodedOperand *count = &insn->operands[2];
 
-    if (insn->in.operand_width != 16)
-        return;
     if (insn->in.mnemonic != ZYDIS_MNEMONIC_BSWAP &&
         (count->type == ZYDIS_OPERAND_TYPE_IMMEDIATE ? count->imm.value.u : outcome->before->state.r[X86_RCX]) % 32 <=
             16)
@@ -156,6 +159,78 @@ static void narrow_result(const Outcome *outcome, const Step *step)
         adopt_memory(outcome, operand_address(outcome, step), 2);
     else
         ADOPT_BITS(outcome, r[general_register(insn->operands[0].reg.value)], UINT16_MAX);
+}
+
+static bool pushes_selector(const Insn *insn)
+{
+    return insn->operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+           ZydisRegisterGetClass(insn->operands[0].reg.value) == ZYDIS_REGCLASS_SEGMENT;
+}
+
+static void pushed_selector(const Outcome *outcome, const Step *step)
+{
+    if (both_raise(outcome, FAULT_NONE))
+        adopt_memory(outcome, outcome->got->state.r[X86_RSP] + 2, step->insn.in.operand_width / 8 - 2);
+}
+
+static void access_rights(const Outcome *outcome, const Step *step)
+{
+    if (step->insn.in.operand_width > 16 && outcome->want->state.flags & X86_ZF)
+        ADOPT_BITS(outcome, r[general_register(step->insn.operands[0].reg.value)], 0xf0000);
+}
+
+static bool repeats_with_short_addresses(const Insn *insn)
+{
+    return insn->in.attributes & REPEATS && insn->in.stack_width == 64 && insn->in.address_width == 32;
+}
+
+static void idle_repeat(const Outcome *outcome, const Step *step)
+{
+    const uint64_t upper_half = ~(uint64_t)UINT32_MAX;
+
+    (void)step;
+    if ((uint32_t)outcome->want->state.r[X86_RCX] != (uint32_t)outcome->before->state.r[X86_RCX])
+        return;
+    ADOPT_BITS(outcome, r[X86_RCX], upper_half);
+    ADOPT_BITS(outcome, r[X86_RSI], upper_half);
+    ADOPT_BITS(outcome, r[X86_RDI], upper_half);
+}
+
+static int destination_vector(const Step *step)
+{
+    return (uint8_t)ZydisRegisterGetId(step->insn.operands[0].reg.value);
+}
+
+static void bit_field(const Outcome *outcome, const Step *step)
+{
+    const Insn *insn = &step->insn;
+    int number = destination_vector(step);
+    unsigned length = insn->in.raw.imm[0].value.u, index = insn->in.raw.imm[1].value.u;
+
+    if (!insn->in.raw.imm[0].size) {
+        const uint8_t *control = outcome->before->state.image.xmm[(uint8_t)ZydisRegisterGetId(insn->operands[1].reg.value)] +
+                                 (insn->in.mnemonic == ZYDIS_MNEMONIC_INSERTQ ? 8 : 0);
+
+        length = control[0];
+        index = control[1];
+    }
+
+    size_t defined = (length - 1) % 64 + index % 64 < 64 ? 8 : 0;
+    memcpy(outcome->want->state.image.xmm[number] + defined, outcome->got->state.image.xmm[number] + defined, 16 - defined);
+}
+
+static void dot_product(const Outcome *outcome, const Step *step)
+{
+    int number = destination_vector(step);
+    size_t size = step->insn.operands[0].element_size / 8;
+
+    for (size_t at = 0; at < 32; at += size) {
+        uint8_t *a = (at < 16 ? outcome->want->state.image.xmm : outcome->want->state.image.ymm_high)[number] + at % 16;
+        const uint8_t *b = (at < 16 ? outcome->got->state.image.xmm : outcome->got->state.image.ymm_high)[number] + at % 16;
+
+        if (size == 4 ? isnan(*(float *)a) && isnan(*(const float *)b) : isnan(*(double *)a) && isnan(*(const double *)b))
+            memcpy(a, b, size);
+    }
 }
 
 /* Each is within 1.5 * 2^-12 of the true value, and at the bottom of the range either may be flushed to zero. */
@@ -170,8 +245,8 @@ static bool are_close_reciprocals(float a, float b)
 
 static void reciprocals(const Outcome *outcome, const Step *step)
 {
-    int number = (uint8_t)ZydisRegisterGetId(step->insn.operands[0].reg.value);
-    bool is_scalar = step->insn.operands[step->insn.in.operand_count_visible - 1].size == 32;
+    int number = destination_vector(step);
+bool is_scalar = step->insn.operands[step->insn.in.operand_count_visible - 1].size == 32;
 
     for (int lane = 0; lane < (is_scalar ? 1 : 8); lane++) {
         Image *want = &outcome->want->state.image;
@@ -241,7 +316,7 @@ static void faulting_gather(const Outcome *outcome, const Step *step)
 
 static void faulting_comparison(const Outcome *outcome, const Step *step)
 {
-    if (step->insn.in.attributes & (ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE))
+    if (step->insn.in.attributes & REPEATS)
         ADOPT_BITS(outcome, flags, X86_STATUS_FLAGS);
 }
 
@@ -293,46 +368,51 @@ static void misaligned_mode(const Outcome *outcome, const Step *step)
 #define RESTORES "fxrstor fxrstor64 xrstor xrstor64"
 
 const Latitude latitudes[] = {
-    {"undefined-flags", "the manuals leave these flags and condition codes undefined", NULL, ALWAYS, undefined_flags},
+    {"undefined-flags", "the manuals leave these flags and condition codes undefined", NULL, ALWAYS, undefined_flags, NULL},
     {"x87-pointers",
      "with no exception pending, Intel does not update the last opcode and operand, and AMD loses the last "
      "instruction at any context switch",
-     NULL, ALWAYS, x87_pointers},
-    {"stack-fault", "Tercet reports a non-canonical address alike in every segment", NULL, ON_FAULT, stack_fault},
+     NULL, ALWAYS, x87_pointers, NULL},
+    {"stack-fault", "Tercet reports a non-canonical address alike in every segment", NULL, ON_FAULT, stack_fault, NULL},
     {"wild-branch", "Tercet faults at a non-canonical target, where the hardware faults at the branch", "call jmp ret",
-     ALWAYS, wild_branch},
+     ALWAYS, wild_branch, NULL},
     {"wrapping-access", "the fault of an access that wraps around the address space depends on the processor", NULL,
-     ON_FAULT, wrapping_access},
+     ON_FAULT, wrapping_access, NULL},
     {"two-faults", "when an instruction's operands fault in two places, either may be reported", NULL, ON_FAULT,
-     two_faults},
+     two_faults, NULL},
     {"undefined-length", "Intel fetches a ModRM byte after these, and AMD does not", "ud0 ud1", ON_FAULT,
-     undefined_length},
-    {"host-values", "the result describes the processor", "cpuid xgetbv", ALONE, host_values},
-    {"time", "the result is a clock", "rdtsc rdtscp", VARIES, host_values},
+     undefined_length, NULL},
+    {"host-values", "the result describes the processor", "cpuid xgetbv", ALONE, host_values, NULL},
+    {"time", "the result is a clock", "rdtsc rdtscp", VARIES, host_values, NULL},
     {"narrow-result", "a 16-bit bswap, or double shift by more than 16, is undefined", "bswap shld shrd", ALONE,
-     narrow_result},
-    {"reciprocals", "the manual only bounds the relative error, by 1.5 * 2^-12",
-     "rcpps rcpss rsqrtps rsqrtss vrcpps vrcpss vrsqrtps vrsqrtss", ALONE, reciprocals},
+     narrow_result, is_16_bit},
+    {"pushed-selector", "the rest of a selector's place on the stack may be zeroed or kept", "push", ALONE, pushed_selector, pushes_selector},
+{"access-rights", "bits 16 to 19 are undefined", "lar", ALONE, access_rights, NULL},
+{"idle-repeat", "with 32-bit addresses and no repetition, vendors differ on which registers lose their upper halves", NULL, ALONE, idle_repeat, repeats_with_short_addresses},
+{"bit-field", "the upper half is undefined, and so is a field that passes bit 63", "extrq insertq", ALONE, bit_field, NULL},
+{"dot-product", "which of several NaNs comes out depends on the processor", "dpps dppd vdpps vdppd", ALONE, dot_product, NULL},
+{"reciprocals", "the manual only bounds the relative error, by 1.5 * 2^-12",
+     "rcpps rcpss rsqrtps rsqrtss vrcpps vrcpss vrsqrtps vrsqrtss", ALONE, reciprocals, NULL},
     {"transcendentals", "an inexact result may be 1 ulp away, and so rounded the other way",
-     "f2xm1 fcos fpatan fptan fsin fsincos fyl2x fyl2xp1", ALONE, transcendentals},
+     "f2xm1 fcos fpatan fptan fsin fsincos fyl2x fyl2xp1", ALONE, transcendentals, NULL},
     {"saved-selectors", "Intel saves the x87's last selectors as zero, and AMD does not", "fnstenv fnsave", ALONE,
-     saved_environment},
-    {"mxcsr-mask", "AMD's MXCSR has a bit more", SAVES, ALONE, saved_image},
-    {"misaligned-mode", "AMD lets that bit be set", "ldmxcsr vldmxcsr " RESTORES, ALWAYS, misaligned_mode},
+     saved_environment, NULL},
+    {"mxcsr-mask", "AMD's MXCSR has a bit more", SAVES, ALONE, saved_image, NULL},
+    {"misaligned-mode", "AMD lets that bit be set", "ldmxcsr vldmxcsr " RESTORES, ALWAYS, misaligned_mode, NULL},
     {"partial-access", "the order of an instruction's many accesses is not defined, and so nor is the first to fault",
-     SAVES " " RESTORES " fnstenv fnsave fldenv frstor enter pusha pushad popa popad", ON_FAULT, partial_access},
+     SAVES " " RESTORES " fnstenv fnsave fldenv frstor enter pusha pushad popa popad", ON_FAULT, partial_access, NULL},
     {"misaligned-sha", "Intel refuses a misaligned operand, and AMD does not",
-     "sha1msg1 sha1msg2 sha1nexte sha1rnds4 sha256msg1 sha256msg2 sha256rnds2", ON_FAULT, misaligned_sha},
+     "sha1msg1 sha1msg2 sha1nexte sha1rnds4 sha256msg1 sha256msg2 sha256rnds2", ON_FAULT, misaligned_sha, NULL},
     {"unselected-bytes", "whether bytes that the mask leaves out can fault depends on the processor",
-     "maskmovq maskmovdqu vmaskmovdqu", ON_FAULT, unselected_bytes},
+     "maskmovq maskmovdqu vmaskmovdqu", ON_FAULT, unselected_bytes, NULL},
     {"masked-fault", "which of the selected lanes is reported is not defined",
-     "vmaskmovps vmaskmovpd vpmaskmovd vpmaskmovq", ON_FAULT, masked_fault},
+     "vmaskmovps vmaskmovpd vpmaskmovd vpmaskmovq", ON_FAULT, masked_fault, NULL},
     {"faulting-gather", "lanes above the one that faults may or may not be done",
      "vgatherdps vgatherdpd vgatherqps vgatherqpd vpgatherdd vpgatherdq vpgatherqd vpgatherqq", ON_FAULT,
-     faulting_gather},
+     faulting_gather, NULL},
     {"faulting-comparison", "at a fault, Intel restores the flags from before the first repetition",
-     "cmpsb cmpsw cmpsd cmpsq scasb scasw scasd scasq", ON_FAULT, faulting_comparison},
-    {NULL, NULL, NULL, ALWAYS, NULL},
+     "cmpsb cmpsw cmpsd cmpsq scasb scasw scasd scasq", ON_FAULT, faulting_comparison, NULL},
+    {NULL, NULL, NULL, ALWAYS, NULL, NULL},
 };
 
 /* The rows that name a mnemonic, as bits. */
@@ -357,7 +437,7 @@ bool must_stand_alone(const Insn *insn, bool host_judges)
     for (uint64_t left = rows_of(insn->in.mnemonic); left; left &= left - 1) {
         const Latitude *row = &latitudes[__builtin_ctzll(left)];
 
-        if (row->grant == narrow_result && insn->in.operand_width != 16)
+        if (row->applies && !row->applies(insn))
             continue;
         if (row->scope == VARIES || (row->scope == ALONE && host_judges))
             return true;
@@ -378,7 +458,7 @@ static bool apply_rows(const Outcome *outcome, const Step *stop, bool between_en
         unsigned i = __builtin_ctzll(left);
 
         if ((between_engines && latitudes[i].scope != VARIES) || (latitudes[i].scope == ON_FAULT && !stop) ||
-            (latitudes[i].scope == ALONE && outcome->program->count > 1))
+            (latitudes[i].scope == ALONE && outcome->program->count > 1) || (latitudes[i].applies && !latitudes[i].applies(&step->insn)))
             continue;
         latitudes[i].grant(outcome, step);
         if (samples_equal(outcome->want, outcome->got, outcome->window)) {

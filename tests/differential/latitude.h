@@ -21,6 +21,7 @@ typedef struct {
         VARIES,   /* the same, and the engines may differ too */
     } scope;
     void (*grant)(const Outcome *outcome, const Step *step);
+    bool (*applies)(const Insn *insn); /* NULL if to every form */
 } Latitude;
 
 /* A NULL name ends the table. */

@@ -43,6 +43,11 @@ static bool has_vex_w(const Insn *insn)
     return insn->in.raw.vex.W;
 }
 
+static bool is_narrow_load(const Insn *insn)
+{
+    return insn->in.operand_width == 16 && insn->in.raw.modrm.mod != 3;
+}
+
 const Omission omissions[] = {
     {"system-call", "it would leave the sandbox", "syscall sysenter sysexit sysret", NULL},
     {"int-0x80", "it would leave the sandbox", "int", is_system_call},
@@ -58,7 +63,8 @@ const Omission omissions[] = {
     {"repeated-loop", "on AMD a repeat prefix replaces the condition", "loope loopne", has_repeat_prefix},
     {"extended-pause", "with REX.B, AMD exchanges r8 and rax", "pause", has_rex_b},
     {"wide-lane", "in 32-bit mode Intel ignores VEX.W here, and AMD refuses it", "vpextrd vpinsrd", has_vex_w},
-    {NULL, NULL, NULL, NULL},
+    {"narrow-extension", "into a 16-bit register, Intel reads two bytes and AMD four", "movsxd", is_narrow_load},
+{NULL, NULL, NULL, NULL},
 };
 
 static bool names(const Omission *omission, ZydisMnemonic mnemonic)
