@@ -146,9 +146,8 @@ static bool try_fields(Search *search, const Fields *fields)
         return true;
 
     bool has_modrm = insn.in.attributes & ZYDIS_ATTRIB_HAS_MODRM, has_memory = has_modrm && insn.in.raw.modrm.mod < 3;
-    Key key = {insn.definition,
-               insn.in.attributes & REPEATS,
-               insn.in.operand_width, (fields->vex_size ? fields->rex | fields->l << 1 : 0) | has_memory};
+    Key key = {insn.definition, insn.in.attributes & REPEATS, insn.in.operand_width,
+               (fields->vex_size ? fields->rex | fields->l << 1 : 0) | has_memory};
     unsigned known = catalogue->form_count - search->first, i = 0;
 
     while (i < known && memcmp(&search->keys[i], &key, sizeof key) != 0)

@@ -208,15 +208,17 @@ static void bit_field(const Outcome *outcome, const Step *step)
     unsigned length = insn->in.raw.imm[0].value.u, index = insn->in.raw.imm[1].value.u;
 
     if (!insn->in.raw.imm[0].size) {
-        const uint8_t *control = outcome->before->state.image.xmm[(uint8_t)ZydisRegisterGetId(insn->operands[1].reg.value)] +
-                                 (insn->in.mnemonic == ZYDIS_MNEMONIC_INSERTQ ? 8 : 0);
+        const uint8_t *control =
+            outcome->before->state.image.xmm[(uint8_t)ZydisRegisterGetId(insn->operands[1].reg.value)] +
+            (insn->in.mnemonic == ZYDIS_MNEMONIC_INSERTQ ? 8 : 0);
 
         length = control[0];
         index = control[1];
     }
 
     size_t defined = (length - 1) % 64 + index % 64 < 64 ? 8 : 0;
-    memcpy(outcome->want->state.image.xmm[number] + defined, outcome->got->state.image.xmm[number] + defined, 16 - defined);
+    memcpy(outcome->want->state.image.xmm[number] + defined, outcome->got->state.image.xmm[number] + defined,
+           16 - defined);
 }
 
 static void dot_product(const Outcome *outcome, const Step *step)
@@ -226,9 +228,11 @@ static void dot_product(const Outcome *outcome, const Step *step)
 
     for (size_t at = 0; at < 32; at += size) {
         uint8_t *a = (at < 16 ? outcome->want->state.image.xmm : outcome->want->state.image.ymm_high)[number] + at % 16;
-        const uint8_t *b = (at < 16 ? outcome->got->state.image.xmm : outcome->got->state.image.ymm_high)[number] + at % 16;
+        const uint8_t *b =
+            (at < 16 ? outcome->got->state.image.xmm : outcome->got->state.image.ymm_high)[number] + at % 16;
 
-        if (size == 4 ? isnan(*(float *)a) && isnan(*(const float *)b) : isnan(*(double *)a) && isnan(*(const double *)b))
+        if (size == 4 ? isnan(*(float *)a) && isnan(*(const float *)b)
+                      : isnan(*(double *)a) && isnan(*(const double *)b))
             memcpy(a, b, size);
     }
 }
@@ -246,7 +250,7 @@ static bool are_close_reciprocals(float a, float b)
 static void reciprocals(const Outcome *outcome, const Step *step)
 {
     int number = destination_vector(step);
-bool is_scalar = step->insn.operands[step->insn.in.operand_count_visible - 1].size == 32;
+    bool is_scalar = step->insn.operands[step->insn.in.operand_count_visible - 1].size == 32;
 
     for (int lane = 0; lane < (is_scalar ? 1 : 8); lane++) {
         Image *want = &outcome->want->state.image;
@@ -368,7 +372,8 @@ static void misaligned_mode(const Outcome *outcome, const Step *step)
 #define RESTORES "fxrstor fxrstor64 xrstor xrstor64"
 
 const Latitude latitudes[] = {
-    {"undefined-flags", "the manuals leave these flags and condition codes undefined", NULL, ALWAYS, undefined_flags, NULL},
+    {"undefined-flags", "the manuals leave these flags and condition codes undefined", NULL, ALWAYS, undefined_flags,
+     NULL},
     {"x87-pointers",
      "with no exception pending, Intel does not update the last opcode and operand, and AMD loses the last "
      "instruction at any context switch",
@@ -386,12 +391,17 @@ const Latitude latitudes[] = {
     {"time", "the result is a clock", "rdtsc rdtscp", VARIES, host_values, NULL},
     {"narrow-result", "a 16-bit bswap, or double shift by more than 16, is undefined", "bswap shld shrd", ALONE,
      narrow_result, is_16_bit},
-    {"pushed-selector", "the rest of a selector's place on the stack may be zeroed or kept", "push", ALONE, pushed_selector, pushes_selector},
-{"access-rights", "bits 16 to 19 are undefined", "lar", ALONE, access_rights, NULL},
-{"idle-repeat", "with 32-bit addresses and no repetition, vendors differ on which registers lose their upper halves", NULL, ALONE, idle_repeat, repeats_with_short_addresses},
-{"bit-field", "the upper half is undefined, and so is a field that passes bit 63", "extrq insertq", ALONE, bit_field, NULL},
-{"dot-product", "which of several NaNs comes out depends on the processor", "dpps dppd vdpps vdppd", ALONE, dot_product, NULL},
-{"reciprocals", "the manual only bounds the relative error, by 1.5 * 2^-12",
+    {"pushed-selector", "the rest of a selector's place on the stack may be zeroed or kept", "push", ALONE,
+     pushed_selector, pushes_selector},
+    {"access-rights", "bits 16 to 19 are undefined", "lar", ALONE, access_rights, NULL},
+    {"idle-repeat",
+     "with 32-bit addresses and no repetition, vendors differ on which registers lose their upper halves", NULL, ALONE,
+     idle_repeat, repeats_with_short_addresses},
+    {"bit-field", "the upper half is undefined, and so is a field that passes bit 63", "extrq insertq", ALONE,
+     bit_field, NULL},
+    {"dot-product", "which of several NaNs comes out depends on the processor", "dpps dppd vdpps vdppd", ALONE,
+     dot_product, NULL},
+    {"reciprocals", "the manual only bounds the relative error, by 1.5 * 2^-12",
      "rcpps rcpss rsqrtps rsqrtss vrcpps vrcpss vrsqrtps vrsqrtss", ALONE, reciprocals, NULL},
     {"transcendentals", "an inexact result may be 1 ulp away, and so rounded the other way",
      "f2xm1 fcos fpatan fptan fsin fsincos fyl2x fyl2xp1", ALONE, transcendentals, NULL},
@@ -458,7 +468,8 @@ static bool apply_rows(const Outcome *outcome, const Step *stop, bool between_en
         unsigned i = __builtin_ctzll(left);
 
         if ((between_engines && latitudes[i].scope != VARIES) || (latitudes[i].scope == ON_FAULT && !stop) ||
-            (latitudes[i].scope == ALONE && outcome->program->count > 1) || (latitudes[i].applies && !latitudes[i].applies(&step->insn)))
+            (latitudes[i].scope == ALONE && outcome->program->count > 1) ||
+            (latitudes[i].applies && !latitudes[i].applies(&step->insn)))
             continue;
         latitudes[i].grant(outcome, step);
         if (samples_equal(outcome->want, outcome->got, outcome->window)) {

@@ -199,10 +199,13 @@ static bool print_coverage(bool is_filtered)
 
     for (Gap gap = OMITTED; gap < GAPS; gap++) {
         count = 0;
-        for (ZydisMnemonic mnemonic = 1; mnemonic <= ZYDIS_MNEMONIC_MAX_VALUE; mnemonic++)
-            if (gap_of(mnemonic, is_filtered) == gap)
-                printf("%s%s %s", count ? "" : headings[gap], count ? "" : ":", ZydisMnemonicGetString(mnemonic)),
-                    count++;
+        for (ZydisMnemonic mnemonic = 1; mnemonic <= ZYDIS_MNEMONIC_MAX_VALUE; mnemonic++) {
+            if (gap_of(mnemonic, is_filtered) != gap)
+                continue;
+            if (!count++)
+                printf("%s:", headings[gap]);
+            printf(" %s", ZydisMnemonicGetString(mnemonic));
+        }
         if (count)
             putchar('\n');
     }

@@ -64,7 +64,7 @@ const Omission omissions[] = {
     {"extended-pause", "with REX.B, AMD exchanges r8 and rax", "pause", has_rex_b},
     {"wide-lane", "in 32-bit mode Intel ignores VEX.W here, and AMD refuses it", "vpextrd vpinsrd", has_vex_w},
     {"narrow-extension", "into a 16-bit register, Intel reads two bytes and AMD four", "movsxd", is_narrow_load},
-{NULL, NULL, NULL, NULL},
+    {NULL, NULL, NULL, NULL},
 };
 
 static bool names(const Omission *omission, ZydisMnemonic mnemonic)

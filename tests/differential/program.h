@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tests/differential/mutate.h"
+#include "tests/differential/repertoire.h"
 #include "tests/differential/state.h"
 #include "tests/differential/values.h"
 
@@ -45,23 +46,6 @@ typedef struct {
     uint64_t slot, entry, landing; /* a branch may go to `landing` */
     uint8_t code[SLOT_SIZE];       /* what lies at `slot` */
 } Program;
-
-/* The forms that a run draws on. */
-typedef struct {
-    const Catalogue *catalogue;
-    unsigned longest;
-    const Form **forms;
-    unsigned form_count;
-    struct {
-        ZydisMnemonic mnemonics[MNEMONICS];
-        unsigned count;
-    } families[FAMILIES];
-    bool chosen[MNEMONICS];
-} Repertoire;
-
-/* `only`, unless it is NULL, and `skip` are lists of mnemonics and families. */
-void repertoire_create(Repertoire *repertoire, const Catalogue *catalogue, const char *only, const char *skip);
-void repertoire_destroy(Repertoire *repertoire);
 
 /* Of every SWEEP_PERIOD programs, one takes the next form in turn. */
 enum { SWEEP_PERIOD = 4 };
