@@ -91,11 +91,11 @@ void x86_lift_enter(X86Lift *s)
     IrRef outer = x86_get(s, X86_RBP), frame = offset_by(s, x86_get(s, X86_RSP), -1, 0);
     IrRef bottom = offset_by(s, frame, -level, -size), last = x86_segment_address(s, ZYDIS_REGISTER_SS, bottom);
 
-    /* It faults if the new top of the stack could not be written. */
-    x86_store(s, IR_I64, IR_8, last, x86_load(s, IR_I64, IR_8, last));
     x86_store_stack(s, -1, outer);
     for (int i = 1; i <= level; i++)
         x86_store_stack(s, -1 - i, i < level ? load_at(s, outer, -i) : frame);
+    /* It faults if the new top of the stack could not be written. */
+    x86_store(s, IR_I64, IR_8, last, x86_load(s, IR_I64, IR_8, last));
     x86_put(s, X86_RBP, x86_width(s), frame);
     x86_put(s, X86_RSP, s->in->stack_width, bottom);
 }
