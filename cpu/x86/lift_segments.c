@@ -165,13 +165,25 @@ void x86_lift_query_descriptor(X86Lift *s)
     x86_set_zero_flag(s, is_valid);
 }
 
+static uint64_t store_level_if(Cpu *cpu, uint64_t is_wanted, uint64_t address, uint64_t selector)
+{
+    if (is_wanted)
+        *(uint8_t *)cpu_access(cpu, address, 1, MEMORY_WRITE) = (uint8_t)selector;
+    return 0;
+}
+
+/* Memory is written only if it changes. */
 void x86_lift_arpl(X86Lift *s)
 {
+    static const IrHelper helper = {"store_level_if", store_level_if};
     Ir *ir = s->ir;
     IrRef selector = x86_read(s, 0), level = ir_op_imm(ir, IR_AND, x86_read(s, 1), X86_SELECTOR_LEVEL);
     IrRef raised = ir_op(ir, IR_OR, ir_op_imm(ir, IR_AND, selector, ~(uint64_t)X86_SELECTOR_LEVEL), level);
     IrRef is_lower = x86_compare(s, COND_LTU, selector, raised);
 
-    x86_write(s, 0, ir_select(ir, IR_I32, is_lower, raised, selector));
+    if (x86_is_memory(s, 0))
+        ir_call(ir, IR_HELPER, &helper, is_lower, x86_address(s, 0), raised);
+    else
+        x86_write(s, 0, ir_select(ir, IR_I32, is_lower, raised, selector));
     x86_set_zero_flag(s, is_lower);
 }

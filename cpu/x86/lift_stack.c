@@ -84,18 +84,32 @@ void x86_lift_popa(X86Lift *s)
     x86_move_stack(s, 8, 0);
 }
 
+static void rewrite(X86Lift *s, unsigned size, IrRef offset)
+{
+    IrRef address = x86_segment_address(s, ZYDIS_REGISTER_SS, offset);
+
+    x86_store(s, IR_I64, size, address, x86_load(s, IR_I64, size, address));
+}
+
 void x86_lift_enter(X86Lift *s)
 {
-    uint64_t size = (uint16_t)s->operands[0].imm.value.u;
+    unsigned size = x86_size(x86_width(s));
     int level = (int)(x86_imm8(s) % 32);
     IrRef outer = x86_get(s, X86_RBP), frame = offset_by(s, x86_get(s, X86_RSP), -1, 0);
-    IrRef bottom = offset_by(s, frame, -level, -size), last = x86_segment_address(s, ZYDIS_REGISTER_SS, bottom);
+    IrRef bottom = offset_by(s, frame, -level, -(uint64_t)(uint16_t)s->operands[0].imm.value.u);
+
+    /* The copy may overwrite its source and so cannot start over. A rehearsal that changes nothing meets any fault,
+     * including the one for a new top of the stack that cannot be written. */
+    for (int i = 0; i <= level; i++) {
+        if (i > 0 && i < level)
+            load_at(s, outer, -i);
+        rewrite(s, size, offset_by(s, frame, -i, 0));
+    }
+    rewrite(s, IR_8, bottom);
 
     x86_store_stack(s, -1, outer);
     for (int i = 1; i <= level; i++)
         x86_store_stack(s, -1 - i, i < level ? load_at(s, outer, -i) : frame);
-    /* It faults if the new top of the stack could not be written. */
-    x86_store(s, IR_I64, IR_8, last, x86_load(s, IR_I64, IR_8, last));
     x86_put(s, X86_RBP, x86_width(s), frame);
     x86_put(s, X86_RSP, s->in->stack_width, bottom);
 }

@@ -3,6 +3,24 @@
 #include <stdio.h>
 #include <string.h>
 
+/* With 32-bit addresses and REX.B, Zydis 4.0 takes the SIB byte that means "no base" for r13d with no displacement. */
+static void mend_missing_base(X86Decoded *decoded)
+{
+    const ZydisDecodedInstruction *in = &decoded->in;
+
+    if (!(in->attributes & ZYDIS_ATTRIB_HAS_SIB) || in->raw.modrm.mod != 0 || in->raw.sib.base != 5)
+        return;
+    for (unsigned i = 0; i < in->operand_count_visible; i++) {
+        ZydisDecodedOperand *op = &decoded->operands[i];
+
+        if (op->type == ZYDIS_OPERAND_TYPE_MEMORY) {
+            op->mem.base = ZYDIS_REGISTER_NONE;
+            op->mem.disp.has_displacement = true;
+            op->mem.disp.value = in->raw.disp.value;
+        }
+    }
+}
+
 X86DecodeResult x86_decode(const uint8_t *bytes, size_t size, unsigned bits, unsigned without, X86Decoded *decoded)
 {
     /* With MPX and CLDEMOTE off, their instructions are the hints that they are on a processor without them. */
@@ -25,6 +43,7 @@ X86DecodeResult x86_decode(const uint8_t *bytes, size_t size, unsigned bits, uns
     uint8_t count = decoded->in.operand_count_visible;
     if (count && !ZYAN_SUCCESS(ZydisDecoderDecodeOperands(&decoder, &context, &decoded->in, decoded->operands, count)))
         return X86_UNDEFINED;
+    mend_missing_base(decoded);
     return X86_DECODED;
 }
 
