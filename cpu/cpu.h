@@ -91,6 +91,14 @@ typedef struct {
 
 enum { CPU_SCRATCH_WORDS = 1024 };
 
+/* A processor starts on a cache line, so that no vector in it need straddle two. */
+enum { CPU_ALIGNMENT = 64 };
+
+static inline size_t cpu_footprint(const Guest *guest)
+{
+    return (guest->cpu_size + CPU_ALIGNMENT - 1) & -(size_t)CPU_ALIGNMENT;
+}
+
 struct Cpu {
     const Guest *guest;
     uint64_t features;

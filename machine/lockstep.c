@@ -19,20 +19,22 @@ typedef struct Lockstep {
     Journal compiled, interpreted;
     Cpu *before, *after_jit, *previous;
     JournalEntry entries[2][JOURNAL_CAPACITY];
-    _Alignas(Cpu) char cpus[];
+    _Alignas(CPU_ALIGNMENT) char cpus[];
 } Lockstep;
 
 Lockstep *lockstep_create(const Guest *guest)
 {
-    Lockstep *lockstep = calloc(1, sizeof *lockstep + 3 * guest->cpu_size);
+    size_t size = cpu_footprint(guest);
+    Lockstep *lockstep = aligned_alloc(CPU_ALIGNMENT, sizeof *lockstep + 3 * size);
 
     if (!lockstep)
         return NULL;
+    memset(lockstep->cpus, 0, 3 * size);
     lockstep->compiled = (Journal){lockstep->entries[0], .capacity = JOURNAL_CAPACITY};
     lockstep->interpreted = (Journal){lockstep->entries[1], .capacity = JOURNAL_CAPACITY};
     lockstep->before = (Cpu *)lockstep->cpus;
-    lockstep->after_jit = (Cpu *)(lockstep->cpus + guest->cpu_size);
-    lockstep->previous = (Cpu *)(lockstep->cpus + 2 * guest->cpu_size);
+    lockstep->after_jit = (Cpu *)(lockstep->cpus + size);
+    lockstep->previous = (Cpu *)(lockstep->cpus + 2 * size);
     return lockstep;
 }
 

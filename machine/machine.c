@@ -39,7 +39,7 @@ Machine *machine_create(const MachineOptions *options)
 Cpu *machine_add_cpu(Machine *machine, const Cpu *like)
 {
     const MachineOptions *options = &machine->options;
-    Cpu *cpu = calloc(1, options->guest->cpu_size);
+    Cpu *cpu = aligned_alloc(CPU_ALIGNMENT, cpu_footprint(options->guest));
     Runner *runner = calloc(1, sizeof *runner);
 
     if (!cpu || !runner) {
@@ -47,6 +47,7 @@ Cpu *machine_add_cpu(Machine *machine, const Cpu *like)
         free(runner);
         return NULL;
     }
+    memset(cpu, 0, options->guest->cpu_size);
     cpu->guest = options->guest;
     cpu->features = options->model->features;
     cpu->memory = options->memory;

@@ -100,8 +100,8 @@ static inline bool x86_is_selector(const X86Lift *s, unsigned operand)
 IrRef x86_count_is(X86Lift *s, Cond cond);
 void x86_advance(X86Lift *s, unsigned number, int64_t step);
 
-/* lift_string.c. If a repeated instruction's count may be zero, this ends the block with a test of it. */
-bool x86_test_count_first(X86Lift *s);
+/* lift_string.c. Whether the count is not zero, or IR_NONE if the instruction does not repeat. */
+IrRef x86_string_has_work(X86Lift *s);
 
 /* segments.c. The descriptor that a selector names, or 0 if user code may not see one. */
 uint64_t x86_descriptor(const X86Cpu *x86, uint16_t selector);

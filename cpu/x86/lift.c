@@ -68,12 +68,33 @@ static void dispatch(X86Lift *s)
     }
 }
 
+/* IR has no branch within an instruction. For one that may have little to do, this ends the block with the test, and
+ * the next block finds the answer in its mode. */
+static bool test_first(X86Lift *s)
+{
+    Lifter *lifter = s->lifter;
+    IrRef has_work = IR_NONE;
+
+    if (lifter->mode & (X86_MODE_REPEATING | X86_MODE_EXHAUSTED))
+        return false;
+    if (s->in->meta.category == ZYDIS_CATEGORY_STRINGOP)
+        has_work = x86_string_has_work(s);
+    else if (s->in->mnemonic == ZYDIS_MNEMONIC_VZEROUPPER)
+        has_work = ir_cmp_imm(s->ir, COND_EQ, ir_get(s->ir, IR_I64, X86_SLOT(has_few_uppers)), 0);
+    if (!has_work || s->ir->bits[has_work].ones)
+        return false;
+    s->next = lifter->pc;
+    s->next_mode = ir_const(s->ir, lifter->mode | X86_MODE_EXHAUSTED);
+    x86_branch(s, has_work, lifter->pc, lifter->mode | X86_MODE_REPEATING);
+    return true;
+}
+
 static void lift_decoded(X86Lift *s, const uint8_t *bytes)
 {
     Lifter *lifter = s->lifter;
 
     s->next = x86_wrap(lifter->cpu, lifter->pc + s->in->length);
-    if (s->in->meta.category == ZYDIS_CATEGORY_STRINGOP && x86_test_count_first(s))
+    if (test_first(s))
         return;
     lift_begin(lifter, bytes, s->in->length);
     s->is_exhausted = lifter->mode & X86_MODE_EXHAUSTED;

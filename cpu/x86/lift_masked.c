@@ -91,6 +91,7 @@ static uint64_t gather(Cpu *cpu, uint64_t base, uint64_t segment, uint64_t word)
 {
     Gather g = {.word = word};
 
+    ((X86Cpu *)cpu)->has_few_uppers = 0;
     if (g.lane_size == 8)
         gather_lanes((X86Cpu *)cpu, g, base, segment, 8);
     else

@@ -73,8 +73,10 @@ void x86_lift_vzeroupper(X86Lift *s)
 {
     IrRef zero = ir_vector_const(s->ir, IR_V128, (IrWide){0});
 
-    for (unsigned i = 0; i < vector_registers(s); i++)
+    for (unsigned i = 0; i < (s->is_exhausted ? X86_FEW_VECTORS : vector_registers(s)); i++)
         ir_put(s->ir, IR_V128, X86_SLOT(v) + i * sizeof(X86Vector) + VECTOR_GROUP, zero);
+    if (!s->is_exhausted)
+        ir_put(s->ir, IR_I64, X86_SLOT(has_few_uppers), ir_const(s->ir, 1));
 }
 
 void x86_lift_vzeroall(X86Lift *s)

@@ -13,20 +13,9 @@ static bool is_repeated(const X86Lift *s)
     return s->in->attributes & (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE);
 }
 
-bool x86_test_count_first(X86Lift *s)
+IrRef x86_string_has_work(X86Lift *s)
 {
-    Lifter *lifter = s->lifter;
-
-    if (!is_repeated(s) || lifter->mode & (X86_MODE_REPEATING | X86_MODE_EXHAUSTED))
-        return false;
-
-    IrRef has_work = x86_count_is(s, COND_NE);
-    if (s->ir->bits[has_work].ones)
-        return false;
-    s->next = lifter->pc;
-    s->next_mode = ir_const(s->ir, lifter->mode | X86_MODE_EXHAUSTED);
-    x86_branch(s, has_work, lifter->pc, lifter->mode | X86_MODE_REPEATING);
-    return true;
+    return is_repeated(s) ? x86_count_is(s, COND_NE) : IR_NONE;
 }
 
 static unsigned element_bits(const X86Lift *s)

@@ -110,6 +110,7 @@ void x86_write_register(Cpu *cpu, unsigned index, const void *value)
     Extended wide = {0};
 
     cpu->at.mode &= ~(uint64_t)X86_MODE_PASSING;
+    x86->has_few_uppers = 0;
     if (index < count)
         memcpy(&x86->r[index], value, size);
     else if (index < 2 * count)

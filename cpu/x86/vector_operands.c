@@ -57,6 +57,8 @@ IrRef x86_get_vector(X86Lift *s, unsigned number)
 
 void x86_put_vector(X86Lift *s, unsigned number, IrType type, IrRef value)
 {
+    if (type == IR_V256 && number >= X86_FEW_VECTORS)
+        ir_put(s->ir, IR_I64, X86_SLOT(has_few_uppers), ir_const(s->ir, 0));
     if (!x86_is_vex(s))
         ir_put(s->ir, IR_V128, vector_slot(number), fit(s, IR_V128, value));
     else

@@ -61,7 +61,8 @@ enum {
 
 /* Location.mode */
 enum {
-    /* Before a repeated string instruction, one of these says whether its count is zero. */
+    /* Before a repeated string instruction, one of these says whether its count is zero. Before vzeroupper, it says
+     * whether X86Cpu.has_few_uppers is set. */
     X86_MODE_REPEATING = 1 << 0,
     X86_MODE_EXHAUSTED = 1 << 1,
     X86_MODE_SEGMENTED = 1 << 2, /* in 32-bit mode, ds, es or ss is not the flat data segment */
@@ -91,6 +92,8 @@ typedef union {
     uint64_t u64[8];
 } X86Vector;
 
+enum { X86_FEW_VECTORS = 4 };
+
 typedef Extended X86Extended;
 
 /* The most used fields come first, where the host reaches them with short offsets. In 32-bit mode the upper half of
@@ -111,7 +114,10 @@ typedef struct {
 
     /* SSE and AVX. Cpu.float_env holds MXCSR's flags, rounding, FTZ and DAZ. */
     uint64_t simd_unmasked; /* the complement of its masks, in their places */
-    X86Vector v[32];
+    /* 1 only if no register from X86_FEW_VECTORS up has anything above its xmm. Whatever may put something there clears
+     * this, and vzeroupper, which ends most of the C library's string functions, then has less to do. */
+    uint64_t has_few_uppers;
+    _Alignas(CPU_ALIGNMENT) X86Vector v[32];
     uint64_t k[8];
 
     uint64_t tls[X86_TLS_ENTRIES]; /* descriptors, in the processor's format; 0 is an empty one */

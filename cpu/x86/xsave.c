@@ -58,6 +58,7 @@ static void load(X86Cpu *x86, const uint8_t *image, bool wide, uint64_t states)
 {
     if (states & X86_STATE_X87)
         x87_fxrstor(x86, image, wide);
+    x86->has_few_uppers = 0;
     FOR_EACH_SLICE (slice)
         for (unsigned i = 0; states & slice->state && i < register_count(x86); i++)
             memcpy(&x86->v[i].u64[slice->first_word], image + slice->offset + i * SLICE_SIZE, SLICE_SIZE);

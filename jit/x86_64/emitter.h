@@ -24,7 +24,7 @@ typedef struct {
     uint64_t outside[6]; /* the bits that an address aligned to 1, 2, 4 ... 32 bytes must not have */
 } Frame;
 
-enum { FRAME_OFFSET = offsetof(Cpu, scratch) + sizeof(((Cpu *)0)->scratch) - sizeof(Frame) };
+enum { FRAME_OFFSET = (offsetof(Cpu, scratch) + sizeof(((Cpu *)0)->scratch) - sizeof(Frame)) & -sizeof(IrWide) };
 
 enum { OPERAND_SPILL = SPILLS };
 
