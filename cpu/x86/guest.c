@@ -6,7 +6,6 @@
 #include "cpu/x86/integer.h"
 #include "cpu/x86/registers.h"
 #include "cpu/x86/xsave.h"
-#include "decode/x86/shuffle.h"
 
 static void reset(Cpu *cpu)
 {
@@ -55,10 +54,7 @@ static size_t disassemble(const Cpu *cpu, uint64_t pc, char text[GUEST_TEXT_SIZE
         return memory_read(cpu->memory, pc, whole, 1);
     }
     x86_print(&decoded, pc, whole);
-
-    char *end = stpcpy(text, whole), mask[X86_SHUFFLE_COMMENT_SIZE];
-    if (x86_shuffle_comment(&decoded.in, decoded.operands, mask))
-        snprintf(end, GUEST_TEXT_SIZE - strlen(text), "  # %s", mask);
+    snprintf(text, GUEST_TEXT_SIZE, "%.*s", GUEST_TEXT_SIZE - 1, whole);
     return decoded.in.length;
 }
 
