@@ -43,8 +43,10 @@ static IrRef operate(X86Lift *s, Form form, IrRef a, IrRef b, IrRef c)
 
     if (s->lifter->mode & X86_MODE_SSE_CARE) {
         IrRef rehearsal = ir_vector_emit(s->ir, IR_VECTOR_FLOAT, IR_I64, aux, form.imm | VECTOR_REHEARSE, a, b, c);
+        IrRef unmasked = ir_get(s->ir, IR_I64, X86_SLOT(simd_unmasked));
+        bool is_mmx = x86_is_mmx(s, 0) || x86_is_mmx(s, 1);
 
-        ir_call(s->ir, IR_NOTIFY, &check, rehearsal, ir_get(s->ir, IR_I64, X86_SLOT(simd_unmasked)), IR_NONE);
+        ir_call(s->ir, is_mmx ? IR_HELPER : IR_NOTIFY, &check, rehearsal, unmasked, ir_const(s->ir, is_mmx));
     }
     return ir_vector_emit(s->ir, IR_VECTOR_FLOAT, form.type, aux, form.imm, a, b, c);
 }
@@ -93,6 +95,9 @@ void x86_lift_float_narrow(X86Lift *s)
 {
     Form form = form_of(s);
 
+    /* A store that will fault must do so before any flag is raised. */
+    if (x86_is_memory(s, 0))
+        x86_write_vector(s, 0, x86_read_vector(s, 0));
     form.type = IR_V128;
     lift_unary(s, form);
 }

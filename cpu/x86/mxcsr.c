@@ -75,7 +75,7 @@ void x86_set_mxcsr(X86Cpu *x86, uint32_t mxcsr)
     cpu->at.mode = (cpu->at.mode & ~X86_MODE_SSE_CARE) | (x86->simd_unmasked ? X86_MODE_SSE_CARE : 0);
 }
 
-uint64_t x86_check_simd(Cpu *cpu, uint64_t rehearsal, uint64_t unmasked, uint64_t unused)
+uint64_t x86_check_simd(Cpu *cpu, uint64_t rehearsal, uint64_t unmasked, uint64_t is_mmx)
 {
     enum {
         OF_OPERANDS = FLOAT_INVALID | FLOAT_DENORMAL | FLOAT_DIVIDE_BY_ZERO,
@@ -85,18 +85,20 @@ uint64_t x86_check_simd(Cpu *cpu, uint64_t rehearsal, uint64_t unmasked, uint64_
     unsigned if_masked = (uint8_t)rehearsal, if_unmasked = (uint8_t)(rehearsal >> 8);
     unsigned raised = if_masked & OF_OPERANDS;
 
-    (void)unused;
     /* A trap for an operand comes before any lane is computed. A masked overflow or underflow is always inexact. */
     if (!(raised & traps)) {
         unsigned masked = if_masked & OF_RANGE & ~traps;
 
         raised |= (masked ? masked | FLOAT_INEXACT : 0) | (if_unmasked & ((OF_RANGE & traps) | FLOAT_INEXACT));
     }
-    if (raised & traps) {
-        cpu->float_env.flags |= raised;
-        cpu_trap(cpu, X86_TRAP_SIMD, 0);
+    if (!(raised & traps))
+        return 0;
+    cpu->float_env.flags |= raised;
+    if (is_mmx) {
+        ((X86Cpu *)cpu)->x87.top = 0;
+        ((X86Cpu *)cpu)->x87.valid = UINT8_MAX;
     }
-    return 0;
+    cpu_trap(cpu, X86_TRAP_SIMD, 0);
 }
 
 void x86_lift_stmxcsr(X86Lift *s)

@@ -25,5 +25,6 @@ uint32_t x86_mxcsr(const X86Cpu *x86);
 /* Ignores the reserved bits, and keeps X86_MODE_SSE_CARE right in Cpu.at.mode. */
 void x86_set_mxcsr(X86Cpu *x86, uint32_t mxcsr);
 /* Raises #XM if an operation would meet an unmasked exception. Its operands are what a VECTOR_REHEARSE of the operation
- * gave, and X86Cpu.simd_unmasked. */
-uint64_t x86_check_simd(Cpu *cpu, uint64_t rehearsal, uint64_t unmasked, uint64_t unused);
+ * gave, X86Cpu.simd_unmasked, and whether the instruction names an MMX register: one that does takes over the x87's
+ * registers even as it traps. */
+uint64_t x86_check_simd(Cpu *cpu, uint64_t rehearsal, uint64_t unmasked, uint64_t is_mmx);

@@ -195,6 +195,7 @@ static void emit_pass(Emitter *e, bool is_rehearsal)
 
     e->as.next = output->code;
     e->as.is_muted = is_rehearsal;
+    e->order_end = NULL;
     e->as.is_full = output->sites.overflowed = false;
     e->fixup_count = e->stub_count = output->entry_count = output->link_count = 0;
     output->sites.site_count = output->sites.word_count = 0;

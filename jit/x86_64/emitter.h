@@ -104,6 +104,8 @@ struct Emitter {
     Output *output;
     const IrOp *instruction; /* the IR_INSN that was last passed */
     unsigned label;          /* and the label */
+    IrRef order; /* the last comparison of floats, whose flags the host has until it runs on from order_end */
+    const uint8_t *order_end;
     HostLabel labels[MAX_NODES];
     struct Fixup {
         const uint8_t *jump;
@@ -140,6 +142,7 @@ typedef struct {
     Place first, second;
     unsigned size;
     HostCond cond;
+    const IrOp *comparison; /* if it is one */
 } Condition;
 
 /* integer.c */
@@ -149,6 +152,8 @@ void emit_integer(Emitter *e, const IrOp *op);
 /* float.c */
 void emit_float(Emitter *e, const IrOp *op);
 void emit_order(Emitter *e, const IrOp *op, IrType type, bool is_signalling);
+/* The same as an IR_CMP, on the flags that emit_order left, or else CC_NEVER. */
+HostCond order_condition(const Emitter *e, const IrOp *comparison);
 /* C code finds the flags in Cpu.float_env, and may change them and the rounding there. */
 void emit_store_float_env(Emitter *e);
 void emit_load_float_env(Emitter *e);

@@ -102,18 +102,39 @@ static void emit_from_int(Emitter *e, const IrOp *op)
     ASM_AS(&e->as, BY_TYPE(op->type, VCVTSI2), whole(result), whole(result), whole(source));
 }
 
-/* Each comparison sets the carry for "less or unordered", and the two carries spell the FloatOrder. */
+/* Each comparison sets the carry for "less or unordered", and the two carries spell the FloatOrder. The last one's
+ * flags are left for a branch, which then need not wait for that. */
 void emit_order(Emitter *e, const IrOp *op, IrType type, bool is_signalling)
 {
     ZydisMnemonic compare = is_signalling ? BY_TYPE(type, VCOMI) : BY_TYPE(type, VUCOMI);
     int a = alloc_use(&e->a, op->args[0]), b = alloc_use(&e->a, op->args[1]);
-    X86Operand result = sized(alloc_result(&e->a, IR_NONE), 4);
+    int result = alloc_result(&e->a, IR_NONE);
 
-    ASM(&e->as, XOR, result, result);
+    ASM(&e->as, XOR, sized(result, 4), sized(result, 4));
+    ASM(&e->as, XOR, sized(RAX, 4), sized(RAX, 4));
     ASM_AS(&e->as, compare, whole(b), whole(a));
-    ASM(&e->as, ADC, result, result);
+    ASM(&e->as, SETB, sized(RAX, 1));
     ASM_AS(&e->as, compare, whole(a), whole(b));
-    ASM(&e->as, ADC, result, result);
+    ASM(&e->as, SETB, sized(result, 1));
+    ASM(&e->as, LEA, sized(result, 4), indexed(result, RAX, 2, 0, 8));
+    e->order = (IrRef)e->a.ref;
+    e->order_end = e->as.next;
+}
+
+HostCond order_condition(const Emitter *e, const IrOp *comparison)
+{
+    const IrOp *ops = e->ir->ops, *first = &ops[comparison->args[0]];
+    uint64_t second = ops[comparison->args[1]].imm;
+    bool negated = comparison->aux == COND_NE;
+
+    if (e->as.next != e->order_end || comparison->aux > COND_NE || !ir_is_const(e->ir, comparison->args[1]))
+        return CC_NEVER;
+    if (comparison->args[0] == e->order && (second == FLOAT_GREATER || second == FLOAT_UNORDERED))
+        return (second == FLOAT_GREATER ? CC_A : CC_P) ^ negated;
+    if (first->code == IR_AND && first->args[0] == e->order && ir_is_const(e->ir, first->args[1]) &&
+        ops[first->args[1]].imm == FLOAT_LESS && second == 0)
+        return CC_AE ^ negated;
+    return CC_NEVER;
 }
 
 static void emit_sign(Emitter *e, const IrOp *op)

@@ -27,7 +27,7 @@ static Condition take_pair(Emitter *e, ZydisMnemonic mnemonic, const IrOp *pair,
     Place second = alloc_use_any(&e->a, pair->args[1]);
     Place first = second.kind >= IN_SLOT ? take_register(e, pair->args[0]) : take_variable(e, pair->args[0]);
 
-    return (Condition){mnemonic, first, second, size, cond};
+    return (Condition){mnemonic, first, second, size, .cond = cond};
 }
 
 static Condition take_comparison(Emitter *e, const IrOp *op)
@@ -40,7 +40,7 @@ static Condition take_comparison(Emitter *e, const IrOp *op)
 
     Condition test = take_pair(e, ZYDIS_MNEMONIC_TEST, &e->ir->ops[op->args[0]], size, conds[op->aux]);
     if (test.second.kind >= IN_SLOT)
-        return (Condition){test.mnemonic, test.second, test.first, size, test.cond};
+        return (Condition){test.mnemonic, test.second, test.first, size, .cond = test.cond};
     if (test.second.kind == IN_CONSTANT && test.second.constant <= UINT32_MAX)
         test.size = test.second.constant <= UINT8_MAX ? 1 : size < 4 ? size : 4;
     return test;
@@ -50,15 +50,21 @@ Condition take_condition(Emitter *e, IrRef value)
 {
     if (ir_is_const(e->ir, value))
         return (Condition){.cond = e->ir->ops[value].imm ? CC_ALWAYS : CC_NEVER};
-    if (e->program->info[value].is_fused)
-        return take_comparison(e, &e->ir->ops[value]);
-    return (Condition){ZYDIS_MNEMONIC_CMP, take_variable(e, value), {.kind = IN_CONSTANT}, 4, CC_NE};
+    if (!e->program->info[value].is_fused)
+        return (Condition){ZYDIS_MNEMONIC_CMP, take_variable(e, value), {.kind = IN_CONSTANT}, 4, .cond = CC_NE};
+
+    Condition condition = take_comparison(e, &e->ir->ops[value]);
+    condition.comparison = &e->ir->ops[value];
+    return condition;
 }
 
 HostCond emit_condition(Emitter *e, const Condition *c)
 {
     X86Operand first = operand_at(e, c->first, c->size ? c->size : 8);
+    HostCond ready = c->comparison ? order_condition(e, c->comparison) : CC_NEVER;
 
+    if (ready != CC_NEVER)
+        return ready;
     if (c->mnemonic == ZYDIS_MNEMONIC_CMP && c->first.kind == IN_REGISTER && is_zero(c->second))
         ASM(&e->as, TEST, first, first);
     else if (c->mnemonic)
