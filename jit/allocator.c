@@ -70,7 +70,7 @@ void alloc_adopt(Allocator *a, const Bindings *bindings)
     memset(a->slots_in, 0, sizeof a->slots_in);
     memset(a->values_in, 0, sizeof a->values_in);
     a->active_count = 0;
-    a->spills = 0;
+    a->spills = a->freed_spills = 0;
     FOR_EACH_SLOT (slot, bindings->in_register)
         bind(a, slot, bindings->registers[slot]);
 }
@@ -111,7 +111,7 @@ static void deactivate(Allocator *a, Active *value)
     if (value->reg != NO_REGISTER)
         a->values_in[value->reg]--;
     if (value->home.kind == IN_SPILL)
-        a->spills &= ~(1ULL << value->home.index);
+        a->freed_spills |= 1ULL << value->home.index;
     *value = a->active[--a->active_count];
 }
 
@@ -348,6 +348,8 @@ void alloc_begin(Allocator *a, unsigned ref)
 {
     a->ref = ref;
     a->locked = 0;
+    a->spills &= ~a->freed_spills;
+    a->freed_spills = 0;
 }
 
 void alloc_end(Allocator *a)

@@ -77,7 +77,7 @@ typedef struct {
 
     Active active[MAX_ACTIVE];
     unsigned active_count;
-    uint64_t spills;
+    uint64_t spills, freed_spills; /* the latter may still be read by the current operation */
     Arrangement arrangements[MAX_NODES];
 } Allocator;
 

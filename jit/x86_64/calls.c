@@ -96,8 +96,6 @@ static void emit_flag(Emitter *e, const IrOp *op)
     int32_t request = (int32_t)(op->aux << CONDITION_PLACE | op->type << TYPE_PLACE);
 
     call.arguments[0] = register_place(RAX, IR_I64);
-    call.arguments[1] = register_place(a, IR_I64);
-    call.arguments[2] = register_place(b, IR_I64);
     ASM(&e->as, LEA, sized(RAX, 4), mem(kind, -FLAGS_SUB, 8));
     ASM(&e->as, CMP, sized(RAX, 4), imm(may_be_narrow ? FLAGS_NARROWING : 0));
     ASM(&e->as, LEA, sized(RAX, 4), mem(kind, request, 8));
