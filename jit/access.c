@@ -92,6 +92,8 @@ IrRef lower_access(Program *program, IrOp op)
         return forwarded;
     if (op.code == IR_STORE)
         forward_note(program, &op);
+    else /* what this reads may be another thread's answer to those stores, and no later load may then see less */
+        program->stored_count = 0;
     if (journal && op.code == IR_STORE_MASKED)
         assume(ir, ir_const(ir, 1), 1, 0); /* only the interpreter can tell the journal which lanes are stored */
     else if (journal && op.code != IR_LOAD && op.code != IR_LOAD_MASKED)

@@ -4,6 +4,7 @@
 #include "jit/program.h"
 
 enum { NEARBY = 24 }; /* operations, over which a value is cheaper to keep than to load */
+enum { LEAST_PAGE = 4096 };
 
 /* The access as a constant offset from some value. */
 static Stored locate(const Ir *ir, const IrOp *op)
@@ -23,9 +24,9 @@ static Stored locate(const Ir *ir, const IrOp *op)
 
 static bool share_root(const Stored *a, const Stored *b)
 {
-    /* Farther apart, two offsets might wrap onto each other. */
+    /* Farther apart, they might reach the same bytes through two mappings. */
     return a->root == b->root && !((a->access ^ b->access) & (IR_ADDRESS_32 | IR_BIG_ENDIAN)) &&
-           a->offset - b->offset + INT32_MAX / 2 < INT32_MAX;
+           a->offset - b->offset + LEAST_PAGE / 2 < LEAST_PAGE;
 }
 
 void forward_note(Program *program, const IrOp *op)
