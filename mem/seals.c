@@ -86,14 +86,16 @@ static bool open_page(Memory *memory, uint64_t address, unsigned breaks)
     if (seal)
         seal->breaks = MIN(seal->breaks + breaks, MAX_BREAKS);
 
-    bool is_open = seal && (seal->holds || !seal->is_protected); /* if it holds again, the caller will be back */
+    /* If it holds again, the caller will be back. A seal is gone if another thread has changed the mapping. */
+    bool is_open =
+        seal ? seal->holds || !seal->is_protected : memory_covers(memory, address, address + 1, MEMORY_WRITE);
     memory_unlock(memory);
     return is_open;
 }
 
 bool memory_unseal(Memory *memory, uint64_t address)
 {
-    return memory->sealable_bytes && open_page(memory, address, 1);
+    return address < memory->layout.size && open_page(memory, address, 1);
 }
 
 void unseal_for_good(Memory *memory, uint64_t start, uint64_t end)
