@@ -11,7 +11,7 @@ static IrRef store_address(X86Lift *s, ZydisRegister segment, IrRef offset, Lane
 {
     if (segment == ZYDIS_REGISTER_CS && !x86_in_64(s)) {
         uint32_t aux = vector_aux(VECTOR_SIGNS, lane, size < VECTOR_GROUP ? VECTOR_GROUP : size);
-        IrRef signs = ir_vector_emit(s->ir, IR_VECTOR, IR_I64, aux, 0, x86_read_vector(s, 1), IR_NONE, IR_NONE);
+        IrRef signs = ir_vector_emit(s->ir, IR_VECTOR, IR_I32, aux, 0, x86_read_vector(s, 1), IR_NONE, IR_NONE);
 
         signs = ir_op_imm(s->ir, IR_AND, signs, (1U << size / lane_size(lane)) - 1);
         x86_trap_if(s, ir_cmp_imm(s->ir, COND_NE, signs, 0), X86_TRAP_PROTECTION);
