@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "cpu/journal.h"
 
@@ -20,6 +21,24 @@ void *cpu_access(Cpu *cpu, uint64_t address, size_t size, unsigned access)
     if (cpu->journal && access & MEMORY_WRITE)
         journal_note(cpu->journal, address, bytes, size);
     return bytes;
+}
+
+void cpu_store(Cpu *cpu, uint64_t address, const void *bytes, size_t size)
+{
+    enum { LEAST_PAGE = 4096 };
+    uint8_t *host = cpu_access(cpu, address, size, MEMORY_WRITE);
+    size_t first = LEAST_PAGE - address % LEAST_PAGE;
+
+    if (first < size) {
+        __atomic_fetch_or(host, 0, __ATOMIC_SEQ_CST);
+        __atomic_fetch_or(host + first, 0, __ATOMIC_SEQ_CST);
+    }
+    if (size == 8)
+        memcpy(host, bytes, 8);
+    else if (size == 4)
+        memcpy(host, bytes, 4);
+    else
+        memcpy(host, bytes, size);
 }
 
 void cpu_catch(Cpu *cpu)

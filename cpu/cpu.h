@@ -67,7 +67,8 @@ typedef struct {
     size_t cpu_size; /* of the guest's own structure, which starts with a Cpu */
     unsigned address_bits;
     bool big_endian;
-    unsigned bank_slots; /* how many registers are reached through Cpu.bank */
+    unsigned bank_slots;  /* how many registers are reached through Cpu.bank */
+    size_t extended_unit; /* where the guest's structure has an ExtendedUnit, or 0 */
     FloatPolicy float_policy;
     const CpuModel *models; /* the default comes first, and a NULL name last */
     const GuestRegister *registers;
@@ -138,6 +139,8 @@ static inline uint64_t *cpu_bank(const Cpu *cpu)
 _Noreturn void cpu_trap(Cpu *cpu, uint32_t kind, uint64_t value);
 /* Where `size` bytes at a guest address are. Touching them may fault, which raises the guest's trap. */
 void *cpu_access(Cpu *cpu, uint64_t address, size_t size, unsigned access);
+/* Stores all of the bytes or, if one of their two pages faults, none. An aligned word is stored at once. */
+void cpu_store(Cpu *cpu, uint64_t address, const void *bytes, size_t size);
 /* After a jump to Cpu.guard, for which Cpu.trap was cleared: if the cause was a fault, makes that the trap. */
 void cpu_catch(Cpu *cpu);
 

@@ -8,13 +8,13 @@
 #include "jit/program.h"
 
 /* The host's registers are numbered class by class. */
-typedef enum { CLASS_INTEGER, CLASS_VECTOR, CLASS_EXTENDED, CLASSES } RegisterClass;
-enum { CLASS_SIZE = 16, FIRST_EXTENDED_REGISTER = 2 * CLASS_SIZE, HOST_REGISTERS = FIRST_EXTENDED_REGISTER + 8 };
+typedef enum { CLASS_INTEGER, CLASS_VECTOR, CLASSES } RegisterClass;
+enum { CLASS_SIZE = 16, HOST_REGISTERS = CLASSES * CLASS_SIZE };
 enum { NO_REGISTER = -1, MAX_ACTIVE = 160 };
 
 static inline RegisterClass class_of(IrType type)
 {
-    return type == IR_F80 ? CLASS_EXTENDED : ir_is_float(type) ? CLASS_VECTOR : CLASS_INTEGER;
+    return ir_is_float(type) ? CLASS_VECTOR : CLASS_INTEGER;
 }
 
 typedef uint64_t RegisterSet;

@@ -215,7 +215,7 @@ static void shuffle(Allocator *a, int8_t *sources)
             return;
 
         int reg = __builtin_ctzll(waiting & ~read ? waiting & ~read : waiting);
-        IrType type = (const IrType[CLASSES]){IR_I64, IR_V256, IR_F80}[reg / CLASS_SIZE];
+        IrType type = (const IrType[CLASSES]){IR_I64, IR_V256}[reg / CLASS_SIZE];
         if (read >> reg & 1) {
             int scratch = host_scratch[class_of(type)];
 

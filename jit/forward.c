@@ -43,7 +43,7 @@ void forward_note(Program *program, const IrOp *op)
             program->stored[kept++] = *old;
     }
     program->stored[kept] = store;
-    program->stored_count = kept + 1;
+    program->stored_count = kept + (op->type != IR_F80); /* which stores no value */
 }
 
 static const Stored *covering(const Program *program, const Stored *load, uint64_t start, unsigned size)
@@ -96,7 +96,7 @@ IrRef forward_load(Program *program, const IrOp *op)
     if (store && ir->count - store->when > NEARBY && !ir->holders[store->value] && !ir_is_const(ir, store->value))
         return IR_NONE;
     if (store && ir_is_float(op->type) && stored_type(ir, store) == op->type && ir_access_size(store->access) == size &&
-        (size == ir_type_size(op->type) || op->type == IR_F80))
+        size == ir_type_size(op->type))
         return store->value;
     if (ir_is_wide(op->type) || (store && ir_is_wide(stored_type(ir, store))))
         return IR_NONE;

@@ -120,7 +120,7 @@ INLINE Word estimate_root(Format f, Word m, bool doubled)
     Word root = multiply(m >> !doubled, reciprocal).high;
 
 #pragma GCC unroll 4
-    for (int bits = 8; bits < f.fraction_bits; bits *= 2) {
+    for (int bits = 8; bits < f.fraction_bits + 4; bits *= 2) {
         Word factor = (3 * bit(WORD_BITS - 4) - multiply(root, reciprocal).high) << 2;
 
         root = multiply(root, factor).high << 1;
@@ -271,14 +271,15 @@ INLINE Word from_integer(FloatEnv *env, Format f, int64_t a)
     return a == 0 ? 0 : pack(env, f, normalise(a < 0, WORD_BITS - 1, a < 0 ? -(uint64_t)a : (uint64_t)a));
 }
 
-/* The magnitude of a number below 2^(WORD_BITS - 2), rounded to an integer. */
-INLINE Word round_to_whole(FloatRounding rounding, Number n, bool *inexact)
+/* The magnitude of a number that has a fraction in its format, rounded to an integer. `flags` gets what that raises. */
+INLINE Word round_to_whole(FloatRounding rounding, Format f, Number n, unsigned *flags)
 {
     Word quarters = shift_right_sticky(n.significand, WORD_BITS - 3 - n.exponent);
-    Word increment = rounding == FLOAT_NEAREST ? 1 + (quarters >> 2 & 1) : rounds_outward(rounding, n.negative) ? 3 : 0;
+    unsigned rest = quarters & 3;
+    bool up = rounding == FLOAT_NEAREST ? rest + (quarters >> 2 & 1) > 2 : rest && rounds_outward(rounding, n.negative);
 
-    *inexact = (quarters & 3) != 0;
-    return (quarters >> 2) + (((quarters & 3) + increment) >> 2);
+    *flags = (rest ? FLOAT_INEXACT : 0) | (f.reports_rounding && up ? FLOAT_ROUNDED_UP : 0);
+    return (quarters >> 2) + up;
 }
 
 INLINE Word integral(FloatEnv *env, Format f, Word a)
@@ -288,14 +289,14 @@ INLINE Word integral(FloatEnv *env, Format f, Word a)
         return is_nan(f, a) ? propagate_nan(env, f, a, 0, 0) : a;
 
     Number x = unpack(f, a);
-    bool inexact;
+    unsigned flags;
 
     if (x.exponent >= f.fraction_bits)
         return a;
 
-    Word whole = round_to_whole(env->rounding, x, &inexact);
+    Word whole = round_to_whole(env->rounding, f, x, &flags);
 
-    env->flags |= inexact ? FLOAT_INEXACT : 0;
+    env->flags |= flags;
     return whole ? pack(env, f, normalise(x.negative, WORD_BITS - 1, whole)) : sign_bit(f, x.negative);
 }
 
@@ -311,12 +312,12 @@ INLINE int64_t to_integer(FloatEnv *env, Format f, Word a, unsigned bits, FloatR
     Number x = unpack(f, a);
 
     if (x.exponent < (int)bits) {
-        bool inexact = false;
+        unsigned flags = 0;
         Word whole = x.exponent >= f.fraction_bits ? x.significand >> (WORD_BITS - 1 - x.exponent)
-                                                   : round_to_whole(rounding, x, &inexact);
+                                                   : round_to_whole(rounding, f, x, &flags);
 
         if (whole <= largest + negative) {
-            env->flags |= inexact ? FLOAT_INEXACT : 0;
+            env->flags |= flags;
             return (int64_t)(negative ? -whole : whole);
         }
     }

@@ -8,18 +8,20 @@
 #include "cpu/float/float.h"
 
 #define INLINE static inline __attribute__((always_inline))
-#define RARE static __attribute__((noinline))
+#define RARE static __attribute__((noinline, unused))
 
 enum { WORD_BITS = 8 * sizeof(Word) };
 
 typedef struct {
     int exponent_bits, fraction_bits;
+    int spare_bits; /* at the low end of the fraction, which rounding leaves zero */
+    bool reports_rounding;
 } Format;
 
-#define BINARY16 ((Format){5, 10})
-#define BINARY32 ((Format){8, 23})
-#define BINARY64 ((Format){11, 52})
-#define BINARY128 ((Format){15, 112})
+#define BINARY16 ((Format){5, 10, 0, false})
+#define BINARY32 ((Format){8, 23, 0, false})
+#define BINARY64 ((Format){11, 52, 0, false})
+#define BINARY128 ((Format){15, 112, 0, false})
 
 /* A finite number other than zero. The significand's top bit is set and is worth 2^exponent. Its lowest bit is sticky:
  * it also stands for any that were lost below it. */
@@ -184,28 +186,35 @@ INLINE bool rounds_outward(FloatRounding rounding, bool negative)
 /* The bits of a significand that the format has no room for. */
 INLINE Word excess(Format f, Word significand)
 {
-    return significand & (bit(WORD_BITS - 1 - f.fraction_bits) - 1);
+    return significand & (bit(WORD_BITS - 1 - f.fraction_bits + f.spare_bits) - 1);
 }
 
 /* The other bits, rounded. They may carry into one more. */
 INLINE Word round_significand(const FloatEnv *env, Format f, Number n)
 {
-    int dropped = WORD_BITS - 1 - f.fraction_bits;
+    int dropped = WORD_BITS - 1 - f.fraction_bits + f.spare_bits;
     Word kept = n.significand >> dropped;
     Word increment = bit(dropped - 1) - 1 + (kept & 1);
 
     if (__builtin_expect(env->rounding != FLOAT_NEAREST, false))
         increment = rounds_outward(env->rounding, n.negative) ? bit(dropped) - 1 : 0;
-    return kept + ((excess(f, n.significand) + increment) >> dropped);
+    return (kept + ((excess(f, n.significand) + increment) >> dropped)) << f.spare_bits;
+}
+
+INLINE void report_rounding(FloatEnv *env, Format f, bool up)
+{
+    env->flags |= f.reports_rounding && up ? FLOAT_ROUNDED_UP : 0;
 }
 
 /* The leading bit, and any carry out of it, are added into the exponent field. */
 INLINE Word pack_in_range(FloatEnv *env, Format f, Number n)
 {
     Word field = (Word)(unsigned)(n.exponent + bias(f) - 1) << f.fraction_bits;
+    Word rounded = round_significand(env, f, n);
 
+    report_rounding(env, f, rounded > n.significand >> (WORD_BITS - 1 - f.fraction_bits));
     env->flags |= excess(f, n.significand) ? FLOAT_INEXACT : 0;
-    return sign_bit(f, n.negative) | (field + round_significand(env, f, n));
+    return sign_bit(f, n.negative) | (field + rounded);
 }
 
 INLINE Word pack_wrapped(FloatEnv *env, Format f, Number n, bool tiny)
@@ -216,6 +225,7 @@ INLINE Word pack_wrapped(FloatEnv *env, Format f, Number n, bool tiny)
     if (f.exponent_bits < BINARY128.exponent_bits || (n.exponent > -bias(f) && n.exponent <= bias(f)))
         return pack_in_range(env, f, n);
     env->flags |= FLOAT_INEXACT;
+    report_rounding(env, f, !tiny);
     return sign_bit(f, n.negative) | (tiny ? 0 : infinity(f));
 }
 
@@ -235,7 +245,8 @@ RARE Word pack_near_limits(FloatEnv *env, Format f, Number n)
         bool infinite = env->rounding == FLOAT_NEAREST || rounds_outward(env->rounding, n.negative);
 
         env->flags |= FLOAT_OVERFLOW | FLOAT_INEXACT;
-        return sign_bit(f, n.negative) | (infinite ? infinity(f) : infinity(f) - 1);
+        report_rounding(env, f, infinite);
+        return sign_bit(f, n.negative) | (infinite ? infinity(f) : infinity(f) - bit(f.spare_bits));
     }
     if (n.exponent < least) {
         n.significand = shift_right_sticky(n.significand, least - n.exponent);

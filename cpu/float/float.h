@@ -15,8 +15,9 @@ enum {
     FLOAT_OVERFLOW = 1 << 3,
     FLOAT_INVALID = 1 << 4,
     FLOAT_IEEE_FLAGS = (1 << 5) - 1,
-    FLOAT_DENORMAL = 1 << 6, /* an operand was, under a policy that reports it */
-    FLOAT_TINY = 1 << 5,     /* tiny even if exact, which is what an enabled underflow trap asks */
+    FLOAT_DENORMAL = 1 << 6,   /* an operand was, under a policy that reports it */
+    FLOAT_ROUNDED_UP = 1 << 7, /* in magnitude; only extended.h reports it */
+    FLOAT_TINY = 1 << 5,       /* tiny even if exact, which is what an enabled underflow trap asks */
 };
 
 /* Which NaN an operation returns, the default NaN, and what an invalid conversion to an integer gives. */
@@ -39,6 +40,7 @@ typedef struct {
     /* FLOAT_OVERFLOW and FLOAT_UNDERFLOW, if they trap. Such a result is rounded as if exponents had no limit, and is
      * then scaled back into range by three quarters of that range. */
     uint8_t wraps;
+    uint8_t spare_bits; /* how many of its 64 bits extended.h's basic arithmetic leaves zero */
 } FloatEnv;
 
 /* Which denormals count as zero. */

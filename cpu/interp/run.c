@@ -82,19 +82,6 @@ static uint64_t exchange(void *host, const Step *step, uint64_t value, uint64_t 
     return in_byte_order(old, step->aux);
 }
 
-/* Stores all of the bytes or, if one of their pages faults, none. */
-static void store_whole(void *host, const void *bytes, size_t size)
-{
-    enum { LEAST_PAGE = 4096 };
-    size_t first = LEAST_PAGE - (uintptr_t)host % LEAST_PAGE;
-
-    if (first < size) {
-        __atomic_fetch_or((uint8_t *)host, 0, __ATOMIC_SEQ_CST);
-        __atomic_fetch_or((uint8_t *)host + first, 0, __ATOMIC_SEQ_CST);
-    }
-    memcpy(host, bytes, size);
-}
-
 static uint64_t checked_address(Cpu *cpu, unsigned access, uint64_t address)
 {
     if (access & IR_ADDRESS_32)
@@ -122,7 +109,7 @@ static uint64_t access_memory(Cpu *cpu, const Step *step, unsigned code, unsigne
         return exchange(host, step, value, expected);
     store(address % size ? &buffer : host, access, value);
     if (address % size)
-        store_whole(host, &buffer, size);
+        cpu_store(cpu, address, &buffer, size);
     return 0;
 }
 
@@ -151,7 +138,6 @@ static void run_wide(Cpu *cpu, const Step *step)
     switch (step->code) {
     case IR_SELECT: memcpy(&result, A ? WIDE(b) : WIDE(c), ir_type_size(step->type)); break;
     case IR_LOW_HALF: memcpy(&result, WIDE(a), 16); break;
-    case IR_EXTENDED: extended_evaluate(cpu, step->type, step->aux, step->imm, &result, WIDE(a), WIDE(b)); break;
     default: vector_evaluate(&cpu->float_env, step->type, step->aux, step->imm, &result, WIDE(a), WIDE(b), WIDE(c));
     }
     set_wide(cpu, step, &result);
@@ -164,7 +150,7 @@ static void access_wide(Cpu *cpu, const Step *step)
     IrWide value = {0};
 
     if (step->code == IR_STORE) {
-        store_whole(cpu_access(cpu, address, size, MEMORY_WRITE), WIDE(b), size);
+        cpu_store(cpu, address, WIDE(b), size);
         return;
     }
     if (step->code == IR_LOAD) {
@@ -321,6 +307,11 @@ WIDE:
 WIDE_MEMORY:
     MAY_STOP;
     access_wide(cpu, step);
+    NEXT;
+EXTENDED:
+    MAY_STOP;
+    D = extended_execute(cpu, (ExtendedInsn){.bits = step->c},
+                         step->aux & IR_ADDRESS_32 ? (uint32_t)(A + step->imm) : A + step->imm);
     NEXT;
 COMPUTE:
     D = step->helper->function(NULL, A, B, C);

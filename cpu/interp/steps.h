@@ -7,8 +7,9 @@
 #define FAST_OPERATIONS(X)                                                                                     \
     X(ADD, I64)                                                                                                \
     X(SUB, I64)                                                                                                \
-    X(MUL, I64) X(AND, I64) X(OR, I64) X(XOR, I64) X(SHL, I64) X(SHR, I64) X(SAR, I64) X(SHR, I32) X(ADD, I32) \
-        X(SUB, I32) X(MUL, I32) X(AND, I32) X(OR, I32) X(XOR, I32) X(SHL, I32) X(SAR, I32)
+    X(MUL, I64)                                                                                                \
+    X(AND, I64) X(OR, I64) X(XOR, I64) X(SHL, I64) X(SHR, I64) X(SAR, I64) X(SHR, I32) X(ADD, I32) X(SUB, I32) \
+        X(MUL, I32) X(AND, I32) X(OR, I32) X(XOR, I32) X(SHL, I32) X(SAR, I32)
 #define FAST_CONDITIONS(X, type) \
     X(EQ, type)                  \
     X(NE, type) X(LTU, type) X(GEU, type) X(LEU, type) X(GTU, type) X(LT, type) X(GE, type) X(LE, type) X(GT, type)
@@ -22,12 +23,13 @@
     X(S16_##order, IR_16 | IR_SIGNED | (access)) X(S32_##order, IR_32 | IR_SIGNED | (access))
 #define FAST_STORES(X) FAST_SIZES(X, BIG, IR_BIG_ENDIAN | IR_ALIGNED) FAST_SIZES(X, LITTLE, 0)
 #define FAST_LOADS(X) FAST_STORES(X) FAST_SIGNED(X, BIG, IR_BIG_ENDIAN | IR_ALIGNED) FAST_SIGNED(X, LITTLE, 0)
-#define OTHER_STEPS(X)                                                                                                 \
-    X(CONST)                                                                                                           \
-    X(MOVE)                                                                                                            \
-    X(MOVE_2) X(MOVE_2_CONST) X(GET_32) X(PUT_32) X(SEXT_32) X(SELECT) X(PURE) X(COUNT) X(FLOAT) X(MEMORY) X(MOVE_128) \
-        X(MOVE_256) X(WIDE_CONST) X(WIDE) X(WIDE_MEMORY) X(COMPUTE) X(HELPER) X(SLIDE) X(TRAP_IF) X(BRANCH) X(ONWARD)  \
-            X(JUMP)
+#define OTHER_STEPS(X)                                                                                        \
+    X(CONST)                                                                                                  \
+    X(MOVE)                                                                                                   \
+    X(MOVE_2)                                                                                                 \
+    X(MOVE_2_CONST) X(GET_32) X(PUT_32) X(SEXT_32) X(SELECT) X(PURE) X(COUNT) X(FLOAT) X(MEMORY) X(MOVE_128)  \
+        X(MOVE_256) X(WIDE_CONST) X(WIDE) X(WIDE_MEMORY) X(EXTENDED) X(COMPUTE) X(HELPER) X(SLIDE) X(TRAP_IF) \
+            X(BRANCH) X(ONWARD) X(JUMP)
 
 typedef enum {
 #define X(code, type) STEP_##code##_##type, STEP_##code##_##type##_IMM,

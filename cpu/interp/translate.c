@@ -242,6 +242,15 @@ static void add_wide_constant(Translator *t, unsigned ref)
     t->barrier = t->next;
 }
 
+static void add_extended(Translator *t, unsigned ref)
+{
+    const IrOp *op = &t->ir->ops[ref];
+    Step step = {STEP_EXTENDED, .aux = op->aux, .a = operand(t, op->args[0]), .c = op->extended.bits, .imm = op->imm};
+
+    step.d = destination(t, ref);
+    add_step(t, step);
+}
+
 static void add_get(Translator *t, unsigned ref)
 {
     const IrOp *op = &t->ir->ops[ref];
@@ -306,7 +315,8 @@ static void add_operation(Translator *t, unsigned ref)
 {
     const IrOp *op = &t->ir->ops[ref];
 
-    switch (op->code) {
+    switch (op->type == IR_F80 ? IR_EXTENDED : op->code) {
+    case IR_EXTENDED: add_extended(t, ref); break;
     case IR_GET: add_get(t, ref); break;
     case IR_PUT: add_put(t, op, ref); break;
     case IR_INSN: add_mark(t, op); break;
@@ -321,8 +331,7 @@ static void add_operation(Translator *t, unsigned ref)
     case IR_VCONST: add_wide_constant(t, ref); break;
     case IR_LOW_HALF:
     case IR_VECTOR:
-    case IR_VECTOR_FLOAT:
-    case IR_EXTENDED: add_general(t, ref, STEP_WIDE); break;
+    case IR_VECTOR_FLOAT: add_general(t, ref, STEP_WIDE); break;
     case IR_COMPUTE: add_general(t, ref, STEP_COMPUTE); break;
     case IR_HELPER:
     case IR_NOTIFY: add_general(t, ref, STEP_HELPER); break;

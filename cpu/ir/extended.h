@@ -6,6 +6,7 @@
  * next operation may its fields serve as slots. */
 #pragma once
 
+#include "cpu/cpu.h"
 #include "cpu/float/extended.h"
 
 /* ExtendedUnit.status. The first six are also the masks in ExtendedUnit.control. */
@@ -25,12 +26,68 @@ enum {
     EXTENDED_CONDITIONS = EXTENDED_C0 | EXTENDED_C1 | EXTENDED_C2 | EXTENDED_C3,
 };
 
+enum { EXTENDED_CONTROL_BITS = 0x1f3f, EXTENDED_CONTROL_ONES = 0x0040 };
+
 typedef struct {
     Extended registers[8]; /* by physical number */
     uint64_t top;
     uint64_t valid; /* bit n is set if register n is not empty */
     uint32_t control, status;
 } ExtendedUnit;
+
+typedef enum {
+#define EXTENDED(id, kind, function) EXTENDED_##id,
+#include "cpu/ir/extended.def"
+#undef EXTENDED
+    EXTENDED_FIRST_C_ONLY = EXTENDED_CLEAR
+} ExtendedOp;
+
+/* An operand below these is the depth of a register. */
+typedef enum {
+    EXTENDED_F32 = 8,
+    EXTENDED_F64,
+    EXTENDED_F80,
+    EXTENDED_I16,
+    EXTENDED_I32,
+    EXTENDED_I64,
+    EXTENDED_DECIMAL,
+} ExtendedFormat;
+
+typedef union {
+    struct {
+        uint16_t op : 8;         /* an ExtendedOp */
+        uint16_t operand : 4;    /* a depth or an ExtendedFormat */
+        uint16_t pops : 2;       /* afterwards */
+        uint16_t to_operand : 1; /* the result goes there, and not to the top */
+    };
+    uint16_t bits;
+} ExtendedInsn;
+
+/* Defines every operation. `value` is the operand's address, if it has one. Generated code runs an operation only while
+ * every exception is masked; this also knows what the others leave undone. */
+uint64_t extended_execute(Cpu *cpu, ExtendedInsn insn, uint64_t value);
+
+static inline ExtendedUnit *extended_unit(const Cpu *cpu)
+{
+    return (ExtendedUnit *)((char *)cpu + cpu->guest->extended_unit);
+}
+
+/* The same arithmetic, with its operands swapped. */
+static inline ExtendedOp extended_reversed(ExtendedOp op)
+{
+    return (const uint8_t[]){EXTENDED_ADD,          EXTENDED_SUB_REVERSED, EXTENDED_MUL,
+                             EXTENDED_DIV_REVERSED, EXTENDED_SUB,          EXTENDED_DIV}[op];
+}
+
+static inline bool extended_in_memory(ExtendedInsn insn)
+{
+    return insn.operand >= EXTENDED_F32;
+}
+
+static inline unsigned extended_operand_size(ExtendedInsn insn)
+{
+    return (const uint8_t[]){4, 8, EXTENDED_SIZE, 2, 4, 8, EXTENDED_SIZE}[insn.operand - EXTENDED_F32];
+}
 
 /* The status with TOP, and with the two bits that say whether an unmasked exception is pending. */
 uint16_t extended_status_word(const ExtendedUnit *unit);

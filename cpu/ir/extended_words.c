@@ -1,7 +1,7 @@
 /* The extended unit's state as three 16-bit words. */
 #include "cpu/ir/extended.h"
 
-enum { TOP_SHIFT = 11, PENDING = 0x8080, CONTROL_BITS = 0x1f3f, CONTROL_ONES = 0x0040 };
+enum { TOP_SHIFT = 11, PENDING = 0x8080 };
 enum { TAG_NORMAL, TAG_ZERO, TAG_SPECIAL, TAG_EMPTY };
 
 uint16_t extended_status_word(const ExtendedUnit *unit)
@@ -17,7 +17,7 @@ void extended_set_status_word(ExtendedUnit *unit, uint16_t word)
 
 void extended_set_control_word(ExtendedUnit *unit, uint16_t word)
 {
-    unit->control = (word & CONTROL_BITS) | CONTROL_ONES;
+    unit->control = (word & EXTENDED_CONTROL_BITS) | EXTENDED_CONTROL_ONES;
 }
 
 uint16_t extended_tag_word(const ExtendedUnit *unit)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "cpu/cpu.h"
+#include "cpu/ir/extended.h"
 #include "cpu/ir/flags.h"
 
 enum {
@@ -37,10 +38,10 @@ typedef enum {
     IR_F64,
     IR_V128,
     IR_V256,
-    IR_F80, /* takes 16 bytes, of which the last 6 are zero */
+    IR_F80, /* no value has this type: see ir_extended */
 } IrType;
 
-/* The bytes of a vector, with lane 0 first, or of an 80-bit float. */
+/* The bytes of a vector, with lane 0 first. */
 typedef union {
     uint8_t u8[32];
     uint16_t u16[16];
@@ -85,7 +86,10 @@ typedef struct {
     uint8_t code, type;
     IrRef args[3];
     uint32_t aux;
-    IrSlot limit; /* of IR_SLIDE */
+    union {
+        IrSlot limit; /* of IR_SLIDE */
+        ExtendedInsn extended;
+    };
     union {
         uint64_t imm;
         const IrHelper *helper;
@@ -318,6 +322,23 @@ static inline IrRef ir_load(Ir *ir, IrType type, unsigned access, IrRef address)
 static inline void ir_store(Ir *ir, IrType type, unsigned access, IrRef address, IrRef value)
 {
     ir_emit(ir, (IrOp){.code = IR_STORE, .type = type, .args = {address, value}, .aux = access});
+}
+
+/* An operation of the extended unit. One with an operand in memory is a load or store of type IR_F80, at the address
+ * `value` and with the further IrAccess bits in `access`. Either kind changes registers, as a PUT does. */
+static inline IrRef ir_extended(Ir *ir, ExtendedInsn insn, unsigned access, IrRef value)
+{
+    IrOp op = {.code = IR_EXTENDED, .args = {value}};
+
+    op.extended = insn;
+    if (extended_in_memory(insn)) {
+        unsigned size = extended_operand_size(insn);
+
+        op.code = insn.op == EXTENDED_STORE || insn.op == EXTENDED_TRUNCATE ? IR_STORE : IR_LOAD;
+        op.type = IR_F80;
+        op.aux = access | (size == EXTENDED_SIZE ? IR_80 : (unsigned)__builtin_ctz(size));
+    }
+    return ir_emit(ir, op);
 }
 
 /* `code` is IR_COMPUTE, IR_HELPER or IR_NOTIFY. Operands are integers or IR_NONE. */

@@ -13,8 +13,16 @@ static const char lane_names[][4] = {"i8", "i16", "i32", "i64", "f32", "f64"};
 static const char cond_names[][4] = {"eq", "ne", "ltu", "geu", "leu", "gtu", "lt", "ge",
                                      "le", "gt", "neg", "pos", "vs",  "vc",  "pe", "po"};
 
+static const char extended_names[][20] = {
+#define EXTENDED(id, kind, function) #id,
+#include "cpu/ir/extended.def"
+#undef EXTENDED
+};
+
 static void print_details(FILE *out, const IrOp *op)
 {
+    if (op->code == IR_EXTENDED || op->type == IR_F80)
+        fprintf(out, " %s #%u pop %u", extended_names[op->extended.op], op->extended.operand, op->extended.pops);
     switch (op->code) {
     case IR_GET:
     case IR_PUT: fprintf(out, op->aux & IR_BANKED ? " bank[%u]" : " [%u]", op->aux & ~IR_BANKED); break;

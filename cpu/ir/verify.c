@@ -14,8 +14,7 @@ static bool operand_fits(const IrOp *op, int index, IrType have)
     case IR_TO_INT: return ir_is_float(have);
     case IR_LOW_HALF: return have == IR_V128 || have == IR_V256;
     case IR_VECTOR:
-    case IR_VECTOR_FLOAT:
-    case IR_EXTENDED: return true;
+    case IR_VECTOR_FLOAT: return true;
     case IR_VCONST:
     case IR_FROM_INT:
     case IR_LOAD: return have == IR_I64;

@@ -104,6 +104,14 @@ void x86_set_status(X86Lift *s, IrRef status);
 /* What comiss and fcomi do, from a FloatOrder. */
 void x86_set_order(X86Lift *s, IrRef order);
 
+/* What an instruction does with the whole of the x87's state. */
+typedef enum {
+    X87_SAVES = 1 << 0,
+    X87_RESTORES = 1 << 1,
+    X87_REGISTERS = 1 << 2,
+    X87_INITIALISES = 1 << 3
+} X87Transfer;
+
 /* The dispatcher puts these around an instruction that names an MMX register. */
 void x86_before_mmx(X86Lift *s);
 void x86_after_mmx(X86Lift *s);

@@ -1,13 +1,13 @@
 /* The x87's registers, lent to MMX. In X86_MODE_MMX they are plain slots, all valid, with TOP at 0. */
 #include "cpu/x86/lift.h"
+#include "cpu/x86/x87.h"
 
 static uint64_t await_x87(Cpu *cpu, uint64_t empties, uint64_t b, uint64_t c)
 {
     ExtendedUnit *unit = &((X86Cpu *)cpu)->x87;
 
     (void)b, (void)c;
-    if (unit->status & extended_unmasked(unit))
-        cpu_trap(cpu, X86_TRAP_X87, 0);
+    x87_wait((X86Cpu *)cpu);
     if (empties)
         unit->top = unit->valid = 0;
     return 0;
@@ -30,7 +30,7 @@ void x86_after_mmx(X86Lift *s)
     s->lifter->mode |= X86_MODE_MMX;
 }
 
-void lift_emms(X86Lift *s)
+void x86_lift_emms(X86Lift *s)
 {
     ir_call(s->ir, IR_HELPER, &helper, ir_const(s->ir, 1), IR_NONE, IR_NONE);
     s->lifter->mode &= ~(uint32_t)X86_MODE_MMX;

@@ -34,6 +34,13 @@ static inline uint32_t x87_mode(const X86Cpu *x86)
     return extended_unmasked(&x86->x87) ? X86_MODE_X87_CARE : 0;
 }
 
+/* Delivers any exception that is pending. */
+static inline void x87_wait(X86Cpu *x86)
+{
+    if (x86->x87.status & extended_unmasked(&x86->x87))
+        cpu_trap(&x86->cpu, X86_TRAP_X87, 0);
+}
+
 /* What fninit does. A reset also clears the registers. */
 void x87_initialise(X86Cpu *x86);
 void x87_reset(X86Cpu *x86);

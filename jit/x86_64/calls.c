@@ -138,13 +138,10 @@ static void emit_helper(Emitter *e, const IrOp *op)
 {
     JitSite site = {0};
 
-    if (ir_properties[op->code] & IR_MAY_STOP) {
-        /* A fault in C would lose the x87's registers. */
-        for (int reg = FIRST_EXTENDED_REGISTER; reg < HOST_REGISTERS; reg++)
-            alloc_write_back(&e->a, e->a.slots_in[reg]);
+    if (ir_properties[op->code] & IR_MAY_STOP)
         site = before_instruction(e, SITE_RETRY, IR_NONE);
-    }
     if (op->code == IR_HELPER) {
+        emit_store_x87(e);
         alloc_release(&e->a, ALL_SLOTS);
         site = before_instruction(e, SITE_RETRY, IR_NONE);
         emit_store_float_env(e);

@@ -3,7 +3,7 @@
 
 #include "jit/x86_64/emitter.h"
 
-const int host_scratch[CLASSES] = {RAX, XMM15, HOST_REGISTERS - 1};
+const int host_scratch[CLASSES] = {RAX, XMM15};
 
 RegisterSet host_allocatable(const Guest *guest)
 {
@@ -63,10 +63,6 @@ void host_copy(Emitter *e, Place to, Place from)
 
     if (e->as.is_muted)
         return;
-    if (to.type == IR_F80) {
-        copy_extended(e, to, from);
-        return;
-    }
     if (to.kind != IN_REGISTER && from.kind >= IN_SLOT) {
         Place scratch = register_place(host_scratch[class_of(to.type)], to.type);
 
@@ -153,6 +149,7 @@ static void emit_stub(Emitter *e, const Stub *stub)
         assemble_call(as, e->routines.poll);
         break;
     case STUB_POLL_CALL: assemble_call(as, e->routines.poll_return); break;
+    case STUB_ROUTINE: assemble_call(as, stub->routine); break;
     case STUB_CALL: emit_host_call(e, &stub->call, stub->site); break;
     case STUB_EVALUATE: emit_evaluation(e, &stub->evaluation); break;
     case STUB_ENTRY:

@@ -21,6 +21,8 @@ typedef struct {
     uint64_t horizon; /* the count at which the budget runs out */
     int64_t reserve;  /* how much further it may be moved */
     uint32_t host_mxcsr, mxcsr;
+    uint16_t host_x87_control;
+    bool holds_x87;      /* the extended unit is in the host's x87, not in memory */
     uint64_t outside[6]; /* the bits that an address aligned to 1, 2, 4 ... 32 bytes must not have */
 } Frame;
 
@@ -55,6 +57,7 @@ typedef struct {
     const uint8_t *poll;                    /* called from a site whose budget is spent; returns if it got more */
     const uint8_t *poll_jump, *poll_return; /* the same at rax and ecx: one then jumps there, and one returns */
     const uint8_t *call_c;                  /* calls rax, with the Cpu as the first argument */
+    const uint8_t *load_x87, *store_x87;    /* these keep every register */
     const uint8_t *enter;
     const Pool *pool;
     const Guest *guest;
@@ -74,7 +77,16 @@ typedef struct {
     Place operands[3], result;
 } Evaluation;
 
-typedef enum { STUB_STOP, STUB_POLL, STUB_POLL_CALL, STUB_CALL, STUB_EVALUATE, STUB_ENTRY, STUB_LITERAL } StubKind;
+typedef enum {
+    STUB_STOP,
+    STUB_POLL,
+    STUB_POLL_CALL,
+    STUB_ROUTINE,
+    STUB_CALL,
+    STUB_EVALUATE,
+    STUB_ENTRY,
+    STUB_LITERAL
+} StubKind;
 
 /* A rare path, which is emitted after the region's own code. */
 typedef struct {
@@ -84,6 +96,7 @@ typedef struct {
     union {
         HostCall call;
         Evaluation evaluation;
+        const uint8_t *routine;
         JitEntry *entry;
         IrWide literal;
     };
@@ -162,10 +175,16 @@ void emit_vector_constant(Emitter *e, const IrOp *op);
 void emit_low_half(Emitter *e, const IrOp *op);
 void emit_vector(Emitter *e, const IrOp *op);
 /* x87.c */
-void copy_extended(Emitter *e, Place to, Place from);
-void load_extended(Emitter *e, int result, X86Operand address);
-void store_extended(Emitter *e, X86Operand address, int value);
+/* These put the extended unit in the host's x87 and in memory, unless it is there. */
+void emit_load_x87(Emitter *e);
+void emit_store_x87(Emitter *e);
+void emit_extended_access(Emitter *e, const IrOp *op, X86Operand address);
 void emit_extended(Emitter *e, const IrOp *op);
+/* x87_state.c */
+void host_load_x87(Cpu *cpu);
+void host_store_x87(Cpu *cpu);
+/* Stores it from the context of a signal whose handler will not return. */
+void host_rescue_x87(Cpu *cpu, const void *context);
 /* memory.c */
 void emit_memory(Emitter *e, const IrOp *op);
 /* calls.c */

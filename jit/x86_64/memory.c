@@ -75,9 +75,7 @@ static void emit_load(Emitter *e, const IrOp *op)
     int result = alloc_result(&e->a, IR_NONE);
 
     add_site(e, site);
-    if (op->type == IR_F80) {
-        load_extended(e, result, address);
-    } else if (ir_is_float(op->type)) {
+    if (ir_is_float(op->type)) {
         ASM_AS(&e->as, float_move(op), sized(result, address.size), address);
         if (swaps(op))
             emit_byte_swap(e, op, result, result);
@@ -109,8 +107,6 @@ static void emit_store(Emitter *e, const IrOp *op)
     add_site(e, before_instruction(e, SITE_RETRY, IR_NONE));
     if (value == NO_REGISTER) {
         ASM(&e->as, MOV, address, source_at(e, in_memory_order(op, alloc_peek(&e->a, op->args[1])), address.size));
-    } else if (op->type == IR_F80) {
-        store_extended(e, address, value);
     } else if (ir_is_float(op->type)) {
         if (swaps(op))
             emit_byte_swap(e, op, XMM15, value);
@@ -169,11 +165,21 @@ static void emit_assume(Emitter *e, const IrOp *op)
     stop_if(e, CC_NE, site);
 }
 
+static void emit_extended_memory(Emitter *e, const IrOp *op)
+{
+    emit_load_x87(e);
+
+    X86Operand address = take_address(e, op);
+
+    add_site(e, before_instruction(e, SITE_RETRY, IR_NONE));
+    emit_extended_access(e, op, address);
+}
+
 void emit_memory(Emitter *e, const IrOp *op)
 {
     switch (op->code) {
-    case IR_LOAD: emit_load(e, op); break;
-    case IR_STORE: emit_store(e, op); break;
+    case IR_LOAD: (op->type == IR_F80 ? emit_extended_memory : emit_load)(e, op); break;
+    case IR_STORE: (op->type == IR_F80 ? emit_extended_memory : emit_store)(e, op); break;
     case IR_LOAD_MASKED:
     case IR_STORE_MASKED: emit_masked(e, op); break;
     case IR_ASSUME: emit_assume(e, op); break;

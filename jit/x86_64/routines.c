@@ -56,10 +56,7 @@ void emit_keep(Assembler *as, int reg, bool saving)
     X86Operand own = sized(reg, reg >= XMM0 ? 32 : 8);
     X86Operand saved = reg >= XMM0 ? FRAME_WORD(vectors, 4 * (reg - XMM0), 32) : FRAME_WORD(registers, reg, 8);
 
-    /* C code leaves the x87 alone. */
-    if (reg < FIRST_EXTENDED_REGISTER)
-        ASM_AS(as, reg >= XMM0 ? ZYDIS_MNEMONIC_VMOVDQU : ZYDIS_MNEMONIC_MOV, saving ? saved : own,
-               saving ? own : saved);
+    ASM_AS(as, reg >= XMM0 ? ZYDIS_MNEMONIC_VMOVDQU : ZYDIS_MNEMONIC_MOV, saving ? saved : own, saving ? own : saved);
 }
 
 /* Readies the Cpu and the host for C code. */
@@ -157,6 +154,22 @@ static void emit_call_c(Assembler *as, Routines *routines)
     ASM_BARE(as, RET);
 }
 
+/* Calls `function` with the Cpu, and changes no register but the scratch ones. */
+static const uint8_t *emit_keeping_call(Assembler *as, const Routines *routines, void (*function)(Cpu *))
+{
+    const uint8_t *start = as->next;
+    int reg;
+
+    FOR_EACH_BIT (reg, host_allocatable(routines->guest))
+        emit_keep(as, reg, true);
+    ASM(as, MOV, whole(RAX), imm((int64_t)(uintptr_t)function));
+    assemble_call(as, routines->call_c);
+    FOR_EACH_BIT (reg, host_allocatable(routines->guest))
+        emit_keep(as, reg, false);
+    ASM_BARE(as, RET);
+    return start;
+}
+
 /* void enter(Cpu *cpu, const uint8_t *code, int64_t budget) */
 static void emit_enter(Assembler *as, Routines *routines)
 {
@@ -182,5 +195,9 @@ void emit_routines(Assembler *as, Routines *routines, const Guest *guest)
     emit_polls(as, routines);
     emit_call_c(as, routines);
     emit_enter(as, routines);
+    if (guest->extended_unit) {
+        routines->load_x87 = emit_keeping_call(as, routines, host_load_x87);
+        routines->store_x87 = emit_keeping_call(as, routines, host_store_x87);
+    }
     routines->pool = emit_pool(as, guest);
 }

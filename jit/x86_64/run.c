@@ -44,6 +44,8 @@ const uint8_t *host_recover(const Emitter *emitter, Cpu *cpu)
     unsigned mxcsr = _mm_getcsr();
 
     gather_flags(emitter, cpu, mxcsr);
+    if (frame->holds_x87)
+        host_store_x87(cpu);
     if (mxcsr != frame->host_mxcsr)
         _mm_setcsr(frame->host_mxcsr);
     cpu->executed = frame->horizon - frame->registers[BUDGET];
@@ -62,6 +64,7 @@ const uint8_t *host_run(const Emitter *emitter, Cpu *cpu, const uint8_t *code, u
     for (int i = 0; i < 6; i++)
         frame->outside[i] = -cpu->layout.size | ((1U << i) - 1);
     set_base(cpu->layout.base);
+    frame->holds_x87 = false;
     frame->host_mxcsr = _mm_getcsr();
     if (mxcsr != frame->host_mxcsr)
         _mm_setcsr(mxcsr);
@@ -78,6 +81,8 @@ bool host_catch_fault(const Emitter *emitter, Cpu *cpu, void *context)
     if ((uintptr_t)address - (uintptr_t)space->code >= space->size) {
         /* In a C function, which will be left by a jump from the handler. That loses the flags. */
         gather_flags(emitter, cpu, machine->fpregs->mxcsr);
+        if (frame_of(cpu)->holds_x87)
+            host_rescue_x87(cpu, context);
         return false;
     }
     frame_of(cpu)->stop_address = address + 1;
