@@ -158,7 +158,8 @@ static bool try_fields(Search *search, const Fields *fields)
         search->keys[i] = key;
         catalogue->forms[catalogue->form_count++] = new_form(&insn, *fields, catalogue->bits);
     }
-    catalogue->forms[search->first + i].modrms |= (uint64_t)has_modrm << fields->tail[0] % 64;
+    if (has_modrm)
+        catalogue->forms[search->first + i].modrms |= UINT64_C(1) << fields->tail[0] % 64;
     return true;
 }
 

@@ -43,7 +43,7 @@ static void add_input(Maker *maker, Input input)
 
 static void note_register(Maker *maker, ZydisRegister reg, Lane lane)
 {
-    unsigned id = ZydisRegisterGetId(reg);
+    unsigned id = (uint8_t)ZydisRegisterGetId(reg);
 
     switch (ZydisRegisterGetClass(reg)) {
     case ZYDIS_REGCLASS_XMM:

@@ -328,8 +328,11 @@ static void build_sequence(Builder *builder)
     unsigned length = one_in(random, 6) ? between(random, 8, STEP_CAPACITY - 2) : between(random, 2, 7);
 
     builder->mutator.near = true;
-    if (length < 8)
-        builder->mutator.favourites = (random_bits(random) & random_bits(random)) | 1 << below(random, 4);
+    if (length < 8) {
+        builder->mutator.favourites = 1 << below(random, 4);
+        for (int i = 0; i < 3; i++)
+            builder->mutator.favourites |= 1 << below(random, program->bits / 4);
+    }
     /* Some may use undefined results, on which the engines must still agree. */
     program->host_can_judge = !one_in(random, 10);
     length = length < repertoire->longest ? length : repertoire->longest;
