@@ -177,12 +177,19 @@ void x86_lift_arpl(X86Lift *s)
 {
     static const IrHelper helper = {"store_level_if", store_level_if};
     Ir *ir = s->ir;
+    bool is_memory = x86_is_memory(s, 0);
+
+    if (is_memory)
+        s->address = x86_segment_address(s, s->operands[0].mem.segment, x86_effective_address(s, 0));
+
     IrRef selector = x86_read(s, 0), level = ir_op_imm(ir, IR_AND, x86_read(s, 1), X86_SELECTOR_LEVEL);
     IrRef raised = ir_op(ir, IR_OR, ir_op_imm(ir, IR_AND, selector, ~(uint64_t)X86_SELECTOR_LEVEL), level);
     IrRef is_lower = x86_compare(s, COND_LTU, selector, raised);
 
-    if (x86_is_memory(s, 0))
-        ir_call(ir, IR_HELPER, &helper, is_lower, x86_address(s, 0), raised);
+    if (is_memory && s->operands[0].mem.segment == ZYDIS_REGISTER_CS)
+        x86_trap_if(s, is_lower, X86_TRAP_PROTECTION);
+    if (is_memory)
+        ir_call(ir, IR_HELPER, &helper, is_lower, s->address, raised);
     else
         x86_write(s, 0, ir_select(ir, IR_I32, is_lower, raised, selector));
     x86_set_zero_flag(s, is_lower);
