@@ -8,6 +8,8 @@ IrRef fold_low_half(Ir *ir, IrOp *op)
 
     if (source->type == op->type && (source->code == IR_LOW_HALF || op->type == IR_V128))
         return op->args[0];
+    if (source->code == IR_LOW_HALF && ir_can_bypass(ir, op->args[0], source->args[0]))
+        return ir_unary(ir, IR_LOW_HALF, op->type, source->args[0]);
     if (source->code == IR_VCONST) {
         IrWide value = ir_vector_constant(ir->ops, source);
 

@@ -174,12 +174,12 @@ static void unary(const VectorCall *call, IrWide *result)
         set_lane(result, to, i, unary_lane(call, get_lane(merges ? call->b : call->a, from, i)));
 }
 
-static FloatOrder order(const VectorCall *call)
+static unsigned order_flags(const VectorCall *call)
 {
     unsigned size = lane_size(call->lane);
+    uint64_t a = get_lane(call->a, size, 0), b = get_lane(call->b, size, 0);
 
-    return float_compare(call->env, format_of(call->lane), get_lane(call->a, size, 0), get_lane(call->b, size, 0),
-                         call->imm);
+    return flags_evaluate(FLAGS_ORDER, float_compare(call->env, format_of(call->lane), a, b, call->imm), 0, 64);
 }
 
 static unsigned rehearse(const VectorCall *call, unsigned wraps)
@@ -209,7 +209,7 @@ void vector_float_evaluate(const VectorCall *call, IrWide *result)
     if (call->imm & VECTOR_REHEARSE)
         result->u64[0] = rehearse_both_ways(call);
     else if (call->op == VECTOR_FORDER)
-        result->u64[0] = order(call);
+        result->u64[0] = order_flags(call);
     else if (call->op > VECTOR_FMA)
         unary(call, result);
     else if (call->lane == LANE_F64)

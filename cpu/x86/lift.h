@@ -101,7 +101,7 @@ IrRef x86_condition(X86Lift *s, Cond cond);
 /* All six status flags, in their places in EFLAGS. No other bit may be set. */
 IrRef x86_status(X86Lift *s);
 void x86_set_status(X86Lift *s, IrRef status);
-/* What comiss and fcomi do, from a FloatOrder. */
+/* What fcomi does, from a FloatOrder. */
 void x86_set_order(X86Lift *s, IrRef order);
 
 /* What an instruction does with the whole of the x87's state. */

@@ -138,7 +138,7 @@ void x86_lift_float_order(X86Lift *s)
     IrRef b = x86_read_vector(s, 1);
 
     form.type = IR_I64;
-    x86_set_order(s, operate(s, form, x86_read_vector(s, 0), b, IR_NONE));
+    x86_set_status(s, operate(s, form, x86_read_vector(s, 0), b, IR_NONE));
 }
 
 /* The digits of the mnemonic name the two factors and the addend, which is also the order in which NaNs win. */

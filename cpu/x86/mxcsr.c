@@ -37,6 +37,7 @@ static uint32_t rearrange(uint32_t word, Layout to)
 {
     uint32_t result = 0;
 
+#pragma GCC unroll 16
     for (int i = 0; i < PLACE_COUNT; i++)
         result |= word & places[i][!to] ? places[i][to] : 0;
     return result ^ (result & renumbered(to)) << 1;

@@ -164,9 +164,6 @@ HostCond emit_condition(Emitter *e, const Condition *condition);
 void emit_integer(Emitter *e, const IrOp *op);
 /* float.c */
 void emit_float(Emitter *e, const IrOp *op);
-void emit_order(Emitter *e, const IrOp *op, IrType type, bool is_signalling);
-/* The same as an IR_CMP, on the flags that emit_order left, or else CC_NEVER. */
-HostCond order_condition(const Emitter *e, const IrOp *comparison);
 /* C code finds the flags in Cpu.float_env, and may change them and the rounding there. */
 void emit_store_float_env(Emitter *e);
 void emit_load_float_env(Emitter *e);
@@ -174,6 +171,8 @@ void emit_load_float_env(Emitter *e);
 void emit_vector_constant(Emitter *e, const IrOp *op);
 void emit_low_half(Emitter *e, const IrOp *op);
 void emit_vector(Emitter *e, const IrOp *op);
+/* vector_float.c: the same as an IR_CMP, on flags that the host still has, or else CC_NEVER. */
+HostCond order_condition(const Emitter *e, const IrOp *comparison);
 /* x87.c */
 /* These put the extended unit in the host's x87 and in memory, unless it is there. */
 void emit_load_x87(Emitter *e);

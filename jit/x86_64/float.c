@@ -102,39 +102,18 @@ static void emit_from_int(Emitter *e, const IrOp *op)
     ASM_AS(&e->as, BY_TYPE(op->type, VCVTSI2), whole(result), whole(result), whole(source));
 }
 
-/* Each comparison sets the carry for "less or unordered", and the two carries spell the FloatOrder. The last one's
- * flags are left for a branch, which then need not wait for that. */
-void emit_order(Emitter *e, const IrOp *op, IrType type, bool is_signalling)
+/* Each comparison sets the carry for "less or unordered", and the two carries spell the FloatOrder. */
+static void emit_compare(Emitter *e, const IrOp *op)
 {
-    ZydisMnemonic compare = is_signalling ? BY_TYPE(type, VCOMI) : BY_TYPE(type, VUCOMI);
+    ZydisMnemonic compare = op->aux ? BY_TYPE(op->type, VCOMI) : BY_TYPE(op->type, VUCOMI);
     int a = alloc_use(&e->a, op->args[0]), b = alloc_use(&e->a, op->args[1]);
-    int result = alloc_result(&e->a, IR_NONE);
+    X86Operand result = sized(alloc_result(&e->a, IR_NONE), 4);
 
-    ASM(&e->as, XOR, sized(result, 4), sized(result, 4));
-    ASM(&e->as, XOR, sized(RAX, 4), sized(RAX, 4));
+    ASM(&e->as, XOR, result, result);
     ASM_AS(&e->as, compare, whole(b), whole(a));
-    ASM(&e->as, SETB, sized(RAX, 1));
+    ASM(&e->as, ADC, result, result);
     ASM_AS(&e->as, compare, whole(a), whole(b));
-    ASM(&e->as, SETB, sized(result, 1));
-    ASM(&e->as, LEA, sized(result, 4), indexed(result, RAX, 2, 0, 8));
-    e->order = (IrRef)e->a.ref;
-    e->order_end = e->as.next;
-}
-
-HostCond order_condition(const Emitter *e, const IrOp *comparison)
-{
-    const IrOp *ops = e->ir->ops, *first = &ops[comparison->args[0]];
-    uint64_t second = ops[comparison->args[1]].imm;
-    bool negated = comparison->aux == COND_NE;
-
-    if (e->as.next != e->order_end || comparison->aux > COND_NE || !ir_is_const(e->ir, comparison->args[1]))
-        return CC_NEVER;
-    if (comparison->args[0] == e->order && (second == FLOAT_GREATER || second == FLOAT_UNORDERED))
-        return (second == FLOAT_GREATER ? CC_A : CC_P) ^ negated;
-    if (first->code == IR_AND && first->args[0] == e->order && ir_is_const(e->ir, first->args[1]) &&
-        ops[first->args[1]].imm == FLOAT_LESS && second == 0)
-        return CC_AE ^ negated;
-    return CC_NEVER;
+    ASM(&e->as, ADC, result, result);
 }
 
 static void emit_sign(Emitter *e, const IrOp *op)
@@ -234,7 +213,7 @@ void emit_float(Emitter *e, const IrOp *op)
     case IR_FABS: emit_sign(e, op); break;
     case IR_FROM_INT: emit_from_int(e, op); break;
     case IR_TO_INT: emit_to_int(e, op); break;
-    case IR_FCMP: emit_order(e, op, op->type, op->aux); break;
+    case IR_FCMP: emit_compare(e, op); break;
     case IR_GET_FENV: emit_get_env(e); break;
     case IR_SET_FENV: emit_set_env(e, op); break;
     default: emit_arithmetic(e, op);

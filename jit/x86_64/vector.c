@@ -79,10 +79,10 @@ static void emit_in_c(Emitter *e, const IrOp *op)
 }
 
 /* Takes a result that starts as the first operand. Any other operand that was in its register moves to xmm15. */
-static int take_destroyed(Emitter *e, IrType type, IrRef first, Place *places, int count)
+static int take_destroyed(Emitter *e, IrType type, IrRef first, Place *places, int count, bool is_vex)
 {
     int result = alloc_result(&e->a, first);
-    bool holds_first = places[0].index == result && places[0].type <= type;
+    bool holds_first = places[0].index == result && (is_vex || places[0].type <= type); /* VEX clears the rest */
 
     for (int i = 1; i < count && !holds_first; i++) {
         if (places[i].kind == IN_REGISTER && places[i].index == result) {
@@ -119,7 +119,8 @@ bool emit_vector_form(Emitter *e, const IrOp *op, VectorForm form)
                              : register_place(alloc_use(&e->a, args[i]), ir_result_type(&e->ir->ops[args[i]]));
     }
 
-    int result = destroys ? take_destroyed(e, op->type, args[0], places, count) : alloc_result(&e->a, args[0]);
+    int result = destroys ? take_destroyed(e, op->type, args[0], places, count, form.feature != HOST_SHA)
+                          : alloc_result(&e->a, args[0]);
     X86Insn insn = {.mnemonic = form.mnemonic, .operands = {sized(result, ir_type_size(op->type))}};
     X86Operand *next = &insn.operands[1];
     for (int i = destroys; i < count; i++)

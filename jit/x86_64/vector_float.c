@@ -86,6 +86,41 @@ static bool emit_fused(Emitter *e, const IrOp *op, Lane lane, bool is_scalar)
         (VectorForm){fused[op->imm % VECTOR_FMA_INTO_B][into][lane == LANE_F64][is_scalar], .shape = FORM_DESTRUCTIVE});
 }
 
+/* The host's flags are left as they are, so that a branch need not wait for the copy. */
+static void emit_order(Emitter *e, const IrOp *op, Lane lane)
+{
+    enum { ALWAYS_SET = 1 << 1 };
+    static const uint16_t compares[2][2] = {{ZYDIS_MNEMONIC_VUCOMISS, ZYDIS_MNEMONIC_VCOMISS},
+                                            {ZYDIS_MNEMONIC_VUCOMISD, ZYDIS_MNEMONIC_VCOMISD}};
+    int a = alloc_use(&e->a, op->args[0]);
+    Place b = alloc_use_any(&e->a, op->args[1]);
+    int result = alloc_result(&e->a, IR_NONE);
+
+    ASM_AS(&e->as, compares[lane == LANE_F64][op->imm], whole(a), operand_at(e, b, lane_size(lane)));
+    ASM_BARE(&e->as, LAHF);
+    ASM(&e->as, MOVZX, sized(RAX, 4), {ZYDIS_OPERAND_TYPE_REGISTER, .reg = ZYDIS_REGISTER_AH});
+    ASM(&e->as, LEA, sized(result, 4), mem(RAX, -ALWAYS_SET, 8));
+    e->order = (IrRef)e->a.ref;
+    e->order_end = e->as.next;
+}
+
+HostCond order_condition(const Emitter *e, const IrOp *comparison)
+{
+    const IrOp *ops = e->ir->ops, *test = &ops[comparison->args[0]];
+    bool if_clear = comparison->aux == COND_EQ;
+
+    if (e->as.next != e->order_end || test->code != IR_AND || test->args[0] != e->order ||
+        !e->program->info[comparison->args[0]].is_fused || !ir_is_const(e->ir, test->args[1]))
+        return CC_NEVER;
+    switch (ops[test->args[1]].imm) {
+    case FLAG_C: return CC_B ^ if_clear;
+    case FLAG_Z: return CC_E ^ if_clear;
+    case FLAG_P: return CC_P ^ if_clear;
+    case FLAG_C | FLAG_Z: return CC_BE ^ if_clear;
+    default: return CC_NEVER;
+    }
+}
+
 bool emit_vector_float(Emitter *e, const IrOp *op)
 {
     Lane lane = vector_lane(op->aux);
@@ -95,7 +130,7 @@ bool emit_vector_float(Emitter *e, const IrOp *op)
         return false;
     switch (vector_op(op->aux)) {
     case VECTOR_FMA: return emit_fused(e, op, lane, is_scalar);
-    case VECTOR_FORDER: emit_order(e, op, lane == LANE_F64 ? IR_F64 : IR_F32, op->imm); return true;
+    case VECTOR_FORDER: emit_order(e, op, lane); return true;
     default: return emit_vector_form(e, op, forms[vector_op(op->aux) - VECTOR_END_OF_SHUFFLE][lane][is_scalar]);
     }
 }

@@ -98,7 +98,7 @@ typedef struct {
     IrWide v[4];
     uint64_t rax;
     uint32_t mxcsr;
-    bool below, above, unordered, trapped;
+    bool carry, zero, parity, trapped;
 } Trial;
 
 static sigjmp_buf escape;
@@ -142,7 +142,7 @@ static void call_instruction(Trial *t, const uint8_t *code)
                      "stmxcsr %[mxcsr]\n ldmxcsr %[initial]\n"
                      "vmovdqu %%ymm0, (%[v])\n vmovdqu %%ymm1, 32(%[v])\n"
                      "vmovdqu %%ymm2, 64(%[v])\n vmovdqu %%ymm3, 96(%[v])\n vzeroupper"
-                     : [mxcsr] "+m"(t->mxcsr), "+a"(t->rax), "=@ccc"(t->below), "=@cca"(t->above), "=@ccp"(t->unordered)
+                     : [mxcsr] "+m"(t->mxcsr), "+a"(t->rax), "=@ccc"(t->carry), "=@ccz"(t->zero), "=@ccp"(t->parity)
                      : [v] "r"(t->v), [code] "r"(code), [initial] "m"(initial)
                      : "xmm0", "xmm1", "xmm2", "xmm3", "memory");
 }
@@ -156,10 +156,7 @@ static IrWide run_on_host(Trial *t, const Row *row, const uint8_t *code)
     }
     call_instruction(t, code);
     if (row->op == VECTOR_FORDER)
-        return (IrWide){.u64 = {t->unordered ? FLOAT_UNORDERED
-                                : t->above   ? FLOAT_GREATER
-                                : t->below   ? FLOAT_LESS
-                                             : FLOAT_EQUAL}};
+        return (IrWide){.u64 = {t->carry * FLAG_C | t->zero * FLAG_Z | t->parity * FLAG_P}};
     return isdigit(row->operands[0]) ? (IrWide){.u64 = {t->rax}} : t->v[vector_number(row->operands[0])];
 }
 
