@@ -62,11 +62,20 @@ static void unbind(Allocator *a, SlotSet slots)
     a->now.dirty &= ~slots;
 }
 
+void bindings_copy(Bindings *to, const Bindings *from)
+{
+    unsigned slot;
+
+    memcpy(to, from, offsetof(Bindings, constants));
+    FOR_EACH_SLOT (slot, from->constant)
+        to->constants[slot] = from->constants[slot];
+}
+
 void alloc_adopt(Allocator *a, const Bindings *bindings)
 {
     unsigned slot;
 
-    a->now = *bindings;
+    bindings_copy(&a->now, bindings);
     memset(a->slots_in, 0, sizeof a->slots_in);
     memset(a->values_in, 0, sizeof a->values_in);
     a->active_count = 0;

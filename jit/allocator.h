@@ -129,6 +129,7 @@ Place alloc_slot_place(const Allocator *a, unsigned slot);
 /* Where a slot's value is best read from. */
 Place alloc_binding(const Allocator *a, unsigned slot);
 RegisterSet alloc_class(const Allocator *a, IrType type);
+void bindings_copy(Bindings *to, const Bindings *from);
 void alloc_adopt(Allocator *a, const Bindings *bindings);
 
 /* edges.c */

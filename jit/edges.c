@@ -63,7 +63,7 @@ void edge_branch(Allocator *a, unsigned label)
     Arrangement *arrangement = &a->arrangements[label];
 
     clear(arrangement, a->debt);
-    arrangement->bindings = a->now;
+    bindings_copy(&arrangement->bindings, &a->now);
 }
 
 /* The slots whose bytes may yet be seen. */

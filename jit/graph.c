@@ -10,11 +10,13 @@ enum {
     INLINE_LIMIT = 120,
     INLINE_BLOCKS = 40,
     INLINE_DEPTH = 4,
-    COPY_LIMIT = 2000, /* bytes of generated code */
+    COPY_LIMIT = 2000,     /* bytes of generated code */
+    QUICK_COPY_LIMIT = 24, /* instructions that some other region already has */
     NODE_RESERVE = 8,
 };
 
 #define INLINE_WEIGHT 0.02F
+#define QUICK_WEIGHT 0.25F
 
 static JitCounts counts_at(const Graph *graph, Location at)
 {
@@ -31,6 +33,14 @@ static void describe(SourceBlock *block)
             block->branch = op;
         block->always_traps |= op->code == IR_TRAP_IF && ops[op->args[0]].code == IR_CONST;
     }
+}
+
+/* A side that was first taken by generated code has no count, and is probably the rarer one. */
+static void count_late_path(const Graph *graph, uint32_t *count, Location target, uint32_t other_side)
+{
+    uint32_t arrivals = *count ? 0 : counts_at(graph, target).arrivals;
+
+    *count += arrivals < other_side / 3 + 1 ? arrivals : other_side / 3 + 1;
 }
 
 /* Returns NULL if there is no room for it. */
@@ -55,12 +65,13 @@ static const SourceBlock *source_at(Graph *graph, Ir *scratch, Location at)
                            .counts = counts_at(graph, at)};
     graph->op_count += scratch->count;
     describe(block);
-    if (block->branch) {
+    if (block->branch && graph->options->style != JIT_QUICK) {
         Location onward;
 
         ir_jump_target(block->ops, block->last, &onward);
-        block->counts.onward += counts_at(graph, onward).cold_arrivals;
-        block->counts.branched += counts_at(graph, ir_branch_target(block->ops, block->branch)).cold_arrivals;
+        count_late_path(graph, &block->counts.onward, onward, block->counts.branched);
+        count_late_path(graph, &block->counts.branched, ir_branch_target(block->ops, block->branch),
+                        block->counts.onward);
     }
     return block;
 }
@@ -123,8 +134,8 @@ static bool is_small_function(Graph *graph, Ir *scratch, Location entry)
 
 static bool should_inline(Graph *graph, Ir *scratch, const GraphNode *call, Location callee)
 {
-    if (!graph->options->speculate || call->weight < INLINE_WEIGHT || graph->context_count == MAX_CONTEXTS ||
-        graph->contexts[call->context].depth == INLINE_DEPTH)
+    if (graph->options->style != JIT_SPECULATIVE || call->weight < INLINE_WEIGHT ||
+        graph->context_count == MAX_CONTEXTS || graph->contexts[call->context].depth == INLINE_DEPTH)
         return false;
     for (unsigned context = call->context;; context = graph->contexts[context].parent) {
         if (graph->contexts[context].callee == callee.pc)
@@ -140,13 +151,17 @@ static unsigned add_node(Graph *graph, GraphNode node)
     return graph->node_count++;
 }
 
-/* Whether to jump to code that exists, and not to copy it. Where a call returns no register is live, so that is free.
- */
-static bool is_better_joined(const Graph *graph, Location at)
+/* Whether to jump to code that exists or will, and not to compile it here. Where a call returns no register is live, so
+ * a jump costs next to nothing. */
+static bool stays_outside(const Graph *graph, Location at)
 {
-    const JitEntry *entry = counts_at(graph, at).entry;
+    JitCounts counts = counts_at(graph, at);
+    const JitRegion *region = counts.entry ? counts.entry->region : NULL;
 
-    return entry && graph->instructions && (entry != entry->region->entries || entry->region->size > COPY_LIMIT);
+    if (graph->options->style == JIT_QUICK)
+        return region || runs_of(counts) < QUICK_WEIGHT * graph->head_runs ||
+               (counts.is_compiled && graph->copied > QUICK_COPY_LIMIT);
+    return region && region->style != JIT_QUICK && (counts.entry != region->entries || region->size > COPY_LIMIT);
 }
 
 /* A block's node starts as an exit, and becomes a block if the region has room when its turn comes. */
@@ -162,7 +177,7 @@ static unsigned reach(Graph *graph, Location at, unsigned context, float weight)
         }
     }
     return add_node(graph, (GraphNode){NODE_EXIT, at, .context = context, .weight = weight,
-                                       .stays_outside = !context && is_better_joined(graph, at)});
+                                       .stays_outside = !context && graph->instructions && stays_outside(graph, at)});
 }
 
 /* Makes an empty node that leads to a place. */
@@ -171,7 +186,7 @@ static unsigned lead_to(Graph *graph, NodeKind kind, const GraphNode *from, Loca
     GraphNode node = {kind, at, .context = from->context, .weight = from->weight * share};
 
     if (cold)
-        node.next[0] = add_node(graph, (GraphNode){graph->options->speculate ? NODE_COLD : NODE_EXIT, at,
+        node.next[0] = add_node(graph, (GraphNode){graph->options->style == JIT_SPECULATIVE ? NODE_COLD : NODE_EXIT, at,
                                                    .context = MAX_CONTEXTS, .stays_outside = true});
     else
         node.next[0] = reach(graph, at, node.context, node.weight);
@@ -203,8 +218,8 @@ static void follow_call(Graph *graph, Ir *scratch, GraphNode *node, Location res
     }
 
     JitCounts counts = counts_at(graph, resume);
-    node->next[0] = lead_to(graph, NODE_RESUME, node, resume, 1,
-                            is_cold(graph, counts.onward | counts.branched | counts.cold_arrivals));
+    node->next[0] =
+        lead_to(graph, NODE_RESUME, node, resume, 1, is_cold(graph, counts.onward | counts.branched | counts.arrivals));
 }
 
 static void follow_return(Graph *graph, GraphNode *node)
@@ -228,6 +243,7 @@ static void expand(Graph *graph, Ir *scratch, GraphNode *node)
     if (!node->context && graph->has_profile && runs_of(block->counts) > node->weight * graph->head_runs)
         node->weight = runs_of(block->counts) < graph->head_runs ? runs_of(block->counts) / graph->head_runs : 1;
     graph->instructions += block->instructions;
+    graph->copied += block->counts.is_compiled ? block->instructions : 0;
     if (block->always_traps)
         return;
     if (block->last->code == IR_RETURN)
@@ -270,7 +286,7 @@ void graph_build(Graph *graph, Ir *scratch, const Cpu *cpu, Location at, const J
     graph->head_runs = runs_of(counts);
     graph->has_profile = graph->head_runs > 0;
     graph->limit = graph->has_profile || limit < UNPROFILED_LIMIT ? limit : UNPROFILED_LIMIT;
-    graph->instructions = graph->block_count = graph->op_count = 0;
+    graph->instructions = graph->copied = graph->block_count = graph->op_count = 0;
     graph->node_count = ENTRY_NODE;
     graph->context_count = 1;
     graph->contexts[0] = (Context){.callee = at.pc};

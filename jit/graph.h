@@ -49,7 +49,7 @@ typedef struct {
     const JitOptions *options;
     bool has_profile;
     float head_runs;
-    unsigned instructions, limit;
+    unsigned instructions, copied, limit;
 
     GraphNode nodes[MAX_NODES]; /* the first is unused, and the second is the entry */
     uint16_t order[MAX_NODES];  /* a node that is not the entry comes after one of its predecessors */

@@ -12,13 +12,6 @@ typedef struct {
     _Atomic uint32_t *table;
 } CodeSpace;
 
-struct JitLink {
-    const uint8_t *jump; /* as host_patch takes it */
-    const uint8_t *unlinked;
-    bool is_linked;
-    JitLink *next; /* of those that lead to one entry */
-};
-
 /* A region's code and tables, before the cache copies them to where they will stay. */
 typedef struct {
     const uint8_t *code;
@@ -29,16 +22,24 @@ typedef struct {
     unsigned entry_count, link_count;
 } Output;
 
+/* With neither an address nor a link, Cpu.at is already right. */
+typedef struct {
+    const uint8_t *address; /* within a site */
+    JitLink *link;
+    bool is_sample;
+} HostStop;
+
 typedef enum { EMIT_DONE, EMIT_TOO_LARGE, EMIT_NO_ROOM } EmitResult;
 
 bool host_is_capable(void);
 /* Writes the shared routines. Returns NULL if memory runs out; the result is freed with free. */
 Emitter *host_create(CodeSpace *space, const Guest *guest);
 EmitResult host_emit(Emitter *emitter, const Program *program, Output *output);
+/* Tells an unlinked jump where its link has come to lie. */
+void host_place_link(const CodeSpace *space, JitLink *link);
 void host_patch(const CodeSpace *space, const uint8_t *jump, const uint8_t *target);
 
-/* These leave Cpu.bank and Cpu.float_env right, and Cpu.executed right but for the site's debt. They return an
- * address within the site at which the code stopped, or NULL if Cpu.at is already right. */
-const uint8_t *host_run(const Emitter *emitter, Cpu *cpu, const uint8_t *code, uint64_t limit);
-const uint8_t *host_recover(const Emitter *emitter, Cpu *cpu);
+/* These leave Cpu.bank and Cpu.float_env right, and Cpu.executed right but for the site's debt. */
+HostStop host_run(const Emitter *emitter, Cpu *cpu, const uint8_t *code, uint64_t limit);
+HostStop host_recover(const Emitter *emitter, Cpu *cpu);
 bool host_catch_fault(const Emitter *emitter, Cpu *cpu, void *context);

@@ -128,7 +128,10 @@ static JitRegion *keep_region(Jit *jit)
                           .site_words = keep(jit, out->sites.words, words),
                           .entry_count = out->entry_count,
                           .extent_count = extent_count,
-                          .site_count = out->sites.site_count};
+                          .site_count = out->sites.site_count,
+                          .style = jit->program.graph.options->style};
+    for (unsigned i = 0; i < out->link_count; i++)
+        host_place_link(&jit->space, &region->links[i]);
     for (unsigned i = 0; i < region->entry_count; i++)
         region->entries[i].region = region;
     jit->space.used =
@@ -173,28 +176,21 @@ static _Atomic uint32_t *table_place(const Jit *jit, const JitEntry *entry)
     return &jit->space.table[location_hash(entry->at.pc, entry->at.mode)];
 }
 
-bool jit_is_published(const Jit *jit, const JitEntry *entry)
-{
-    return !entry->checked || jit->space.code + *table_place(jit, entry) == entry->checked;
-}
-
 void jit_publish(Jit *jit, const JitEntry *entry)
 {
     if (entry->checked)
         *table_place(jit, entry) = (uint32_t)(entry->checked - jit->space.code);
 }
 
-void jit_retire(Jit *jit, JitRegion *region)
+void jit_retire(Jit *jit, JitEntry *entry)
 {
-    for (JitEntry *entry = region->entries; entry < &region->entries[region->entry_count]; entry++) {
-        if (entry->checked && jit_is_published(jit, entry))
-            *table_place(jit, entry) = 0;
-        for (JitLink *link = entry->links; link; link = link->next) {
-            host_patch(&jit->space, link->jump, link->unlinked);
-            link->is_linked = false;
-        }
-        entry->links = NULL;
+    if (entry->checked && jit->space.code + *table_place(jit, entry) == entry->checked)
+        *table_place(jit, entry) = 0;
+    for (JitLink *link = entry->links; link; link = link->next) {
+        host_patch(&jit->space, link->jump, link->unlinked);
+        link->is_linked = false;
     }
+    entry->links = NULL;
 }
 
 static JitRegion *region_at(const Jit *jit, const uint8_t *address)
@@ -212,19 +208,21 @@ static JitRegion *region_at(const Jit *jit, const uint8_t *address)
     return jit->regions[low];
 }
 
-static JitExit finish(const Jit *jit, Cpu *cpu, const uint8_t *address)
+static JitExit finish(const Jit *jit, Cpu *cpu, HostStop stop)
 {
-    if (!address)
-        return (JitExit){.kind = JIT_EXIT_ONWARD};
+    static const JitExitKind kinds[] = {
+        [SITE_RETRY] = JIT_EXIT_RETRY, [SITE_COLD] = JIT_EXIT_COLD, [SITE_POLL] = JIT_EXIT_ONWARD};
 
-    JitRegion *region = region_at(jit, address);
-    const JitSite *site = site_find(region, (size_t)(address - region->code));
+    if (stop.link)
+        cpu->at = stop.link->to;
+    if (!stop.address)
+        return (JitExit){JIT_EXIT_ONWARD, stop.link, NULL};
+
+    JitRegion *region = region_at(jit, stop.address);
+    const JitSite *site = site_find(region, (size_t)(stop.address - region->code));
     site_restore(region, site, cpu);
     cpu->executed += (uint64_t)(int64_t)site->debt;
-    return (JitExit){site->kind == SITE_RETRY  ? JIT_EXIT_RETRY
-                     : site->kind == SITE_COLD ? JIT_EXIT_COLD
-                                               : JIT_EXIT_ONWARD,
-                     site->kind == SITE_ONWARD && site->detail ? &region->links[site->detail - 1] : NULL, region};
+    return (JitExit){stop.is_sample ? JIT_EXIT_SAMPLE : kinds[site->kind], NULL, region};
 }
 
 JitExit jit_run(const Jit *jit, Cpu *cpu, const JitEntry *entry, uint64_t limit)

@@ -5,9 +5,22 @@
 #include "cpu/cpu.h"
 
 typedef struct Jit Jit;
-/* A jump from one region that can be pointed at another. */
-typedef struct JitLink JitLink;
 typedef struct JitRegion JitRegion;
+
+/* A jump from one region that can be pointed at another. */
+typedef struct JitLink {
+    Location to;
+    const uint8_t *jump, *unlinked;
+    bool is_linked;
+    struct JitLink *next; /* of those that lead to one entry */
+    void *note;           /* the caller's */
+} JitLink;
+
+typedef enum {
+    JIT_QUICK,       /* only blocks that are warm and not yet compiled; reports samples of where time goes */
+    JIT_SPECULATIVE, /* inlines small calls, and leaves the paths that were never taken to the interpreter */
+    JIT_SETTLED,     /* for code on which speculation keeps failing */
+} JitStyle;
 
 /* A way into a region: its head, or the place to which one of its calls returns. */
 typedef struct {
@@ -33,24 +46,26 @@ struct JitRegion {
     const struct JitSite *sites;
     const uint32_t *site_words;
     unsigned entry_count, extent_count, site_count;
+    JitStyle style;
     /* The rest is the caller's. */
     unsigned generation;
-    _Atomic unsigned cold_exits;
+    _Atomic unsigned cold_exits, samples;
     bool retired;
 };
 
 /* What the run so far has shown of a block. */
 typedef struct {
     uint32_t onward, branched; /* how often it went each way */
-    uint32_t cold_arrivals;    /* how often generated code came to it by a path that it was compiled without */
+    uint32_t arrivals;         /* how often generated code left for it */
+    bool is_compiled;          /* as part of some region */
     const JitEntry *entry;     /* the code that already starts there, if any */
 } JitCounts;
 
 typedef struct {
     JitCounts (*counts)(void *context, const Location *at);
     void *context;
-    bool speculate; /* inline small calls, and leave the paths that were never taken to the interpreter */
-    bool journal;   /* tell Cpu.journal of each store */
+    JitStyle style;
+    bool journal; /* tell Cpu.journal of each store */
 } JitOptions;
 
 /* Whether this host can run generated code. */
@@ -63,19 +78,21 @@ void jit_destroy(Jit *jit, bool is_inherited);
 /* Returns NULL when the cache is full. */
 JitRegion *jit_compile(Jit *jit, const Cpu *cpu, Location at, const JitOptions *options);
 void jit_link(Jit *jit, JitLink *link, JitEntry *to);
-/* Cuts every way into the region. Threads that are inside may finish. */
-void jit_retire(Jit *jit, JitRegion *region);
+/* Cuts every jump to the entry. Threads that are inside may finish. */
+void jit_retire(Jit *jit, JitEntry *entry);
 /* Lets computed jumps find the entry. It must not race with the entry's retirement. */
 void jit_publish(Jit *jit, const JitEntry *entry);
-bool jit_is_published(const Jit *jit, const JitEntry *entry);
 
 /* Generated code checks its budget only now and then, so it stops up to this many instructions short of its limit. */
 enum { JIT_MARGIN = 4096 };
+/* Quick regions stop once in this many instructions. */
+enum { JIT_SAMPLE_PERIOD = 1 << 16 };
 
 typedef enum {
     JIT_EXIT_ONWARD, /* there is no code yet for Cpu.at, the budget is spent, or Cpu.trap is set */
     JIT_EXIT_RETRY,  /* the next instruction is one for the interpreter, which must run it before any stop */
     JIT_EXIT_COLD,   /* the region took a path that it was compiled without */
+    JIT_EXIT_SAMPLE, /* a quick region was running when a sample was due */
 } JitExitKind;
 
 typedef struct {

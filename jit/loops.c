@@ -110,9 +110,10 @@ static void count_predecessors(Graph *graph)
 void graph_find_loops(Graph *graph)
 {
     uint8_t visits[MAX_NODES] = {UNSEEN};
+    bool peels = graph->has_profile && graph->options->style != JIT_QUICK;
 
     search(graph, ENTRY_NODE, visits);
-    for (unsigned head = ENTRY_NODE, count = graph->node_count; head < count && graph->has_profile; head++)
+    for (unsigned head = ENTRY_NODE, count = graph->node_count; head < count && peels; head++)
         if (graph->nodes[head].heads_loop)
             peel(graph, head);
     count_predecessors(graph);

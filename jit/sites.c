@@ -94,7 +94,7 @@ static void read_value(const uint32_t **words, Cpu *cpu, void *to, size_t size)
 void site_restore(const JitRegion *region, const JitSite *site, Cpu *cpu)
 {
     const uint32_t *words = &region->site_words[site->first_word];
-    Trap trap = {site->detail, 0};
+    Trap trap = {site->trap, 0};
 
     read_value(&words, cpu, &cpu->at.pc, sizeof cpu->at.pc);
     read_value(&words, cpu, &cpu->at.pending, sizeof cpu->at.pending);

@@ -4,10 +4,10 @@
 #include "jit/allocator.h"
 
 typedef enum {
-    SITE_RETRY,  /* before an instruction that the interpreter must run */
-    SITE_TRAP,   /* before an instruction that traps */
-    SITE_COLD,   /* on a path that the region lacks */
-    SITE_ONWARD, /* at a spent budget, or at a jump that is not linked */
+    SITE_RETRY, /* before an instruction that the interpreter must run */
+    SITE_TRAP,  /* before an instruction that traps */
+    SITE_COLD,  /* on a path that the region lacks */
+    SITE_POLL,  /* at a spent budget */
 } SiteKind;
 
 /* A site's words are a list of values: the pc, the pending target, a trap's value, and then each unwritten slot. */
@@ -16,7 +16,7 @@ typedef struct JitSite {
     uint8_t kind, slot_count;
     int16_t debt;
     uint32_t mode;
-    uint32_t detail; /* the kind of trap, or one more than the index of the link */
+    uint32_t trap;
     uint32_t first_word;
 } JitSite;
 

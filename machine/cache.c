@@ -12,7 +12,7 @@ enum {
     MIN_CACHE_SIZE = 1 << 20,
     ROOM_FOR_ONE = 320 << 10, /* more than any one block or region takes from the arena */
     CODE_PAGE_SIZE = 1024,
-    HOT = 400, /* runs of a block in the interpreter, before a region is compiled from it */
+    HOT = 100, /* runs of a block in the interpreter, before a region is compiled from it */
     /* A region that has been compiled this often has had its chance to learn which paths are cold. */
     LAST_GENERATION = 5,
 };
@@ -62,6 +62,7 @@ void cache_flush(Machine *machine, bool is_inherited)
     LL_FOREACH (machine->runners, runner) {
         runner->block_link = NULL;
         runner->jit_link = NULL;
+        runner->likely = NULL;
     }
 }
 
@@ -167,9 +168,11 @@ Node *cache_find(Runner *runner, bool single, bool for_interpreter)
 
     at.mode |= single ? MODE_SINGLE : 0;
     unsigned hash = recent_index(&at);
-    Node *node = (Node *)machine->recent[hash];
+    Node *node = runner->likely;
+    if (!node || !location_equal(&node->block.at, &at))
+        node = (Node *)machine->recent[hash];
     if (node && location_equal(&node->block.at, &at) && is_ready(machine, node, for_interpreter))
-        return node;
+        return runner->likely = node;
 
     pthread_mutex_lock(&machine->lock);
     flush_when_full(runner, false);
@@ -178,15 +181,15 @@ Node *cache_find(Runner *runner, bool single, bool for_interpreter)
         translate(machine, runner->cpu, node);
     machine->recent[hash] = &node->block;
     pthread_mutex_unlock(&machine->lock);
-    return node;
+    return runner->likely = node;
 }
 
 static JitCounts counts_at(void *context, const Location *at)
 {
     const Node *node = existing_node(context, at);
 
-    return node ? (JitCounts){node->block.taken[BLOCK_ONWARD], node->block.taken[BLOCK_BRANCH], node->cold_arrivals,
-                              node->entry}
+    return node ? (JitCounts){node->block.taken[BLOCK_ONWARD], node->block.taken[BLOCK_BRANCH], node->arrivals,
+                              node->is_compiled, node->entry}
                 : (JitCounts){0};
 }
 
@@ -196,8 +199,10 @@ static void cool(Machine *machine, const JitRegion *region)
     for (unsigned i = 0; i < region->extent_count; i++) {
         Node *node = existing_node(machine, &region->extents[i].at);
 
-        if (node)
+        if (node) {
+            node->is_compiled = true;
             set_fuse(machine, node);
+        }
     }
 }
 
@@ -206,8 +211,12 @@ static void install(Machine *machine, JitRegion *region)
     for (unsigned i = 0; i < region->entry_count; i++) {
         Node *node = node_at(machine, &region->entries[i].at);
 
-        if (!node->entry)
-            node->entry = &region->entries[i];
+        if (node->entry && (region->style == JIT_QUICK || node->entry->region->style != JIT_QUICK))
+            continue;
+        if (node->entry)
+            jit_retire(machine->jit, node->entry);
+        node->entry = &region->entries[i];
+        jit_publish(machine->jit, node->entry);
     }
     cool(machine, region);
     for (unsigned i = 0; i < region->extent_count; i++)
@@ -226,78 +235,76 @@ static uint64_t nanoseconds(void)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-static JitRegion *compile(Runner *runner, const JitOptions *options)
-{
-    Machine *machine = runner->machine;
-
-    if (!machine->jit)
-        machine->jit = jit_create(machine->options.guest, machine->options.cache_size / 2);
-    if (machine->jit)
-        return jit_compile(machine->jit, runner->cpu, runner->cpu->at, options);
-    machine->lacks_jit = true;
-    return NULL;
-}
-
-void cache_compile(Runner *runner)
-{
-    Machine *machine = runner->machine;
-    uint64_t start = nanoseconds();
-
-    pthread_mutex_lock(&machine->lock);
-    flush_when_full(runner, false);
-
-    Node *node = node_at(machine, &runner->cpu->at);
-    if (!node->entry) {
-        JitOptions options = {counts_at, machine, .journal = machine->options.engine == ENGINE_LOCKSTEP,
-                              .speculate = node->generation < LAST_GENERATION};
-        JitRegion *region = compile(runner, &options);
-
-        if (region) {
-            region->generation = node->generation++;
-            install(machine, region);
-        }
-        flush_when_full(runner, !region && machine->jit);
-    }
-    machine->stats.compile_nanoseconds += nanoseconds() - start;
-    pthread_mutex_unlock(&machine->lock);
-}
-
 static void retire(Machine *machine, JitRegion *region)
 {
     if (region->retired)
         return;
     region->retired = true;
-    jit_retire(machine->jit, region);
-    for (unsigned i = 0; i < region->entry_count; i++) {
-        Node *node = existing_node(machine, &region->entries[i].at);
+    for (JitEntry *entry = region->entries; entry < &region->entries[region->entry_count]; entry++) {
+        Node *node = existing_node(machine, &entry->at);
 
-        if (node->entry == &region->entries[i]) {
+        if (node->entry == entry) {
+            jit_retire(machine->jit, entry);
             node->entry = NULL;
             set_fuse(machine, node);
         }
     }
 }
 
-void cache_retire(Machine *machine, JitRegion *region)
+static void compile(Runner *runner, Location at, JitStyle style, unsigned generation)
 {
-    pthread_mutex_lock(&machine->lock);
-    retire(machine, region);
-    existing_node(machine, &region->entries[0].at)->block.fuse = 0;
-    pthread_mutex_unlock(&machine->lock);
+    Machine *machine = runner->machine;
+    JitOptions options = {counts_at, machine, style, .journal = machine->options.engine == ENGINE_LOCKSTEP};
+    uint64_t start = nanoseconds();
+
+    flush_when_full(runner, false);
+    if (node_at(machine, &at)->entry)
+        return;
+    if (!machine->jit)
+        machine->jit = jit_create(machine->options.guest, machine->options.cache_size / 2);
+    if (!machine->jit) {
+        machine->lacks_jit = true;
+        return;
+    }
+
+    JitRegion *region = jit_compile(machine->jit, runner->cpu, at, &options);
+    if (region) {
+        region->generation = generation;
+        install(machine, region);
+    }
+    flush_when_full(runner, !region);
+    machine->stats.compile_nanoseconds += nanoseconds() - start;
 }
 
-void cache_link(Runner *runner, JitEntry *entry)
+void cache_compile(Runner *runner, JitStyle style)
+{
+    pthread_mutex_lock(&runner->machine->lock);
+    compile(runner, runner->cpu->at, style, 0);
+    pthread_mutex_unlock(&runner->machine->lock);
+}
+
+void cache_improve(Runner *runner, JitRegion *region)
+{
+    unsigned generation = region->style == JIT_QUICK ? 0 : region->generation + 1;
+
+    pthread_mutex_lock(&runner->machine->lock);
+    if (!region->retired) {
+        retire(runner->machine, region);
+        compile(runner, region->entries[0].at, generation < LAST_GENERATION ? JIT_SPECULATIVE : JIT_SETTLED,
+                generation);
+    }
+    pthread_mutex_unlock(&runner->machine->lock);
+}
+
+void cache_link(Runner *runner, const Node *node)
 {
     Machine *machine = runner->machine;
 
-    if (!runner->jit_link && jit_is_published(machine->jit, entry))
-        return;
     pthread_mutex_lock(&machine->lock);
-    if (!entry->region->retired) {
-        jit_publish(machine->jit, entry);
-        if (runner->jit_link)
-            jit_link(machine->jit, runner->jit_link, entry);
-    }
+    if (node->entry && runner->jit_link)
+        jit_link(machine->jit, runner->jit_link, node->entry);
+    else if (node->entry)
+        jit_publish(machine->jit, node->entry);
     pthread_mutex_unlock(&machine->lock);
 }
 

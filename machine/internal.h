@@ -21,9 +21,9 @@ enum { MODE_SINGLE = MODE_PENDING << 1 };
 typedef struct {
     Block block;
     JitEntry *_Atomic entry;
-    _Atomic uint32_t cold_arrivals;
-    unsigned generation; /* how many regions it has headed */
-    unsigned runs;       /* in lockstep, which recompiles once there is a profile */
+    _Atomic uint32_t arrivals;
+    bool is_compiled;
+    unsigned runs; /* in lockstep, which recompiles once there is a profile */
     UT_hash_handle hh;
 } Node;
 
@@ -37,6 +37,8 @@ typedef struct Runner {
     /* The jump that led to Cpu.at, if it waits for a link. A flush clears these. */
     Block *_Atomic *block_link;
     JitLink *jit_link;
+    bool missed;  /* a computed jump found no code */
+    Node *likely; /* a guess at the node for Cpu.at */
     char mismatch[4 * GUEST_TEXT_SIZE];
 } Runner;
 
@@ -74,13 +76,13 @@ bool cache_create(Machine *machine);
 void cache_destroy(Machine *machine);
 /* The node for Cpu.at. It has steps if `for_interpreter` is set, or if it must be interpreted until it is hot. */
 Node *cache_find(Runner *runner, bool single, bool for_interpreter);
-/* Compiles the region at Cpu.at. */
-void cache_compile(Runner *runner);
+/* Compiles the region at Cpu.at, unless there is one. */
+void cache_compile(Runner *runner, JitStyle style);
+/* Replaces a region that is still right by a better one. */
+void cache_improve(Runner *runner, JitRegion *region);
 void cache_invalidate(Machine *machine, const Runner *caller, uint64_t start, uint64_t end);
-/* Drops a region that is still right, so that it can be compiled better. */
-void cache_retire(Machine *machine, JitRegion *region);
-/* Points the runner's waiting link, and computed jumps, at the entry. */
-void cache_link(Runner *runner, JitEntry *entry);
+/* Points the runner's waiting link, or else computed jumps, at the node's code. */
+void cache_link(Runner *runner, const Node *node);
 /* With the world stopped. */
 void cache_flush(Machine *machine, bool is_inherited);
 

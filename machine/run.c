@@ -4,7 +4,8 @@
 enum {
     INTERPRETER_SLICE = 1 << 14, /* instructions between looks at Cpu.interrupt */
     LOCKSTEP_TURN = 1 << 14,
-    COLD_EXITS = 200,     /* before a region is compiled again with the paths that it lacked */
+    HOT_SAMPLES = 16,     /* before a quick region is compiled well */
+    COLD_EXITS = 600,     /* before a region is compiled again with the paths that it lacked */
     LOCKSTEP_PROFILE = 8, /* runs of a region, before it is compiled again as the default engine would have it */
 };
 
@@ -25,9 +26,13 @@ static void interpret(Runner *runner, Node *node, uint64_t limit)
         *runner->block_link = &node->block;
     runner->block_link = NULL;
     runner->jit_link = NULL;
+    runner->missed = false;
     memory_guard_push(cpu->memory, cpu->guard);
     if (sigsetjmp(cpu->guard->resume, 0) == 0) {
-        runner->block_link = interp_run(cpu, &node->block, limit, runner->machine->recent);
+        Block *_Atomic *link = interp_run(cpu, &node->block, limit, runner->machine->recent);
+
+        runner->likely = link ? (Node *)*link : NULL;
+        runner->block_link = runner->likely ? NULL : link;
     } else {
         cpu_catch(cpu);
         interp_recover(cpu);
@@ -68,11 +73,24 @@ static JitExit enter_jit(Runner *runner, const JitEntry *entry, uint64_t limit)
     return jit_recover(runner->machine->jit, cpu);
 }
 
-static void note_cold_exit(Runner *runner, JitRegion *region)
+static void note_exit(Runner *runner, JitExit exit)
 {
-    if (++region->cold_exits == (unsigned)COLD_EXITS << region->generation)
-        cache_retire(runner->machine, region);
-    cache_find(runner, false, false)->cold_arrivals++;
+    JitRegion *region = exit.region;
+    bool is_due = exit.kind == JIT_EXIT_SAMPLE ? ++region->samples == HOT_SAMPLES
+                                               : exit.kind == JIT_EXIT_COLD &&
+                                                     ++region->cold_exits == (unsigned)COLD_EXITS << region->generation;
+
+    if (is_due)
+        cache_improve(runner, region);
+    if (exit.link)
+        runner->likely = exit.link->note;
+    if (!exit.link && exit.kind != JIT_EXIT_COLD)
+        return;
+
+    Node *node = cache_find(runner, false, false);
+    node->arrivals++;
+    if (runner->jit_link) /* there has been no flush */
+        runner->jit_link->note = node;
 }
 
 void run_compiled(Runner *runner, const JitEntry *entry, uint64_t limit)
@@ -85,27 +103,31 @@ void run_compiled(Runner *runner, const JitEntry *entry, uint64_t limit)
     memory_guard_pop(runner->cpu->guard);
     runner->block_link = NULL;
     runner->jit_link = exit.link;
+    runner->missed = !exit.link && !exit.region;
     if (exit.kind == JIT_EXIT_RETRY)
         step(runner);
-    else if (exit.kind == JIT_EXIT_COLD)
-        note_cold_exit(runner, exit.region);
+    else
+        note_exit(runner, exit);
 }
 
 /* The generated code for Cpu.at, if it has or deserves any. */
-static JitEntry *find_entry(Runner *runner)
+static const JitEntry *find_entry(Runner *runner)
 {
     Engine engine = runner->machine->options.engine;
     Node *node = cache_find(runner, false, false);
-    JitEntry *entry = node->entry;
+    const JitEntry *entry = node->entry;
 
     if (entry && engine == ENGINE_LOCKSTEP && ++node->runs == LOCKSTEP_PROFILE) {
-        cache_retire(runner->machine, entry->region);
-        entry = NULL;
+        cache_improve(runner, entry->region);
+        node = cache_find(runner, false, false);
+    } else if (!entry && (engine != ENGINE_AUTO || node->block.fuse <= 0)) {
+        cache_compile(runner, engine == ENGINE_AUTO ? JIT_QUICK : JIT_SPECULATIVE);
+        node = cache_find(runner, false, false);
     }
-    if (entry || (engine == ENGINE_AUTO && node->block.fuse > 0))
-        return entry;
-    cache_compile(runner);
-    return cache_find(runner, false, false)->entry;
+    entry = node->entry;
+    if (entry && (runner->jit_link || runner->missed))
+        cache_link(runner, node);
+    return entry;
 }
 
 static bool run_some(Runner *runner, uint64_t limit)
@@ -113,16 +135,14 @@ static bool run_some(Runner *runner, uint64_t limit)
     const Machine *machine = runner->machine;
     Engine engine = machine->options.engine;
     bool may_compile = engine != ENGINE_INTERP && !machine->lacks_jit && limit - runner->cpu->executed > JIT_MARGIN;
-    JitEntry *entry = may_compile ? find_entry(runner) : NULL;
+    const JitEntry *entry = may_compile ? find_entry(runner) : NULL;
 
-    if (!entry) {
+    if (!entry)
         run_interpreted(runner, limit);
-        return true;
-    }
-    cache_link(runner, entry);
-    if (engine == ENGINE_LOCKSTEP)
+    else if (engine == ENGINE_LOCKSTEP)
         return lockstep_run(runner, entry, limit);
-    run_compiled(runner, entry, limit);
+    else
+        run_compiled(runner, entry, limit);
     return true;
 }
 

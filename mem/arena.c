@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <sys/mman.h>
 
-enum { STEP = 64 << 10 };
+enum { STEP = 64 << 10, HUGE_PAGE = 2 << 20 };
 
 bool arena_create(Arena *arena, size_t size)
 {
@@ -40,9 +40,12 @@ void *arena_take(Arena *arena, size_t size)
 {
     size_t from = arena->committed > arena->used ? arena->committed : arena->used / STEP * STEP;
     void *piece = arena_take_sparse(arena, size);
-    size_t to = (arena->used + STEP / 4 + STEP - 1) / STEP * STEP;
+    size_t step = arena->used < HUGE_PAGE * 2 ? STEP : HUGE_PAGE;
+    size_t to = (arena->used + STEP / 4 + step - 1) / step * step;
 
     if (to > from && to <= arena->size) {
+        if (step == HUGE_PAGE) /* large programs wander over much of the arena, and would miss in the TLB */
+            madvise(arena->start + from, arena->size - from, MADV_HUGEPAGE);
         madvise(arena->start + from, to - from, MADV_POPULATE_WRITE);
         arena->committed = to;
     }

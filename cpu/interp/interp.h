@@ -6,7 +6,7 @@
 typedef struct Steps Steps;
 
 /* A table of blocks that were entered lately. */
-enum { RECENT_BLOCKS = 1 << 14 };
+enum { RECENT_BLOCKS = 1 << 16 };
 
 static inline unsigned recent_index(const Location *at)
 {
@@ -30,7 +30,7 @@ typedef struct Block {
 size_t interp_translate(const Ir *ir, const Guest *guest, Steps *space, size_t capacity);
 
 /* Runs `block` and those that follow it, while whole blocks fit before Cpu.executed reaches `limit`. Computed jumps
- * look in `recent`. If it stops for want of a link, it returns that link for the caller to fill. */
+ * look in `recent`. Returns the link at which it stopped, if any; the caller fills it if it is empty. */
 Block *_Atomic *interp_run(Cpu *cpu, Block *block, uint64_t limit, Block *_Atomic const *recent);
 /* Makes the state exact after a trap or a fault has left interp_run through Cpu.guard. */
 void interp_recover(Cpu *cpu);

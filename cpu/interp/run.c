@@ -197,7 +197,7 @@ Block *_Atomic *interp_run(Cpu *cpu, Block *block, uint64_t limit, Block *_Atomi
     const bool narrow = cpu->guest->address_bits == 32;
     const uint64_t address_mask = narrow ? UINT32_MAX : UINT64_MAX, outside = -cpu->layout.size;
     const unsigned usual = narrow ? IR_ADDRESS_32 : 0;
-    Block *_Atomic *missing = NULL;
+    Block *_Atomic *last_link = NULL;
     const Step *step;
     Block *next;
 
@@ -353,7 +353,7 @@ TRAP_IF:
             DISPATCH;                                                                         \
         }                                                                                     \
         cpu->at = block->steps->exits[exit];                                                  \
-        missing = next ? NULL : &block->next[exit];                                           \
+        last_link = &block->next[exit];                                                       \
         goto leave;                                                                           \
     } while (0)
 
@@ -384,7 +384,7 @@ JUMP:
     }
 leave:
     store_bank(cpu);
-    return missing;
+    return last_link;
 }
 
 void interp_recover(Cpu *cpu)

@@ -51,6 +51,12 @@ void host_patch(const CodeSpace *space, const uint8_t *jump, const uint8_t *targ
     *(volatile Unaligned *)(jump - sizeof(int32_t) + space->to_writable) = (int32_t)(target - jump);
 }
 
+void host_place_link(const CodeSpace *space, JitLink *link)
+{
+    memcpy((uint8_t *)link->unlinked + JUMP_SIZE + space->to_writable, &(uintptr_t){(uintptr_t)link},
+           sizeof(uintptr_t));
+}
+
 void assemble_patch(Assembler *as, const uint8_t *jump, const uint8_t *target)
 {
     if (jump && target && !as->is_muted && !as->is_full)

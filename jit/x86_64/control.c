@@ -1,4 +1,5 @@
-/* Labels, branches and the ways out of a region. The budget is paid on each way out and each turn of a loop. */
+/* Labels, branches and the ways out of a region. The budget is paid on each way out and checked on each way in,
+ * and both on each turn of a loop. */
 #include "jit/x86_64/emitter.h"
 
 static Standpoint standing_at(Location at, int debt)
@@ -9,12 +10,18 @@ static Standpoint standing_at(Location at, int debt)
                         .debt = debt};
 }
 
-static JitSite onward_site(Emitter *e, Location at)
+static JitSite poll_site(Emitter *e, Location at)
 {
-    return site_describe(&e->output->sites, &e->a, SITE_ONWARD, standing_at(at, 0));
+    return site_describe(&e->output->sites, &e->a, SITE_POLL, standing_at(at, 0));
 }
 
-void emit_entry_check(Emitter *e, uint64_t pc, const uint8_t *otherwise)
+void emit_poll(Emitter *e, JitSite site)
+{
+    add_site(e, site);
+    assemble_call(&e->as, e->program->graph.options->style == JIT_QUICK ? e->routines.sample : e->routines.poll);
+}
+
+static void check_pc(Emitter *e, uint64_t pc, const uint8_t *otherwise)
 {
     if (e->cpu->guest->address_bits == 32 || fits_32(pc)) {
         ASM(&e->as, CMP, sized(RAX, e->cpu->guest->address_bits / 8), imm((int32_t)pc));
@@ -23,6 +30,17 @@ void emit_entry_check(Emitter *e, uint64_t pc, const uint8_t *otherwise)
         ASM(&e->as, CMP, whole(RAX), whole(RDX));
     }
     assemble_jump(&e->as, CC_NE, otherwise);
+}
+
+static void test_budget(Emitter *e)
+{
+    ASM(&e->as, TEST, whole(BUDGET), whole(BUDGET));
+}
+
+void emit_entry_check(Emitter *e, uint64_t pc)
+{
+    check_pc(e, pc, e->routines.miss);
+    test_budget(e);
 }
 
 static JitEntry *add_entry(Emitter *e, Location at)
@@ -38,7 +56,7 @@ static void emit_head(Emitter *e, Location at)
     const uint8_t *checked = at.mode & MODE_PENDING ? NULL : e->as.next;
 
     if (checked)
-        emit_entry_check(e, at.pc, e->routines.miss);
+        emit_entry_check(e, at.pc);
     add_entry(e, at)->checked = checked;
 }
 
@@ -57,6 +75,8 @@ static void emit_label(Emitter *e, const IrOp *op)
     e->labels[op->aux].address = e->as.next;
     assemble_patch(&e->as, e->labels[op->aux].branch, e->as.next);
     edge_enter(&e->a, op->aux);
+    if (op->aux == ENTRY_NODE || node->kind == NODE_RESUME)
+        add_stub(e, STUB_POLL, assemble_jump(&e->as, CC_S, NULL), poll_site(e, node->at));
 }
 
 static void jump_to_label(Emitter *e, HostCond cond, unsigned label)
@@ -89,8 +109,7 @@ static void emit_goto(Emitter *e, const IrOp *op)
         pay(e, due);
     if (op->imm) {
         jump_to_label(e, CC_NS, op->aux);
-        add_site(e, onward_site(e, e->program->graph.nodes[op->aux].at));
-        assemble_call(&e->as, e->routines.poll);
+        emit_poll(e, poll_site(e, e->program->graph.nodes[op->aux].at));
     }
     if (!is_next_label(e, op, op->aux))
         jump_to_label(e, CC_ALWAYS, op->aux);
@@ -109,7 +128,7 @@ static void emit_trap_if(Emitter *e, const IrOp *op)
     Condition condition = take_condition(e, op->args[0]);
     JitSite site = before_instruction(e, SITE_TRAP, op->args[1]);
 
-    site.detail = op->aux;
+    site.trap = op->aux;
     stop_if(e, emit_condition(e, &condition), site);
 }
 
@@ -133,16 +152,13 @@ static void emit_leave(Emitter *e, const IrOp *op)
 
 static void emit_direct(Emitter *e, const IrOp *op, Location target)
 {
-    JitSite site = onward_site(e, target);
+    JitLink *link = &e->output->links[e->output->link_count++];
 
     pay(e, e->a.debt);
-    add_stub(e, STUB_POLL, assemble_jump(&e->as, CC_S, NULL), site);
     assemble_make_patchable(&e->as);
-
-    const uint8_t *jump = op->code == IR_CALL ? assemble_call(&e->as, NULL) : assemble_jump(&e->as, CC_ALWAYS, NULL);
-    e->output->links[e->output->link_count++] = (JitLink){.jump = jump};
-    site.detail = e->output->link_count;
-    add_stub(e, STUB_STOP, jump, site);
+    *link = (JitLink){target, .jump = op->code == IR_CALL ? assemble_call(&e->as, NULL)
+                                                          : assemble_jump(&e->as, CC_ALWAYS, NULL)};
+    add_stub(e, STUB_LINK, link->jump, (JitSite){0})->link = link;
 }
 
 static void emit_computed(Emitter *e, const IrOp *op)
@@ -162,16 +178,10 @@ static void emit_computed(Emitter *e, const IrOp *op)
     if (op->args[1]) {
         assemble_jump(as, CC_ALWAYS, e->routines.miss_pending);
     } else if (op->code == IR_RETURN) {
-        assemble_jump(as, CC_S, e->routines.poll_return);
         ASM_BARE(as, RET);
-    } else if (op->code == IR_JUMP) {
-        assemble_jump(as, CC_S, e->routines.poll_jump);
-        emit_look_up(as, mode.kind == IN_CONSTANT ? &mode.constant : NULL);
-        ASM(as, JMP, whole(RDX));
     } else {
-        add_stub(e, STUB_POLL_CALL, assemble_jump(as, CC_S, NULL), (JitSite){0});
-        emit_look_up(as, &mode.constant);
-        ASM(as, CALL, whole(RDX));
+        emit_look_up(as, mode.kind == IN_CONSTANT ? &mode.constant : NULL);
+        ASM_AS(as, op->code == IR_CALL ? ZYDIS_MNEMONIC_CALL : ZYDIS_MNEMONIC_JMP, whole(RDX));
     }
 }
 
@@ -188,9 +198,10 @@ static void emit_exit(Emitter *e, const IrOp *op)
         return;
 
     const Location *resume = &e->program->graph.nodes[op->aux].at;
-    emit_entry_check(e, resume->pc, e->routines.look_up);
+    check_pc(e, resume->pc, e->routines.look_up);
     ASM(&e->as, CMP, sized(RCX, 4), imm((int64_t)resume->mode));
     assemble_jump(&e->as, CC_NE, e->routines.look_up);
+    test_budget(e);
     if (!is_next_label(e, op, op->aux))
         jump_to_label(e, CC_ALWAYS, op->aux);
 }

@@ -139,22 +139,21 @@ static void emit_stub(Emitter *e, const Stub *stub)
     switch (stub->kind) {
     case STUB_LITERAL: assemble_data(as, &stub->literal, sizeof stub->literal); return;
     case STUB_STOP:
-        if (stub->site.kind == SITE_ONWARD && stub->site.detail)
-            e->output->links[stub->site.detail - 1].unlinked = as->next;
         add_site(e, stub->site);
         assemble_call(as, e->routines.stop);
         return;
-    case STUB_POLL:
-        add_site(e, stub->site);
-        assemble_call(as, e->routines.poll);
-        break;
-    case STUB_POLL_CALL: assemble_call(as, e->routines.poll_return); break;
+    case STUB_LINK:
+        stub->link->unlinked = as->next;
+        assemble_call(as, e->routines.unlinked);
+        assemble_data(as, &(uintptr_t){0}, sizeof(uintptr_t));
+        return;
+    case STUB_POLL: emit_poll(e, stub->site); break;
     case STUB_ROUTINE: assemble_call(as, stub->routine); break;
     case STUB_CALL: emit_host_call(e, &stub->call, stub->site); break;
     case STUB_EVALUATE: emit_evaluation(e, &stub->evaluation); break;
     case STUB_ENTRY:
         stub->entry->checked = as->next;
-        emit_entry_check(e, stub->entry->at.pc, e->routines.miss);
+        emit_entry_check(e, stub->entry->at.pc);
         break;
     }
     assemble_jump(as, CC_ALWAYS, stub->back);

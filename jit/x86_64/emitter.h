@@ -2,12 +2,14 @@
  *
  * rbp points just past the Cpu, r14 at the bank if the guest has one, r15 is what is left of the budget, and rax and
  * xmm15 are scratch. The host's stack holds only return addresses: a guest's call is a host call, whose way back checks
- * that the guest really returned there. A computed jump or a return has its pc in rax and its mode in ecx. */
+ * that the guest really returned there. A computed jump or a return has its pc in rax and its mode in ecx. An entry
+ * finds in the sign flag whether the budget is spent. */
 #pragma once
 
 #include "cpu/ir/evaluate.h"
 #include "jit/x86_64/assembler.h"
 
+enum { SLICE = 1 << 14 }; /* instructions between looks at Cpu.interrupt */
 enum { STATE = RBP, BANK = R14, BUDGET = R15 };
 
 /* Generated code's use of Cpu.scratch. It lies at the end, so that the last fields have short offsets. */
@@ -17,6 +19,8 @@ typedef struct {
     IrWide vectors[CLASS_SIZE];
     uint64_t registers[CLASS_SIZE];
     const uint8_t *stop_address; /* just past the start of the instruction that stopped or called C */
+    JitLink *link;
+    uint64_t is_sample;
     uint64_t entry_stack, stack_limit;
     uint64_t horizon; /* the count at which the budget runs out */
     int64_t reserve;  /* how much further it may be moved */
@@ -49,15 +53,16 @@ typedef struct {
 
 /* Code that all regions share. */
 typedef struct {
-    const uint8_t *miss;                    /* returns to the run loop, at rax and ecx */
-    const uint8_t *miss_pending;            /* the same, with Cpu.at.pending already written */
-    const uint8_t *look_up;                 /* jumps to rax and ecx */
-    const uint8_t *stop;                    /* called from a site */
-    const uint8_t *stop_at_fault;           /* the same, with stop_address already written */
-    const uint8_t *poll;                    /* called from a site whose budget is spent; returns if it got more */
-    const uint8_t *poll_jump, *poll_return; /* the same at rax and ecx: one then jumps there, and one returns */
-    const uint8_t *call_c;                  /* calls rax, with the Cpu as the first argument */
-    const uint8_t *load_x87, *store_x87;    /* these keep every register */
+    const uint8_t *miss;                 /* returns to the run loop, at rax and ecx */
+    const uint8_t *miss_pending;         /* the same, with Cpu.at.pending already written */
+    const uint8_t *look_up;              /* jumps to rax and ecx */
+    const uint8_t *stop;                 /* called from a site */
+    const uint8_t *stop_at_fault;        /* the same, with stop_address already written */
+    const uint8_t *poll;                 /* called from a site whose budget is spent; returns if it got more */
+    const uint8_t *sample;               /* the same, for quick regions */
+    const uint8_t *unlinked;             /* called with the address of a link just after the call */
+    const uint8_t *call_c;               /* calls rax, with the Cpu as the first argument */
+    const uint8_t *load_x87, *store_x87; /* these keep every register */
     const uint8_t *enter;
     const Pool *pool;
     const Guest *guest;
@@ -80,7 +85,7 @@ typedef struct {
 typedef enum {
     STUB_STOP,
     STUB_POLL,
-    STUB_POLL_CALL,
+    STUB_LINK,
     STUB_ROUTINE,
     STUB_CALL,
     STUB_EVALUATE,
@@ -98,6 +103,7 @@ typedef struct {
         Evaluation evaluation;
         const uint8_t *routine;
         JitEntry *entry;
+        JitLink *link;
         IrWide literal;
     };
 } Stub;
@@ -192,4 +198,5 @@ void emit_host_call(Emitter *e, const HostCall *call, JitSite site);
 void emit_evaluation(Emitter *e, const Evaluation *evaluation);
 /* control.c */
 void emit_control(Emitter *e, const IrOp *op);
-void emit_entry_check(Emitter *e, uint64_t pc, const uint8_t *otherwise);
+void emit_entry_check(Emitter *e, uint64_t pc);
+void emit_poll(Emitter *e, JitSite site);

@@ -1,8 +1,6 @@
 /* The code that all regions share: the ways in and out, the budget, and calls to C. */
 #include "jit/x86_64/emitter.h"
 
-enum { SLICE = 1 << 14 }; /* instructions between looks at Cpu.interrupt */
-
 enum { DAZ = 0x0040, ALL_MASKED = 0x1f80, FTZ = 0x8000 }; /* of MXCSR */
 
 static const int callee_saved[] = {RBX, RBP, R12, R13, R14, R15};
@@ -99,6 +97,12 @@ static void emit_stop(Assembler *as, Routines *routines, const uint8_t *leave)
 {
     int reg;
 
+    routines->unlinked = as->next;
+    ASM(as, POP, whole(RAX));
+    ASM(as, MOV, whole(RAX), mem(RAX, 0, 8));
+    ASM(as, MOV, FRAME(link), whole(RAX));
+    assemble_jump(as, CC_ALWAYS, routines->miss);
+
     routines->stop = as->next;
     ASM(as, POP, FRAME(stop_address));
     routines->stop_at_fault = as->next;
@@ -127,12 +131,14 @@ static void emit_polls(Assembler *as, Routines *routines)
     emit_grant(as, routines->stop);
     ASM_BARE(as, RET);
 
-    routines->poll_return = as->next;
-    emit_grant(as, routines->miss);
-    ASM_BARE(as, RET);
+    /* Slices end at multiples of their size. */
+    routines->sample = as->next;
+    ASM(as, TEST, FRAME_WORD(horizon, 0, 4), imm(JIT_SAMPLE_PERIOD - 1));
+    assemble_jump(as, CC_NE, routines->poll);
+    ASM(as, MOV, FRAME(is_sample), imm(1));
+    assemble_jump(as, CC_ALWAYS, routines->stop);
 
-    routines->poll_jump = as->next;
-    emit_grant(as, routines->miss);
+    assemble_align(as, 16);
     routines->look_up = as->next;
     emit_look_up(as, NULL);
     ASM(as, JMP, whole(RDX));
@@ -180,6 +186,7 @@ static void emit_enter(Assembler *as, Routines *routines)
     emit_load_bank(as);
     ASM(as, MOV, whole(BUDGET), whole(RDX));
     ASM(as, MOV, FRAME(entry_stack), whole(RSP));
+    ASM(as, TEST, whole(BUDGET), whole(BUDGET));
     ASM(as, CALL, whole(RSI));
 
     /* A return from a function that was called before this entry. */

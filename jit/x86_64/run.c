@@ -16,7 +16,7 @@ const void *host_register(Cpu *cpu, unsigned reg)
 #include <unistd.h>
 #include <xmmintrin.h>
 
-enum { FIRST_SLICE = 1 << 14, CALL_STACK_SIZE = 256 << 10 };
+enum { CALL_STACK_SIZE = 256 << 10 };
 
 bool host_is_capable(void)
 {
@@ -38,7 +38,7 @@ static void gather_flags(const Emitter *emitter, Cpu *cpu, unsigned mxcsr)
     cpu->float_env.flags |= emitter->routines.pool->flags[mxcsr & _MM_EXCEPT_MASK];
 }
 
-const uint8_t *host_recover(const Emitter *emitter, Cpu *cpu)
+HostStop host_recover(const Emitter *emitter, Cpu *cpu)
 {
     const Frame *frame = frame_of(cpu);
     unsigned mxcsr = _mm_getcsr();
@@ -49,15 +49,18 @@ const uint8_t *host_recover(const Emitter *emitter, Cpu *cpu)
     if (mxcsr != frame->host_mxcsr)
         _mm_setcsr(frame->host_mxcsr);
     cpu->executed = frame->horizon - frame->registers[BUDGET];
-    return frame->stop_address ? frame->stop_address - 1 : NULL;
+    return (HostStop){frame->stop_address ? frame->stop_address - 1 : NULL, frame->link, frame->is_sample};
 }
 
-const uint8_t *host_run(const Emitter *emitter, Cpu *cpu, const uint8_t *code, uint64_t limit)
+HostStop host_run(const Emitter *emitter, Cpu *cpu, const uint8_t *code, uint64_t limit)
 {
     Frame *frame = frame_of(cpu);
-    uint64_t budget = limit - cpu->executed < FIRST_SLICE ? limit - cpu->executed : FIRST_SLICE;
+    uint64_t slice = SLICE - cpu->executed % SLICE,
+             budget = limit - cpu->executed < slice ? limit - cpu->executed : slice;
     unsigned mxcsr = emitter->routines.pool->mxcsr[cpu->float_env.flush][cpu->float_env.rounding];
 
+    frame->link = NULL;
+    frame->is_sample = false;
     frame->horizon = cpu->executed + budget;
     frame->reserve = (int64_t)(limit - frame->horizon);
     frame->stack_limit = (uintptr_t)__builtin_frame_address(0) - CALL_STACK_SIZE;
@@ -98,13 +101,13 @@ bool host_is_capable(void)
 }
 
 /* None of these is reached. */
-const uint8_t *host_recover(const Emitter *emitter, Cpu *cpu)
+HostStop host_recover(const Emitter *emitter, Cpu *cpu)
 {
     (void)emitter, (void)cpu;
     __builtin_trap();
 }
 
-const uint8_t *host_run(const Emitter *emitter, Cpu *cpu, const uint8_t *code, uint64_t limit)
+HostStop host_run(const Emitter *emitter, Cpu *cpu, const uint8_t *code, uint64_t limit)
 {
     (void)code, (void)limit;
     return host_recover(emitter, cpu);
@@ -113,7 +116,7 @@ const uint8_t *host_run(const Emitter *emitter, Cpu *cpu, const uint8_t *code, u
 bool host_catch_fault(const Emitter *emitter, Cpu *cpu, void *context)
 {
     (void)context;
-    return host_recover(emitter, cpu);
+    return host_recover(emitter, cpu).address;
 }
 
 #endif
