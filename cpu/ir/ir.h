@@ -2,7 +2,8 @@
  *
  * A block is a straight list of operations, each of which names earlier ones as its operands. Registers are slots in
  * the guest's structure, read by GET and written by PUT. One rule makes every stop exact: within an instruction, all
- * that can stop comes before the first PUT, so a stop finds the registers as the instruction found them. */
+ * that can stop comes before the first PUT, so a stop finds the registers as the instruction found them. The one
+ * exception is marked by IR_RESUMES. */
 #pragma once
 
 #include "cpu/cpu.h"
@@ -74,6 +75,7 @@ typedef enum {
     IR_ADDRESS_32 = 1 << 7,   /* the address is taken modulo 2^32 */
     IR_NO_FAULT = 1 << 8,     /* a load of what cannot be read gives 0 */
     IR_LANES_64 = 1 << 15,    /* a masked access has lanes of 64 bits, not 32 */
+    IR_RESUMES = 1 << 16,     /* from this masked load on, the instruction's PUTs record how far it has got */
 } IrAccess;
 
 typedef struct {

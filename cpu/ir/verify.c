@@ -64,7 +64,7 @@ static const char *check_details(const Ir *ir, const IrOp *op)
 const char *ir_verify(const Ir *ir, IrRef *culprit)
 {
     unsigned first = 1;
-    bool in_instruction = false, has_written = false, ended = false;
+    bool in_instruction = false, has_written = false, resumes = false, ended = false;
 
     for (unsigned ref = 1; ref < ir->count; ref++) {
         const IrOp *op = &ir->ops[ref];
@@ -79,10 +79,12 @@ const char *ir_verify(const Ir *ir, IrRef *culprit)
             ended = in_instruction = false;
         } else if (op->code == IR_INSN) {
             in_instruction = true;
-            has_written = false;
+            has_written = resumes = false;
         }
         if (ended && op->code != IR_NOP)
             return "an operation follows the end";
+        resumes |= op->code == IR_LOAD_MASKED && op->aux & IR_RESUMES;
+        has_written &= !resumes;
         if (properties & IR_MAY_STOP && op->code != IR_LEAVE && op->code != IR_LEAVE_IF &&
             (has_written || !in_instruction))
             return "an instruction may stop after it has written a register";

@@ -1,10 +1,13 @@
 /* Masked moves and gathers: the vector accesses that reach only some lanes. */
-#include <string.h>
-
-#include "cpu/ir/evaluate.h"
-#include "cpu/ir/vector.h"
+#include "cpu/ir/shuffle.h"
 #include "cpu/masked.h"
 #include "cpu/x86/lift.h"
+
+static unsigned masked_access(const X86Lift *s, IrType type, Lane lane)
+{
+    return x86_size(8 * ir_type_size(type)) | (x86_in_64(s) ? 0 : IR_ADDRESS_32) |
+           (lane_size(lane) == 8 ? IR_LANES_64 : 0);
+}
 
 /* The code segment refuses a store only if some lane is selected. */
 static IrRef store_address(X86Lift *s, ZydisRegister segment, IrRef offset, Lane lane, unsigned size)
@@ -23,10 +26,8 @@ void x86_lift_vmaskmov(X86Lift *s)
 {
     bool stores = x86_is_memory(s, 0);
     IrType type = x86_vector_type(s);
-    IrOp op = {.code = stores ? IR_STORE_MASKED : IR_LOAD_MASKED,
-               .type = type,
-               .aux = x86_size(8 * ir_type_size(type)) | (x86_in_64(s) ? 0 : IR_ADDRESS_32) |
-                      (s->parameter == LANE_F64 ? IR_LANES_64 : 0)};
+    IrOp op = {
+        .code = stores ? IR_STORE_MASKED : IR_LOAD_MASKED, .type = type, .aux = masked_access(s, type, s->parameter)};
 
     op.args[0] = stores ? store_address(s, s->operands->mem.segment, x86_effective_address(s, 0), s->parameter,
                                         ir_type_size(type))
@@ -71,64 +72,51 @@ void x86_lift_maskmovdqu(X86Lift *s)
             ir_const(s->ir, register_number(s, 1)));
 }
 
-typedef union {
-    struct {
-        uint8_t data, indices, mask; /* registers */
-        uint8_t lanes, lane_size, index_size;
-        uint8_t scale, address_bits;
-    };
-    uint64_t word;
-} Gather;
-
-static inline __attribute__((always_inline)) void gather_lanes(X86Cpu *x86, Gather g, uint64_t base, uint64_t segment,
-                                                               size_t lane_size)
+/* `count` bytes from `from`, placed at `to` among zeros. */
+static IrRef move_bytes(Ir *ir, IrType type, IrRef vector, unsigned from, unsigned to, unsigned count)
 {
-    X86Vector *data = &x86->v[g.data], *mask = &x86->v[g.mask];
-    const X86Vector *indices = &x86->v[g.indices];
-    size_t size = g.lanes * lane_size;
+    IrWide mask;
 
-    for (size_t i = 0; i < g.lanes; i++) {
-        uint64_t index = g.index_size == 8 ? indices->u64[i] : sign_extend(indices->u32[i], 32);
-        uint64_t offset = (base + index * g.scale) & UINT64_MAX >> (64 - g.address_bits);
-        uint64_t address = x86_wrap(&x86->cpu, segment + offset);
-
-        if ((int8_t)mask->u8[(i + 1) * lane_size - 1] < 0)
-            memcpy(&data->u8[i * lane_size], cpu_access(&x86->cpu, address, lane_size, MEMORY_READ), lane_size);
-        memset(&mask->u8[i * lane_size], 0, lane_size);
-        atomic_signal_fence(memory_order_seq_cst); /* the next lane may fault */
-    }
-    for (size_t i = size / 8; i < sizeof *data / 8; i++)
-        data->u64[i] = 0;
-    *mask = (X86Vector){0};
+    for (unsigned i = 0; i < sizeof mask; i++)
+        mask.u8[i] = i - to < count ? from + i - to : SHUFFLE_ZERO;
+    return ir_shuffle(ir, type, vector, vector, mask);
 }
 
-/* The one instruction that a fault leaves half done: the lanes before it are loaded, and no longer in the mask. */
-static uint64_t gather(Cpu *cpu, uint64_t base, uint64_t segment, uint64_t word)
+static IrRef lane_address(X86Lift *s, IrRef base, IrRef indices, Lane lane, unsigned number)
 {
-    Gather g = {.word = word};
+    Ir *ir = s->ir;
+    const ZydisDecodedOperand *memory = &s->operands[1];
+    unsigned per_group = VECTOR_GROUP / lane_size(lane);
+    IrRef group = number < per_group ? indices : move_bytes(ir, IR_V128, indices, VECTOR_GROUP, 0, VECTOR_GROUP);
+    IrRef index = ir_vector_extract(ir, lane, group, number % per_group);
+    IrRef scaled = ir_op_imm(ir, IR_MUL, lane == LANE_32 ? ir_sext(ir, index, 32) : index, memory->mem.scale);
 
-    ((X86Cpu *)cpu)->has_few_uppers = 0;
-    if (g.lane_size == 8)
-        gather_lanes((X86Cpu *)cpu, g, base, segment, 8);
-    else
-        gather_lanes((X86Cpu *)cpu, g, base, segment, 4);
-    return 0;
+    return x86_linear_address(s, memory->mem.segment, ir_op(ir, IR_ADD, base, scaled));
 }
 
+/* Each lane is a masked load of its own, after which it leaves the mask. So a fault keeps the lanes before it, and the
+ * instruction goes on from there when it is started again. */
 void x86_lift_gather(X86Lift *s)
 {
-    static const IrHelper helper = {"gather", gather};
-    const ZydisDecodedOperand *memory = &s->operands[1];
-    Gather g = {.data = register_number(s, 0),
-                .indices = x86_vector_number(memory->mem.index),
-                .mask = register_number(s, 2),
-                .lane_size = lane_size(s->parameter >> 8),
-                .index_size = lane_size(s->parameter & 0xff),
-                .scale = memory->mem.scale,
-                .address_bits = s->in->address_width};
+    Ir *ir = s->ir;
+    Lane index_lane = s->parameter & 0xff, lane = s->parameter >> 8;
+    unsigned width = lane_size(lane);
+    unsigned size = ir_type_size(x86_vector_type(s)) / lane_size(index_lane > lane ? index_lane : lane) * width;
+    IrType type = size > VECTOR_GROUP ? IR_V256 : IR_V128;
+    IrRef base = x86_effective_address(s, 1), indices = x86_get_vector(s, x86_vector_number(s->operands[1].mem.index));
+    IrRef data = move_bytes(ir, type, x86_read_vector(s, 0), 0, 0, size), mask = x86_read_vector(s, 2);
 
-    g.lanes = ir_type_size(x86_vector_type(s)) / (g.lane_size > g.index_size ? g.lane_size : g.index_size);
+    for (unsigned offset = 0, next = width; offset < size; offset = next, next += width) {
+        IrRef address = ir_op_imm(ir, IR_SUB, lane_address(s, base, indices, index_lane, offset / width), offset);
+        IrRef selector = move_bytes(ir, type, mask, offset, offset, width);
+        IrRef loaded = ir_emit(ir, (IrOp){.code = IR_LOAD_MASKED,
+                                          .type = type,
+                                          .args = {address, IR_NONE, selector},
+                                          .aux = masked_access(s, type, lane) | IR_RESUMES});
+        uint32_t blend = vector_aux(VECTOR_BLEND, lane, ir_type_size(type));
 
-    IrRef base = x86_effective_address(s, 1), segment = x86_linear_address(s, memory->mem.segment, ir_const(s->ir, 0));
-    ir_call(s->ir, IR_HELPER, &helper, base, segment, ir_const(s->ir, g.word));
+        data = ir_vector_emit(ir, IR_VECTOR, type, blend, 0, data, loaded, selector);
+        x86_put_vector(s, register_number(s, 0), type, data);
+        x86_put_vector(s, register_number(s, 2), type, move_bytes(ir, type, mask, next, next, size - next));
+    }
 }

@@ -120,6 +120,12 @@ static void gathers_mix_lane_sizes(void)
     reset();
     got = _mm256_zextsi128_si256(_mm256_i64gather_epi32(edge, _mm256_setr_epi64x(-3, -1, -8, -1), 4));
     check_lanes("words by quadwords", &got, _mm256_setr_epi32(3, 1, 8, 1, 0, 0, 0, 0));
+    for (int turn = 0; turn < TURNS; turn++) {
+        __m256i indices = _mm256_setr_epi64x(-1, 1LL << 50, -2, 0), mask = _mm256_setr_epi64x(-1, 0, -1, 0);
+
+        got = _mm256_mask_i64gather_epi64(_mm256_set1_epi32(turn), (long long *)edge, indices, mask, 8);
+        check_lanes("wild lanes masked off", &got, _mm256_setr_epi32(2, 1, turn, turn, 4, 3, turn, turn));
+    }
     got = _mm256_i32gather_epi64((long long *)edge, _mm_setr_epi32(-4, -6, -16, -8), 2);
     check_lanes("quadwords by words", &got, _mm256_setr_epi32(2, 1, 3, 2, 8, 7, 4, 3));
 }
