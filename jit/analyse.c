@@ -264,6 +264,9 @@ static void chain_uses(Program *program)
             program->info[info->operands[i]].first_use = (IrRef)ref;
         if (ir->ops[ref].code == IR_PUT)
             program->info[ir->ops[ref].args[0]].first_put = (IrRef)ref;
+        /* If the operand starts in the register that the slot wants, this needs no move. */
+        if (ir->ops[ref].code == IR_LOW_HALF && info->first_put)
+            program->info[ir->ops[ref].args[0]].first_put = info->first_put;
     }
 }
 
