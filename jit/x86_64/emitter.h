@@ -113,6 +113,13 @@ typedef struct {
     const uint8_t *branch; /* the one jump that leads here, until the label is placed */
 } HostLabel;
 
+/* A plain load into a vector register. While no code follows it, the instruction that uses it may take its place. */
+typedef struct {
+    IrRef value;
+    X86Operand address;
+    const uint8_t *start, *end;
+} LastLoad;
+
 struct Emitter {
     Assembler as;
     Routines routines;
@@ -125,6 +132,7 @@ struct Emitter {
     unsigned label;          /* and the label */
     IrRef order; /* the last comparison of floats, whose flags the host has until it runs on from order_end */
     const uint8_t *order_end;
+    LastLoad last_load;
     HostLabel labels[MAX_NODES];
     struct Fixup {
         const uint8_t *jump;

@@ -76,7 +76,10 @@ static void emit_load(Emitter *e, const IrOp *op)
 
     add_site(e, site);
     if (ir_is_float(op->type)) {
+        const uint8_t *start = e->as.next;
+
         ASM_AS(&e->as, float_move(op), sized(result, address.size), address);
+        e->last_load = (LastLoad){(IrRef)e->a.ref, address, start, e->as.next};
         if (swaps(op))
             emit_byte_swap(e, op, result, result);
     } else if (!swaps(op)) {

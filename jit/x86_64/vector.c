@@ -95,6 +95,24 @@ static int take_destroyed(Emitter *e, IrType type, IrRef first, Place *places, i
     return result;
 }
 
+bool is_sole_use_of_load(const Emitter *e, IrRef value)
+{
+    const IrOp *op = &e->ir->ops[e->a.ref];
+
+    return value == e->last_load.value &&
+           (op->args[0] == value) + (op->args[1] == value) + (op->args[2] == value) == 1 &&
+           alloc_is_last_use(&e->a, value) && !e->a.slots_in[alloc_peek(&e->a, value).index];
+}
+
+/* The new instruction starts where the load did, and so inherits its site. */
+void absorb_load(Emitter *e, X86Operand *operand, unsigned size)
+{
+    if (e->as.next == e->last_load.end && size == e->last_load.address.size) {
+        e->as.next = e->last_load.start;
+        *operand = e->last_load.address;
+    }
+}
+
 bool emit_vector_form(Emitter *e, const IrOp *op, VectorForm form)
 {
     if (!form.mnemonic || !host_has(form.feature))
@@ -119,12 +137,16 @@ bool emit_vector_form(Emitter *e, const IrOp *op, VectorForm form)
                              : register_place(alloc_use(&e->a, args[i]), ir_result_type(&e->ir->ops[args[i]]));
     }
 
+    bool absorbs = !(form.shape & (FORM_NO_MEMORY | FORM_DOUBLED)) && is_sole_use_of_load(e, args[source]);
+    unsigned source_size = form.source_size ? form.source_size : vector_size(op->aux);
     int result = destroys ? take_destroyed(e, op->type, args[0], places, count, form.feature != HOST_SHA)
                           : alloc_result(&e->a, args[0]);
     X86Insn insn = {.mnemonic = form.mnemonic, .operands = {sized(result, ir_type_size(op->type))}};
     X86Operand *next = &insn.operands[1];
     for (int i = destroys; i < count; i++)
-        *next++ = operand_at(e, places[i], i == source && form.source_size ? form.source_size : vector_size(op->aux));
+        *next++ = operand_at(e, places[i], i == source ? source_size : vector_size(op->aux));
+    if (absorbs)
+        absorb_load(e, &insn.operands[1 + source - destroys], source_size);
     if (form.shape & FORM_IMMEDIATE)
         *next = imm((uint8_t)op->imm);
     assemble(&e->as, insn);
