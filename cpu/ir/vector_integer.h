@@ -18,8 +18,9 @@ enum {
     MATCH_COUNTED = 1 << 6,          /* the low two bytes of c are the lengths; otherwise a zero lane ends a string */
 };
 
-/* Above those bits, the result tells which strings are shorter than the group. */
-enum { MATCH_TEXT_ENDS = 1 << 16, MATCH_PATTERN_ENDS = 1 << 17 };
+/* Above those bits, the result has a word of flags: whether any is set, and which strings are shorter than the group.
+ */
+enum { MATCH_FLAGS_PLACE = 16, MATCH_FOUND = FLAG_C, MATCH_TEXT_ENDS = FLAG_Z, MATCH_PATTERN_ENDS = FLAG_N };
 
 typedef union {
     uint8_t u8[16];

@@ -66,5 +66,8 @@ uint32_t vector_match(const VectorCall *call)
 
     if (call->imm & MATCH_INVERT)
         mask ^= (1U << (call->imm & MATCH_INVERT_ONLY_TEXT ? text.length : count)) - 1;
-    return mask | (text.length < count ? MATCH_TEXT_ENDS : 0) | (pattern.length < count ? MATCH_PATTERN_ENDS : 0);
+
+    uint32_t flags = (mask ? MATCH_FOUND : 0) | (text.length < count ? MATCH_TEXT_ENDS : 0) |
+                     (pattern.length < count ? MATCH_PATTERN_ENDS : 0);
+    return mask | flags << MATCH_FLAGS_PLACE;
 }

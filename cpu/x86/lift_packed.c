@@ -133,13 +133,11 @@ static IrRef match(X86Lift *s, VectorOp op, IrRef pattern, IrRef text)
 /* Sets the flags, and returns the mask. */
 static IrRef match_bits(X86Lift *s, IrRef pattern, IrRef text)
 {
-    _Static_assert(MATCH_TEXT_ENDS >> 10 == X86_ZF && MATCH_PATTERN_ENDS >> 10 == X86_SF, "one shift moves both");
     Ir *ir = s->ir;
     IrRef found = match(s, VECTOR_MATCH, pattern, text), mask = ir_op_imm(ir, IR_AND, found, UINT16_MAX);
-    IrRef status = ir_op_imm(ir, IR_AND, ir_op_imm(ir, IR_SHR, found, 10), X86_ZF | X86_SF);
+    IrRef overflow = as_flag(ir, ir_op_imm(ir, IR_AND, found, 1), X86_OF);
 
-    status = ir_op(ir, IR_OR, status, as_flag(ir, ir_op_imm(ir, IR_AND, mask, 1), X86_OF));
-    x86_set_status(s, ir_op(ir, IR_OR, status, ir_cmp_imm(ir, COND_NE, mask, 0)));
+    x86_set_status(s, ir_op(ir, IR_OR, ir_op_imm(ir, IR_SHR, found, MATCH_FLAGS_PLACE), overflow));
     return mask;
 }
 

@@ -107,7 +107,7 @@ static void emit_test(Emitter *e, const IrOp *op)
 /* The host takes lengths in eax and edx, and leaves its mask in xmm0. */
 static void emit_match(Emitter *e, const IrOp *op)
 {
-    enum { AS_LANES = 1 << 6, SIGN_AND_ZERO_IN_AH = 0xc000 };
+    enum { AS_LANES = 1 << 6 };
     bool is_counted = op->imm & MATCH_COUNTED, gives_lanes = vector_op(op->aux) == VECTOR_MATCH_LANES;
 
     alloc_clobber(&e->a, XMM0);
@@ -131,8 +131,9 @@ static void emit_match(Emitter *e, const IrOp *op)
     }
     ASM_BARE(&e->as, LAHF);
     ASM(&e->as, VMOVD, sized(result, 4), whole(XMM0));
-    ASM(&e->as, AND, sized(RAX, 4), imm(SIGN_AND_ZERO_IN_AH));
-    ASM(&e->as, LEA, sized(result, 4), indexed(result, RAX, 4, 0, 8));
+    ASM(&e->as, AND, sized(RAX, 4), imm((MATCH_FOUND | MATCH_TEXT_ENDS | MATCH_PATTERN_ENDS) << 8));
+    ASM(&e->as, SHL, sized(RAX, 4), imm(MATCH_FLAGS_PLACE - 8));
+    ASM(&e->as, OR, sized(result, 4), sized(RAX, 4));
 }
 
 /* The host takes the third operand in xmm0. */
