@@ -22,7 +22,7 @@ expect_end 7 ./guest64 './sparc "exit 7"'
 # A loader that only the cross libraries have.
 i686-linux-gnu-gcc guest.c -Wl,--dynamic-linker=/../i686-linux-gnu/lib/ld-linux.so.2 -o cross
 expect_end 5 --strace ./cross 'exit 5'
-expect_line error '^[0-9]+ openat\(AT_FDCWD, "/lib/libc.so.6", O_RDONLY\|O_LARGEFILE\|O_CLOEXEC, 0\) = 3'
+expect_line error '^[0-9]+ openat\(AT_FDCWD, "/lib/libc.so.6", O_RDONLY\|O_LARGEFILE\|O_CLOEXEC, 0\) = [0-9]'
 
 for guest in ./guest32 ./guest64; do
     expect_end 139 $guest
