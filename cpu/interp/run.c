@@ -101,15 +101,18 @@ static uint64_t access_memory(Cpu *cpu, const Step *step, unsigned code, unsigne
     address = checked_address(cpu, access, address);
     if (access & IR_NO_FAULT)
         return memory_read(cpu->memory, address, &buffer, size) ? load(&buffer, access) : 0;
+    if (code == IR_STORE && address % size) {
+        store(&buffer, access, value);
+        cpu_store(cpu, address, &buffer, size);
+        return 0;
+    }
 
     void *host = cpu_access(cpu, address, size, code == IR_LOAD ? MEMORY_READ : MEMORY_WRITE);
     if (code == IR_LOAD)
         return load(address % size ? memcpy(&buffer, host, size) : host, access);
     if (code != IR_STORE)
         return exchange(host, step, value, expected);
-    store(address % size ? &buffer : host, access, value);
-    if (address % size)
-        cpu_store(cpu, address, &buffer, size);
+    store(host, access, value);
     return 0;
 }
 
