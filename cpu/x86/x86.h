@@ -144,6 +144,13 @@ void x86_cpuid(const Cpu *cpu, uint32_t leaf, uint32_t subleaf, uint32_t result[
 /* The state components that XSAVE manages. */
 uint64_t x86_xcr0(uint64_t features);
 
+typedef struct {
+    bool writes, through_stack;
+} X86Access;
+
+/* After a TRAP_ACCESS, what the instruction was doing at the address. */
+X86Access x86_faulting_access(const X86Cpu *x86, uint64_t address);
+
 /* Decodes as this processor does. */
 X86DecodeResult x86_decode_for(const Cpu *cpu, const uint8_t *bytes, size_t size, X86Decoded *decoded);
 /* Whether any form of the mnemonic runs. */

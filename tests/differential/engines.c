@@ -117,11 +117,6 @@ static void write_state(X86Cpu *x86, const State *state)
         errx(2, "the guest refuses a valid XSAVE image");
 }
 
-static bool is_canonical(uint64_t address)
-{
-    return (uint64_t)((int64_t)(address << 16) >> 16) == address;
-}
-
 /* Gives the trap as the hardware would report it. */
 static void read_trap(const Cpu *cpu, State *state)
 {
@@ -130,8 +125,15 @@ static void read_trap(const Cpu *cpu, State *state)
     switch (cpu->trap.kind) {
     case TRAP_FETCH:
     case TRAP_ACCESS:
-        state->fault = is_canonical(value) ? FAULT_PF : FAULT_GP;
-        state->fault_address = is_canonical(value) ? value : 0;
+        if (is_canonical(value)) {
+            state->fault = FAULT_PF;
+            state->fault_address = value;
+        } else {
+            bool through_stack =
+                cpu->trap.kind == TRAP_ACCESS && x86_faulting_access((const X86Cpu *)cpu, value).through_stack;
+
+            state->fault = through_stack ? FAULT_SS : FAULT_GP;
+        }
         break;
     case TRAP_ALIGNMENT: state->fault = FAULT_GP; break;
     case X86_TRAP_DIVIDE: state->fault = FAULT_DE; break;

@@ -25,6 +25,7 @@ bool insn_decode(Insn *insn, unsigned bits)
 {
     ZydisDecoder decoder;
     ZydisDecoderContext context;
+    X86Decoded mended;
 
     ZydisDecoderInit(&decoder, bits == 64 ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LONG_COMPAT_32,
                      bits == 64 ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
@@ -37,6 +38,10 @@ bool insn_decode(Insn *insn, unsigned bits)
         return false;
     }
     ZydisDecoderDecodeOperands(&decoder, &context, &insn->in, insn->operands, insn->in.operand_count);
+    /* Tercet's decoder mends the operands that Zydis misreads, which all have both of these. */
+    if (insn->in.attributes & ZYDIS_ATTRIB_HAS_SIB && insn->in.attributes & ZYDIS_ATTRIB_HAS_ADDRESSSIZE &&
+        x86_decode(insn->bytes, INSN_CAPACITY, bits, 0, &mended) == X86_DECODED)
+        memcpy(insn->operands, mended.operands, mended.in.operand_count_visible * sizeof *insn->operands);
     insn->length = insn->in.length;
     insn->definition = context.definition;
     return true;

@@ -62,21 +62,16 @@ static void x87_pointers(const Outcome *outcome, const Step *step)
         ADOPT(outcome, image.fip);
 }
 
-static void stack_fault(const Outcome *outcome, const Step *step)
+static void pointer_width(const Outcome *outcome, const Step *step)
 {
     (void)step;
-    if (outcome->want->state.fault == FAULT_SS && outcome->got->state.fault == FAULT_GP)
-        ADOPT(outcome, fault);
-}
-
-static bool stands_nowhere(const State *state)
-{
-    return state->fault == FAULT_GP && state->rip + (UINT64_C(1) << 47) >= UINT64_C(1) << 48;
+    ADOPT_BITS(outcome, image.fip, ~low_bits(48));
+    ADOPT_BITS(outcome, image.fdp, ~low_bits(48));
 }
 
 static void wild_branch(const Outcome *outcome, const Step *step)
 {
-    if (outcome->want->state.fault != FAULT_GP || !stands_nowhere(&outcome->got->state))
+    if (outcome->want->state.fault != FAULT_GP || is_canonical(outcome->got->state.rip))
         return;
     ADOPT(outcome, rip);
     ADOPT(outcome, r[X86_RSP]);
@@ -105,20 +100,32 @@ static void wrapping_access(const Outcome *outcome, const Step *step)
     }
 }
 
+/* Whether one of the step's operands accounts for the state's fault. */
+static bool faults_in_operand(const State *state, const Step *step)
+{
+    for (const Access *access = step->accesses; access < step->accesses + step->access_count; access++) {
+        uint64_t address = access_address(access, state);
+
+        if (state->fault == FAULT_PF ? state->fault_address - address < access->size && state->fault_address - DATA_ADDRESS >= WRITABLE_SIZE
+            : (state->fault == FAULT_GP || state->fault == FAULT_SS) && !(is_canonical(address) && is_canonical(address + access->size - 1)))
+            return state->rip == step->address;
+    }
+    return false;
+}
+
+static void either_fault(const Outcome *outcome, const Step *step)
+{
+    if (!faults_in_operand(&outcome->want->state, step) || !faults_in_operand(&outcome->got->state, step))
+        return;
+    ADOPT(outcome, fault_address);
+    if (!both_raise(outcome, FAULT_PF) && (outcome->want->state.fault == FAULT_PF || outcome->got->state.fault == FAULT_PF))
+        ADOPT(outcome, fault);
+}
+
 static void two_faults(const Outcome *outcome, const Step *step)
 {
-    const State *want = &outcome->want->state, *got = &outcome->got->state;
-    bool has_wanted = false, has_got = false;
-
-    if (!both_raise(outcome, FAULT_PF) || got->fault_address - DATA_ADDRESS < WRITABLE_SIZE ||
-        (want->fault_address / PAGE == got->fault_address / PAGE && step->access_count == 1))
-        return;
-    for (const Access *access = step->accesses; access < step->accesses + step->access_count; access++) {
-        has_wanted |= want->fault_address - access_address(access, want) < access->size;
-        has_got |= got->fault_address - access_address(access, want) < access->size;
-    }
-    if (has_wanted && has_got)
-        ADOPT(outcome, fault_address);
+    if (step->access_count > 1 || outcome->want->state.fault_address / PAGE != outcome->got->state.fault_address / PAGE)
+        either_fault(outcome, step);
 }
 
 static void undefined_length(const Outcome *outcome, const Step *step)
@@ -169,7 +176,7 @@ static bool pushes_selector(const Insn *insn)
 
 static void pushed_selector(const Outcome *outcome, const Step *step)
 {
-    if (both_raise(outcome, FAULT_NONE))
+    if (outcome->got->state.rip != step->address)
         adopt_memory(outcome, outcome->got->state.r[X86_RSP] + 2, step->insn.in.operand_width / 8 - 2);
 }
 
@@ -275,8 +282,7 @@ static void transcendentals(const Outcome *outcome, const Step *step)
 {
     enum { INEXACT = 0x20 };
 
-    (void)step;
-    if (!both_raise(outcome, FAULT_NONE) ||
+    if (outcome->got->state.rip == step->address ||
         !((outcome->want->state.image.fsw | outcome->got->state.image.fsw) & INEXACT))
         return;
     for (int i = 0; i < 2; i++) {
@@ -305,11 +311,10 @@ static void saved_image(const Outcome *outcome, const Step *step)
 
 static void partial_access(const Outcome *outcome, const Step *step)
 {
-    (void)step;
-    if (!both_raise(outcome, FAULT_PF))
-        return;
-    ADOPT(outcome, fault_address);
-    adopt_memory(outcome, outcome->window.start, outcome->window.size);
+    const State *want = &outcome->want->state, *got = &outcome->got->state;
+
+(void)step;
+if ((want->fault != FAULT_PF && want->fault != FAULT_SS) || (got->fault != FAULT_PF && got->fault != FAULT_SS)) return; ADOPT(outcome, fault); ADOPT(outcome, fault_address); adopt_memory(outcome, outcome->window.start, outcome->window.size);
 }
 
 static void faulting_gather(const Outcome *outcome, const Step *step)
@@ -332,25 +337,12 @@ static void misaligned_sha(const Outcome *outcome, const Step *step)
         *outcome->want = *outcome->got;
 }
 
-/* Whether the address is a page fault's, within the step's operand. */
-static bool faults_in_operand(const State *state, const Step *step)
-{
-    return state->fault == FAULT_PF &&
-           state->fault_address - access_address(step->accesses, state) < step->accesses->size;
-}
-
 static void unselected_bytes(const Outcome *outcome, const Step *step)
 {
     const State *want = &outcome->want->state;
 
     if (want->rip == step->address && (faults_in_operand(want, step) || want->fault == FAULT_GP))
         *outcome->want = *outcome->got;
-}
-
-static void masked_fault(const Outcome *outcome, const Step *step)
-{
-    if (faults_in_operand(&outcome->want->state, step) && faults_in_operand(&outcome->got->state, step))
-        ADOPT(outcome, fault_address);
 }
 
 static void misaligned_mode(const Outcome *outcome, const Step *step)
@@ -378,8 +370,8 @@ const Latitude latitudes[] = {
      "with no exception pending, Intel does not update the last opcode and operand, and AMD loses the last "
      "instruction at any context switch",
      NULL, ALWAYS, x87_pointers, NULL},
-    {"stack-fault", "Tercet reports a non-canonical address alike in every segment", NULL, ON_FAULT, stack_fault, NULL},
-    {"wild-branch", "Tercet faults at a non-canonical target, where the hardware faults at the branch", "call jmp ret",
+    {"pointer-width", "how many bits of the x87's last pointers are kept depends on the processor", "fxrstor64 xrstor64", ALONE, pointer_width, NULL},
+{"wild-branch", "Tercet faults at a non-canonical target, where the hardware faults at the branch", "call jmp ret",
      ALWAYS, wild_branch, NULL},
     {"wrapping-access", "the fault of an access that wraps around the address space depends on the processor", NULL,
      ON_FAULT, wrapping_access, NULL},
@@ -416,7 +408,7 @@ const Latitude latitudes[] = {
     {"unselected-bytes", "whether bytes that the mask leaves out can fault depends on the processor",
      "maskmovq maskmovdqu vmaskmovdqu", ON_FAULT, unselected_bytes, NULL},
     {"masked-fault", "which of the selected lanes is reported is not defined",
-     "vmaskmovps vmaskmovpd vpmaskmovd vpmaskmovq", ON_FAULT, masked_fault, NULL},
+     "vmaskmovps vmaskmovpd vpmaskmovd vpmaskmovq", ON_FAULT, either_fault, NULL},
     {"faulting-gather", "lanes above the one that faults may or may not be done",
      "vgatherdps vgatherdpd vgatherqps vgatherqpd vpgatherdd vpgatherdq vpgatherqd vpgatherqq", ON_FAULT,
      faulting_gather, NULL},

@@ -103,50 +103,10 @@ static void raise_exception(Thread *thread, X86Trap kind, uint64_t value)
     signal_fault(thread, exceptions[kind].signal, code, code == SI_KERNEL ? 0 : cpu->at.pc, 0);
 }
 
-/* Memory faults. The engine reports only an address, so the instruction must tell the rest. */
-
-typedef struct {
-    bool writes, through_stack;
-} Access;
-
-/* An instruction that has two memory operands has an implicit one, whose address is in a register. */
-static bool is_near_base(const X86Cpu *x86, const ZydisDecodedOperand *operand, uint64_t address)
-{
-    uint64_t base = x86->r[ZydisRegisterGetId(operand->mem.base) & 15], size = operand->size / 8;
-
-    if (operand->mem.segment == ZYDIS_REGISTER_SS && operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
-        base -= size;
-    return x86_wrap(&x86->cpu, address - base) < size;
-}
-
-static Access faulting_access(const X86Cpu *x86, uint64_t address)
-{
-    const Cpu *cpu = &x86->cpu;
-    uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH];
-    size_t size = sizeof bytes;
-    ZydisDecoder decoder;
-    ZydisDecodedInstruction in;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-    const ZydisDecodedOperand *culprit = NULL;
-
-    while (size && !memory_read(cpu->memory, cpu->at.pc, bytes, size))
-        size--;
-    ZydisDecoderInit(&decoder, x86_is_64(cpu) ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LONG_COMPAT_32,
-                     x86_is_64(cpu) ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
-    if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, bytes, size, &in, operands)))
-        return (Access){0};
-    for (const ZydisDecodedOperand *operand = operands; operand < operands + in.operand_count; operand++)
-        if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && (!culprit || is_near_base(x86, operand, address)))
-            culprit = operand;
-    return culprit ? (Access){culprit->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE,
-                              culprit->mem.base == ZYDIS_REGISTER_RSP || culprit->mem.base == ZYDIS_REGISTER_RBP}
-                   : (Access){0};
-}
-
 static void memory_fault(Thread *thread, Trap trap)
 {
     enum { ADDRESS_BITS = 48 };
-    Access access = trap.kind == TRAP_FETCH ? (Access){0} : faulting_access(x86_of(thread), trap.value);
+    X86Access access = trap.kind == TRAP_FETCH ? (X86Access){0} : x86_faulting_access(x86_of(thread), trap.value);
     int64_t half = (int64_t)trap.value >> (ADDRESS_BITS - 1);
 
     if (half != 0 && half != -1) {

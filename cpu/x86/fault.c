@@ -1,0 +1,41 @@
+/* The engines report only the address of a memory fault, so the instruction must tell the rest. */
+#include "cpu/x86/x86.h"
+
+/* An instruction that has two memory operands has an implicit one, whose address is in a register. */
+static bool is_near_base(const X86Cpu *x86, const ZydisDecodedOperand *operand, uint64_t address)
+{
+    uint64_t base = x86->r[ZydisRegisterGetId(operand->mem.base) & 15], size = operand->size / 8;
+
+    if (operand->mem.segment == ZYDIS_REGISTER_SS && operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+        base -= size;
+    return x86_wrap(&x86->cpu, address - base) < size;
+}
+
+X86Access x86_faulting_access(const X86Cpu *x86, uint64_t address)
+{
+    const Cpu *cpu = &x86->cpu;
+    uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH];
+    size_t size = sizeof bytes;
+    ZydisDecoder decoder;
+    ZydisDecodedInstruction in;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+    const ZydisDecodedOperand *culprit = NULL;
+
+    while (size && !memory_read(cpu->memory, cpu->at.pc, bytes, size))
+        size--;
+    ZydisDecoderInit(&decoder, x86_is_64(cpu) ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LONG_COMPAT_32,
+                     x86_is_64(cpu) ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
+    if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, bytes, size, &in, operands)))
+        return (X86Access){0};
+    for (const ZydisDecodedOperand *operand = operands; operand < operands + in.operand_count; operand++)
+        if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && (!culprit || is_near_base(x86, operand, address)))
+            culprit = operand;
+    if (!culprit)
+        return (X86Access){0};
+
+    /* Of the segment prefixes, 64-bit mode obeys only these two. */
+    bool is_overridden = culprit->mem.segment == ZYDIS_REGISTER_FS || culprit->mem.segment == ZYDIS_REGISTER_GS;
+    return (X86Access){culprit->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE,
+                       !is_overridden &&
+                           (culprit->mem.base == ZYDIS_REGISTER_RSP || culprit->mem.base == ZYDIS_REGISTER_RBP)};
+}
