@@ -106,8 +106,10 @@ static bool faults_in_operand(const State *state, const Step *step)
     for (const Access *access = step->accesses; access < step->accesses + step->access_count; access++) {
         uint64_t address = access_address(access, state);
 
-        if (state->fault == FAULT_PF ? state->fault_address - address < access->size && state->fault_address - DATA_ADDRESS >= WRITABLE_SIZE
-            : (state->fault == FAULT_GP || state->fault == FAULT_SS) && !(is_canonical(address) && is_canonical(address + access->size - 1)))
+        if (state->fault == FAULT_PF
+                ? state->fault_address - address < access->size && state->fault_address - DATA_ADDRESS >= WRITABLE_SIZE
+                : (state->fault == FAULT_GP || state->fault == FAULT_SS) &&
+                      !(is_canonical(address) && is_canonical(address + access->size - 1)))
             return state->rip == step->address;
     }
     return false;
@@ -118,7 +120,8 @@ static void either_fault(const Outcome *outcome, const Step *step)
     if (!faults_in_operand(&outcome->want->state, step) || !faults_in_operand(&outcome->got->state, step))
         return;
     ADOPT(outcome, fault_address);
-    if (!both_raise(outcome, FAULT_PF) && (outcome->want->state.fault == FAULT_PF || outcome->got->state.fault == FAULT_PF))
+    if (!both_raise(outcome, FAULT_PF) &&
+        (outcome->want->state.fault == FAULT_PF || outcome->got->state.fault == FAULT_PF))
         ADOPT(outcome, fault);
 }
 
@@ -313,8 +316,12 @@ static void partial_access(const Outcome *outcome, const Step *step)
 {
     const State *want = &outcome->want->state, *got = &outcome->got->state;
 
-(void)step;
-if ((want->fault != FAULT_PF && want->fault != FAULT_SS) || (got->fault != FAULT_PF && got->fault != FAULT_SS)) return; ADOPT(outcome, fault); ADOPT(outcome, fault_address); adopt_memory(outcome, outcome->window.start, outcome->window.size);
+    (void)step;
+    if ((want->fault != FAULT_PF && want->fault != FAULT_SS) || (got->fault != FAULT_PF && got->fault != FAULT_SS))
+        return;
+    ADOPT(outcome, fault);
+    ADOPT(outcome, fault_address);
+    adopt_memory(outcome, outcome->window.start, outcome->window.size);
 }
 
 static void faulting_gather(const Outcome *outcome, const Step *step)
@@ -370,8 +377,9 @@ const Latitude latitudes[] = {
      "with no exception pending, Intel does not update the last opcode and operand, and AMD loses the last "
      "instruction at any context switch",
      NULL, ALWAYS, x87_pointers, NULL},
-    {"pointer-width", "how many bits of the x87's last pointers are kept depends on the processor", "fxrstor64 xrstor64", ALONE, pointer_width, NULL},
-{"wild-branch", "Tercet faults at a non-canonical target, where the hardware faults at the branch", "call jmp ret",
+    {"pointer-width", "how many bits of the x87's last pointers are kept depends on the processor",
+     "fxrstor64 xrstor64", ALONE, pointer_width, NULL},
+    {"wild-branch", "Tercet faults at a non-canonical target, where the hardware faults at the branch", "call jmp ret",
      ALWAYS, wild_branch, NULL},
     {"wrapping-access", "the fault of an access that wraps around the address space depends on the processor", NULL,
      ON_FAULT, wrapping_access, NULL},
