@@ -68,8 +68,9 @@ Test(optimiser, flags_of_an_unknown_kind_may_have_a_constant_operand)
         *next++ = immediate(SPARC_OR, 0, 5, SPARC_O2);
         *next++ = immediate(SPARC_XOR, SPARC_G1, 1, SPARC_G1);
         *next++ = immediate(SPARC_ANDCC, SPARC_G1, 1, 0);
-        *next++ = branch_if_equal(3);
+        *next++ = branch_if_equal(4);
         *next++ = registers(SPARC_SUBCC, SPARC_O2, SPARC_O0, 0);
+        *next++ = branch_always(2);
         *next++ = registers(SPARC_ADDCC, SPARC_O2, SPARC_O0, 0);
         for (unsigned i = 0; i < busy; i++)
             *next++ = immediate(SPARC_ADD, SPARC_L0 + i, 1, SPARC_L0 + i);
