@@ -14,6 +14,10 @@ enum {
     INDEX = 7
 };
 
+/* Each program leans its own way, since an even mix never goes long without a branch or a stop. */
+enum { NO_ACCESSES = 1, FEW_BRANCHES = 2, MANY_REGISTERS = 4, MOSTLY_FLOATS = 8, MANY_CONSTANTS = 16, STYLES = 32 };
+static unsigned style;
+
 static uint64_t random_bits(uint64_t *seed)
 {
     uint64_t x = *seed += 0x9e3779b97f4a7c15;
@@ -40,7 +44,7 @@ static uint8_t data_register(uint64_t *seed)
 {
     static const uint8_t numbers[] = {0, 1, 2, 3, 4, 5, 8, 9, 10, 11, 12, 13, 16, 17, 18, 19, 20, 24, 25, 26, 27};
 
-    return numbers[below(seed, below(seed, 2) ? 7 : sizeof numbers)];
+    return numbers[below(seed, style & MANY_REGISTERS || below(seed, 2) ? sizeof numbers : 7)];
 }
 
 static bool is_transfer(SparcOp op)
@@ -62,7 +66,8 @@ static SparcInsn random_operation(uint64_t *seed, uint32_t features, uint32_t to
     for (SparcRegisterField field = 0; field < 3; field++) {
         SparcRegisterKind kind = sparc_register_kind(insn.op, field);
 
-        *fields[field] = kind <= SPARC_KIND_INTEGER ? data_register(seed) : *fields[field] % 12;
+        *fields[field] =
+            kind <= SPARC_KIND_INTEGER ? data_register(seed) : *fields[field] % (style & MANY_REGISTERS ? 64 : 12);
     }
     insn.imm = below(seed, 2) ? insn.imm : below(seed, 34);
     return insn;
@@ -94,9 +99,23 @@ static SparcInsn random_branch(uint64_t *seed, uint32_t features, int place)
     return insn;
 }
 
+static unsigned styled_roll(uint64_t *seed)
+{
+    for (;;) {
+        unsigned roll = below(seed, 100);
+
+        if (style & MOSTLY_FLOATS && roll >= 50 && below(seed, 4))
+            return 30;
+        if (style & MANY_CONSTANTS && !below(seed, 5))
+            return 94;
+        if (roll < 12 ? !(style & FEW_BRANCHES) || !below(seed, 8) : !(style & NO_ACCESSES) || roll >= 50)
+            return roll;
+    }
+}
+
 static uint32_t random_word(uint64_t *seed, uint32_t features, int function, int place)
 {
-    unsigned roll = below(seed, 100), floats = *seed % 2 ? 0x34 : 0x34 + below(seed, features & SPARC_V9 ? 4 : 2);
+    unsigned roll = styled_roll(seed), floats = *seed % 2 ? 0x34 : 0x34 + below(seed, features & SPARC_V9 ? 4 : 2);
     SparcInsn insn = roll < 12   ? random_branch(seed, features, place)
                      : roll < 30 ? random_access(seed, features)
                      : roll < 42 ? random_operation(seed, features, 2, (int)floats)
@@ -115,6 +134,7 @@ static uint32_t random_word(uint64_t *seed, uint32_t features, int function, int
 /* The first function loops for ever, and each may call the next. */
 static void write_program(uint64_t seed, uint32_t features, uint32_t *code)
 {
+    style = seed % STYLES;
     for (int function = 0; function < FUNCTIONS; function++, code += FUNCTION_LENGTH) {
         for (int place = 0; place < FUNCTION_LENGTH; place++)
             code[place] = random_word(&seed, features, function, place);
