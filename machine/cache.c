@@ -8,7 +8,7 @@
 #include "machine/internal.h"
 
 enum {
-    DEFAULT_CACHE_SIZE = 256 << 20,
+    DEFAULT_CACHE_SIZE = 512 << 20,
     MIN_CACHE_SIZE = 1 << 20,
     ROOM_FOR_ONE = 320 << 10, /* more than any one block or region takes from the arena */
     CODE_PAGE_SIZE = 1024,
@@ -170,7 +170,7 @@ Node *cache_find(Runner *runner, bool single, bool for_interpreter)
     unsigned hash = recent_index(&at);
     Node *node = runner->likely;
     if (!node || !location_equal(&node->block.at, &at))
-        node = (Node *)machine->recent[hash];
+        node = node_of(machine->recent[hash]);
     if (node && location_equal(&node->block.at, &at) && is_ready(machine, node, for_interpreter))
         return runner->likely = node;
 

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <pthread.h>
+
+/* Every key is made of whole words. */
+#define HASH_KEYCMP(a, b, size) words_differ((const uint64_t *)(a), (const uint64_t *)(b), (size) / 8)
 #include <uthash.h>
 
 /* Each link of a chain is a cache miss, and cold code looks up every block. */
@@ -14,18 +17,28 @@
 #include "machine/machine.h"
 #include "mem/arena.h"
 
+static inline bool words_differ(const uint64_t *a, const uint64_t *b, size_t count)
+{
+    return count && (*a != *b || words_differ(a + 1, b + 1, count - 1));
+}
+
 /* In a node's mode: its block is only the first instruction. */
 enum { MODE_SINGLE = MODE_PENDING << 1 };
 
 /* All that is known of one location. It outlives its translations, so that links to it stay good. */
 typedef struct {
-    Block block;
+    UT_hash_handle hh;
     JitEntry *_Atomic entry;
     _Atomic uint32_t arrivals;
     bool is_compiled;
     unsigned runs; /* in lockstep, which recompiles once there is a profile */
-    UT_hash_handle hh;
+    Block block;   /* last, so that its steps come right after it */
 } Node;
+
+static inline Node *node_of(Block *block)
+{
+    return block ? (Node *)((char *)block - offsetof(Node, block)) : NULL;
+}
 
 typedef struct Runner {
     Machine *machine;

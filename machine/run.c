@@ -31,7 +31,7 @@ static void interpret(Runner *runner, Node *node, uint64_t limit)
     if (sigsetjmp(cpu->guard->resume, 0) == 0) {
         Block *_Atomic *link = interp_run(cpu, &node->block, limit, runner->machine->recent);
 
-        runner->likely = link ? (Node *)*link : NULL;
+        runner->likely = link ? node_of(*link) : NULL;
         runner->block_link = runner->likely ? NULL : link;
     } else {
         cpu_catch(cpu);

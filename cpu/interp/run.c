@@ -170,6 +170,23 @@ static void access_wide(Cpu *cpu, const Step *step)
     set_wide(cpu, step, &value);
 }
 
+/* Cold code is seldom in the host's cache. A block's steps mostly lie just after it. */
+static ALWAYS_INLINE const Step *begin_block(Workspace *space, const Block *block)
+{
+    enum { LINE = 64, LINES_AHEAD = 4 };
+
+    for (int exit = 0; exit < 2; exit++) {
+        const char *next = (const char *)RELAXED(block->next[exit]);
+
+        next = next ? next : (const char *)block;
+#pragma GCC unroll 4
+        for (int line = 0; line < LINES_AHEAD; line++)
+            __builtin_prefetch(next + (size_t)line * LINE);
+    }
+    space->block = block;
+    return block->steps->steps;
+}
+
 #define DISPATCH goto *handlers[step->kind]
 #define NEXT goto *handlers[(++step)->kind]
 /* The fence keeps the compiler from moving this record past the access that may fault. */
@@ -178,23 +195,9 @@ static void access_wide(Cpu *cpu, const Step *step)
 // NOLINTNEXTLINE(readability-function-size,readability-function-cognitive-complexity): computed gotos need one function
 Block *_Atomic *interp_run(Cpu *cpu, Block *block, uint64_t limit, Block *_Atomic const *recent)
 {
-    static const void *const handlers[] = {
-#define X(code, type) &&code##_##type, &&code##_##type##_IMM,
-        FAST_OPERATIONS(X)
-#undef X
-#define X(cond, type) &&IF_##cond##_##type, &&IF_##cond##_##type##_IMM,
-            FAST_BRANCHES(X)
-#undef X
-#define X(name, access) &&LOAD_##name,
-                FAST_LOADS(X)
-#undef X
-#define X(name, access) &&STORE_##name,
-                    FAST_STORES(X)
-#undef X
-#define X(name) &&name,
-                        OTHER_STEPS(X)
-#undef X
-    };
+#define STEP(name) &&name,
+    static const void *const handlers[] = {ALL_STEPS};
+#undef STEP
     Workspace *space = workspace(cpu);
     const uintptr_t base = cpu->layout.base;
     const bool narrow = cpu->guest->address_bits == 32;
@@ -207,8 +210,7 @@ Block *_Atomic *interp_run(Cpu *cpu, Block *block, uint64_t limit, Block *_Atomi
     space->zero = 0;
     load_bank(cpu);
 enter:
-    space->block = block;
-    step = block->steps->steps;
+    step = begin_block(space, block);
     DISPATCH;
 
 #define X(code, type)                                                                \
@@ -253,13 +255,11 @@ CONST:
 MOVE:
     D = A;
     NEXT;
-MOVE_2:
+MOVES:
     D = A;
-    B = C;
-    NEXT;
-MOVE_2_CONST:
-    D = step->aux;
-    B = C;
+    AT(step->to) = AT(step->from);
+    B = step->aux;
+    C = step->constant;
     NEXT;
 GET_32:
     D = AT_32(step->a);
@@ -351,11 +351,10 @@ TRAP_IF:
         next = block->next[exit];                                                             \
         if (next && RELAXED(next->fuse) > 0 && cpu->executed + next->instructions <= limit) { \
             SET_RELAXED(next->fuse, RELAXED(next->fuse) - 1);                                 \
-            space->block = block = next;                                                      \
-            step = block->steps->steps;                                                       \
+            step = begin_block(space, block = next);                                          \
             DISPATCH;                                                                         \
         }                                                                                     \
-        cpu->at = block->steps->exits[exit];                                                  \
+        cpu->at = next ? next->at : block->steps->tail->exits[exit];                          \
         last_link = &block->next[exit];                                                       \
         goto leave;                                                                           \
     } while (0)
@@ -393,7 +392,7 @@ leave:
 void interp_recover(Cpu *cpu)
 {
     const Workspace *space = workspace(cpu);
-    const Mark *mark = &space->block->steps->marks[space->step->instruction];
+    const Mark *mark = &space->block->steps->tail->marks[space->step->instruction];
 
     store_bank(cpu);
     cpu->executed += space->step->instruction;

@@ -6,12 +6,17 @@
 #include "cpu/interp/steps.h"
 #include "cpu/ir/lifter.h"
 
-enum { MAX_OPS = 2048, FIRST_TEMPORARY = WORKSPACE(temporaries), FIRST_WIDE = WORKSPACE(wide_temporaries) };
+enum {
+    MAX_OPS = 2048,
+    SINK = WORKSPACE(sink),
+    FIRST_TEMPORARY = WORKSPACE(temporaries),
+    FIRST_WIDE = WORKSPACE(wide_temporaries)
+};
 
 typedef struct {
     const Ir *ir;
     const Guest *guest;
-    Steps *out;
+    Location exits[2];
     Step *next, *barrier; /* no step before the barrier may be merged with a later one */
     Mark marks[BLOCK_MAX_INSTRUCTIONS + 1];
     unsigned instructions;
@@ -82,8 +87,7 @@ static IrRef find_fused(const Ir *ir)
         if (ops[ref].code == IR_BRANCH)
             condition = ops[ref].args[0];
         else if (ops[ref].code != IR_CONST && ops[ref].code != IR_NOP)
-            return ref == condition && ops[ref].code == IR_CMP && ir_type_size(ops[ref].type) >= 4 ? condition
-                                                                                                   : IR_NONE;
+            return ref == condition && ops[ref].code == IR_CMP ? condition : IR_NONE;
     }
     return IR_NONE;
 }
@@ -123,24 +127,49 @@ static uint16_t destination(Translator *t, unsigned ref)
                                                                : new_temporary(t, ir_is_wide(t->ir->ops[ref].type));
 }
 
-static void add_step(Translator *t, Step step)
+static bool is_small_constant(const Step *step)
 {
-    Step *last = t->next - 1;
+    return step->kind == STEP_CONST && step->imm <= UINT32_MAX;
+}
 
-    /* Setting the flags is a constant and two moves, or two constants and a move. */
-    if (t->next > t->barrier && step.kind == STEP_MOVE) {
-        if (last->kind == STEP_MOVE || (last->kind == STEP_CONST && last->imm <= UINT32_MAX)) {
-            *last = (Step){last->kind == STEP_MOVE ? STEP_MOVE_2 : STEP_MOVE_2_CONST,
-                           .aux = (uint32_t)last->imm,
-                           .d = last->d,
-                           .a = last->a,
-                           .b = step.d,
-                           .c = step.a};
-            return;
-        }
+/* Adds a move or a small constant to a STEP_MOVES, if that has room and would do it in the right order. */
+static bool add_to_moves(Step *moves, const Step *step)
+{
+    if (step->kind != STEP_MOVE) {
+        if (moves->c != SINK)
+            return false;
+        *(moves->b == SINK ? &moves->aux : &moves->constant) = (uint32_t)step->imm;
+        *(moves->b == SINK ? &moves->b : &moves->c) = step->d;
+        return true;
     }
+    if (moves->to != SINK || step->a == moves->b || step->a == moves->c || step->d == moves->b || step->d == moves->c)
+        return false;
+    *(moves->d == SINK ? &moves->a : &moves->from) = step->a;
+    *(moves->d == SINK ? &moves->d : &moves->to) = step->d;
+    return true;
+}
+
+/* Each step costs a jump that cold code mispredicts, and setting the flags alone would take three. */
+static bool merge_moves(Step *last, const Step *step)
+{
+    Step moves = {STEP_MOVES, .d = SINK, .a = SINK, .b = SINK, .c = SINK, .to = SINK, .from = SINK};
+
+    if (last->kind == STEP_MOVES)
+        return add_to_moves(last, step);
+    if ((last->kind != STEP_MOVE && !is_small_constant(last)) || !add_to_moves(&moves, last) ||
+        !add_to_moves(&moves, step))
+        return false;
+    *last = moves;
+    return true;
+}
+
+static inline __attribute__((always_inline)) void add_step(Translator *t, Step step)
+{
     step.instruction = (uint8_t)(t->instructions - 1);
-    *t->next++ = step;
+    *t->next = step;
+    if (t->next == t->barrier || (step.kind != STEP_MOVE && !is_small_constant(&step)) ||
+        !merge_moves(t->next - 1, t->next))
+        t->next++;
 }
 
 static uint16_t operand(Translator *t, IrRef ref)
@@ -290,9 +319,10 @@ static void add_branch(Translator *t, const IrOp *op)
 {
     const IrOp *condition = &t->ir->ops[op->args[0]];
 
-    t->out->exits[BLOCK_BRANCH] = ir_branch_target(t->ir->ops, op);
+    t->exits[BLOCK_BRANCH] = ir_branch_target(t->ir->ops, op);
     if (op->args[0] == t->fused) {
-        StepKind first = condition->type == IR_I64 ? STEP_IF_EQ_I64 : STEP_IF_EQ_I32;
+        StepKind first = STEP_IF_EQ_I64 + condition->type * (STEP_IF_EQ_I32 - STEP_IF_EQ_I64);
+
         add_step(t, binary_step(t, condition, first + 2 * condition->aux));
     } else {
         add_step(t, (Step){STEP_BRANCH, .a = operand(t, op->args[0])});
@@ -303,7 +333,7 @@ static void add_jump(Translator *t, unsigned ref)
 {
     const IrOp *op = &t->ir->ops[ref];
 
-    if (ir_jump_target(t->ir->ops, op, &t->out->exits[BLOCK_ONWARD])) {
+    if (ir_jump_target(t->ir->ops, op, &t->exits[BLOCK_ONWARD])) {
         add_step(t, (Step){.kind = STEP_ONWARD});
     } else {
         add_general(t, ref, STEP_JUMP);
@@ -365,11 +395,10 @@ size_t interp_translate(const Ir *ir, const Guest *guest, Steps *space, size_t c
 
     assert(ir->count <= MAX_OPS && guest->cpu_size <= UINT16_MAX && guest->bank_slots <= MAX_BANK_SLOTS);
     /* Each operation makes at most three steps. */
-    if (capacity < sizeof *space + 3 * sizeof(Step) * ir->count + sizeof t.marks)
+    if (capacity < sizeof *space + 3 * sizeof(Step) * ir->count + sizeof t.exits + sizeof t.marks)
         return 0;
     t.ir = ir;
     t.guest = guest;
-    t.out = space;
     t.next = t.barrier = space->steps;
     t.narrow.spare_count = t.narrow.count = t.wide.spare_count = t.wide.count = 0;
     t.instructions = t.first_put[IR_NONE] = 0;
@@ -383,6 +412,10 @@ size_t interp_translate(const Ir *ir, const Guest *guest, Steps *space, size_t c
             release(&t, ir->ops[ref].args[i], ref);
         release(&t, (IrRef)ref, ref);
     }
-    space->marks = memcpy(t.next, t.marks, t.instructions * sizeof(Mark));
-    return (size_t)((const char *)(space->marks + t.instructions) - (char *)space);
+
+    Tail *tail = (Tail *)t.next;
+    memcpy(tail->exits, t.exits, sizeof t.exits);
+    memcpy(tail->marks, t.marks, t.instructions * sizeof(Mark));
+    space->tail = tail;
+    return (size_t)((char *)(tail->marks + t.instructions) - (char *)space);
 }

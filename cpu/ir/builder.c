@@ -26,6 +26,7 @@ void ir_reset(Ir *ir, unsigned bank_slots)
 void ir_forget(Ir *ir)
 {
     ir->first = (IrRef)ir->count;
+    ir->last_look = IR_NONE;
     ir->known_count = 0;
 }
 
@@ -39,6 +40,8 @@ static inline IrRef append(Ir *ir, const IrOp *op, IrBits bits)
         ((volatile uint64_t *)&ir->ops[ir->count])[i] = ((const uint64_t *)op)[i];
     ir->bits[ir->count] = bits;
     ir->holders[ir->count] = 0;
+    if (ir_properties[op->code] & IR_MAY_STOP || op->code == IR_GOTO_IF || op->code == IR_BRANCH)
+        ir->last_look = (IrRef)ir->count;
     return (IrRef)ir->count++;
 }
 
@@ -76,11 +79,11 @@ static void place_known(Ir *ir, unsigned index)
         ir->known_index[slot_key(ir->known[index].slot)] = (uint8_t)index;
 }
 
-static void add_known(Ir *ir, IrSlot slot, IrType type, IrRef value)
+static void add_known(Ir *ir, IrSlot slot, IrType type, IrRef value, IrRef put)
 {
     if (ir->known_count == IR_KNOWN_SLOTS)
         return;
-    ir->known[ir->known_count] = (IrKnown){slot, type, .value = value};
+    ir->known[ir->known_count] = (IrKnown){slot, type, .value = value, .put = put};
     ir->holders[value]++;
     place_known(ir, ir->known_count++);
 }
@@ -96,7 +99,7 @@ static void remove_known(Ir *ir, unsigned index)
 
 void ir_know(Ir *ir, IrSlot slot, IrBits bits, unsigned group)
 {
-    add_known(ir, slot, IR_I64, ir_is_exact(bits) ? ir_const(ir, bits.ones) : IR_NONE);
+    add_known(ir, slot, IR_I64, ir_is_exact(bits) ? ir_const(ir, bits.ones) : IR_NONE, IR_NONE);
     ir->known[ir->known_count - 1].bits = bits;
     ir->known[ir->known_count - 1].group = (uint8_t)group;
 }
@@ -110,7 +113,7 @@ static IrRef emit_get(Ir *ir, const IrOp *op)
 
     IrRef value = append(ir, op, known ? known->bits : (IrBits){0, 0});
     if (!known)
-        add_known(ir, op->aux, op->type, value);
+        add_known(ir, op->aux, op->type, value, IR_NONE);
     for (IrKnown *other = ir->known; known && other < &ir->known[ir->known_count]; other++) {
         if (other == known || (known->group && other->group == known->group)) {
             other->value = value;
@@ -128,12 +131,15 @@ static IrRef emit_put(Ir *ir, const IrOp *op)
     if (known && known->value == value)
         return IR_NONE;
     if (known) {
+        if (known->put > ir->last_look && op->type == IR_I64)
+            ir->ops[known->put] = (IrOp){.code = IR_NOP};
+        known->put = (IrRef)ir->count;
         ir->holders[known->value]--;
         ir->holders[value]++;
         known->value = value;
         known->group = 0;
     } else {
-        add_known(ir, op->aux, op->type, value);
+        add_known(ir, op->aux, op->type, value, (IrRef)ir->count);
     }
     for (unsigned i = op->type == IR_I64 ? 0 : ir->known_count; i--;)
         if (ir->known[i].type != op->type && ir_slots_overlap(ir->known[i].slot, ir->known[i].type, op->aux, op->type))
@@ -170,12 +176,19 @@ IrRef ir_const(Ir *ir, uint64_t value)
     return *bucket = append(ir, &(IrOp){.code = IR_CONST, .imm = value}, (IrBits){~value, value});
 }
 
+static bool are_same(const IrOp *a, const IrOp *b)
+{
+    const uint64_t *x = (const uint64_t *)a, *y = (const uint64_t *)b;
+
+    return x[0] == y[0] && x[1] == y[1] && x[2] == y[2];
+}
+
 static IrRef emit_shared(Ir *ir, const IrOp *op)
 {
     uint64_t operands = op->args[0] | (uint32_t)op->args[1] << 12 | (uint64_t)op->args[2] << 24;
     IrRef *bucket = bucket_for(ir, (operands << 8 | op->code) + (op->imm + op->aux) * 0xd6e8feb86659fd93);
 
-    if (*bucket >= ir->first && ir->ops[*bucket].code == op->code && memcmp(&ir->ops[*bucket], op, sizeof *op) == 0 &&
+    if (*bucket >= ir->first && are_same(&ir->ops[*bucket], op) &&
         (ir->count - *bucket < SHARING_DISTANCE || ir->holders[*bucket]))
         return *bucket;
 

@@ -114,6 +114,7 @@ typedef struct {
     uint8_t type;
     uint8_t group; /* if not 0, it equals the other slots of that group */
     IrRef value;   /* IR_NONE until the slot is read */
+    IrRef put;     /* the operation that last wrote it, if any */
     IrBits bits;   /* what is known of it until then */
 } IrKnown;
 
@@ -124,7 +125,8 @@ typedef struct {
     unsigned count;
     bool full;
     unsigned bank_slots;
-    IrRef first; /* of the run whose values may be used */
+    IrRef first;     /* of the run whose values may be used */
+    IrRef last_look; /* the last operation at which the slots could be seen */
     unsigned known_count;
     IrKnown known[IR_KNOWN_SLOTS];
     uint8_t known_index[IR_SLOT_KEYS]; /* where an integer slot is in `known`, if it is there at all */

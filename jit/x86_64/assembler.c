@@ -63,41 +63,106 @@ void assemble_patch(Assembler *as, const uint8_t *jump, const uint8_t *target)
         host_patch(as->space, jump, target);
 }
 
-static const struct Encoding *encoding_of(Assembler *as, const X86Insn *insn)
+/* How many low bytes of an operand's number may differ between instructions of one shape. Those above are its sign. A
+ * few numbers, which have encodings of their own, are part of the shape. */
+static unsigned free_bytes(const X86Operand *operand)
 {
-    uint64_t words[sizeof *insn / 8], hash = 0;
+    int64_t value = operand->value;
 
-    memcpy(words, insn, sizeof words);
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        hash = (hash ^ hash >> 29 ^ words[i]) * 0x9e3779b97f4a7c15;
+    if (operand->reg == ZYDIS_REGISTER_RIP)
+        return 4;
+    if ((uint64_t)value <= 1 ||
+        (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && value > INT8_MAX && value <= UINT8_MAX))
+        return 0;
+    return value == (int8_t)value ? 1 : value == (int16_t)value ? 2 : value == (int32_t)value ? 4 : 0;
+}
 
-    struct Encoding *encoding = &as->remembered[(hash >> 40) % REMEMBERED_ENCODINGS];
-    if (memcmp(&encoding->insn, insn, sizeof *insn) != 0) {
-        encoding->insn = *insn;
-        encoding->length = (uint8_t)x86_encode(insn, encoding->bytes);
-        assert(encoding->length);
+/* The instruction with `filler` in each free byte of one operand, and 0x55 in those of the others. */
+static size_t encode_shape(const X86Insn *insn, int marked, uint8_t filler, uint8_t *bytes)
+{
+    X86Insn shape = *insn;
+
+    for (int i = 0; i < X86_MAX_OPERANDS; i++) {
+        X86Operand *operand = &shape.operands[i];
+        unsigned count = free_bytes(operand);
+        uint64_t filled = 0;
+
+        memset(&filled, i == marked ? filler : 0x55, count);
+        if (count)
+            operand->value = (int64_t)(operand->value < 0 ? ~filled : filled);
+    }
+    return x86_encode(&shape, bytes);
+}
+
+/* An operand's number lies where two encodings first differ. */
+static void learn(struct Encoding *encoding, const X86Insn *insn)
+{
+    encoding->length = (uint8_t)encode_shape(insn, -1, 0, encoding->bytes);
+    assert(encoding->length);
+    for (int i = 0; i < X86_MAX_OPERANDS; i++) {
+        uint8_t other[X86_MAX_LENGTH];
+
+        encoding->places[i] = 0;
+        if (free_bytes(&insn->operands[i]) && encode_shape(insn, i, 0x66, other))
+            while (other[encoding->places[i]] == encoding->bytes[encoding->places[i]])
+                encoding->places[i]++;
+    }
+}
+
+static const struct Encoding *encoding_of(Assembler *as, const X86Insn *insn, const unsigned *counts)
+{
+    uint64_t key[3] = {0, 0, insn->mnemonic << 1 | insn->locked};
+
+    for (int i = 0; i < X86_MAX_OPERANDS && insn->operands[i].type; i++) {
+        const X86Operand *o = &insn->operands[i];
+
+        if (!counts[i] && (uint64_t)o->value > UINT8_MAX)
+            return NULL;
+        key[i / 2] |= (uint64_t)(o->type | o->size << 3 | o->scale << 9 | o->in_gs << 13 | o->reg << 14 |
+                                 (unsigned)o->index << 23)
+                      << i % 2 * 32;
+        key[2] |= (counts[i] ? 256 + counts[i] * 2 + (o->value < 0) : (uint64_t)o->value) << (16 + 9 * i);
+    }
+
+    uint64_t hash = ((key[0] * 0xd6e8feb86659fd93 + key[1]) * 0xd6e8feb86659fd93 + key[2]) * 0x9e3779b97f4a7c15;
+    struct Encoding *encoding = &as->remembered[(hash >> 48) % REMEMBERED_ENCODINGS];
+    if (encoding->key[0] != key[0] || encoding->key[1] != key[1] || encoding->key[2] != key[2]) {
+        memcpy(encoding->key, key, sizeof key);
+        learn(encoding, insn);
     }
     return encoding;
 }
 
-void assemble(Assembler *as, X86Insn insn)
+void assemble(Assembler *as, const X86Insn *insn)
 {
-    const uint8_t *target = NULL;
+    uint8_t bytes[X86_MAX_LENGTH];
+    unsigned counts[X86_MAX_OPERANDS];
 
     if (as->is_muted)
         return;
-    for (X86Operand *operand = insn.operands; operand < &insn.operands[X86_MAX_OPERANDS]; operand++) {
-        if (operand->reg == ZYDIS_REGISTER_RIP) {
-            target = (const uint8_t *)operand->value;
-            operand->value = INT32_MAX;
-        }
+    for (int i = 0; i < X86_MAX_OPERANDS; i++)
+        counts[i] = free_bytes(&insn->operands[i]);
+
+    const struct Encoding *encoding = encoding_of(as, insn, counts);
+    if (!encoding) {
+        size_t length = x86_encode(insn, bytes);
+
+        assert(length);
+        assemble_data(as, bytes, length);
+        return;
     }
 
-    const struct Encoding *encoding = encoding_of(as, &insn);
     uint8_t *place = reserve(as, encoding->length);
-    if (place)
-        memcpy(place, encoding->bytes, FETCH_SIZE); /* reserve leaves room for the excess */
-    assemble_patch(as, as->next, target);
+    if (!place)
+        return;
+    memcpy(place, encoding->bytes, FETCH_SIZE); /* reserve leaves room for the excess */
+    for (int i = 0; i < X86_MAX_OPERANDS; i++) {
+        const X86Operand *operand = &insn->operands[i];
+        int64_t value = operand->value - (operand->reg == ZYDIS_REGISTER_RIP ? (intptr_t)as->next : 0);
+
+        for (unsigned k = 0; k < counts[i]; k++)
+            place[encoding->places[i] + k] = (uint8_t)(value >> 8 * k);
+    }
 }
 
 static void pad(Assembler *as, size_t size)

@@ -28,17 +28,18 @@ typedef enum {
     CC_NEVER,
 } HostCond;
 
-enum { REMEMBERED_ENCODINGS = 2048 };
+enum { REMEMBERED_ENCODINGS = 8192 };
 
 typedef struct {
     const CodeSpace *space;
     const uint8_t *next; /* where the next instruction will run */
     bool is_muted;       /* nothing is written */
     bool is_full;        /* then nothing is written either */
-    /* The same few instructions make up most code, and looking one up is ten times faster than encoding it. */
+    /* The same few shapes make up most code, and filling one in is ten times faster than encoding it. */
     struct Encoding {
-        X86Insn insn;
+        uint64_t key[3];
         uint8_t bytes[X86_MAX_LENGTH], length;
+        uint8_t places[X86_MAX_OPERANDS]; /* of each operand's number */
     } remembered[REMEMBERED_ENCODINGS];
 } Assembler;
 
@@ -79,7 +80,7 @@ static inline X86Operand indexed(int base, int index, unsigned scale, int64_t di
     return operand;
 }
 
-/* Something in the code cache. It must be the instruction's last operand. */
+/* Something in the code cache. */
 static inline X86Operand in_cache(const void *address, unsigned size)
 {
     return (X86Operand){ZYDIS_OPERAND_TYPE_MEMORY, (uint8_t)size, .reg = ZYDIS_REGISTER_RIP,
@@ -91,14 +92,14 @@ static inline bool fits_32(uint64_t value)
     return (int64_t)value == (int32_t)value;
 }
 
-void assemble(Assembler *as, X86Insn insn);
+void assemble(Assembler *as, const X86Insn *insn);
 void assemble_data(Assembler *as, const void *bytes, size_t size);
 /* Pads with no-ops. */
 void assemble_align(Assembler *as, unsigned alignment);
 
-#define ASM_AS(as, which, ...) assemble(as, (X86Insn){.mnemonic = (which), .operands = {__VA_ARGS__}})
+#define ASM_AS(as, which, ...) assemble(as, &(X86Insn){.mnemonic = (which), .operands = {__VA_ARGS__}})
 #define ASM(as, name, ...) ASM_AS(as, ZYDIS_MNEMONIC_##name, __VA_ARGS__)
-#define ASM_BARE(as, name) assemble(as, (X86Insn){.mnemonic = ZYDIS_MNEMONIC_##name})
+#define ASM_BARE(as, name) assemble(as, &(X86Insn){.mnemonic = ZYDIS_MNEMONIC_##name})
 
 /* These return the jump, for assemble_patch. The target may be NULL until then. */
 const uint8_t *assemble_jump(Assembler *as, HostCond cond, const uint8_t *target);

@@ -221,7 +221,7 @@ static void emit_wide(Emitter *e, const IrOp *op, ZydisMnemonic mnemonic, int an
     if (op->code == IR_DIVU)
         ASM(&e->as, XOR, sized(RDX, 4), sized(RDX, 4));
     else if (op->code == IR_DIVS)
-        assemble(&e->as, (X86Insn){.mnemonic = size == 8 ? ZYDIS_MNEMONIC_CQO : ZYDIS_MNEMONIC_CDQ});
+        assemble(&e->as, &(X86Insn){.mnemonic = size == 8 ? ZYDIS_MNEMONIC_CQO : ZYDIS_MNEMONIC_CDQ});
     ASM_AS(&e->as, mnemonic, operand_at(e, b, size));
     emit_move(e, result, register_place(answer, IR_I64), size);
 }

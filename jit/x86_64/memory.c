@@ -131,7 +131,7 @@ static void emit_exchange(Emitter *e, const IrOp *op)
     if (op->code == IR_CAS) {
         emit_move(e, RAX, expected, 8);
         emit_reverse(e, op, RAX);
-        assemble(&e->as, (X86Insn){ZYDIS_MNEMONIC_CMPXCHG, true, {address, sized(result, address.size)}});
+        assemble(&e->as, &(X86Insn){ZYDIS_MNEMONIC_CMPXCHG, true, {address, sized(result, address.size)}});
     } else {
         ASM(&e->as, XCHG, address, sized(result, address.size));
     }
@@ -186,7 +186,7 @@ void emit_memory(Emitter *e, const IrOp *op)
     case IR_LOAD_MASKED:
     case IR_STORE_MASKED: emit_masked(e, op); break;
     case IR_ASSUME: emit_assume(e, op); break;
-    case IR_FENCE: assemble(&e->as, (X86Insn){ZYDIS_MNEMONIC_OR, true, {FRAME(mxcsr), imm(0)}}); break;
+    case IR_FENCE: assemble(&e->as, &(X86Insn){ZYDIS_MNEMONIC_OR, true, {FRAME(mxcsr), imm(0)}}); break;
     default: emit_exchange(e, op);
     }
 }

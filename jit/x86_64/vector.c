@@ -149,7 +149,7 @@ bool emit_vector_form(Emitter *e, const IrOp *op, VectorForm form)
         absorb_load(e, &insn.operands[1 + source - destroys], source_size);
     if (form.shape & FORM_IMMEDIATE)
         *next = imm((uint8_t)op->imm);
-    assemble(&e->as, insn);
+    assemble(&e->as, &insn);
     return true;
 }
 

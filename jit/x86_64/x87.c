@@ -116,7 +116,7 @@ static void emit_on_registers(Emitter *e, ExtendedInsn insn)
     case EXTENDED_EXCHANGE:
     case EXTENDED_COMPARE:
     case EXTENDED_COMPARE_QUIET: ASM_AS(&e->as, mnemonic, other); break;
-    default: assemble(&e->as, (X86Insn){.mnemonic = mnemonic});
+    default: assemble(&e->as, &(X86Insn){.mnemonic = mnemonic});
     }
 }
 
