@@ -487,6 +487,6 @@ bool latitude_reconcile(const Outcome *outcome, bool between_engines, uint64_t u
 
     const Step *wanted_stop = program_step_at(outcome->program, outcome->want->state.rip);
     const Step *got_stop = program_step_at(outcome->program, outcome->got->state.rip);
-    return apply_rows(outcome, got_stop, between_engines, uses) ||
-           (wanted_stop != got_stop && apply_rows(outcome, wanted_stop, between_engines, uses));
+    return (wanted_stop != got_stop && apply_rows(outcome, wanted_stop, between_engines, uses)) ||
+           apply_rows(outcome, got_stop, between_engines, uses);
 }
