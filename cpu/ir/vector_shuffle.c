@@ -4,10 +4,10 @@
 #include "cpu/ir/evaluate.h"
 #include "cpu/ir/shuffle.h"
 
-/* Each routine is compiled once for each lane size, so that a lane is one load and one store. */
-#define BY_LANE static inline __attribute__((always_inline)) void
+/* `evaluate` is compiled once for each operation and lane size, so that a lane costs little more than its load. */
+#define SPECIALISED static inline __attribute__((always_inline))
 
-static inline uint64_t read_lane(const IrWide *vector, unsigned offset, unsigned size)
+SPECIALISED uint64_t read_lane(const IrWide *vector, unsigned offset, unsigned size)
 {
     uint64_t value = 0;
 
@@ -15,82 +15,73 @@ static inline uint64_t read_lane(const IrWide *vector, unsigned offset, unsigned
     return value;
 }
 
-BY_LANE shuffle(const VectorCall *call, IrWide *restrict result, unsigned size)
+static inline uint64_t extract(const IrWide *vector, Lane lane, unsigned index)
 {
-    static const IrWide zeros;
-    const IrWide *sources[] = {call->a, call->b, [SHUFFLE_ZERO / SHUFFLE_B] = &zeros};
-
-    for (unsigned i = 0; i < call->size; i += size)
-        memcpy(&result->u8[i], &sources[call->c->u8[i] / SHUFFLE_B]->u8[call->c->u8[i] % SHUFFLE_B], size);
+    return lane == LANE_8    ? vector->u8[index]
+           : lane == LANE_16 ? vector->u16[index]
+           : lane == LANE_32 ? vector->u32[index]
+                             : vector->u64[index];
 }
 
-BY_LANE look_up(const VectorCall *call, IrWide *restrict result)
+/* The lane of the result that starts at byte `at`. */
+SPECIALISED uint64_t result_lane(const VectorCall *call, VectorOp op, unsigned at, unsigned size)
 {
-    for (unsigned i = 0; i < call->size; i++) {
-        unsigned index = call->b->u8[i];
+    const IrWide *a = call->a, *b = call->b, *c = call->c;
+    unsigned group = at & VECTOR_GROUP;
 
-        result->u8[i] = call->a->u8[(i & VECTOR_GROUP) + index % VECTOR_GROUP] & ((index >> 7) - 1);
+    switch (op) {
+    case VECTOR_SHUFFLE:
+        return c->u8[at] == SHUFFLE_ZERO ? 0 : read_lane(c->u8[at] & SHUFFLE_B ? b : a, c->u8[at] % SHUFFLE_B, size);
+    case VECTOR_LOOK_UP: return a->u8[group + b->u8[at] % VECTOR_GROUP] & ((b->u8[at] >> 7) - 1);
+    case VECTOR_PERMUTE_GROUPS: return read_lane(a, group + (4 * b->u8[at] & (VECTOR_GROUP - size)), size);
+    case VECTOR_PERMUTE: return read_lane(b, 4 * a->u8[at] & (call->size - 1), size);
+    case VECTOR_BLEND: return read_lane(c->u8[at + size - 1] >> 7 ? b : a, at, size);
+    case VECTOR_FROM_INTEGER: return at ? 0 : read_lane(a, 0, size);
+    case VECTOR_INSERT: return at == call->imm * size ? read_lane(b, 0, size) : read_lane(a, at, size);
+    default:
+        return sign_extend(extract(a, call->lane, at / size), 8 * lane_size(call->lane)) &
+               UINT64_MAX >> (64 - 8 * size);
     }
 }
 
-BY_LANE permute_groups(const VectorCall *call, IrWide *restrict result, unsigned size)
+/* A group is stored whole, because a host stalls if it loads a vector that it has just stored lane by lane. */
+SPECIALISED void evaluate(const VectorCall *call, VectorOp op, unsigned size, IrWide *result)
 {
-    for (unsigned i = 0; i < call->size; i += size)
-        memcpy(&result->u8[i], &call->a->u8[(i & VECTOR_GROUP) + (4 * call->b->u8[i] & (VECTOR_GROUP - size))], size);
-}
+    typedef uint64_t Group __attribute__((vector_size(VECTOR_GROUP), aligned(8)));
 
-BY_LANE permute(const VectorCall *call, IrWide *restrict result)
-{
-    for (unsigned i = 0; i < call->size / 4; i++)
-        result->u32[i] = call->b->u32[call->a->u32[i] & (call->size / 4 - 1)];
-}
+    for (unsigned group = 0; group < call->size; group += VECTOR_GROUP) {
+        uint64_t low = 0, high = 0;
 
-BY_LANE blend(const VectorCall *call, IrWide *restrict result, unsigned size)
-{
-    const IrWide *sources[] = {call->a, call->b};
-
-    for (unsigned i = 0; i < call->size; i += size)
-        memcpy(&result->u8[i], &sources[call->c->u8[i + size - 1] >> 7]->u8[i], size);
-}
-
-/* Each lane is written as 64 bits, whose excess the next one covers. */
-BY_LANE extend_signs(const VectorCall *call, IrWide *restrict result, unsigned size)
-{
-    uint8_t wide[sizeof *result + sizeof(uint64_t)];
-
-    for (unsigned from = 0, to = 0; to < call->size; from += size, to += lane_size(call->imm)) {
-        uint64_t value = sign_extend(read_lane(call->a, from, size), 8 * size);
-
-        memcpy(&wide[to], &value, sizeof value);
+#pragma GCC unroll 8
+        for (unsigned at = 0; at < 8; at += size) {
+            low |= result_lane(call, op, group + at, size) << 8 * at;
+            high |= result_lane(call, op, group + 8 + at, size) << 8 * at;
+        }
+        *(Group *)&result->u8[group] = (Group){low, high};
     }
-    memcpy(result, wide, call->size);
 }
 
-BY_LANE evaluate(const VectorCall *call, IrWide *restrict result, unsigned size)
+SPECIALISED void evaluate_by_lane(const VectorCall *call, VectorOp op, Lane lane, IrWide *result)
 {
-    switch (call->op) {
-    case VECTOR_SHUFFLE: shuffle(call, result, size); break;
-    case VECTOR_LOOK_UP: look_up(call, result); break;
-    case VECTOR_PERMUTE_GROUPS: permute_groups(call, result, size); break;
-    case VECTOR_PERMUTE: permute(call, result); break;
-    case VECTOR_BLEND: blend(call, result, size); break;
-    case VECTOR_SIGN_EXTEND: extend_signs(call, result, size); break;
-    case VECTOR_FROM_INTEGER: result->u64[0] = read_lane(call->a, 0, size); break;
-    case VECTOR_INSERT:
-        memcpy(result, call->a, VECTOR_GROUP);
-        memcpy(&result->u8[call->imm * size], call->b, size);
-        break;
-    case VECTOR_EXTRACT: result->u64[0] = read_lane(call->a, call->imm * size, size); break;
-    default: __builtin_trap();
+    switch (lane) {
+    case LANE_8: evaluate(call, op, 1, result); break;
+    case LANE_16: evaluate(call, op, 2, result); break;
+    case LANE_32: evaluate(call, op, 4, result); break;
+    default: evaluate(call, op, 8, result);
     }
 }
 
 void vector_shuffle_evaluate(const VectorCall *call, IrWide *result)
 {
-    switch (lane_size(call->lane)) {
-    case 1: evaluate(call, result, 1); break;
-    case 2: evaluate(call, result, 2); break;
-    case 4: evaluate(call, result, 4); break;
-    default: evaluate(call, result, 8);
+    switch (call->op) {
+    case VECTOR_SHUFFLE: evaluate_by_lane(call, VECTOR_SHUFFLE, call->lane, result); break;
+    case VECTOR_LOOK_UP: evaluate(call, VECTOR_LOOK_UP, 1, result); break;
+    case VECTOR_PERMUTE_GROUPS: evaluate_by_lane(call, VECTOR_PERMUTE_GROUPS, call->lane, result); break;
+    case VECTOR_PERMUTE: evaluate(call, VECTOR_PERMUTE, 4, result); break;
+    case VECTOR_BLEND: evaluate_by_lane(call, VECTOR_BLEND, call->lane, result); break;
+    case VECTOR_SIGN_EXTEND: evaluate_by_lane(call, VECTOR_SIGN_EXTEND, call->imm, result); break;
+    case VECTOR_FROM_INTEGER: evaluate_by_lane(call, VECTOR_FROM_INTEGER, call->lane, result); break;
+    case VECTOR_INSERT: evaluate_by_lane(call, VECTOR_INSERT, call->lane, result); break;
+    default: result->u64[0] = extract(call->a, call->lane, call->imm);
     }
 }
