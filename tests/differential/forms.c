@@ -31,7 +31,6 @@ bool insn_decode(Insn *insn, unsigned bits)
                      bits == 64 ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
     /* These extensions took over hints, which is what they remain in a process that has not asked for them. */
     ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MPX, false);
-    ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_CET, false);
     ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_CLDEMOTE, false);
     if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, &context, insn->bytes, INSN_CAPACITY, &insn->in))) {
         insn->in = (ZydisDecodedInstruction){.mnemonic = ZYDIS_MNEMONIC_INVALID};

@@ -127,8 +127,15 @@ static void either_fault(const Outcome *outcome, const Step *step)
 
 static void two_faults(const Outcome *outcome, const Step *step)
 {
-    if (step->access_count > 1 || outcome->want->state.fault_address / PAGE != outcome->got->state.fault_address / PAGE)
+    const uint64_t unmapped = DATA_ADDRESS + DATA_SIZE;
+
+    if (step->access_count > 1)
         either_fault(outcome, step);
+    /* An update that straddles the read-only page and the unmapped one. */
+    else if (outcome->got->state.fault_address == unmapped &&
+             unmapped - outcome->want->state.fault_address < step->accesses->size &&
+             step->insn.operands[0].actions & ZYDIS_OPERAND_ACTION_MASK_READ)
+        ADOPT(outcome, fault_address);
 }
 
 static void undefined_length(const Outcome *outcome, const Step *step)
@@ -324,6 +331,14 @@ static void partial_access(const Outcome *outcome, const Step *step)
     adopt_memory(outcome, outcome->window.start, outcome->window.size);
 }
 
+static void partial_pop(const Outcome *outcome, const Step *step)
+{
+    (void)step;
+    for (int i = 0; i < 8; i++)
+        if (i != X86_RSP)
+            ADOPT(outcome, r[i]);
+}
+
 static void faulting_gather(const Outcome *outcome, const Step *step)
 {
     adopt_vector(outcome, step->insn.operands[0].reg.value);
@@ -411,6 +426,7 @@ const Latitude latitudes[] = {
     {"misaligned-mode", "AMD lets that bit be set", "ldmxcsr vldmxcsr " RESTORES, ALWAYS, misaligned_mode, NULL},
     {"partial-access", "the order of an instruction's many accesses is not defined, and so nor is the first to fault",
      SAVES " " RESTORES " fnstenv fnsave fldenv frstor enter pusha pushad popa popad", ON_FAULT, partial_access, NULL},
+    {"partial-pop", "registers may have been loaded before the fault", "popa popad", ON_FAULT, partial_pop, NULL},
     {"misaligned-sha", "Intel refuses a misaligned operand, and AMD does not",
      "sha1msg1 sha1msg2 sha1nexte sha1rnds4 sha256msg1 sha256msg2 sha256rnds2", ON_FAULT, misaligned_sha, NULL},
     {"unselected-bytes", "whether bytes that the mask leaves out can fault depends on the processor",
