@@ -35,6 +35,8 @@ void cpu_store(Cpu *cpu, uint64_t address, const void *bytes, size_t size)
     }
     if (size == 8)
         memcpy(host, bytes, 8);
+    else if (size == 16)
+        memcpy(host, bytes, 16);
     else if (size == 4)
         memcpy(host, bytes, 4);
     else

@@ -146,6 +146,21 @@ static void run_wide(Cpu *cpu, const Step *step)
     set_wide(cpu, step, &result);
 }
 
+/* One load and one store for each size: a wide read of narrower writes would have to wait for them. */
+static ALWAYS_INLINE void load_wide(IrWide *value, const void *host, size_t size)
+{
+    typedef uint64_t Pair __attribute__((vector_size(16)));
+    uint64_t low = 0;
+
+    switch (size) {
+    case 32: memcpy(value, host, 32); return;
+    case 16: memcpy(value, host, 16); return;
+    case 8: memcpy(&low, host, 8); break;
+    default: memcpy(&low, host, 4);
+    }
+    memcpy(value, &(Pair){low}, 16);
+}
+
 static void access_wide(Cpu *cpu, const Step *step)
 {
     size_t size = ir_access_size(step->aux);
@@ -157,7 +172,7 @@ static void access_wide(Cpu *cpu, const Step *step)
         return;
     }
     if (step->code == IR_LOAD) {
-        memcpy(&value, cpu_access(cpu, address, size, MEMORY_READ), size);
+        load_wide(&value, cpu_access(cpu, address, size, MEMORY_READ), size);
     } else {
         MaskedAccess access = {address, WIDE(c)->u8, size, step->aux & IR_LANES_64 ? 8 : 4};
 
