@@ -367,19 +367,31 @@ static void unselected_bytes(const Outcome *outcome, const Step *step)
         *outcome->want = *outcome->got;
 }
 
+static uint8_t byte_at(const Outcome *outcome, uint64_t address)
+{
+    if (address - outcome->window.start < outcome->window.size)
+        return outcome->got->window[address - outcome->window.start];
+    return address - DATA_ADDRESS < DATA_SIZE ? outcome->data[address - DATA_ADDRESS] : 0;
+}
+
 static void misaligned_mode(const Outcome *outcome, const Step *step)
 {
     enum { MXCSR_MM = 1 << 17 };
-
     const State *got = &outcome->got->state;
-    uint64_t offset = access_address(step->accesses, got) - outcome->window.start;
-    uint32_t value = outcome->want->state.image.mxcsr;
+    uint64_t address = access_address(step->accesses, got) + (step->accesses->size > 4 ? offsetof(Image, mxcsr) : 0);
 
-    /* The host went on, and may have loaded another value since. */
-    if (step->accesses->size == sizeof value && offset < outcome->window.size)
-        memcpy(&value, outcome->got->window + offset, sizeof value);
-    if (got->fault == FAULT_GP && got->rip == step->address && value >> 16 == MXCSR_MM >> 16)
+    if (got->fault == FAULT_GP && got->rip == step->address && byte_at(outcome, address + 2) == MXCSR_MM >> 16 && !byte_at(outcome, address + 3))
         *outcome->want = *outcome->got;
+}
+
+static void wild_offset(const Outcome *outcome, const Step *step)
+{
+    const State *want = &outcome->want->state;
+
+    for (const Access *access = step->accesses; access < step->accesses + step->access_count; access++)
+        if (want->fault == FAULT_GP && want->rip == step->address && is_canonical(access_address(access, want)) &&
+            !is_canonical(access_address(access, want) - access->segment_base))
+            *outcome->want = *outcome->got;
 }
 
 #define SAVES "fxsave fxsave64 xsave xsave64 xsaveopt xsaveopt64 xsavec xsavec64"
@@ -396,7 +408,8 @@ const Latitude latitudes[] = {
      "fxrstor64 xrstor64", ALONE, pointer_width, NULL},
     {"wild-branch", "Tercet faults at a non-canonical target, where the hardware faults at the branch", "call jmp ret",
      ALWAYS, wild_branch, NULL},
-    {"wrapping-access", "the fault of an access that wraps around the address space depends on the processor", NULL,
+    {"wild-offset", "AMD refuses a non-canonical offset even if the segment's base makes the address canonical", NULL, ON_FAULT, wild_offset, NULL},
+{"wrapping-access", "the fault of an access that wraps around the address space depends on the processor", NULL,
      ON_FAULT, wrapping_access, NULL},
     {"two-faults", "when an instruction's operands fault in two places, either may be reported", NULL, ON_FAULT,
      two_faults, NULL},

@@ -9,6 +9,7 @@ typedef struct {
     Window window;
     const Sample *before, *got;
     Sample *want; /* a row grants its latitude by copying into this from `got` */
+const uint8_t *data; /* the data pages, as they were before the batch */
 } Outcome;
 
 typedef struct {

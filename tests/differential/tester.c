@@ -53,7 +53,7 @@ static void enter_group(Tester *tester, uint64_t group)
     tester->group = group;
     pools_fill(&tester->pools, &random);
     memcpy(tester->data, tester->pools.values[LANE_I32], DATA_SIZE);
-    engines_restart(&tester->engines, group % 4 == 3);
+    engines_restart(&tester->engines, group % 5 == 1 ? ENGINE_AUTO : ENGINE_JIT, group % 4 == 3);
 }
 
 static unsigned key_of(const Program *program)
@@ -142,7 +142,7 @@ static void run_engines(Tester *tester, const Shared *shared)
 
         uint64_t jit_executed = subject_run(&engines->jit, &shared->before[i], shared->window, &tester->compiled);
         agree = compare(
-            tester, &(Outcome){&tester->program, shared->window, &shared->before[i], &tester->compiled, interpreted},
+            tester, &(Outcome){&tester->program, shared->window, &shared->before[i], &tester->compiled, interpreted, tester->data},
             true);
         if (agree && executed != jit_executed) {
             agree = false;
@@ -166,7 +166,7 @@ static void judge_by_host(Tester *tester, Shared *shared)
     for (unsigned i = 0; i < shared->count; i++)
         if (!compare(tester,
                      &(Outcome){&tester->program, shared->window, &shared->before[i], &tester->interpreted[i],
-                                &shared->after[i]},
+                                &shared->after[i], tester->data},
                      false))
             return;
     compare_pages(tester, shared->window, shared->data, subject_data(&tester->engines.interp), false);
@@ -194,7 +194,7 @@ void tester_run_case(Tester *tester, uint64_t number)
     memcpy(shared->data, tester->data, DATA_SIZE);
     if (program->host_can_judge)
         host_begin_batch(&tester->host);
-    engines_load(&tester->engines, program, tester->data);
+    engines_load(&tester->engines, program, tester->data, shared);
     run_engines(tester, shared);
     if (program->host_can_judge)
         judge_by_host(tester, shared);
