@@ -80,31 +80,42 @@ static Subject start(const Guest *guest, Memory *memory, Engine engine)
     return (Subject){memory, machine, (X86Cpu *)cpu};
 }
 
-void engines_restart(Engines *engines, Engine compiler, bool jit_has_base) { stop(engines); engines->compiler = compiler;
+void engines_restart(Engines *engines, Engine compiler, bool jit_has_base)
+{
+    stop(engines);
+    engines->compiler = compiler;
     engines->interp = start(guest_of(engines->bits), engines->memories[!jit_has_base], ENGINE_INTERP);
     engines->jit = start(guest_of(engines->bits), engines->memories[jit_has_base], compiler);
 }
 
 static void warm_up(Engines *engines, const Shared *batch)
 {
-MachineStats before = machine_stats(engines->jit.machine);
-Sample after;
+    MachineStats before = machine_stats(engines->jit.machine);
+    Sample after;
 
-for (unsigned i = 0; i < WARM_UP_RUNS; i++) subject_run(&engines->jit, &batch->before[i % batch->count], batch->window, &after);
+    for (unsigned i = 0; i < WARM_UP_RUNS; i++)
+        subject_run(&engines->jit, &batch->before[i % batch->count], batch->window, &after);
 
-MachineStats stats = machine_stats(engines->jit.machine);
-engines->jit_executed -= stats.executed - before.executed;
-engines->jit_interpreted -= stats.interpreted - before.interpreted;
+    MachineStats stats = machine_stats(engines->jit.machine);
+    engines->jit_executed -= stats.executed - before.executed;
+    engines->jit_interpreted -= stats.interpreted - before.interpreted;
 }
 
-void engines_load(Engines *engines, const Program *program, const uint8_t *data, const Shared *batch) {
+void engines_load(Engines *engines, const Program *program, const uint8_t *data, const Shared *batch)
+{
     for (int i = 0; i < 2; i++) {
         Memory *memory = engines->memories[i];
 
         rewrite(memory, program->slot, program->code, SLOT_SIZE, MEMORY_READ | MEMORY_EXECUTE);
         memcpy(pointer_to(memory, DATA_ADDRESS), data, WRITABLE_SIZE);
         if (memcmp(pointer_to(memory, DATA_ADDRESS + WRITABLE_SIZE), data + WRITABLE_SIZE, PAGE) != 0)
-            rewrite(memory, DATA_ADDRESS + WRITABLE_SIZE, data + WRITABLE_SIZE, PAGE, MEMORY_READ); } if (engines->compiler == ENGINE_AUTO) { warm_up(engines, batch); memcpy(pointer_to(engines->jit.memory, DATA_ADDRESS), data, WRITABLE_SIZE); } }
+            rewrite(memory, DATA_ADDRESS + WRITABLE_SIZE, data + WRITABLE_SIZE, PAGE, MEMORY_READ);
+    }
+    if (engines->compiler == ENGINE_AUTO) {
+        warm_up(engines, batch);
+        memcpy(pointer_to(engines->jit.memory, DATA_ADDRESS), data, WRITABLE_SIZE);
+    }
+}
 
 const uint8_t *subject_data(const Subject *subject)
 {

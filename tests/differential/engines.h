@@ -14,7 +14,7 @@ typedef struct {
     unsigned bits;
     Memory *memories[2]; /* the first has a base of 0, as a program that runs alone does */
     Subject interp, jit;
-Engine compiler;
+    Engine compiler;
     uint64_t jit_executed, jit_interpreted; /* by the compiling machines that have ended, less their warming up */
 } Engines;
 

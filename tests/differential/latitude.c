@@ -380,7 +380,8 @@ static void misaligned_mode(const Outcome *outcome, const Step *step)
     const State *got = &outcome->got->state;
     uint64_t address = access_address(step->accesses, got) + (step->accesses->size > 4 ? offsetof(Image, mxcsr) : 0);
 
-    if (got->fault == FAULT_GP && got->rip == step->address && byte_at(outcome, address + 2) == MXCSR_MM >> 16 && !byte_at(outcome, address + 3))
+    if (got->fault == FAULT_GP && got->rip == step->address && byte_at(outcome, address + 2) == MXCSR_MM >> 16 &&
+        !byte_at(outcome, address + 3))
         *outcome->want = *outcome->got;
 }
 
@@ -408,8 +409,9 @@ const Latitude latitudes[] = {
      "fxrstor64 xrstor64", ALONE, pointer_width, NULL},
     {"wild-branch", "Tercet faults at a non-canonical target, where the hardware faults at the branch", "call jmp ret",
      ALWAYS, wild_branch, NULL},
-    {"wild-offset", "AMD refuses a non-canonical offset even if the segment's base makes the address canonical", NULL, ON_FAULT, wild_offset, NULL},
-{"wrapping-access", "the fault of an access that wraps around the address space depends on the processor", NULL,
+    {"wild-offset", "AMD refuses a non-canonical offset even if the segment's base makes the address canonical", NULL,
+     ON_FAULT, wild_offset, NULL},
+    {"wrapping-access", "the fault of an access that wraps around the address space depends on the processor", NULL,
      ON_FAULT, wrapping_access, NULL},
     {"two-faults", "when an instruction's operands fault in two places, either may be reported", NULL, ON_FAULT,
      two_faults, NULL},

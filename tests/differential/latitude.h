@@ -8,8 +8,8 @@ typedef struct {
     const Program *program;
     Window window;
     const Sample *before, *got;
-    Sample *want; /* a row grants its latitude by copying into this from `got` */
-const uint8_t *data; /* the data pages, as they were before the batch */
+    Sample *want;        /* a row grants its latitude by copying into this from `got` */
+    const uint8_t *data; /* the data pages, as they were before the batch */
 } Outcome;
 
 typedef struct {

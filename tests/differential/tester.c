@@ -141,9 +141,10 @@ static void run_engines(Tester *tester, const Shared *shared)
             continue;
 
         uint64_t jit_executed = subject_run(&engines->jit, &shared->before[i], shared->window, &tester->compiled);
-        agree = compare(
-            tester, &(Outcome){&tester->program, shared->window, &shared->before[i], &tester->compiled, interpreted, tester->data},
-            true);
+        agree = compare(tester,
+                        &(Outcome){&tester->program, shared->window, &shared->before[i], &tester->compiled, interpreted,
+                                   tester->data},
+                        true);
         if (agree && executed != jit_executed) {
             agree = false;
             if (note_failure(tester, true))
