@@ -21,6 +21,7 @@ enum {
 typedef struct Dependent {
     uint64_t start, end;
     Node *node;
+    const Steps *steps; /* those that the node then had */
     JitRegion *region;
     struct Dependent *next;
 } Dependent;
@@ -152,7 +153,7 @@ static void translate(Machine *machine, const Cpu *cpu, Node *node)
     node->block.instructions = lifted.instructions;
     node->block.steps = arena_take(&machine->arena, size);
     set_fuse(machine, node);
-    depend(machine, (Dependent){lifted.start, lifted.end, .node = node});
+    depend(machine, (Dependent){lifted.start, lifted.end, .node = node, .steps = steps});
     machine->stats.blocks++;
 }
 
@@ -324,12 +325,22 @@ static void drop(Machine *machine, const Dependent *dependent)
     }
 }
 
+/* Once the world has stopped, no thread is left in a retired region. */
+static bool is_obsolete(const Dependent *dependent)
+{
+    return dependent->region ? dependent->region->retired : dependent->node->block.steps != dependent->steps;
+}
+
 /* Says whether anything on the page was made from the range and, if the world is stopped, drops it. */
 static bool sweep_page(Machine *machine, CodePage *page, uint64_t start, uint64_t end, bool stopped)
 {
     for (Dependent **link = &page->dependents; *link;) {
         Dependent *dependent = *link;
 
+        if (stopped && is_obsolete(dependent)) {
+            *link = dependent->next;
+            continue;
+        }
         if (dependent->start >= end || dependent->end <= start) {
             link = &dependent->next;
             continue;

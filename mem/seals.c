@@ -112,14 +112,23 @@ void unseal_for_good(Memory *memory, uint64_t start, uint64_t end)
     }
 }
 
+static void forget(Memory *memory, Seal *seal)
+{
+    HASH_DEL(memory->seals, seal); // NOLINT(clang-analyzer-unix.Malloc): it cannot follow uthash's links
+    free(seal);
+}
+
 void forget_seals(Memory *memory, uint64_t start, uint64_t end)
 {
     Seal *seal, *next;
 
-    HASH_ITER (hh, memory->seals, seal, next) {
-        if (seal->page >= start && seal->page < end) {
-            HASH_DEL(memory->seals, seal); // NOLINT(clang-analyzer-unix.Malloc): it cannot follow uthash's links
-            free(seal);
-        }
+    if ((end - start) / memory->layout.page_size > HASH_COUNT(memory->seals)) {
+        HASH_ITER (hh, memory->seals, seal, next)
+            if (seal->page >= start && seal->page < end)
+                forget(memory, seal);
+        return;
     }
+    for (uint64_t page = start; page < end; page += memory->layout.page_size)
+        if ((seal = find_seal(memory, page)))
+            forget(memory, seal);
 }
