@@ -86,7 +86,7 @@ static IrRef lane_address(X86Lift *s, IrRef base, IrRef indices, Lane lane, unsi
 {
     Ir *ir = s->ir;
     const ZydisDecodedOperand *memory = &s->operands[1];
-    unsigned per_group = VECTOR_GROUP / lane_size(lane);
+    unsigned per_group = lane == LANE_32 ? 4 : 2;
     IrRef group = number < per_group ? indices : move_bytes(ir, IR_V128, indices, VECTOR_GROUP, 0, VECTOR_GROUP);
     IrRef index = ir_vector_extract(ir, lane, group, number % per_group);
     IrRef scaled = ir_op_imm(ir, IR_MUL, lane == LANE_32 ? ir_sext(ir, index, 32) : index, memory->mem.scale);
