@@ -40,7 +40,7 @@ static void reset(void)
 
 static void check_lanes(const char *what, const void *got, __m256i want)
 {
-    check(what, memcmp(got, &want, sizeof want) != 0, 0);
+    check(what, memcmp(got, (const uint8_t *)&want, sizeof want) != 0, 0);
 }
 
 static void masked_off_lanes_never_fault(void)
