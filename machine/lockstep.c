@@ -61,6 +61,7 @@ static void take_back(Cpu *cpu, const Journal *journal)
 
 static void interpret_until(Runner *runner, uint64_t count)
 {
+    runner->block_link = NULL; /* the processor may have been taken back from where that leads */
     while (runner->cpu->executed < count && !runner->cpu->trap.kind)
         run_interpreted(runner, count);
 }
