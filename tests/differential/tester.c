@@ -158,19 +158,24 @@ static void run_engines(Tester *tester, const Shared *shared)
 static void judge_by_host(Tester *tester, Shared *shared)
 {
     const char *problem = host_end_batch(&tester->host);
+    bool same_path = true;
 
     if (problem) {
         tester_print_case(tester, "The sandbox failed:");
         printf("  %s\n", problem);
         exit(2);
     }
-    for (unsigned i = 0; i < shared->count; i++)
-        if (!compare(tester,
-                     &(Outcome){&tester->program, shared->window, &shared->before[i], &tester->interpreted[i],
-                                &shared->after[i], tester->data},
-                     false))
+    for (unsigned i = 0; i < shared->count; i++) {
+        Outcome outcome = {&tester->program,        shared->window,    &shared->before[i],
+                           &tester->interpreted[i], &shared->after[i], tester->data};
+
+        same_path &= outcome.want->state.rip == outcome.got->state.rip;
+        if (!compare(tester, &outcome, false))
             return;
-    compare_pages(tester, shared->window, shared->data, subject_data(&tester->engines.interp), false);
+    }
+    /* Where one side was allowed to fault, the other ran on and may have stored more. */
+    if (same_path)
+        compare_pages(tester, shared->window, shared->data, subject_data(&tester->engines.interp), false);
 }
 
 void tester_run_case(Tester *tester, uint64_t number)
