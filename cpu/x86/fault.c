@@ -11,7 +11,8 @@ static bool is_near_base(const X86Cpu *x86, const ZydisDecodedOperand *operand, 
     return x86_wrap(&x86->cpu, address - base) < size;
 }
 
-X86Access x86_faulting_access(const X86Cpu *x86, uint64_t address)
+/* Returns an empty operand if there is none. */
+static ZydisDecodedOperand faulting_operand(const X86Cpu *x86, uint64_t address)
 {
     const Cpu *cpu = &x86->cpu;
     uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH];
@@ -26,16 +27,26 @@ X86Access x86_faulting_access(const X86Cpu *x86, uint64_t address)
     ZydisDecoderInit(&decoder, x86_is_64(cpu) ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LONG_COMPAT_32,
                      x86_is_64(cpu) ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
     if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, bytes, size, &in, operands)))
-        return (X86Access){0};
+        return (ZydisDecodedOperand){0};
     for (const ZydisDecodedOperand *operand = operands; operand < operands + in.operand_count; operand++)
         if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && (!culprit || is_near_base(x86, operand, address)))
             culprit = operand;
-    if (!culprit)
-        return (X86Access){0};
+    return culprit ? *culprit : (ZydisDecodedOperand){0};
+}
 
+X86Access x86_faulting_access(const X86Cpu *x86)
+{
+    Trap trap = x86->cpu.trap;
+    ZydisDecodedOperand operand =
+        trap.kind == TRAP_FETCH ? (ZydisDecodedOperand){0} : faulting_operand(x86, trap.value);
+    uint64_t last = trap.value + (operand.size ? operand.size / 8 - 1 : 0);
     /* Of the segment prefixes, 64-bit mode obeys only these two. */
-    bool is_overridden = culprit->mem.segment == ZYDIS_REGISTER_FS || culprit->mem.segment == ZYDIS_REGISTER_GS;
-    return (X86Access){culprit->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE,
-                       !is_overridden &&
-                           (culprit->mem.base == ZYDIS_REGISTER_RSP || culprit->mem.base == ZYDIS_REGISTER_RBP)};
+    bool is_overridden = operand.mem.segment == ZYDIS_REGISTER_FS || operand.mem.segment == ZYDIS_REGISTER_GS;
+    bool through_stack =
+        !is_overridden && (operand.mem.base == ZYDIS_REGISTER_RSP || operand.mem.base == ZYDIS_REGISTER_RBP);
+    X86Access access = {.writes = operand.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE};
+
+    if (!x86_is_canonical(trap.value) || !x86_is_canonical(last))
+        access.refusal = through_stack ? X86_TRAP_STACK : X86_TRAP_PROTECTION;
+    return access;
 }

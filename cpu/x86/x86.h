@@ -134,6 +134,11 @@ static inline uint64_t x86_wrap(const Cpu *cpu, uint64_t address)
     return x86_is_64(cpu) ? address : (uint32_t)address;
 }
 
+static inline bool x86_is_canonical(uint64_t address)
+{
+    return (uint64_t)((int64_t)(address << 16) >> 16) == address;
+}
+
 uint32_t x86_eflags(const X86Cpu *x86);
 /* Writes the flags that popf can. */
 void x86_set_eflags(X86Cpu *x86, uint32_t eflags);
@@ -145,11 +150,12 @@ void x86_cpuid(const Cpu *cpu, uint32_t leaf, uint32_t subleaf, uint32_t result[
 uint64_t x86_xcr0(uint64_t features);
 
 typedef struct {
-    bool writes, through_stack;
+    bool writes;
+    uint32_t refusal; /* the X86Trap of an access that is not canonical, or 0 for a page fault */
 } X86Access;
 
-/* After a TRAP_ACCESS, what the instruction was doing at the address. */
-X86Access x86_faulting_access(const X86Cpu *x86, uint64_t address);
+/* What the hardware would say of a TRAP_FETCH, TRAP_ACCESS or TRAP_BUS. */
+X86Access x86_faulting_access(const X86Cpu *x86);
 
 /* Decodes as this processor does. */
 X86DecodeResult x86_decode_for(const Cpu *cpu, const uint8_t *bytes, size_t size, X86Decoded *decoded);

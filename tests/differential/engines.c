@@ -139,19 +139,14 @@ static void write_state(X86Cpu *x86, const State *state)
 static void read_trap(const Cpu *cpu, State *state)
 {
     uint64_t value = cpu->trap.value;
+    bool is_memory = cpu->trap.kind == TRAP_FETCH || cpu->trap.kind == TRAP_ACCESS;
+    uint32_t refusal = is_memory ? x86_faulting_access((const X86Cpu *)cpu).refusal : 0;
 
-    switch (cpu->trap.kind) {
+    switch (refusal ? refusal : cpu->trap.kind) {
     case TRAP_FETCH:
     case TRAP_ACCESS:
-        if (is_canonical(value)) {
-            state->fault = FAULT_PF;
-            state->fault_address = value;
-        } else {
-            bool through_stack =
-                cpu->trap.kind == TRAP_ACCESS && x86_faulting_access((const X86Cpu *)cpu, value).through_stack;
-
-            state->fault = through_stack ? FAULT_SS : FAULT_GP;
-        }
+        state->fault = FAULT_PF;
+        state->fault_address = value;
         break;
     case TRAP_ALIGNMENT: state->fault = FAULT_GP; break;
     case X86_TRAP_DIVIDE: state->fault = FAULT_DE; break;

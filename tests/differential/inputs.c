@@ -160,6 +160,9 @@ static void store(Maker *maker, uint64_t address, const void *bytes, size_t size
 
 static uint64_t pick_address(Maker *maker, const Step *step, const Access *access)
 {
+    /* Of the host's and the guest's address spaces. */
+    static const uint64_t ends[] = {
+        0, UINT64_C(1) << 32, UINT64_C(1) << 42, UINT64_C(1) << 44, UINT64_C(1) << 47, -(UINT64_C(1) << 47)};
     Random *random = maker->random;
     const ZydisDecodedInstruction *in = &step->insn.in;
     bool is_alone = maker->program->count == 1;
@@ -170,7 +173,8 @@ static uint64_t pick_address(Maker *maker, const Step *step, const Access *acces
     bool may_be_refused = (access->size >= 16 && step->family == FAMILY_SSE) || access->size > 108;
 
     if (is_alone && one_in(random, 200))
-        return edge_integer(random, maker->program->bits);
+        return one_in(random, 4) ? PICK(random, ends) + between(random, -8, 0)
+                                 : edge_integer(random, maker->program->bits);
     if (!is_alone)
         alignment = MAX(alignment, 16);
     if (one_in(random, !is_alone        ? 32

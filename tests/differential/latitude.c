@@ -71,7 +71,7 @@ static void pointer_width(const Outcome *outcome, const Step *step)
 
 static void wild_branch(const Outcome *outcome, const Step *step)
 {
-    if (outcome->want->state.fault != FAULT_GP || is_canonical(outcome->got->state.rip))
+    if (outcome->want->state.fault != FAULT_GP || x86_is_canonical(outcome->got->state.rip))
         return;
     ADOPT(outcome, rip);
     ADOPT(outcome, r[X86_RSP]);
@@ -109,7 +109,7 @@ static bool faults_in_operand(const State *state, const Step *step)
         if (state->fault == FAULT_PF
                 ? state->fault_address - address < access->size && state->fault_address - DATA_ADDRESS >= WRITABLE_SIZE
                 : (state->fault == FAULT_GP || state->fault == FAULT_SS) &&
-                      !(is_canonical(address) && is_canonical(address + access->size - 1)))
+                      !(x86_is_canonical(address) && x86_is_canonical(address + access->size - 1)))
             return state->rip == step->address;
     }
     return false;
@@ -390,8 +390,8 @@ static void wild_offset(const Outcome *outcome, const Step *step)
     const State *want = &outcome->want->state;
 
     for (const Access *access = step->accesses; access < step->accesses + step->access_count; access++)
-        if (want->fault == FAULT_GP && want->rip == step->address && is_canonical(access_address(access, want)) &&
-            !is_canonical(access_address(access, want) - access->segment_base))
+        if (want->fault == FAULT_GP && want->rip == step->address && x86_is_canonical(access_address(access, want)) &&
+            !x86_is_canonical(access_address(access, want) - access->segment_base))
             *outcome->want = *outcome->got;
 }
 

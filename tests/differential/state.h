@@ -85,11 +85,6 @@ typedef struct {
 /* The sandbox's descriptors: a socket that carries a byte each way for each batch, and the file. */
 enum { SANDBOX_SOCKET = 0, SANDBOX_FILE = 1 };
 
-static inline bool is_canonical(uint64_t address)
-{
-    return (uint64_t)((int64_t)(address << 16) >> 16) == address;
-}
-
 /* Gives one value to the bits that mean nothing, so that states compare as bytes. */
 static inline void state_normalise(State *state, unsigned bits)
 {

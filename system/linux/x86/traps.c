@@ -105,18 +105,17 @@ static void raise_exception(Thread *thread, X86Trap kind, uint64_t value)
 
 static void memory_fault(Thread *thread, Trap trap)
 {
-    enum { ADDRESS_BITS = 48 };
-    X86Access access = trap.kind == TRAP_FETCH ? (X86Access){0} : x86_faulting_access(x86_of(thread), trap.value);
-    int64_t half = (int64_t)trap.value >> (ADDRESS_BITS - 1);
+    X86Access access = x86_faulting_access(x86_of(thread));
 
-    if (half != 0 && half != -1) {
-        raise_exception(thread, access.through_stack ? X86_TRAP_STACK : X86_TRAP_PROTECTION, 0);
+    if (access.refusal) {
+        raise_exception(thread, access.refusal, 0);
         return;
     }
 
     /* Linux does not let on which of its own pages are present. */
-    bool present = half || (trap.kind != TRAP_BUS &&
-                            memory_covers(thread->process->memory, trap.value, trap.value + 1, MEMORY_READ));
+    bool present =
+        (int64_t)trap.value < 0 ||
+        (trap.kind != TRAP_BUS && memory_covers(thread->process->memory, trap.value, trap.value + 1, MEMORY_READ));
 
     thread->last_trap.number = PAGE_FAULT;
     thread->last_trap.code = PF_USER | (present ? PF_PRESENT : 0) | (access.writes ? PF_WRITE : 0) |
