@@ -39,7 +39,8 @@ X86Access x86_faulting_access(const X86Cpu *x86)
     Trap trap = x86->cpu.trap;
     ZydisDecodedOperand operand =
         trap.kind == TRAP_FETCH ? (ZydisDecodedOperand){0} : faulting_operand(x86, trap.value);
-    uint64_t last = trap.value + (operand.size ? operand.size / 8 - 1 : 0);
+    /* Anything wider than a vector is a cache line, or is accessed in parts. */
+    uint64_t last = trap.value + (operand.size && operand.size <= 256 ? operand.size / 8 - 1 : 0);
     /* Of the segment prefixes, 64-bit mode obeys only these two. */
     bool is_overridden = operand.mem.segment == ZYDIS_REGISTER_FS || operand.mem.segment == ZYDIS_REGISTER_GS;
     bool through_stack =

@@ -385,7 +385,7 @@ static void shape(Maker *maker, const Step *step)
     }
 }
 
-/* The host has more components than the guest, so these come last: no other input may undo them. */
+/* The host has more components than the guest, so this is done again after aiming, which may have undone it. */
 static void limit_components(Maker *maker, const Insn *insn)
 {
     State *state = &maker->sample->state;
@@ -412,6 +412,7 @@ static void vary(Maker *maker)
     set_controls(maker);
     for (unsigned i = 0; i < maker->input_count; i++)
         set_input(maker, maker->inputs[i]);
+    limit_components(maker, &first->insn);
     /* Backwards, so that where steps compete, the one that is sure to run wins. */
     for (const Step *step = last; step >= first; step--)
         for (unsigned i = 0; i < step->access_count; i++)

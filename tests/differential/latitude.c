@@ -79,19 +79,21 @@ static void wild_branch(const Outcome *outcome, const Step *step)
         adopt_memory(outcome, outcome->got->state.r[X86_RSP], 8);
 }
 
+static bool passes_end(uint64_t address, unsigned size, unsigned bits)
+{
+    return size && low_bits(bits) - (address & low_bits(bits)) < size - 1;
+}
+
 static void wrapping_access(const Outcome *outcome, const Step *step)
 {
     const State *want = &outcome->want->state, *got = &outcome->got->state;
 
-    if ((want->fault != FAULT_GP && want->fault != FAULT_SS) || got->fault != FAULT_PF)
+    if ((want->fault != FAULT_GP && want->fault != FAULT_SS && want->fault != FAULT_PF) || got->fault != FAULT_PF)
         return;
     for (const Access *access = step->accesses; access < step->accesses + step->access_count; access++) {
-        uint64_t last = got->fault_address + access->size - 1;
-        bool wraps =
-            outcome->program->bits == 32
-                ? last > UINT32_MAX ||
-                      (uint32_t)(got->fault_address - access->segment_base) + (uint64_t)access->size - 1 > UINT32_MAX
-                : last < got->fault_address;
+        uint64_t offset = access_address(access, got) - access->segment_base;
+        bool wraps = passes_end(offset, access->size, access->address_bits) ||
+                     passes_end(got->fault_address, access->size, outcome->program->bits);
 
         if (wraps) {
             ADOPT(outcome, fault);
@@ -129,12 +131,19 @@ static void two_faults(const Outcome *outcome, const Step *step)
 {
     const uint64_t unmapped = DATA_ADDRESS + DATA_SIZE;
 
-    if (step->access_count > 1)
+    if (!step->access_count)
+        return;
+
+    if (step->access_count > 1 || step->accesses->size > 32)
         either_fault(outcome, step);
+    /* A misaligned operand that is not canonical either. */
+    if (outcome->want->state.fault == FAULT_SS && outcome->got->state.fault == FAULT_GP && step->accesses->size >= 16 &&
+        access_address(step->accesses, &outcome->got->state) % 16)
+        ADOPT(outcome, fault);
     /* An update that straddles the read-only page and the unmapped one. */
-    else if (outcome->got->state.fault_address == unmapped &&
-             unmapped - outcome->want->state.fault_address < step->accesses->size &&
-             step->insn.operands[0].actions & ZYDIS_OPERAND_ACTION_MASK_READ)
+    if (outcome->got->state.fault_address == unmapped &&
+        unmapped - outcome->want->state.fault_address < step->accesses->size &&
+        step->insn.operands[0].actions & ZYDIS_OPERAND_ACTION_MASK_READ)
         ADOPT(outcome, fault_address);
 }
 
