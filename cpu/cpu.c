@@ -6,6 +6,8 @@
 
 #include "cpu/journal.h"
 
+enum { LEAST_PAGE = 4096 };
+
 void cpu_trap(Cpu *cpu, uint32_t kind, uint64_t value)
 {
     cpu->trap = (Trap){kind, value};
@@ -23,16 +25,26 @@ void *cpu_access(Cpu *cpu, uint64_t address, size_t size, unsigned access)
     return bytes;
 }
 
+static void probe(uint8_t *host, size_t size)
+{
+    size_t first = LEAST_PAGE - (uintptr_t)host % LEAST_PAGE;
+
+    __atomic_fetch_or(host, 0, __ATOMIC_SEQ_CST);
+    if (first < size)
+        __atomic_fetch_or(host + first, 0, __ATOMIC_SEQ_CST);
+}
+
+void cpu_probe(Cpu *cpu, uint64_t address, size_t size)
+{
+    probe(cpu_access(cpu, address, size, MEMORY_WRITE), size);
+}
+
 void cpu_store(Cpu *cpu, uint64_t address, const void *bytes, size_t size)
 {
-    enum { LEAST_PAGE = 4096 };
     uint8_t *host = cpu_access(cpu, address, size, MEMORY_WRITE);
-    size_t first = LEAST_PAGE - address % LEAST_PAGE;
 
-    if (first < size) {
-        __atomic_fetch_or(host, 0, __ATOMIC_SEQ_CST);
-        __atomic_fetch_or(host + first, 0, __ATOMIC_SEQ_CST);
-    }
+    if (address % LEAST_PAGE + size > LEAST_PAGE)
+        probe(host, size);
     if (size == 8)
         memcpy(host, bytes, 8);
     else if (size == 16)

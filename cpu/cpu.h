@@ -139,6 +139,8 @@ static inline uint64_t *cpu_bank(const Cpu *cpu)
 _Noreturn void cpu_trap(Cpu *cpu, uint32_t kind, uint64_t value);
 /* Where `size` bytes at a guest address are. Touching them may fault, which raises the guest's trap. */
 void *cpu_access(Cpu *cpu, uint64_t address, size_t size, unsigned access);
+/* Takes any fault that a store to at most two pages would, and changes nothing. */
+void cpu_probe(Cpu *cpu, uint64_t address, size_t size);
 /* Stores all of the bytes or, if one of their two pages faults, none. An aligned word is stored at once. */
 void cpu_store(Cpu *cpu, uint64_t address, const void *bytes, size_t size);
 /* After a jump to Cpu.guard, for which Cpu.trap was cleared: if the cause was a fault, makes that the trap. */

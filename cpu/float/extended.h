@@ -34,6 +34,7 @@ static inline Extended float80_read(const void *bytes)
     uint16_t sign_exponent;
 
     memcpy(&significand, bytes, 8);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST); /* a fault names the first byte that it can */
     memcpy(&sign_exponent, (const char *)bytes + 8, 2);
     return (Extended){le64toh(significand), le16toh(sign_exponent)};
 }

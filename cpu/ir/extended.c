@@ -280,7 +280,9 @@ ALWAYS_INLINE uint64_t run_store(Step *s)
         return 0;
     }
     /* Memory comes before the status, since it may fault. */
-    if (extended_in_memory(s->insn) && !(raised(s) & fatal & extended_unmasked(s->unit))) {
+    if (extended_in_memory(s->insn) && raised(s) & fatal & extended_unmasked(s->unit)) {
+        cpu_probe(s->cpu, s->value, extended_operand_size(s->insn));
+    } else if (extended_in_memory(s->insn)) {
         uint8_t bytes[EXTENDED_SIZE];
 
         float80_write(bytes, value);

@@ -1,20 +1,13 @@
 /* The x87, which is the IR's extended unit. While every exception is masked, a common instruction is one operation on
- * it. The rest go through a helper, which first delivers any exception that is pending. */
+ * it. The rest go through a helper, and those that wait first deliver any exception that is pending. */
 #include "cpu/x86/lift.h"
 #include "cpu/x86/x87.h"
-
-static bool waits(ExtendedOp op)
-{
-    return op != EXTENDED_GET_STATUS && op != EXTENDED_GET_CONTROL && op != EXTENDED_CLEAR;
-}
 
 static uint64_t execute(Cpu *cpu, uint64_t bits, uint64_t value, uint64_t unused)
 {
     ExtendedInsn insn = {.bits = (uint16_t)bits};
 
     (void)unused;
-    if (waits(insn.op))
-        x87_wait((X86Cpu *)cpu);
     return extended_execute(cpu, insn, extended_in_memory(insn) ? x86_wrap(cpu, value) : value);
 }
 
@@ -51,6 +44,7 @@ static ExtendedInsn row_insn(const X86Lift *s, unsigned operand)
 
 static void lift_on_memory(X86Lift *s, ExtendedFormat format)
 {
+    x86_lift_fwait(s);
     run(s, row_insn(s, format), x86_address(s, 0));
     note_instruction(s);
 }
@@ -72,6 +66,7 @@ void x86_lift_x87(X86Lift *s)
         insn.op = extended_reversed(insn.op);
         insn.to_operand = true;
     }
+    x86_lift_fwait(s);
 
     IrRef order = run(s, insn, IR_NONE);
     if (insn.op == EXTENDED_ORDER || insn.op == EXTENDED_ORDER_QUIET)
@@ -85,6 +80,7 @@ void x86_lift_x87_implicit(X86Lift *s)
     ExtendedInsn insn = row_insn(s, (unsigned)s->parameter >> 16);
 
     insn.to_operand = insn.pops == 1;
+    x86_lift_fwait(s);
     run(s, insn, IR_NONE);
     note_instruction(s);
 }
@@ -92,6 +88,8 @@ void x86_lift_x87_implicit(X86Lift *s)
 /* The row says which flags to test, and the lowest bit of the opcode negates. */
 void x86_lift_fcmov(X86Lift *s)
 {
+    x86_lift_fwait(s);
+
     IrRef holds = s->parameter == X86_PF
                       ? ir_cmp_imm(s->ir, COND_NE, ir_op_imm(s->ir, IR_AND, x86_status(s), X86_PF), 0)
                       : x86_condition(s, s->parameter == X86_CF   ? COND_LTU
