@@ -78,6 +78,7 @@ typedef struct {
     Active active[MAX_ACTIVE];
     unsigned active_count;
     uint64_t spills, freed_spills; /* the latter may still be read by the current operation */
+    Bindings between_regions;
     Arrangement arrangements[MAX_NODES];
 } Allocator;
 
@@ -85,6 +86,7 @@ enum { SPILLS = 64 };
 
 /* The host supplies these. A copy changes no condition flag, and no register but its target and a scratch one. */
 RegisterSet host_allocatable(const Guest *guest);
+extern const int host_pinned[MAX_PINNED];
 extern const int host_scratch[CLASSES]; /* never allocated */
 void host_copy(Emitter *emitter, Place to, Place from);
 
@@ -137,5 +139,7 @@ void edges_start(Allocator *a, const Program *program, Emitter *emitter, bool is
 void edge_enter(Allocator *a, unsigned label);
 /* A branch's target takes things as they are. */
 void edge_branch(Allocator *a, unsigned label);
+/* Puts the pinned slots in their registers and the rest in memory, and some values in other registers. */
+void edge_leave(Allocator *a, const int *registers, const IrRef *values, unsigned count);
 /* Moves the slots to where the label wants them, and returns how much of the debt must be paid on the way. */
 int edge_arrange(Allocator *a, unsigned label, bool closes_loop);

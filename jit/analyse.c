@@ -43,10 +43,17 @@ static unsigned add_slot(Program *program, IrSlot slot, IrType type)
 static bool number_slots(Program *program)
 {
     const Ir *ir = &program->ir;
+    const Guest *guest = program->graph.cpu->guest;
 
     program->slot_count = 0;
     while (program->slot_count < ir->bank_slots)
         add_slot(program, IR_BANKED + program->slot_count, IR_I64);
+    program->pinned_count = count_pinned(guest);
+    for (unsigned i = 0; i < program->pinned_count; i++) {
+        IrSlot slot = guest->busiest_slots[i];
+
+        program->pinned[i] = (uint8_t)(slot & IR_BANKED ? slot - IR_BANKED : add_slot(program, slot, IR_I64));
+    }
     for (unsigned ref = 1; ref < ir->count; ref++) {
         const IrOp *op = &ir->ops[ref];
 
@@ -162,6 +169,8 @@ static void sweep_distances(Program *program)
         } else if (ir_properties[op->code] & IR_LAST || op->code == IR_HELPER) {
             for (unsigned slot = 0; slot < program->slot_count; slot++)
                 wanted[slot] = position + FAR;
+            for (unsigned i = 0; i < program->pinned_count && op->code != IR_HELPER && op->code != IR_LEAVE; i++)
+                wanted[program->pinned[i]] = position;
         }
     }
 }

@@ -13,6 +13,12 @@ void edges_start(Allocator *a, const Program *program, Emitter *emitter, bool is
     a->emitter = emitter;
     a->allocatable = host_allocatable(program->graph.cpu->guest);
     a->overflowed = false;
+    a->between_regions.in_register = a->between_regions.constant = 0;
+    for (unsigned i = 0; i < program->pinned_count; i++) {
+        a->between_regions.in_register |= slot_bit(program->pinned[i]);
+        a->between_regions.registers[program->pinned[i]] = (int8_t)host_pinned[i];
+    }
+    a->between_regions.dirty = a->between_regions.in_register;
     for (unsigned i = ENTRY_NODE; i < program->graph.node_count; i++) {
         if (!program->labels[i].is_reached)
             continue;
@@ -30,6 +36,8 @@ static void find_goal(Allocator *a)
     while (!(ir_properties[op->code] & IR_LAST))
         op++;
     a->goal = op->code == IR_GOTO && a->arrangements[op->aux].is_decided ? &a->arrangements[op->aux].bindings : NULL;
+    if (op->code != IR_GOTO)
+        a->goal = &a->between_regions;
     /* Failing that, a slot that keeps its register is the likeliest to be where a later label wants it. */
     if (!a->goal)
         a->goal = &a->arrangements[a->program->ir.ops[a->ref].aux].bindings;
@@ -49,8 +57,10 @@ void edge_enter(Allocator *a, unsigned label)
 {
     Arrangement *arrangement = &a->arrangements[label];
 
-    if (!arrangement->is_decided) /* it is entered from outside */
+    if (!arrangement->is_decided) { /* it is entered from outside */
         clear(arrangement, 0);
+        bindings_copy(&arrangement->bindings, &a->between_regions);
+    }
     alloc_adopt(a, &arrangement->bindings);
     a->debt = arrangement->debt;
     for (unsigned slot = 0; slot < a->program->slot_count; slot++)
@@ -202,17 +212,16 @@ static void decide(Allocator *a, unsigned index)
 /* Performs all the moves between registers at once, breaking cycles with a scratch register. */
 static void shuffle(Allocator *a, int8_t *sources)
 {
-    for (;;) {
-        RegisterSet waiting = 0, read = 0;
+    RegisterSet waiting = 0;
 
-        for (int reg = 0; reg < HOST_REGISTERS; reg++) {
-            if (sources[reg] != NO_REGISTER && sources[reg] != reg) {
-                waiting |= 1ULL << reg;
-                read |= 1ULL << sources[reg];
-            }
-        }
-        if (!waiting)
-            return;
+    for (int reg = 0; reg < HOST_REGISTERS; reg++)
+        waiting |= (RegisterSet)(sources[reg] != NO_REGISTER && sources[reg] != reg) << reg;
+    while (waiting) {
+        RegisterSet read = 0;
+        int other;
+
+        FOR_EACH_BIT (other, waiting)
+            read |= 1ULL << sources[other];
 
         int reg = __builtin_ctzll(waiting & ~read ? waiting & ~read : waiting);
         IrType type = (const IrType[CLASSES]){IR_I64, IR_V256}[reg / CLASS_SIZE];
@@ -220,22 +229,21 @@ static void shuffle(Allocator *a, int8_t *sources)
             int scratch = host_scratch[class_of(type)];
 
             host_copy(a->emitter, register_place(scratch, type), register_place(reg, type));
-            for (int other = 0; other < HOST_REGISTERS; other++)
+            FOR_EACH_BIT (other, waiting)
                 sources[other] = (int8_t)(sources[other] == reg ? scratch : sources[other]);
         }
         host_copy(a->emitter, register_place(reg, type), register_place(sources[reg], type));
-        sources[reg] = NO_REGISTER;
+        waiting &= ~(1ULL << reg);
     }
 }
 
-static void conform(Allocator *a, const Label *label, const Bindings *to)
+/* `sources` may already hold other moves. */
+static void conform(Allocator *a, SlotSet needed, const Bindings *to, int8_t *sources)
 {
-    int8_t sources[HOST_REGISTERS];
     RegisterSet filled = 0;
     unsigned slot;
 
-    alloc_write_back(a, needed_at(a, label) & ~to->dirty);
-    memset(sources, NO_REGISTER, sizeof sources);
+    alloc_write_back(a, needed & ~to->dirty);
     FOR_EACH_SLOT (slot, to->in_register & a->now.in_register) {
         sources[to->registers[slot]] = a->now.registers[slot];
         filled |= 1ULL << to->registers[slot];
@@ -251,9 +259,27 @@ static void conform(Allocator *a, const Label *label, const Bindings *to)
     alloc_adopt(a, to);
 }
 
+void edge_leave(Allocator *a, const int *registers, const IrRef *values, unsigned count)
+{
+    int8_t sources[HOST_REGISTERS];
+    Place places[3];
+
+    memset(sources, NO_REGISTER, sizeof sources);
+    for (unsigned i = 0; i < count; i++) {
+        places[i] = alloc_peek(a, values[i]);
+        if (places[i].kind == IN_REGISTER)
+            sources[registers[i]] = (int8_t)places[i].index;
+    }
+    conform(a, ALL_SLOTS, &a->between_regions, sources);
+    for (unsigned i = 0; i < count; i++)
+        if (places[i].kind != IN_REGISTER && places[i].kind != IN_NOTHING)
+            host_copy(a->emitter, register_place(registers[i], IR_I64), places[i]);
+}
+
 int edge_arrange(Allocator *a, unsigned label, bool closes_loop)
 {
     Arrangement *arrangement = &a->arrangements[label];
+    int8_t sources[HOST_REGISTERS];
     int debt = a->debt;
 
     if (closes_loop && a->is_rehearsal && !arrangement->is_rehearsed) {
@@ -263,7 +289,8 @@ int edge_arrange(Allocator *a, unsigned label, bool closes_loop)
     }
     if (!arrangement->is_decided)
         decide(a, label);
-    conform(a, &a->program->labels[label], &arrangement->bindings);
+    memset(sources, NO_REGISTER, sizeof sources);
+    conform(a, needed_at(a, &a->program->labels[label]), &arrangement->bindings, sources);
     a->debt = arrangement->debt;
     return debt - arrangement->debt;
 }

@@ -6,7 +6,7 @@
 
 #include "jit/graph.h"
 
-enum { MAX_SLOTS = 128, MAX_FACTS = 48, MAX_STORED = 12, MAX_OPERANDS = 6 };
+enum { MAX_SLOTS = 128, MAX_FACTS = 48, MAX_STORED = 12, MAX_PINNED = 8, MAX_OPERANDS = 6 };
 
 /* The slots that a region uses are numbered from 0, the banked ones first. */
 typedef unsigned __int128 SlotSet;
@@ -79,11 +79,22 @@ typedef struct {
     Label labels[MAX_NODES];
     SlotInfo slots[MAX_SLOTS];
     unsigned slot_count;
+    uint8_t pinned[MAX_PINNED]; /* the slots that stay in registers between regions */
+    unsigned pinned_count;
     bool has_loops;
     Stored stored[MAX_STORED];
     unsigned stored_count;
     OpInfo info[IR_CAPACITY];
 } Program;
+
+static inline unsigned count_pinned(const Guest *guest)
+{
+    unsigned count = 0;
+
+    while (count < MAX_PINNED && guest->busiest_slots[count])
+        count++;
+    return count;
+}
 
 /* Each fails if the region is too large. */
 bool program_optimise(Program *program);

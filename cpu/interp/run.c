@@ -185,19 +185,21 @@ static void access_wide(Cpu *cpu, const Step *step)
     set_wide(cpu, step, &value);
 }
 
-/* Cold code is seldom in the host's cache. A block's steps mostly lie just after it. */
+/* Cold code is seldom in the host's cache. A block's steps mostly lie just after it. Fetching from address 0 is slow.
+ */
+static ALWAYS_INLINE void fetch_ahead(const Block *block, const Block *otherwise)
+{
+    enum { LINE = 64, LINES = 4 };
+
+#pragma GCC unroll 4
+    for (size_t line = 0; line < LINES; line++)
+        __builtin_prefetch((const char *)(block ? block : otherwise) + line * LINE);
+}
+
 static ALWAYS_INLINE const Step *begin_block(Workspace *space, const Block *block)
 {
-    enum { LINE = 64, LINES_AHEAD = 4 };
-
-    for (int exit = 0; exit < 2; exit++) {
-        const char *next = (const char *)RELAXED(block->next[exit]);
-
-        next = next ? next : (const char *)block;
-#pragma GCC unroll 4
-        for (int line = 0; line < LINES_AHEAD; line++)
-            __builtin_prefetch(next + (size_t)line * LINE);
-    }
+    fetch_ahead(RELAXED(block->next[BLOCK_ONWARD]), block);
+    fetch_ahead(RELAXED(block->next[BLOCK_BRANCH]), block);
     space->block = block;
     return block->steps->steps;
 }
@@ -351,6 +353,9 @@ SLIDE:
     }
     cpu->bank += (uint64_t)(8 * (int64_t)(int32_t)step->aux);
     load_bank(cpu);
+    NEXT;
+CALLING: /* fetches the block to which it will probably return */
+    fetch_ahead(RELAXED(recent[step->aux]), block);
     NEXT;
 TRAP_IF:
     if (A) {

@@ -231,13 +231,16 @@ static const CpuModel v9_models[] = {
     {NULL, 0},
 };
 
+static const uint32_t busiest_slots[] = {IR_BANKED + SPARC_SP - SPARC_O0, IR_BANKED, 0}; /* and %o0 */
+
 #define SPARC_GUEST(guest_name, bits, version)                                                                       \
     {                                                                                                                \
         .name = (guest_name), .cpu_size = sizeof(SparcCpu), .address_bits = (bits), .big_endian = true,              \
         .bank_slots = SPARC_BANK_SLOTS, .float_policy = {FLOAT_NAN_SECOND, true, false}, .models = version##_models, \
         .registers = version##_registers, .register_count = sizeof version##_registers / sizeof(GuestRegister),      \
-        .reset = reset, .lift = sparc_lift, .read_register = read_register, .write_register = write_register,        \
-        .disassemble = disassemble, .describe_trap = describe_trap, .backtrace = sparc_backtrace,                    \
+        .busiest_slots = busiest_slots, .reset = reset, .lift = sparc_lift, .read_register = read_register,          \
+        .write_register = write_register, .disassemble = disassemble, .describe_trap = describe_trap,                \
+        .backtrace = sparc_backtrace,                                                                                \
     }
 
 const Guest sparc_guest = SPARC_GUEST("sparc", 32, v8);

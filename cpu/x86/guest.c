@@ -165,14 +165,19 @@ static const CpuModel models_32[] = {
 };
 static const CpuModel models_64[] = {{"max", ALL}, {"x86-64-v1", V1}, {"x86-64-v2", V2}, {"x86-64-v3", V3}, {NULL, 0}};
 
+#define GENERAL(name) (uint32_t) offsetof(X86Cpu, r[X86_##name])
+
+static const uint32_t busiest_slots[] = {
+    GENERAL(RSP), GENERAL(RAX), GENERAL(RBX), GENERAL(RDI), GENERAL(RSI), GENERAL(RBP), GENERAL(RDX), GENERAL(RCX), 0};
+
 #define X86_GUEST(guest_name, bits)                                                                              \
     {                                                                                                            \
         .name = (guest_name), .cpu_size = sizeof(X86Cpu), .address_bits = (bits),                                \
         .extended_unit = offsetof(X86Cpu, x87), .float_policy = {FLOAT_NAN_FIRST, false, true},                  \
         .models = models_##bits, .registers = x86_registers_##bits, .register_count = X86_REGISTER_COUNT_##bits, \
-        .reset = reset, .normalise = normalise, .lift = x86_lift, .read_register = x86_read_register,            \
-        .write_register = x86_write_register, .disassemble = disassemble, .describe_trap = describe_trap,        \
-        .backtrace = backtrace,                                                                                  \
+        .busiest_slots = busiest_slots, .reset = reset, .normalise = normalise, .lift = x86_lift,                \
+        .read_register = x86_read_register, .write_register = x86_write_register, .disassemble = disassemble,    \
+        .describe_trap = describe_trap, .backtrace = backtrace,                                                  \
     }
 
 const Guest i386_guest = X86_GUEST("i386", 32);

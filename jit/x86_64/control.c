@@ -24,10 +24,10 @@ void emit_poll(Emitter *e, JitSite site)
 static void check_pc(Emitter *e, uint64_t pc, const uint8_t *otherwise)
 {
     if (e->cpu->guest->address_bits == 32 || fits_32(pc)) {
-        ASM(&e->as, CMP, sized(RAX, e->cpu->guest->address_bits / 8), imm((int32_t)pc));
+        ASM(&e->as, CMP, sized(RDX, e->cpu->guest->address_bits / 8), imm((int32_t)pc));
     } else {
-        ASM(&e->as, MOV, whole(RDX), imm((int64_t)pc));
-        ASM(&e->as, CMP, whole(RAX), whole(RDX));
+        ASM(&e->as, MOV, whole(RAX), imm((int64_t)pc));
+        ASM(&e->as, CMP, whole(RDX), whole(RAX));
     }
     assemble_jump(&e->as, CC_NE, otherwise);
 }
@@ -154,6 +154,7 @@ static void emit_direct(Emitter *e, const IrOp *op, Location target)
 {
     JitLink *link = &e->output->links[e->output->link_count++];
 
+    edge_leave(&e->a, NULL, NULL, 0);
     pay(e, e->a.debt);
     assemble_make_patchable(&e->as);
     *link = (JitLink){target, .jump = op->code == IR_CALL ? assemble_call(&e->as, NULL)
@@ -166,14 +167,11 @@ static void emit_computed(Emitter *e, const IrOp *op)
     Assembler *as = &e->as;
     Place mode = alloc_peek(&e->a, op->args[2]);
 
-    if (op->args[1])
-        host_copy(e, register_place(RAX, IR_I64), alloc_peek(&e->a, op->args[1]));
-    if (op->args[1])
-        ASM(as, MOV, CPU_FIELD(at.pending, 8), whole(RAX));
-    emit_move(e, RAX, alloc_peek(&e->a, op->args[0]), 8);
-    emit_move(e, RCX, mode, 4);
-    if (op->args[1])
+    edge_leave(&e->a, (const int[]){RDX, RSI, RCX}, op->args, 3);
+    if (op->args[1]) {
+        ASM(as, MOV, CPU_FIELD(at.pending, 8), whole(RSI));
         ASM(as, OR, sized(RCX, 4), imm(MODE_PENDING));
+    }
     pay(e, e->a.debt);
     if (op->args[1]) {
         assemble_jump(as, CC_ALWAYS, e->routines.miss_pending);
@@ -181,7 +179,7 @@ static void emit_computed(Emitter *e, const IrOp *op)
         ASM_BARE(as, RET);
     } else {
         emit_look_up(as, mode.kind == IN_CONSTANT ? &mode.constant : NULL);
-        ASM_AS(as, op->code == IR_CALL ? ZYDIS_MNEMONIC_CALL : ZYDIS_MNEMONIC_JMP, whole(RDX));
+        ASM_AS(as, op->code == IR_CALL ? ZYDIS_MNEMONIC_CALL : ZYDIS_MNEMONIC_JMP, whole(RAX));
     }
 }
 
@@ -189,7 +187,6 @@ static void emit_exit(Emitter *e, const IrOp *op)
 {
     Location target;
 
-    alloc_write_back(&e->a, ALL_SLOTS);
     if (op->code != IR_RETURN && ir_jump_target(e->ir->ops, op, &target))
         emit_direct(e, op, target);
     else

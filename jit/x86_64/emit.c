@@ -3,6 +3,7 @@
 
 #include "jit/x86_64/emitter.h"
 
+const int host_pinned[MAX_PINNED] = {RBX, R12, R13, R8, R9, R10, R11, RDI};
 const int host_scratch[CLASSES] = {RAX, XMM15};
 
 RegisterSet host_allocatable(const Guest *guest)
@@ -33,10 +34,7 @@ X86Operand operand_at(const Emitter *e, Place place, unsigned size)
     switch (place.kind) {
     case IN_REGISTER: return sized(place.index, size);
     case IN_SPILL: return FRAME_WORD(spills, 4 * place.index, size);
-    case IN_SLOT:
-        if (place.index < e->ir->bank_slots)
-            return mem(BANK, 8 * (int64_t)place.index - 4 * (int64_t)e->ir->bank_slots, size);
-        return mem(STATE, (int64_t)e->program->slots[place.index].slot - (int64_t)sizeof(Cpu), size);
+    case IN_SLOT: return slot_operand(e->cpu->guest, e->program->slots[place.index].slot, size);
     default: return imm(size == 8 ? (int64_t)place.constant : (int64_t)sign_extend(place.constant, 8 * size));
     }
 }

@@ -2,8 +2,9 @@
  *
  * rbp points just past the Cpu, r14 at the bank if the guest has one, r15 is what is left of the budget, and rax and
  * xmm15 are scratch. The host's stack holds only return addresses: a guest's call is a host call, whose way back checks
- * that the guest really returned there. A computed jump or a return has its pc in rax and its mode in ecx. An entry
- * finds in the sign flag whether the budget is spent. */
+ * that the guest really returned there. A computed jump or a return has its pc in rdx and its mode in ecx. An entry
+ * finds in the sign flag whether the budget is spent. Between regions the guest's busiest slots are in the registers of
+ * host_pinned. */
 #pragma once
 
 #include "cpu/ir/evaluate.h"
@@ -39,6 +40,13 @@ static inline Frame *frame_of(Cpu *cpu)
     return (Frame *)((char *)cpu + FRAME_OFFSET);
 }
 
+static inline X86Operand slot_operand(const Guest *guest, IrSlot slot, unsigned size)
+{
+    if (slot & IR_BANKED)
+        return mem(BANK, 8 * (int64_t)(slot - IR_BANKED) - 4 * (int64_t)guest->bank_slots, size);
+    return mem(STATE, (int64_t)slot - (int64_t)sizeof(Cpu), size);
+}
+
 #define CPU_FIELD(field, size) mem(STATE, (int64_t)offsetof(Cpu, field) - (int64_t)sizeof(Cpu), size)
 #define FRAME_WORD(field, index, size) \
     mem(STATE, (int64_t)(FRAME_OFFSET + offsetof(Frame, field) + 8 * (size_t)(index)) - (int64_t)sizeof(Cpu), size)
@@ -53,9 +61,9 @@ typedef struct {
 
 /* Code that all regions share. */
 typedef struct {
-    const uint8_t *miss;                 /* returns to the run loop, at rax and ecx */
+    const uint8_t *miss;                 /* returns to the run loop, at rdx and ecx */
     const uint8_t *miss_pending;         /* the same, with Cpu.at.pending already written */
-    const uint8_t *look_up;              /* jumps to rax and ecx */
+    const uint8_t *look_up;              /* jumps to rdx and ecx */
     const uint8_t *stop;                 /* called from a site */
     const uint8_t *stop_at_fault;        /* the same, with stop_address already written */
     const uint8_t *poll;                 /* called from a site whose budget is spent; returns if it got more */
@@ -146,7 +154,7 @@ struct Emitter {
 void emit_routines(Assembler *as, Routines *routines, const Guest *guest);
 /* Saves a register in the frame, or brings it back. */
 void emit_keep(Assembler *as, int reg, bool saving);
-/* Finds the code for rax and ecx, and leaves its address in rdx. `mode` is NULL unless it is constant. */
+/* Finds the code for rdx and ecx, and leaves its address in rax. `mode` is NULL unless it is constant. */
 void emit_look_up(Assembler *as, const uint64_t *mode);
 
 /* emit.c */

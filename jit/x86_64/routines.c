@@ -38,15 +38,15 @@ void emit_look_up(Assembler *as, const uint64_t *mode)
 
     /* location_hash, times the size of an entry. */
     if (mode) {
-        ASM(as, LEA, sized(RDX, 4), mem(RAX, 4 * (int64_t)location_hash(0, *mode), 8));
+        ASM(as, LEA, sized(RAX, 4), mem(RDX, 4 * (int64_t)location_hash(0, *mode), 8));
     } else {
-        ASM(as, IMUL, sized(RDX, 4), sized(RCX, 4), imm(4L * LOCATION_MODE_STRIDE));
-        ASM(as, ADD, sized(RDX, 4), sized(RAX, 4));
+        ASM(as, IMUL, sized(RAX, 4), sized(RCX, 4), imm(4L * LOCATION_MODE_STRIDE));
+        ASM(as, ADD, sized(RAX, 4), sized(RDX, 4));
     }
-    ASM(as, AND, sized(RDX, 4), imm(table_size - 4));
+    ASM(as, AND, sized(RAX, 4), imm(table_size - 4));
     ASM(as, LEA, whole(RSI), in_cache(as->space->code, 8));
-    ASM(as, MOV, sized(RDX, 4), indexed(RSI, RDX, 1, -table_size, 4));
-    ASM(as, ADD, whole(RDX), whole(RSI));
+    ASM(as, MOV, sized(RAX, 4), indexed(RSI, RAX, 1, -table_size, 4));
+    ASM(as, ADD, whole(RAX), whole(RSI));
 }
 
 void emit_keep(Assembler *as, int reg, bool saving)
@@ -80,7 +80,9 @@ static const uint8_t *emit_exits(Assembler *as, Routines *routines)
     routines->miss = as->next;
     ASM(as, MOV, CPU_FIELD(at.pending, 8), imm(0));
     routines->miss_pending = as->next;
-    ASM(as, MOV, CPU_FIELD(at.pc, 8), whole(RAX));
+    ASM(as, MOV, CPU_FIELD(at.pc, 8), whole(RDX));
+    for (unsigned i = 0; i < count_pinned(routines->guest); i++)
+        ASM(as, MOV, slot_operand(routines->guest, routines->guest->busiest_slots[i], 8), whole(host_pinned[i]));
     ASM(as, MOV, CPU_FIELD(at.mode, 8), whole(RCX));
     ASM(as, MOV, FRAME(stop_address), imm(0));
 
@@ -141,7 +143,7 @@ static void emit_polls(Assembler *as, Routines *routines)
     assemble_align(as, 16);
     routines->look_up = as->next;
     emit_look_up(as, NULL);
-    ASM(as, JMP, whole(RDX));
+    ASM(as, JMP, whole(RAX));
 }
 
 static void emit_call_c(Assembler *as, Routines *routines)
@@ -186,6 +188,8 @@ static void emit_enter(Assembler *as, Routines *routines)
     emit_load_bank(as);
     ASM(as, MOV, whole(BUDGET), whole(RDX));
     ASM(as, MOV, FRAME(entry_stack), whole(RSP));
+    for (unsigned i = 0; i < count_pinned(routines->guest); i++)
+        ASM(as, MOV, whole(host_pinned[i]), slot_operand(routines->guest, routines->guest->busiest_slots[i], 8));
     ASM(as, TEST, whole(BUDGET), whole(BUDGET));
     ASM(as, CALL, whole(RSI));
 
