@@ -134,7 +134,8 @@ static void two_faults(const Outcome *outcome, const Step *step)
     if (!step->access_count)
         return;
 
-    if (step->access_count > 1 || step->accesses->size > 32)
+    bool is_in_parts = step->accesses->size > 32 || step->accesses->size & (step->accesses->size - 1);
+    if (step->access_count > 1 || (is_in_parts && !both_raise(outcome, FAULT_PF)))
         either_fault(outcome, step);
     /* A misaligned operand that is not canonical either. */
     if (outcome->want->state.fault == FAULT_SS && outcome->got->state.fault == FAULT_GP && step->accesses->size >= 16 &&
