@@ -17,7 +17,7 @@ static inline unsigned x86_width(const X86Lift *s)
 
 static inline uint64_t x86_mask(unsigned bits)
 {
-    return UINT64_MAX >> (64 - bits);
+    return UINT64_MAX >> (64 - bits) % 64;
 }
 
 /* Arithmetic narrower than 32 bits is done in 32, and leaves anything above the result. */

@@ -34,7 +34,6 @@ void x86_lift(Lifter *lifter);
 /* Ends the block with a trap of this instruction. */
 void x86_trap(X86Lift *s, X86Trap kind, uint64_t value);
 void x86_trap_if(X86Lift *s, IrRef condition, X86Trap kind);
-void x86_lift_undefined(X86Lift *s);
 /* Ends the block with an IR_JUMP, IR_CALL or IR_RETURN. */
 void x86_jump(X86Lift *s, IrCode code, IrRef target);
 /* Ends the block: if the condition holds, at `target` in `mode`, and otherwise at the next instruction. */

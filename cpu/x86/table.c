@@ -10,7 +10,9 @@ const X86Row x86_rows[ZYDIS_MNEMONIC_MAX_VALUE + 1] = {
 
 bool x86_is_implemented(ZydisMnemonic mnemonic)
 {
-    return x86_rows[mnemonic].routine && x86_rows[mnemonic].routine != x86_lift_privileged;
+    const X86Row *row = &x86_rows[mnemonic];
+
+    return row->routine && row->routine != x86_lift_privileged && row->routine != x86_lift_undefined;
 }
 
 static uint64_t features_of_set(ZydisISASet set)

@@ -18,7 +18,7 @@ static void add_to_pair(void)
     uintptr_t low = 0, high = 0;
     _Bool done;
 
-    do {
+    for (;;) {
 #ifdef __x86_64__
 #define EXCHANGE_PAIR "lock cmpxchg16b %1"
 #else
@@ -27,7 +27,9 @@ static void add_to_pair(void)
         __asm__ volatile(EXCHANGE_PAIR
                          : "=@ccz"(done), "+m"(shared.pair), "+a"(low), "+d"(high)
                          : "b"(low + 1), "c"(high + 2));
-    } while (!done);
+        if (done)
+            return;
+    }
 }
 
 static void use_spin_locks(void)
