@@ -24,6 +24,8 @@ add_library(libtercet STATIC ${library_sources})
 set_target_properties(libtercet PROPERTIES OUTPUT_NAME tercet)
 target_include_directories(libtercet PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(libtercet PUBLIC PkgConfig::ELF ${ZYDIS} Threads::Threads)
+# Pairing two words into a vector stalls on the stores that have just written them.
+set_source_files_properties(cpu/ir/extended.c PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(tercet ${command_sources})

@@ -4,7 +4,6 @@
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
-enum { PRECISION_SHIFT = 8, ROUNDING_SHIFT = 10 };
 enum { BEFORE_RESULT = EXTENDED_INVALID | EXTENDED_DENORMAL | EXTENDED_DIVIDE_BY_ZERO };
 enum { EMPTY_STACK = EXTENDED_INVALID | EXTENDED_STACK_FAULT, FULL_STACK = EMPTY_STACK | EXTENDED_C1 };
 
@@ -33,17 +32,14 @@ typedef struct {
 
 static const uint8_t status_of_flags[FLOAT_IEEE_FLAGS + 1] = {STATUS_16(0), STATUS_16(16)};
 
-ALWAYS_INLINE FloatEnv environment(const ExtendedUnit *unit)
-{
-    static const uint8_t roundings[] = {FLOAT_NEAREST, FLOAT_DOWN, FLOAT_UP, FLOAT_TO_ZERO};
-    static const uint8_t spare_bits[] = {64 - 24, 0, 64 - 53, 0};
+#define ENVIRONMENT(mode, precision)                                                          \
+    {                                                                                         \
+        .rounding = FLOAT_##mode, .policy = {FLOAT_NAN_FIRST}, .spare_bits = 64 - (precision) \
+    }
+#define PRECISIONS(mode) ENVIRONMENT(mode, 24), ENVIRONMENT(mode, 64), ENVIRONMENT(mode, 53), ENVIRONMENT(mode, 64)
 
-    return (FloatEnv){.rounding = roundings[unit->control >> ROUNDING_SHIFT & 3],
-                      .policy = {.nan_rule = FLOAT_NAN_FIRST},
-                      .wraps = (unit->control & EXTENDED_OVERFLOW ? 0 : FLOAT_OVERFLOW) |
-                               (unit->control & EXTENDED_UNDERFLOW ? 0 : FLOAT_UNDERFLOW),
-                      .spare_bits = spare_bits[unit->control >> PRECISION_SHIFT & 3]};
-}
+/* By the control word's rounding and precision. */
+static const FloatEnv environments[16] = {PRECISIONS(NEAREST), PRECISIONS(DOWN), PRECISIONS(UP), PRECISIONS(TO_ZERO)};
 
 ALWAYS_INLINE bool is_valid(const ExtendedUnit *unit, unsigned depth)
 {
@@ -390,8 +386,11 @@ uint64_t extended_execute(Cpu *cpu, ExtendedInsn insn, uint64_t value)
 #include "cpu/ir/extended.def"
 #undef EXTENDED
     };
-    Step s = {cpu, extended_unit(cpu), insn, value, .env = environment(extended_unit(cpu))};
+    ExtendedUnit *unit = extended_unit(cpu);
+    Step s = {cpu, unit, insn, value, .env = environments[unit->control >> 8 & 15]};
 
+    s.env.wraps = (unit->control & EXTENDED_OVERFLOW ? 0 : FLOAT_OVERFLOW) |
+                  (unit->control & EXTENDED_UNDERFLOW ? 0 : FLOAT_UNDERFLOW);
     switch (kinds[insn.op]) {
     case BINARY:
     case REVERSED: return run_binary(&s, kinds[insn.op] == REVERSED);

@@ -42,7 +42,7 @@ void x86_lift_vmaskmov(X86Lift *s)
 
 static uint64_t maskmovq(Cpu *cpu, uint64_t address, uint64_t data, uint64_t mask)
 {
-    const X86Extended *st = ((X86Cpu *)cpu)->st;
+    const Extended *st = ((X86Cpu *)cpu)->x87.registers;
 
     cpu_store_masked(cpu, (MaskedAccess){address, (const uint8_t *)&st[mask].significand, 8, 1},
                      (const uint8_t *)&st[data].significand);

@@ -14,7 +14,7 @@ static bool is_general(const ZydisDecodedOperand *op)
 
 static IrSlot mmx_slot(ZydisRegister reg)
 {
-    return X86_SLOT(st) + (IrSlot)sizeof(X86Extended) * x86_vector_number(reg);
+    return X86_SLOT(x87.registers) + (IrSlot)sizeof(Extended) * x86_vector_number(reg);
 }
 
 static IrSlot vector_slot(unsigned number)

@@ -94,8 +94,6 @@ typedef union {
 
 enum { X86_FEW_VECTORS = 4 };
 
-typedef Extended X86Extended;
-
 /* The most used fields come first, where the host reaches them with short offsets. In 32-bit mode the upper half of
  * each general register is zero. */
 typedef struct {
@@ -107,10 +105,7 @@ typedef struct {
 
     /* The x87: see x87.h. An MMX register is the significand of a physical one. */
     uint64_t x87_instruction, x87_operand;
-    union {
-        ExtendedUnit x87;
-        Extended st[8];
-    };
+    ExtendedUnit x87;
 
     /* SSE and AVX. Cpu.float_env holds MXCSR's flags, rounding, FTZ and DAZ. */
     uint64_t simd_unmasked; /* the complement of its masks, in their places */

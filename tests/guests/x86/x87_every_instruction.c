@@ -27,7 +27,7 @@ enum { C0 = 0x100, C2 = 0x400, C3 = 0x4000 };
                      "; .att_syntax; fnstsw %1; fstpt %0; fninit"                \
                      : "=m"(top), "=m"(status)                                   \
                      : "m"((const float){2}), "m"((const float){8}), "a"(memory) \
-                     : "memory", "cc")
+                     : "memory", "cc", "st", "st(1)", "st(2)", "st(3)", "st(4)", "st(5)", "st(6)", "st(7)")
 
 static void check_stack(const char *what, long double want, unsigned depth)
 {
