@@ -37,11 +37,7 @@ Place alloc_binding(const Allocator *a, unsigned slot)
 
 RegisterSet alloc_occupied(const Allocator *a)
 {
-    RegisterSet occupied = 0;
-
-    for (int reg = 0; reg < HOST_REGISTERS; reg++)
-        occupied |= (RegisterSet)(a->slots_in[reg] || a->values_in[reg]) << reg;
-    return occupied;
+    return a->with_slots | a->with_values;
 }
 
 static void bind(Allocator *a, unsigned slot, int reg)
@@ -49,6 +45,7 @@ static void bind(Allocator *a, unsigned slot, int reg)
     a->now.in_register |= slot_bit(slot);
     a->now.registers[slot] = (int8_t)reg;
     a->slots_in[reg] |= slot_bit(slot);
+    a->with_slots |= 1ULL << reg;
 }
 
 static void unbind(Allocator *a, SlotSet slots)
@@ -56,7 +53,8 @@ static void unbind(Allocator *a, SlotSet slots)
     unsigned slot;
 
     FOR_EACH_SLOT (slot, slots & a->now.in_register)
-        a->slots_in[a->now.registers[slot]] &= ~slot_bit(slot);
+        if (!(a->slots_in[a->now.registers[slot]] &= ~slot_bit(slot)))
+            a->with_slots &= ~(1ULL << a->now.registers[slot]);
     a->now.in_register &= ~slots;
     a->now.constant &= ~slots;
     a->now.dirty &= ~slots;
@@ -74,9 +72,12 @@ void bindings_copy(Bindings *to, const Bindings *from)
 void alloc_adopt(Allocator *a, const Bindings *bindings)
 {
     unsigned slot;
+    int reg;
 
     bindings_copy(&a->now, bindings);
-    memset(a->slots_in, 0, sizeof a->slots_in);
+    FOR_EACH_BIT (reg, a->with_slots)
+        a->slots_in[reg] = 0;
+    a->with_slots = a->with_values = 0;
     memset(a->values_in, 0, sizeof a->values_in);
     a->active_count = 0;
     a->spills = a->freed_spills = 0;
@@ -103,6 +104,12 @@ static Active *find_active(const Allocator *a, IrRef value)
     return (Active *)&a->active[i];
 }
 
+static void hold(Allocator *a, int reg)
+{
+    a->values_in[reg]++;
+    a->with_values |= 1ULL << reg;
+}
+
 static Active *activate(Allocator *a, int reg, Place home)
 {
     if (a->active_count == MAX_ACTIVE) {
@@ -110,15 +117,15 @@ static Active *activate(Allocator *a, int reg, Place home)
         a->active_count--;
     }
     if (reg != NO_REGISTER)
-        a->values_in[reg]++;
+        hold(a, reg);
     a->active[a->active_count] = (Active){(IrRef)a->ref, current(a)->first_use, (int8_t)reg, home};
     return &a->active[a->active_count++];
 }
 
 static void deactivate(Allocator *a, Active *value)
 {
-    if (value->reg != NO_REGISTER)
-        a->values_in[value->reg]--;
+    if (value->reg != NO_REGISTER && --a->values_in[value->reg] == 0)
+        a->with_values &= ~(1ULL << value->reg);
     if (value->home.kind == IN_SPILL)
         a->freed_spills |= 1ULL << value->home.index;
     *value = a->active[--a->active_count];
@@ -150,6 +157,7 @@ static void evict(Allocator *a, int reg)
         value->reg = NO_REGISTER;
     }
     a->values_in[reg] = 0;
+    a->with_values &= ~(1ULL << reg);
 }
 
 static uint32_t slot_wanted(const Allocator *a, unsigned slot)
@@ -186,12 +194,7 @@ static int least_wanted(const Allocator *a, RegisterSet candidates)
 
 static RegisterSet free_registers(const Allocator *a, IrType type)
 {
-    RegisterSet unused = 0;
-    int reg;
-
-    FOR_EACH_BIT (reg, alloc_class(a, type) & ~a->locked)
-        unused |= (RegisterSet)(!a->slots_in[reg] && !a->values_in[reg]) << reg;
-    return unused;
+    return alloc_class(a, type) & ~(a->locked | a->with_slots | a->with_values);
 }
 
 /* The register in which the end of this run wants the slot. */
@@ -232,7 +235,7 @@ static void load(Allocator *a, Active *value)
         if (is_slot)
             bind(a, home.index, value->reg);
     }
-    a->values_in[value->reg]++;
+    hold(a, value->reg);
 }
 
 Place alloc_peek(const Allocator *a, IrRef value)
@@ -324,11 +327,9 @@ static RegisterSet result_goal(const Allocator *a)
 int alloc_result(Allocator *a, IrRef preferred_operand)
 {
     Place preferred = a->program->info[preferred_operand].is_fused ? (Place){0} : alloc_peek(a, preferred_operand);
-    RegisterSet operands = 0;
+    RegisterSet operands = a->locked & a->with_values;
     int reg;
 
-    FOR_EACH_BIT (reg, a->locked)
-        operands |= (RegisterSet)(a->values_in[reg] != 0) << reg;
     finish_operands(a);
 
     /* An operand's register is free again if nothing else holds it, but it must not be evicted. */

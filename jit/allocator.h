@@ -70,7 +70,7 @@ typedef struct {
     Bindings now;
     SlotSet slots_in[HOST_REGISTERS];
     uint8_t values_in[HOST_REGISTERS];
-    RegisterSet allocatable, locked;
+    RegisterSet with_slots, with_values, allocatable, locked;
     uint32_t wanted[MAX_SLOTS]; /* the position at which each bound slot is next wanted */
     const Bindings *goal;       /* those of the label at which this run ends, if they are decided */
     RegisterSet goal_registers;

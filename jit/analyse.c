@@ -7,7 +7,7 @@
 enum {
     WRITE_DELAY = 25,   /* a register kept for a slot that is next written only saves a store */
     SIDE_DELAY = 40,    /* for a path that is taken half the time */
-    DISTANCE_SWEEPS = 3 /* distances are only advice, so they need not settle */
+    DISTANCE_SWEEPS = 2 /* distances are only advice, so they need not settle */
 };
 
 unsigned program_find_slot(const Program *program, IrSlot slot, IrType type)
@@ -106,7 +106,7 @@ static void remove_dead_writes(Program *program)
 {
     Ir *ir = &program->ir;
 
-    while (sweep_liveness(program))
+    while (sweep_liveness(program) && program->goes_back)
         continue;
     for (unsigned ref = 1; ref < ir->count; ref++) {
         if (ir->ops[ref].code != IR_PUT)
@@ -284,7 +284,7 @@ bool program_analyse(Program *program)
     if (!number_slots(program))
         return false;
     remove_dead_writes(program);
-    for (int sweep = 0; sweep < DISTANCE_SWEEPS; sweep++)
+    for (int sweep = 0; sweep < (program->goes_back ? DISTANCE_SWEEPS : 1); sweep++)
         sweep_distances(program);
     find_fusions(program);
     fuse_masks(program);

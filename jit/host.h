@@ -7,10 +7,15 @@
 typedef struct {
     const uint8_t *code; /* starts with the host's shared routines, the first of which handles a missed jump */
     ptrdiff_t to_writable;
-    size_t used, size;
+    size_t used, size, huge; /* the last counts from the table */
     /* Just below the code: for each location_hash, the offset of the entry that computed jumps should try. */
     _Atomic uint32_t *table;
 } CodeSpace;
+
+/* A child of fork inherits neither view. */
+bool code_space_create(CodeSpace *space, size_t size);
+void code_space_destroy(const CodeSpace *space);
+void code_space_advance(CodeSpace *space, size_t used);
 
 /* A region's code and tables, before the cache copies them to where they will stay. */
 typedef struct {

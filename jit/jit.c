@@ -4,12 +4,11 @@
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "jit/host.h"
 #include "mem/arena.h"
 
-enum { TABLE_SIZE = LOCATION_HASHES * sizeof(uint32_t), SMALLEST_REGION = 64, MAX_CODE_SIZE = 1 << 30 };
+enum { SMALLEST_REGION = 64, MAX_CODE_SIZE = 1 << 30 };
 
 _Static_assert(MAX_REGION_INSTRUCTIONS + 64 < JIT_MARGIN, "no path through a region outruns the margin");
 
@@ -28,37 +27,11 @@ bool jit_is_available(void)
     return host_is_capable();
 }
 
-static void unmap_code(const CodeSpace *space)
-{
-    munmap(space->table, TABLE_SIZE + space->size);
-    munmap((void *)(space->code - TABLE_SIZE), TABLE_SIZE + space->size);
-}
-
-/* Remapping none of a shared mapping gives a second view of it. A child of fork inherits neither. */
-static bool map_code(CodeSpace *space, size_t size)
-{
-    size_t whole = TABLE_SIZE + size;
-    uint8_t *writable = mmap(NULL, whole, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    uint8_t *runnable = writable == MAP_FAILED ? MAP_FAILED : mremap(writable, 0, whole, MREMAP_MAYMOVE);
-
-    if (runnable == MAP_FAILED) {
-        if (writable != MAP_FAILED)
-            munmap(writable, whole);
-        return false;
-    }
-    *space = (CodeSpace){runnable + TABLE_SIZE, writable - runnable, 0, size, (_Atomic uint32_t *)writable};
-    if (mprotect(runnable, whole, PROT_READ | PROT_EXEC) == 0 && madvise(runnable, whole, MADV_DONTFORK) == 0 &&
-        madvise(writable, whole, MADV_DONTFORK) == 0)
-        return true;
-    unmap_code(space);
-    return false;
-}
-
 Jit *jit_create(const Guest *guest, size_t cache_size)
 {
     /* A region's tables are larger than its code. */
-    size_t code_size = (cache_size / 3 < MAX_CODE_SIZE ? cache_size / 3 : MAX_CODE_SIZE) & -(size_t)TABLE_SIZE;
-    size_t list_size = (code_size + TABLE_SIZE) / SMALLEST_REGION * sizeof(JitRegion *);
+    size_t code_size = cache_size / 3 < MAX_CODE_SIZE ? cache_size / 3 : MAX_CODE_SIZE;
+    size_t list_size = cache_size / SMALLEST_REGION * sizeof(JitRegion *);
     Arena arena;
 
     if (!arena_create(&arena, sizeof(Jit) + list_size + cache_size - code_size))
@@ -67,7 +40,7 @@ Jit *jit_create(const Guest *guest, size_t cache_size)
     Jit *jit = arena_take_sparse(&arena, sizeof *jit);
     jit->regions = arena_take_sparse(&arena, list_size);
     jit->arena = arena;
-    if (!map_code(&jit->space, code_size ? code_size : TABLE_SIZE)) {
+    if (!code_space_create(&jit->space, code_size)) {
         arena_destroy(&arena);
         return NULL;
     }
@@ -83,7 +56,7 @@ void jit_destroy(Jit *jit, bool is_inherited)
     Arena arena = jit->arena;
 
     if (!is_inherited)
-        unmap_code(&jit->space);
+        code_space_destroy(&jit->space);
     free(jit->emitter);
     arena_destroy(&arena);
 }
@@ -134,8 +107,8 @@ static JitRegion *keep_region(Jit *jit)
         host_place_link(&jit->space, &region->links[i]);
     for (unsigned i = 0; i < region->entry_count; i++)
         region->entries[i].region = region;
-    jit->space.used =
-        ((size_t)(out->code - jit->space.code) + out->size + SMALLEST_REGION - 1) & -(size_t)SMALLEST_REGION;
+    code_space_advance(&jit->space, ((size_t)(out->code - jit->space.code) + out->size + SMALLEST_REGION - 1) &
+                                        -(size_t)SMALLEST_REGION);
     jit->regions[jit->region_count] = region;
     jit->region_count++;
     return region;

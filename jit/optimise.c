@@ -42,7 +42,6 @@ static unsigned group_of(const Ir *ir, const IrKnown *known)
 
 static void take_facts(Label *label, const Ir *ir)
 {
-    label->is_reached = label->is_stale = true;
     for (const IrKnown *known = ir->known; known < &ir->known[ir->known_count]; known++) {
         Fact fact = {known->slot, group_of(ir, known), bits_of(ir, known)};
 
@@ -60,7 +59,10 @@ static void arrive(Program *program, unsigned index)
     unsigned kept = 0;
 
     if (!label->is_reached) {
-        take_facts(label, ir);
+        /* With no facts where paths meet, one pass is enough. */
+        if (program->graph.options->style != JIT_QUICK || program->graph.nodes[index].predecessors == 1)
+            take_facts(label, ir);
+        label->is_reached = label->is_stale = true;
         return;
     }
     for (unsigned i = label->fact_count; i--;)
@@ -195,6 +197,7 @@ static void add_run(Program *program, unsigned index)
             return;
         if (index != following || graph->nodes[index].predecessors > 1) {
             ir_emit(ir, (IrOp){.code = IR_GOTO, .aux = index, .imm = node->closes_loop});
+            program->goes_back |= program->labels[index].position < position;
             arrive(program, index);
             return;
         }
@@ -229,7 +232,7 @@ bool program_optimise(Program *program)
 {
     const Graph *graph = &program->graph;
 
-    program->has_loops = false;
+    program->has_loops = program->goes_back = false;
     for (unsigned i = 0; i < graph->order_count; i++) {
         Label *label = &program->labels[graph->order[i]];
 
@@ -248,7 +251,5 @@ bool program_optimise(Program *program)
         if (program->ir.full)
             break;
     }
-    if (!program->ir.full)
-        ir_remove_unused(&program->ir);
     return !program->ir.full;
 }

@@ -82,6 +82,7 @@ typedef struct {
     uint8_t pinned[MAX_PINNED]; /* the slots that stay in registers between regions */
     unsigned pinned_count;
     bool has_loops;
+    bool goes_back; /* to an earlier label, so that one backward sweep is not enough */
     Stored stored[MAX_STORED];
     unsigned stored_count;
     OpInfo info[IR_CAPACITY];

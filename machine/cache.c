@@ -116,8 +116,10 @@ static unsigned hash_of(const Location *at)
 
 static Node *existing_node(const Machine *machine, const Location *at)
 {
-    Node *node;
+    Node *node = node_of(machine->recent[recent_index(at)]);
 
+    if (node && location_equal(&node->block.at, at))
+        return node;
     HASH_FIND_BYHASHVALUE(hh, machine->nodes, at, sizeof *at, hash_of(at), node);
     return node;
 }
