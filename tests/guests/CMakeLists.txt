@@ -67,4 +67,9 @@ foreach(source IN LISTS sources)
     add_guest(${source} ${target} "${flags}")
   endforeach()
 endforeach()
+# A model without XSAVE has signal frames of another kind.
+foreach(target i386 x86_64)
+  add_test(NAME x86/signal_keeps_float_state.${target}.fxsave
+           COMMAND tercet run --cpu x86-64-v1 ${CMAKE_CURRENT_BINARY_DIR}/x86/signal_keeps_float_state.${target})
+endforeach()
 add_custom_target(guests ALL DEPENDS ${programs})
