@@ -13,10 +13,8 @@ static const struct {
     uint16_t machine;
     uint8_t class, data;
 } architectures[] = {
-    {"sparc", EM_SPARC, ELFCLASS32, ELFDATA2MSB},
-    {"sparc32plus", EM_SPARC32PLUS, ELFCLASS32, ELFDATA2MSB},
-    {"sparc64", EM_SPARCV9, ELFCLASS64, ELFDATA2MSB},
-    {"i386", EM_386, ELFCLASS32, ELFDATA2LSB},
+    {"sparc", EM_SPARC, ELFCLASS32, ELFDATA2MSB},     {"sparc32plus", EM_SPARC32PLUS, ELFCLASS32, ELFDATA2MSB},
+    {"sparc64", EM_SPARCV9, ELFCLASS64, ELFDATA2MSB}, {"i386", EM_386, ELFCLASS32, ELFDATA2LSB},
     {"x86_64", EM_X86_64, ELFCLASS64, ELFDATA2LSB},
 };
 
