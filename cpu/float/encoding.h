@@ -43,7 +43,7 @@ INLINE int bias(Format f)
 
 INLINE Word sign_bit(Format f, bool negative)
 {
-    return (Word)negative << (f.exponent_bits + f.fraction_bits);
+    return negative * bit(f.exponent_bits + f.fraction_bits);
 }
 
 INLINE Word infinity(Format f)

@@ -128,11 +128,16 @@ ALWAYS_INLINE bool are_numbers(Step *s, Extended a, Extended b)
     return numbers && !s->stack_fault;
 }
 
+ALWAYS_INLINE Extended not_a_number(Step *s, Extended a, Extended b)
+{
+    return s->stack_fault ? FLOAT80_INDEFINITE : float80_not_a_number(&s->env, a, b);
+}
+
 ALWAYS_INLINE Extended apply(Step *s, Float80Function *function, Extended a, Extended b)
 {
     if (__builtin_expect(are_numbers(s, a, b), true))
         return function(&s->env, a, b);
-    return s->stack_fault ? FLOAT80_INDEFINITE : float80_not_a_number(&s->env, a, b);
+    return not_a_number(s, a, b);
 }
 
 /* The exceptions so far, and C1. */
@@ -213,7 +218,7 @@ static uint64_t run_remainder(Step *s)
     if (are_numbers(s, a, b))
         result = float80_remainder(&s->env, a, b, s->insn.op == EXTENDED_REMAINDER_NEAREST);
     else
-        result.value = apply(s, NULL, a, b);
+        result.value = not_a_number(s, a, b);
     set_conditions(s->unit, EXTENDED_C2, 0);
     if (!report(s, BEFORE_RESULT))
         return 0;
