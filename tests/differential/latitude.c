@@ -93,6 +93,7 @@ static void wrapping_access(const Outcome *outcome, const Step *step)
     for (const Access *access = step->accesses; access < step->accesses + step->access_count; access++) {
         uint64_t offset = access_address(access, got) - access->segment_base;
         bool wraps = passes_end(offset, access->size, access->address_bits) ||
+                     passes_end(got->fault_address - access->segment_base, access->size, access->address_bits) ||
                      passes_end(got->fault_address, access->size, outcome->program->bits);
 
         if (wraps) {
@@ -141,10 +142,9 @@ static void two_faults(const Outcome *outcome, const Step *step)
     if (outcome->want->state.fault == FAULT_SS && outcome->got->state.fault == FAULT_GP && step->accesses->size >= 16 &&
         access_address(step->accesses, &outcome->got->state) % 16)
         ADOPT(outcome, fault);
-    /* An update that straddles the read-only page and the unmapped one. */
+    /* A store that straddles the read-only page and the unmapped one. */
     if (outcome->got->state.fault_address == unmapped &&
-        unmapped - outcome->want->state.fault_address < step->accesses->size &&
-        step->insn.operands[0].actions & ZYDIS_OPERAND_ACTION_MASK_READ)
+        unmapped - outcome->want->state.fault_address < step->accesses->size)
         ADOPT(outcome, fault_address);
 }
 
@@ -494,6 +494,17 @@ bool must_stand_alone(const Insn *insn, bool host_judges)
             return true;
     }
     return list_has(disruptive, ZydisMnemonicGetString(insn->in.mnemonic));
+}
+
+bool may_store_differently(const Outcome *outcome)
+{
+    const Step *stop = program_step_at(outcome->program, outcome->got->state.rip);
+
+    for (uint64_t left = stop ? rows_of(stop->insn.in.mnemonic) : 0; left; left &= left - 1)
+        if (latitudes[__builtin_ctzll(left)].grant == partial_access ||
+            latitudes[__builtin_ctzll(left)].grant == unselected_bytes)
+            return true;
+    return outcome->want->state.rip != outcome->got->state.rip;
 }
 
 bool samples_equal(const Sample *a, const Sample *b, Window window)

@@ -31,6 +31,8 @@ extern const Latitude latitudes[];
 
 /* Applies rows until the samples are the same, and says whether they are. It counts the row that settled it. */
 bool latitude_reconcile(const Outcome *outcome, bool between_engines, uint64_t uses[LATITUDE_CAPACITY]);
+/* Whether the two may differ outside the window too: one ran on where the other faulted, or stored a part. */
+bool may_store_differently(const Outcome *outcome);
 bool samples_equal(const Sample *a, const Sample *b, Window window);
 /* Whether an instruction must be kept out of sequences. */
 bool must_stand_alone(const Insn *insn, bool host_judges);

@@ -158,7 +158,7 @@ static void run_engines(Tester *tester, const Shared *shared)
 static void judge_by_host(Tester *tester, Shared *shared)
 {
     const char *problem = host_end_batch(&tester->host);
-    bool same_path = true;
+    bool same_stores = true;
 
     if (problem) {
         tester_print_case(tester, "The sandbox failed:");
@@ -169,12 +169,11 @@ static void judge_by_host(Tester *tester, Shared *shared)
         Outcome outcome = {&tester->program,        shared->window,    &shared->before[i],
                            &tester->interpreted[i], &shared->after[i], tester->data};
 
-        same_path &= outcome.want->state.rip == outcome.got->state.rip;
+        same_stores &= !may_store_differently(&outcome);
         if (!compare(tester, &outcome, false))
             return;
     }
-    /* Where one side was allowed to fault, the other ran on and may have stored more. */
-    if (same_path)
+    if (same_stores)
         compare_pages(tester, shared->window, shared->data, subject_data(&tester->engines.interp), false);
 }
 
