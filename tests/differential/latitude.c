@@ -62,6 +62,16 @@ static void x87_pointers(const Outcome *outcome, const Step *step)
         ADOPT(outcome, image.fip);
 }
 
+static void null_selector(const Outcome *outcome, const Step *step)
+{
+    const State *want = &outcome->want->state, *got = &outcome->got->state;
+
+    (void)step;
+    for (int i = 0; i < X86_SEGMENTS; i++)
+        if (!want->selectors[i] && got->selectors[i] <= 3)
+            ADOPT(outcome, selectors[i]);
+}
+
 static void pointer_width(const Outcome *outcome, const Step *step)
 {
     (void)step;
@@ -109,10 +119,10 @@ static bool faults_in_operand(const State *state, const Step *step)
     for (const Access *access = step->accesses; access < step->accesses + step->access_count; access++) {
         uint64_t address = access_address(access, state);
 
-        if (state->fault == FAULT_PF
-                ? state->fault_address - address < access->size && state->fault_address - DATA_ADDRESS >= WRITABLE_SIZE
-                : (state->fault == FAULT_GP || state->fault == FAULT_SS) &&
-                      !(x86_is_canonical(address) && x86_is_canonical(address + access->size - 1)))
+        if (state->fault == FAULT_PF ? (uint32_t)(state->fault_address - address) < access->size &&
+                                           state->fault_address - DATA_ADDRESS >= WRITABLE_SIZE
+                                     : (state->fault == FAULT_GP || state->fault == FAULT_SS) &&
+                                           !(x86_is_canonical(address) && x86_is_canonical(address + access->size - 1)))
             return state->rip == step->address;
     }
     return false;
@@ -415,6 +425,8 @@ const Latitude latitudes[] = {
      "with no exception pending, Intel does not update the last opcode and operand, and AMD loses the last "
      "instruction at any context switch",
      NULL, ALWAYS, x87_pointers, NULL},
+    {"null-selector", "a return from any interrupt clears the low bits of a null selector", "mov pop lds les lfs lgs",
+     ALWAYS, null_selector, NULL},
     {"pointer-width", "how many bits of the x87's last pointers are kept depends on the processor",
      "fxrstor64 xrstor64", ALONE, pointer_width, NULL},
     {"wild-branch", "Tercet faults at a non-canonical target, where the hardware faults at the branch", "call jmp ret",
