@@ -2,6 +2,7 @@
 #include <assert.h>
 #include <string.h>
 #include <time.h>
+#include <uthash.h>
 #include <utlist.h>
 
 #include "cpu/ir/lifter.h"
@@ -11,6 +12,8 @@ enum {
     DEFAULT_CACHE_SIZE = 512 << 20,
     MIN_CACHE_SIZE = 1 << 20,
     ROOM_FOR_ONE = 320 << 10, /* more than any one block or region takes from the arena */
+    FIRST_CHAINS = 1 << 14,
+    TABLE_GROWTH = 16,
     CODE_PAGE_SIZE = 1024,
     HOT = 100, /* runs of a block in the interpreter, before a region is compiled from it */
     /* A region that has been compiled this often has had its chance to learn which paths are cold. */
@@ -32,13 +35,26 @@ typedef struct CodePage {
     UT_hash_handle hh;
 } CodePage;
 
+static size_t table_size(size_t chains)
+{
+    return sizeof(BlockTable) + chains * sizeof(Block *);
+}
+
+static BlockTable *create_table(Machine *machine, size_t chains)
+{
+    BlockTable *table = arena_take(&machine->arena, table_size(chains));
+
+    table->mask = chains - 1;
+    return table;
+}
+
 static void clear_tables(Machine *machine)
 {
-    HASH_CLEAR(hh, machine->nodes);
     HASH_CLEAR(hh, machine->pages);
     arena_clear(&machine->arena);
     machine->ir = arena_take_sparse(&machine->arena, sizeof *machine->ir);
-    machine->recent = arena_take(&machine->arena, RECENT_BLOCKS * sizeof *machine->recent);
+    machine->table = create_table(machine, FIRST_CHAINS);
+    machine->node_count = 0;
 }
 
 bool cache_create(Machine *machine)
@@ -46,7 +62,7 @@ bool cache_create(Machine *machine)
     size_t *size = &machine->options.cache_size;
 
     *size = !*size ? DEFAULT_CACHE_SIZE : *size < MIN_CACHE_SIZE ? MIN_CACHE_SIZE : *size;
-    if (!arena_create(&machine->arena, *size / 2 + RECENT_BLOCKS * sizeof *machine->recent + sizeof *machine->ir))
+    if (!arena_create(&machine->arena, *size / 2 + table_size(FIRST_CHAINS) + sizeof *machine->ir))
         return false;
     clear_tables(machine);
     return true;
@@ -109,30 +125,49 @@ static void depend(Machine *machine, Dependent dependent)
     }
 }
 
-static unsigned hash_of(const Location *at)
-{
-    return (unsigned)((at->pc + at->mode * 0x10001 + at->pending * 31) * 0x9e3779b97f4a7c15 >> 32);
-}
-
 static Node *existing_node(const Machine *machine, const Location *at)
 {
-    Node *node = node_of(machine->recent[recent_index(at)]);
+    return node_of(block_find(machine->table, at));
+}
 
-    if (node && location_equal(&node->block.at, at))
-        return node;
-    HASH_FIND_BYHASHVALUE(hh, machine->nodes, at, sizeof *at, hash_of(at), node);
-    return node;
+static void chain(BlockTable *table, Block *block)
+{
+    Block *_Atomic *head = &table->chains[block_hash(&block->at) & table->mask];
+
+    atomic_store_explicit(&block->sibling, *head, memory_order_relaxed);
+    atomic_store_explicit(head, block, memory_order_release);
+}
+
+/* The old table stays in the arena, since other threads may be searching it. */
+static void grow_table(Machine *machine)
+{
+    const BlockTable *old = machine->table;
+    size_t chains = (old->mask + 1) * TABLE_GROWTH;
+
+    if (arena_room(&machine->arena) < table_size(chains) + ROOM_FOR_ONE)
+        return;
+
+    BlockTable *table = create_table(machine, chains);
+    for (size_t i = 0; i <= old->mask; i++) {
+        for (Block *block = old->chains[i], *next; block; block = next) {
+            next = block->sibling;
+            chain(table, block);
+        }
+    }
+    machine->table = table;
 }
 
 static Node *node_at(Machine *machine, const Location *at)
 {
     Node *node = existing_node(machine, at);
 
-    if (!node) {
-        node = arena_take(&machine->arena, sizeof *node);
-        *node = (Node){.block.at = *at};
-        HASH_ADD_BYHASHVALUE(hh, machine->nodes, block.at, sizeof *at, hash_of(at), node);
-    }
+    if (node)
+        return node;
+    if (machine->node_count++ == machine->table->mask)
+        grow_table(machine);
+    node = arena_take(&machine->arena, sizeof *node);
+    *node = (Node){.block.at = *at};
+    chain(machine->table, &node->block);
     return node;
 }
 
@@ -170,11 +205,10 @@ Node *cache_find(Runner *runner, bool single, bool for_interpreter)
     Location at = runner->cpu->at;
 
     at.mode |= single ? MODE_SINGLE : 0;
-    unsigned hash = recent_index(&at);
     Node *node = runner->likely;
     if (!node || !location_equal(&node->block.at, &at))
-        node = node_of(machine->recent[hash]);
-    if (node && location_equal(&node->block.at, &at) && is_ready(machine, node, for_interpreter))
+        node = existing_node(machine, &at);
+    if (node && is_ready(machine, node, for_interpreter))
         return runner->likely = node;
 
     pthread_mutex_lock(&machine->lock);
@@ -182,7 +216,6 @@ Node *cache_find(Runner *runner, bool single, bool for_interpreter)
     node = node_at(machine, &at);
     if (!is_ready(machine, node, for_interpreter))
         translate(machine, runner->cpu, node);
-    machine->recent[hash] = &node->block;
     pthread_mutex_unlock(&machine->lock);
     return runner->likely = node;
 }

@@ -3,31 +3,17 @@
 
 #include <pthread.h>
 
-/* Every key is made of whole words. */
-#define HASH_KEYCMP(a, b, size) words_differ((const uint64_t *)(a), (const uint64_t *)(b), (size) / 8)
-#include <uthash.h>
-
-/* Each link of a chain is a cache miss, and cold code looks up every block. */
-#undef HASH_BKT_CAPACITY_THRESH
-#define HASH_BKT_CAPACITY_THRESH 5U
-
 #include "cpu/interp/interp.h"
 #include "cpu/journal.h"
 #include "jit/jit.h"
 #include "machine/machine.h"
 #include "mem/arena.h"
 
-static inline bool words_differ(const uint64_t *a, const uint64_t *b, size_t count)
-{
-    return count && (*a != *b || words_differ(a + 1, b + 1, count - 1));
-}
-
 /* In a node's mode: its block is only the first instruction. */
 enum { MODE_SINGLE = MODE_PENDING << 1 };
 
 /* All that is known of one location. It outlives its translations, so that links to it stay good. */
 typedef struct {
-    UT_hash_handle hh;
     JitEntry *_Atomic entry;
     _Atomic uint32_t arrivals;
     bool is_compiled;
@@ -68,9 +54,9 @@ struct Machine {
     MachineStats stats;
 
     Arena arena;
-    Node *nodes;
     struct CodePage *pages;
-    Block *_Atomic *recent;
+    BlockTable *_Atomic table;
+    size_t node_count;
     Ir *ir;
     Jit *jit;       /* made at the first compile */
     bool lacks_jit; /* the host cannot run it, or has no memory for it */

@@ -29,7 +29,7 @@ static void interpret(Runner *runner, Node *node, uint64_t limit)
     runner->missed = false;
     memory_guard_push(cpu->memory, cpu->guard);
     if (sigsetjmp(cpu->guard->resume, 0) == 0) {
-        Block *_Atomic *link = interp_run(cpu, &node->block, limit, runner->machine->recent);
+        Block *_Atomic *link = interp_run(cpu, &node->block, limit, runner->machine->table);
 
         runner->likely = link ? node_of(*link) : NULL;
         runner->block_link = runner->likely ? NULL : link;

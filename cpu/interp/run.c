@@ -1,4 +1,8 @@
 /* The interpreter's loop. Each step jumps straight to the next, so the host predicts every one of those jumps apart. */
+#ifndef __clang__
+#pragma GCC optimize("no-gcse", "no-crossjumping") /* or it merges those jumps */
+#endif
+
 #include <endian.h>
 #include <string.h>
 
@@ -210,7 +214,7 @@ static ALWAYS_INLINE const Step *begin_block(Workspace *space, const Block *bloc
 #define MAY_STOP (space->step = step, atomic_signal_fence(memory_order_seq_cst))
 
 // NOLINTNEXTLINE(readability-function-size,readability-function-cognitive-complexity): computed gotos need one function
-Block *_Atomic *interp_run(Cpu *cpu, Block *block, uint64_t limit, Block *_Atomic const *recent)
+Block *_Atomic *interp_run(Cpu *cpu, Block *block, uint64_t limit, const BlockTable *table)
 {
 #define STEP(name) &&name,
     static const void *const handlers[] = {ALL_STEPS};
@@ -355,7 +359,7 @@ SLIDE:
     load_bank(cpu);
     NEXT;
 CALLING: /* fetches the block to which it will probably return */
-    fetch_ahead(RELAXED(recent[step->aux]), block);
+    fetch_ahead(RELAXED(table->chains[step->aux & table->mask]), block);
     NEXT;
 TRAP_IF:
     if (A) {
@@ -398,9 +402,8 @@ JUMP:
     cpu->executed += block->instructions;
     SET_RELAXED(block->taken[BLOCK_ONWARD], RELAXED(block->taken[BLOCK_ONWARD]) + 1);
     cpu->at = (Location){A, B, C | step->aux};
-    block = recent[recent_index(&cpu->at)];
-    if (block && location_equal(&block->at, &cpu->at) && RELAXED(block->fuse) > 0 &&
-        cpu->executed + block->instructions <= limit) {
+    block = block_find(table, &cpu->at);
+    if (block && RELAXED(block->fuse) > 0 && cpu->executed + block->instructions <= limit) {
         SET_RELAXED(block->fuse, RELAXED(block->fuse) - 1);
         goto enter;
     }

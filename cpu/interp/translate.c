@@ -334,7 +334,7 @@ static void add_jump(Translator *t, unsigned ref)
     const IrOp *op = &t->ir->ops[ref];
 
     if (op->code == IR_CALL)
-        add_step(t, (Step){STEP_CALLING, .aux = recent_index(&(Location){op->imm, 0, t->ir->ops[op->args[2]].imm})});
+        add_step(t, (Step){STEP_CALLING, .aux = block_hash(&(Location){op->imm, 0, t->ir->ops[op->args[2]].imm})});
     if (ir_jump_target(t->ir->ops, op, &t->exits[BLOCK_ONWARD])) {
         add_step(t, (Step){.kind = STEP_ONWARD});
     } else {
