@@ -13,5 +13,6 @@ target_compile_definitions(differential PRIVATE SANDBOX_PATH="$<TARGET_FILE:diff
 target_link_libraries(differential PRIVATE libtercet m)
 set_target_properties(differential PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-add_test(NAME differential COMMAND differential --count 6000000)
+# Few states, so that a short run tries every form.
+add_test(NAME differential COMMAND differential --count 6000000 --states 32)
 set_tests_properties(differential PROPERTIES SKIP_RETURN_CODE 77)
