@@ -49,12 +49,24 @@ static void undefined_flags(const Outcome *outcome, const Step *step)
     ADOPT_BITS(outcome, image.fsw, flags.fsw);
 }
 
+static bool has_mnemonic(const Program *program, ZydisMnemonic mnemonic)
+{
+    for (unsigned i = 0; i < program->count; i++)
+        if (program->steps[i].insn.in.mnemonic == mnemonic)
+            return true;
+    return false;
+}
+
 static void x87_pointers(const Outcome *outcome, const Step *step)
 {
     const Image *host = &outcome->want->state.image;
+    const Step *last = program_step_at(outcome->program, outcome->got->state.image.fip);
 
     (void)step;
-    if (host->fsw & FSW_ES)
+    if (last && !last->access_count)
+        ADOPT(outcome, image.fdp);
+    /* fldcw can make an exception pending long after the instruction that raised it. */
+    if (host->fsw & FSW_ES && !has_mnemonic(outcome->program, ZYDIS_MNEMONIC_FLDCW))
         return;
     ADOPT(outcome, image.fop);
     ADOPT(outcome, image.fdp);
