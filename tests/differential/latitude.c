@@ -157,7 +157,8 @@ static void two_faults(const Outcome *outcome, const Step *step)
     if (!step->access_count)
         return;
 
-    bool is_in_parts = step->accesses->size > 32 || step->accesses->size & (step->accesses->size - 1);
+    bool is_in_parts = step->insn.in.meta.category == ZYDIS_CATEGORY_SEGOP || step->accesses->size > 32 ||
+                       step->accesses->size & (step->accesses->size - 1);
     if (step->access_count > 1 || (is_in_parts && !both_raise(outcome, FAULT_PF)))
         either_fault(outcome, step);
     /* A misaligned operand that is not canonical either. */
@@ -419,12 +420,17 @@ static void misaligned_mode(const Outcome *outcome, const Step *step)
 
 static void wild_offset(const Outcome *outcome, const Step *step)
 {
-    const State *want = &outcome->want->state;
+    const State *want = &outcome->want->state, *got = &outcome->got->state;
 
-    for (const Access *access = step->accesses; access < step->accesses + step->access_count; access++)
-        if (want->fault == FAULT_GP && want->rip == step->address && x86_is_canonical(access_address(access, want)) &&
-            !x86_is_canonical(access_address(access, want) - access->segment_base))
+    if (want->fault != FAULT_GP || want->rip != step->address)
+        return;
+    for (const Access *access = step->accesses; access < step->accesses + step->access_count; access++) {
+        uint64_t address =
+            got->fault == FAULT_PF && got->rip == step->address ? got->fault_address : access_address(access, want);
+
+        if (x86_is_canonical(address) && !x86_is_canonical(address - access->segment_base))
             *outcome->want = *outcome->got;
+    }
 }
 
 #define SAVES "fxsave fxsave64 xsave xsave64 xsaveopt xsaveopt64 xsavec xsavec64"
