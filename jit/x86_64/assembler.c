@@ -125,7 +125,11 @@ static const struct Encoding *encoding_of(Assembler *as, const X86Insn *insn, co
     }
 
     uint64_t hash = ((key[0] * 0xd6e8feb86659fd93 + key[1]) * 0xd6e8feb86659fd93 + key[2]) * 0x9e3779b97f4a7c15;
-    struct Encoding *encoding = &as->remembered[(hash >> 48) % REMEMBERED_ENCODINGS];
+    uint16_t *place = &as->places[(hash >> 48) % REMEMBERED_ENCODINGS];
+    if (!*place)
+        *place = (uint16_t)++as->remembered_count;
+
+    struct Encoding *encoding = &as->remembered[*place - 1];
     if (encoding->key[0] != key[0] || encoding->key[1] != key[1] || encoding->key[2] != key[2]) {
         memcpy(encoding->key, key, sizeof key);
         learn(encoding, insn);

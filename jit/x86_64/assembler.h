@@ -28,7 +28,7 @@ typedef enum {
     CC_NEVER,
 } HostCond;
 
-enum { REMEMBERED_ENCODINGS = 8192 };
+enum { REMEMBERED_ENCODINGS = 16384 };
 
 typedef struct {
     const CodeSpace *space;
@@ -41,6 +41,8 @@ typedef struct {
         uint8_t bytes[X86_MAX_LENGTH], length;
         uint8_t places[X86_MAX_OPERANDS]; /* of each operand's number */
     } remembered[REMEMBERED_ENCODINGS];
+    uint16_t places[REMEMBERED_ENCODINGS]; /* by hash, so that those in use lie together */
+    unsigned remembered_count;
 } Assembler;
 
 static inline X86Operand sized(int number, unsigned size)
