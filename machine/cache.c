@@ -51,6 +51,7 @@ static BlockTable *create_table(Machine *machine, size_t chains)
 static void clear_tables(Machine *machine)
 {
     HASH_CLEAR(hh, machine->pages);
+    machine->last_page = NULL;
     arena_clear(&machine->arena);
     machine->ir = arena_take_sparse(&machine->arena, sizeof *machine->ir);
     machine->table = create_table(machine, FIRST_CHAINS);
@@ -112,7 +113,8 @@ static CodePage *page_numbered(const Machine *machine, uint64_t number)
 static void depend(Machine *machine, Dependent dependent)
 {
     for (uint64_t number = dependent.start / CODE_PAGE_SIZE; number <= (dependent.end - 1) / CODE_PAGE_SIZE; number++) {
-        CodePage *page = page_numbered(machine, number);
+        CodePage *page = machine->last_page && machine->last_page->number == number ? machine->last_page
+                                                                                    : page_numbered(machine, number);
         Dependent *record = arena_take(&machine->arena, sizeof *record);
 
         if (!page) {
@@ -122,6 +124,7 @@ static void depend(Machine *machine, Dependent dependent)
         }
         *record = dependent;
         LL_PREPEND(page->dependents, record);
+        machine->last_page = page;
     }
 }
 

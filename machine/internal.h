@@ -54,7 +54,7 @@ struct Machine {
     MachineStats stats;
 
     Arena arena;
-    struct CodePage *pages;
+    struct CodePage *pages, *last_page;
     BlockTable *_Atomic table;
     size_t node_count;
     Ir *ir;

@@ -209,6 +209,7 @@ static ALWAYS_INLINE const Step *begin_block(Workspace *space, const Block *bloc
 }
 
 #define DISPATCH goto *handlers[step->kind]
+#define INCREMENT (C = (C + (uint64_t)(int32_t)step->aux) & address_mask)
 #define NEXT goto *handlers[(++step)->kind]
 /* The fence keeps the compiler from moving this record past the access that may fault. */
 #define MAY_STOP (space->step = step, atomic_signal_fence(memory_order_seq_cst))
@@ -251,6 +252,7 @@ enter:
             D = access_memory(cpu, step, IR_LOAD, usual | (access), address, 0, 0);         \
         else                                                                                \
             D = load((void *)(base + address), access);                                     \
+        INCREMENT;                                                                          \
         NEXT;                                                                               \
     }
     FAST_LOADS(X)
@@ -265,6 +267,7 @@ enter:
             access_memory(cpu, step, IR_STORE, usual | (access), address, B, 0);                     \
         else                                                                                         \
             store((void *)(base + address), access, B);                                              \
+        INCREMENT;                                                                                   \
         NEXT;                                                                                        \
     }
     FAST_STORES(X)
@@ -419,5 +422,7 @@ void interp_recover(Cpu *cpu)
 
     store_bank(cpu);
     cpu->executed += space->step->instruction;
-    cpu->at = (Location){mark->pc, mark->pending ? AT(mark->pending) : mark->pending_imm, mark->mode};
+    cpu->at = (Location){space->block->at.pc + mark->offset, 0, mark->mode};
+    if (mark->mode & MODE_PENDING)
+        cpu->at.pending = mark->pending ? AT(mark->pending) : space->block->steps->tail->pending;
 }

@@ -56,15 +56,15 @@ typedef struct {
 
 /* Where an instruction starts. */
 typedef struct {
-    uint64_t pc;
+    uint16_t offset;  /* from the block's pc */
+    uint16_t pending; /* the operand that holds it, or 0 if it is constant */
     uint32_t mode;
-    uint16_t pending; /* the operand that holds it, or 0 if it is `pending_imm` */
-    uint64_t pending_imm;
 } Mark;
 
 /* What is seldom read comes after the steps. */
 typedef struct {
     Location exits[2]; /* those that are constant */
+    uint64_t pending;  /* a block has at most one delay slot */
     Mark marks[];
 } Tail;
 

@@ -17,6 +17,7 @@ typedef struct {
     const Ir *ir;
     const Guest *guest;
     Location exits[2];
+    uint64_t first_pc, pending;
     Step *next, *barrier; /* no step before the barrier may be merged with a later one */
     Mark marks[BLOCK_MAX_INSTRUCTIONS + 1];
     unsigned instructions;
@@ -163,12 +164,33 @@ static bool merge_moves(Step *last, const Step *step)
     return true;
 }
 
+static bool is_fast_access(const Step *step)
+{
+    return step->kind >= STEP_LOAD_U8_BIG && step->kind <= STEP_STORE_U64_LITTLE;
+}
+
+/* Such an access ends by adding aux to c, as a push or a pop needs. */
+static inline bool merge_increment(const Translator *t, Step *last, const Step *step)
+{
+    if (step->kind != (t->guest->address_bits == 32 ? STEP_ADD_I32_IMM : STEP_ADD_I64_IMM) || step->d != step->a ||
+        (int64_t)step->imm != (int32_t)step->imm || !is_fast_access(last) || last->c != SINK)
+        return false;
+    last->c = step->d;
+    last->aux = (uint32_t)step->imm;
+    return true;
+}
+
 static inline __attribute__((always_inline)) void add_step(Translator *t, Step step)
 {
     step.instruction = (uint8_t)(t->instructions - 1);
     *t->next = step;
-    if (t->next == t->barrier || (step.kind != STEP_MOVE && !is_small_constant(&step)) ||
-        !merge_moves(t->next - 1, t->next))
+    if (is_fast_access(&step)) {
+        t->next->c = SINK;
+        t->next->aux = 0;
+    }
+    if (t->next == t->barrier ||
+        !(step.kind == STEP_MOVE || is_small_constant(&step) ? merge_moves(t->next - 1, t->next)
+                                                             : merge_increment(t, t->next - 1, &step)))
         t->next++;
 }
 
@@ -306,10 +328,14 @@ static void add_put(Translator *t, const IrOp *op, unsigned ref)
 static void add_mark(Translator *t, const IrOp *op)
 {
     IrRef pending = op->args[0];
-    Mark mark = {.pc = op->imm, .mode = op->aux | (pending ? MODE_PENDING : 0)};
+
+    if (!t->instructions)
+        t->first_pc = op->imm;
+
+    Mark mark = {.offset = (uint16_t)(op->imm - t->first_pc), .mode = op->aux | (pending ? MODE_PENDING : 0)};
 
     if (ir_is_const(t->ir, pending))
-        mark.pending_imm = t->ir->ops[pending].imm;
+        t->pending = t->ir->ops[pending].imm;
     else if (pending)
         mark.pending = t->place[pending];
     t->marks[t->instructions++] = mark;
@@ -397,13 +423,13 @@ size_t interp_translate(const Ir *ir, const Guest *guest, Steps *space, size_t c
 
     assert(ir->count <= MAX_OPS && guest->cpu_size <= UINT16_MAX && guest->bank_slots <= MAX_BANK_SLOTS);
     /* Each operation makes at most three steps. */
-    if (capacity < sizeof *space + 3 * sizeof(Step) * ir->count + sizeof t.exits + sizeof t.marks)
+    if (capacity < sizeof *space + 3 * sizeof(Step) * ir->count + sizeof(Tail) + sizeof t.marks)
         return 0;
     t.ir = ir;
     t.guest = guest;
     t.next = t.barrier = space->steps;
     t.narrow.spare_count = t.narrow.count = t.wide.spare_count = t.wide.count = 0;
-    t.instructions = t.first_put[IR_NONE] = 0;
+    t.pending = t.instructions = t.first_put[IR_NONE] = 0;
     find_uses(&t);
     t.fused = find_fused(ir);
     for (unsigned ref = 1; ref < ir->count; ref++) {
@@ -417,6 +443,7 @@ size_t interp_translate(const Ir *ir, const Guest *guest, Steps *space, size_t c
 
     Tail *tail = (Tail *)t.next;
     memcpy(tail->exits, t.exits, sizeof t.exits);
+    tail->pending = t.pending;
     memcpy(tail->marks, t.marks, t.instructions * sizeof(Mark));
     space->tail = tail;
     return (size_t)((char *)(tail->marks + t.instructions) - (char *)space);

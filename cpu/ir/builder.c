@@ -19,7 +19,6 @@ void ir_reset(Ir *ir, unsigned bank_slots)
     ir->count = 1;
     ir->full = false;
     ir->bank_slots = bank_slots;
-    memset(ir->shared, 0, sizeof ir->shared);
     ir_forget(ir);
 }
 
@@ -123,6 +122,19 @@ static IrRef emit_get(Ir *ir, const IrOp *op)
     return value;
 }
 
+/* A pointer that is stepped before an access, and written after it, is better stepped in place afterwards. */
+static IrRef made_late(Ir *ir, IrRef value)
+{
+    const IrOp *op = &ir->ops[value];
+
+    if (op->code != IR_ADD || value > ir->last_look || ir->holders[value] || !ir_is_const(ir, op->args[1]))
+        return value;
+    for (const IrOp *later = op + 1; later < &ir->ops[ir->count]; later++)
+        if (later->args[0] == value || later->args[1] == value || later->args[2] == value || later->code == IR_INSN)
+            return value;
+    return append(ir, op, ir->bits[value]);
+}
+
 static IrRef emit_put(Ir *ir, const IrOp *op)
 {
     IrKnown *known = (IrKnown *)ir_known(ir, op->aux, op->type);
@@ -130,6 +142,7 @@ static IrRef emit_put(Ir *ir, const IrOp *op)
 
     if (known && known->value == value)
         return IR_NONE;
+    value = made_late(ir, value);
     if (known) {
         if (known->put > ir->last_look && op->type == IR_I64)
             ir->ops[known->put] = (IrOp){.code = IR_NOP};
@@ -144,7 +157,7 @@ static IrRef emit_put(Ir *ir, const IrOp *op)
     for (unsigned i = op->type == IR_I64 ? 0 : ir->known_count; i--;)
         if (ir->known[i].type != op->type && ir_slots_overlap(ir->known[i].slot, ir->known[i].type, op->aux, op->type))
             remove_known(ir, i);
-    return append(ir, op, (IrBits){0, 0});
+    return append(ir, &(IrOp){.code = IR_PUT, .type = op->type, .args = {value}, .aux = op->aux}, (IrBits){0, 0});
 }
 
 static void slide_known_slots(Ir *ir, uint32_t slots)
@@ -167,11 +180,17 @@ static IrRef *bucket_for(Ir *ir, uint64_t key)
     return &ir->shared[(key * 0x9e3779b97f4a7c15 >> 40) % IR_SHARED_BUCKETS];
 }
 
+/* Buckets are never cleared, so one may name any operation, or none. */
+static bool is_current(const Ir *ir, IrRef ref)
+{
+    return ref >= ir->first && ref < ir->count;
+}
+
 IrRef ir_const(Ir *ir, uint64_t value)
 {
     IrRef *bucket = bucket_for(ir, value);
 
-    if (*bucket >= ir->first && ir_is_const(ir, *bucket) && ir->ops[*bucket].imm == value)
+    if (is_current(ir, *bucket) && ir_is_const(ir, *bucket) && ir->ops[*bucket].imm == value)
         return *bucket;
     return *bucket = append(ir, &(IrOp){.code = IR_CONST, .imm = value}, (IrBits){~value, value});
 }
@@ -188,7 +207,7 @@ static IrRef emit_shared(Ir *ir, const IrOp *op)
     uint64_t operands = op->args[0] | (uint32_t)op->args[1] << 12 | (uint64_t)op->args[2] << 24;
     IrRef *bucket = bucket_for(ir, (operands << 8 | op->code) + (op->imm + op->aux) * 0xd6e8feb86659fd93);
 
-    if (*bucket >= ir->first && are_same(&ir->ops[*bucket], op) &&
+    if (is_current(ir, *bucket) && are_same(&ir->ops[*bucket], op) &&
         (ir->count - *bucket < SHARING_DISTANCE || ir->holders[*bucket]))
         return *bucket;
 
@@ -237,9 +256,11 @@ void ir_remove_unused(Ir *ir)
     memset(used, 0, ir->count);
     for (unsigned i = ir->count; --i;) {
         IrOp *op = &ir->ops[i];
+        /* Without a branch, which cold code would mispredict. */
+        uint64_t keep = -(uint64_t)(used[i] | ((ir_properties[op->code] & IR_EFFECT) != 0));
 
-        if (!used[i] && !(ir_properties[op->code] & IR_EFFECT))
-            *op = (IrOp){.code = IR_NOP};
+        for (int word = 0; word < 3; word++)
+            ((uint64_t *)op)[word] &= keep;
         for (int k = 0; k < 3; k++)
             used[op->args[k]] = true;
     }
