@@ -64,7 +64,8 @@ enum { GUEST_TEXT_SIZE = 512 }; /* the mask of a shuffle can take 330 */
 
 typedef struct {
     const char *name;
-    size_t cpu_size; /* of the guest's own structure, which starts with a Cpu */
+    size_t cpu_size;  /* of the guest's own structure, which starts with a Cpu */
+    size_t memo_size; /* of Cpu.memo */
     unsigned address_bits;
     bool big_endian;
     unsigned bank_slots;           /* how many registers are reached through Cpu.bank */
@@ -108,6 +109,7 @@ struct Cpu {
     MemoryLayout layout;
     MemoryGuard *guard;      /* the run loop's, while it runs */
     struct Journal *journal; /* if set, it hears of each store before it is made */
+    void *memo;              /* if set, zeroed memory that lifting may keep things in; processors share it */
     struct Runner *runner;   /* the run loop's own record of this processor */
     atomic_bool interrupt;   /* asks running code to return to the run loop */
     Trap trap;

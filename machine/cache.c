@@ -54,6 +54,7 @@ static void clear_tables(Machine *machine)
     machine->last_page = NULL;
     arena_clear(&machine->arena);
     machine->ir = arena_take_sparse(&machine->arena, sizeof *machine->ir);
+    machine->memo = arena_take_sparse(&machine->arena, machine->options.guest->memo_size);
     machine->table = create_table(machine, FIRST_CHAINS);
     machine->node_count = 0;
 }
@@ -63,7 +64,8 @@ bool cache_create(Machine *machine)
     size_t *size = &machine->options.cache_size;
 
     *size = !*size ? DEFAULT_CACHE_SIZE : *size < MIN_CACHE_SIZE ? MIN_CACHE_SIZE : *size;
-    if (!arena_create(&machine->arena, *size / 2 + table_size(FIRST_CHAINS) + sizeof *machine->ir))
+    if (!arena_create(&machine->arena,
+                      *size / 2 + table_size(FIRST_CHAINS) + sizeof *machine->ir + machine->options.guest->memo_size))
         return false;
     clear_tables(machine);
     return true;

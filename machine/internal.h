@@ -58,6 +58,7 @@ struct Machine {
     BlockTable *_Atomic table;
     size_t node_count;
     Ir *ir;
+    void *memo;
     Jit *jit;       /* made at the first compile */
     bool lacks_jit; /* the host cannot run it, or has no memory for it */
     struct Lockstep *lockstep;

@@ -53,6 +53,7 @@ Cpu *machine_add_cpu(Machine *machine, const Cpu *like)
     cpu->memory = options->memory;
     cpu->layout = *memory_layout(options->memory);
     cpu->runner = runner;
+    cpu->memo = machine->memo; /* which stays in its place through a flush */
     cpu->float_env.policy = options->guest->float_policy;
     if (like)
         memcpy(cpu_state(cpu), cpu_state(like), cpu_state_size(options->guest));

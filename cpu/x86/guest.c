@@ -175,9 +175,9 @@ static const uint32_t busiest_slots[] = {
         .name = (guest_name), .cpu_size = sizeof(X86Cpu), .address_bits = (bits),                                \
         .extended_unit = offsetof(X86Cpu, x87), .float_policy = {FLOAT_NAN_FIRST, false, true},                  \
         .models = models_##bits, .registers = x86_registers_##bits, .register_count = X86_REGISTER_COUNT_##bits, \
-        .busiest_slots = busiest_slots, .reset = reset, .normalise = normalise, .lift = x86_lift,                \
-        .read_register = x86_read_register, .write_register = x86_write_register, .disassemble = disassemble,    \
-        .describe_trap = describe_trap, .backtrace = backtrace,                                                  \
+        .busiest_slots = busiest_slots, .memo_size = sizeof(X86Memo), .reset = reset, .normalise = normalise,    \
+        .lift = x86_lift, .read_register = x86_read_register, .write_register = x86_write_register,              \
+        .disassemble = disassemble, .describe_trap = describe_trap, .backtrace = backtrace,                      \
     }
 
 const Guest i386_guest = X86_GUEST("i386", 32);

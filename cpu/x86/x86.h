@@ -4,7 +4,7 @@
 #include "cpu/cpu.h"
 #include "cpu/ir/extended.h"
 #include "cpu/ir/flags.h"
-#include "decode/x86/decode.h"
+#include "decode/x86/memo.h"
 
 extern const Guest i386_guest, x86_64_guest;
 
