@@ -70,7 +70,7 @@ typedef struct {
     bool big_endian;
     unsigned bank_slots;           /* how many registers are reached through Cpu.bank */
     size_t extended_unit;          /* where the guest's structure has an ExtendedUnit, or 0 */
-    const uint32_t *busiest_slots; /* the integer slots that most code uses, busiest first, and then 0 */
+    const uint32_t *busiest_slots; /* if set, the integer slots that most code uses, and then 0 */
     FloatPolicy float_policy;
     const CpuModel *models; /* the default comes first, and a NULL name last */
     const GuestRegister *registers;

@@ -70,7 +70,8 @@ static IrRef piece(Ir *ir, const Stored *store, uint64_t offset, unsigned size)
 
     if (store->access & IR_BIG_ENDIAN)
         below = ir_access_size(store->access) - size - below;
-    return ir_op_imm(ir, IR_AND, ir_op_imm(ir, IR_SHR, bits, 8 * below), UINT64_MAX >> (64 - 8 * size));
+    return ir_op_imm(ir, IR_AND, ir_op_imm(ir, IR_SHR, bits, 8 * below),
+                     size < 8 ? (1ULL << 8 * size) - 1 : UINT64_MAX);
 }
 
 static IrRef from_halves(Program *program, const Stored *load, unsigned half)

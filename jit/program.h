@@ -92,7 +92,7 @@ static inline unsigned count_pinned(const Guest *guest)
 {
     unsigned count = 0;
 
-    while (count < MAX_PINNED && guest->busiest_slots[count])
+    while (guest->busiest_slots && count < MAX_PINNED && guest->busiest_slots[count])
         count++;
     return count;
 }

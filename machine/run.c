@@ -73,15 +73,17 @@ static JitExit enter_jit(Runner *runner, const JitEntry *entry, uint64_t limit)
     return jit_recover(runner->machine->jit, cpu);
 }
 
+static bool deserves_better(JitRegion *region, JitExitKind kind)
+{
+    if (kind == JIT_EXIT_SAMPLE)
+        return ++region->samples == HOT_SAMPLES;
+    return kind == JIT_EXIT_COLD && ++region->cold_exits == (unsigned)COLD_EXITS << region->generation;
+}
+
 static void note_exit(Runner *runner, JitExit exit)
 {
-    JitRegion *region = exit.region;
-    bool is_due = exit.kind == JIT_EXIT_SAMPLE ? ++region->samples == HOT_SAMPLES
-                                               : exit.kind == JIT_EXIT_COLD &&
-                                                     ++region->cold_exits == (unsigned)COLD_EXITS << region->generation;
-
-    if (is_due)
-        cache_improve(runner, region);
+    if (exit.region && deserves_better(exit.region, exit.kind))
+        cache_improve(runner, exit.region);
     if (exit.link)
         runner->likely = exit.link->note;
     if (!exit.link && exit.kind != JIT_EXIT_COLD)

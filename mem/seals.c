@@ -7,7 +7,7 @@
 
 #include "mem/space.h"
 
-enum { MAX_BREAKS = 8 };
+enum { MAX_BREAKS = 8, MAX_MARKED = 16 << 20 };
 
 typedef struct Seal {
     uint64_t page;
@@ -37,7 +37,8 @@ static Seal *seal_for(Memory *memory, uint64_t address)
     const Mapping *mapping = ranges_find(&memory->ranges, address);
     Seal *seal = find_seal(memory, address);
 
-    if (seal || !mapping || mapping->start > address || !is_sealable(mapping) || !(seal = calloc(1, sizeof *seal)))
+    if (seal || memory->has_stopped_sealing || !mapping || mapping->start > address || !is_sealable(mapping) ||
+        !(seal = calloc(1, sizeof *seal)))
         return seal;
     seal->page = address & -memory->layout.page_size;
     HASH_ADD(hh, memory->seals, page, sizeof seal->page, seal);
@@ -63,7 +64,7 @@ void memory_seal(Memory *memory, uint64_t address)
     memory_lock(memory);
 
     Seal *seal = seal_for(memory, address);
-    if (seal && !seal->is_protected && seal->breaks < MAX_BREAKS)
+    if (seal && !memory->has_stopped_sealing && !seal->is_protected && seal->breaks < MAX_BREAKS)
         seal->holds = seal->is_protected = set_protection(memory, seal, PROT_READ);
     memory_unlock(memory);
 }
@@ -105,6 +106,8 @@ void unseal_for_good(Memory *memory, uint64_t start, uint64_t end)
     for (; start < end && memory_find(memory, start, &mapping); start = mapping.end) {
         if (!is_sealable(&mapping))
             continue;
+        if (MIN(end, mapping.end) - MAX(start, mapping.start) > MAX_MARKED)
+            memory->has_stopped_sealing = true; /* and so needs no record of each page */
         for (uint64_t page = MAX(start & -memory->layout.page_size, mapping.start); page < MIN(end, mapping.end);
              page += memory->layout.page_size)
             while (open_page(memory, page, MAX_BREAKS) && memory_code(memory, page) == MEMORY_CODE_FIXED)

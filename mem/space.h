@@ -39,6 +39,7 @@ struct Memory {
     unsigned change_count;
     struct Seal *seals;
     _Atomic uint64_t sealable_bytes;
+    atomic_bool has_stopped_sealing;
     Pad pads[PADS];
     atomic_uint pad_count;
 };

@@ -35,8 +35,12 @@ static inline IrRef append(Ir *ir, const IrOp *op, IrBits bits)
         ir->full = true;
         return IR_NONE;
     }
-    for (int i = 0; i < 3; i++)
-        ((volatile uint64_t *)&ir->ops[ir->count])[i] = ((const uint64_t *)op)[i];
+    for (size_t i = 0; i < 3; i++) { /* word by word, as it was written */
+        uint64_t word;
+
+        memcpy(&word, (const uint64_t *)op + i, sizeof word);
+        ((volatile uint64_t *)&ir->ops[ir->count])[i] = word;
+    }
     ir->bits[ir->count] = bits;
     ir->holders[ir->count] = 0;
     if (ir_properties[op->code] & IR_MAY_STOP || op->code == IR_GOTO_IF || op->code == IR_BRANCH)

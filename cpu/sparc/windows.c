@@ -276,7 +276,7 @@ bool sparc_store_window(SparcCpu *sparc, SparcWindow *window)
 size_t sparc_backtrace(const Cpu *cpu, uint64_t *pcs, size_t capacity)
 {
     const SparcCpu *sparc = (const SparcCpu *)cpu;
-    uint64_t saved[WINDOW], link = sparc_wrap(cpu, *sparc_register(sparc, SPARC_O7));
+    uint64_t saved[WINDOW] = {0}, link = sparc_wrap(cpu, *sparc_register(sparc, SPARC_O7));
     size_t count = 0;
     Trap unused;
 

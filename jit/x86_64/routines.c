@@ -102,7 +102,7 @@ static void emit_stop(Assembler *as, Routines *routines, const uint8_t *leave)
     routines->unlinked = as->next;
     ASM(as, POP, whole(RAX));
     ASM(as, MOV, whole(RAX), mem(RAX, 0, 8));
-    ASM(as, MOV, FRAME(link), whole(RAX));
+    ASM(as, MOV, FRAME_WORD(link, 0, 8), whole(RAX));
     assemble_jump(as, CC_ALWAYS, routines->miss);
 
     routines->stop = as->next;

@@ -108,7 +108,7 @@ static void reset(Cpu *cpu)
 }
 
 static const CpuModel models[] = {{"toy", 0}, {NULL, 0}};
-static const Guest toy_guest = {"toy", sizeof(Toy), 32, .models = models, .reset = reset, .lift = lift};
+static const Guest toy_guest = {"toy", sizeof(Toy), .address_bits = 32, .models = models, .reset = reset, .lift = lift};
 
 static uint64_t draw(uint64_t *seed, uint64_t bound)
 {
