@@ -182,8 +182,8 @@ static inline bool merge_increment(const Translator *t, Step *last, const Step *
 
 static inline __attribute__((always_inline)) void add_step(Translator *t, Step step)
 {
-    step.instruction = (uint8_t)(t->instructions - 1);
     *t->next = step;
+    t->next->instruction = (uint8_t)(t->instructions - 1);
     if (is_fast_access(&step)) {
         t->next->c = SINK;
         t->next->aux = 0;

@@ -29,18 +29,17 @@ void ir_forget(Ir *ir)
     ir->known_count = 0;
 }
 
-static inline IrRef append(Ir *ir, const IrOp *op, IrBits bits)
+static inline __attribute__((always_inline)) IrRef append(Ir *ir, const IrOp *op, IrBits bits)
 {
     if (ir->count == IR_CAPACITY) {
         ir->full = true;
         return IR_NONE;
     }
-    for (size_t i = 0; i < 3; i++) { /* word by word, as it was written */
-        uint64_t word;
 
-        memcpy(&word, (const uint64_t *)op + i, sizeof word);
-        ((volatile uint64_t *)&ir->ops[ir->count])[i] = word;
-    }
+    volatile uint64_t *words = (uint64_t *)&ir->ops[ir->count];
+    words[0] = ir_first_word(op);
+    words[1] = ir_second_word(op);
+    words[2] = op->imm;
     ir->bits[ir->count] = bits;
     ir->holders[ir->count] = 0;
     if (ir_properties[op->code] & IR_MAY_STOP || op->code == IR_GOTO_IF || op->code == IR_BRANCH)
@@ -201,9 +200,8 @@ IrRef ir_const(Ir *ir, uint64_t value)
 
 static bool are_same(const IrOp *a, const IrOp *b)
 {
-    const uint64_t *x = (const uint64_t *)a, *y = (const uint64_t *)b;
-
-    return x[0] == y[0] && x[1] == y[1] && x[2] == y[2];
+    return *(const uint64_t *)a == ir_first_word(b) && ((const uint64_t *)a)[1] == ir_second_word(b) &&
+           a->imm == b->imm;
 }
 
 static IrRef emit_shared(Ir *ir, const IrOp *op)
@@ -260,11 +258,11 @@ void ir_remove_unused(Ir *ir)
     memset(used, 0, ir->count);
     for (unsigned i = ir->count; --i;) {
         IrOp *op = &ir->ops[i];
-        /* Without a branch, which cold code would mispredict. */
-        uint64_t keep = -(uint64_t)(used[i] | ((ir_properties[op->code] & IR_EFFECT) != 0));
 
-        for (int word = 0; word < 3; word++)
-            ((uint64_t *)op)[word] &= keep;
+        if (!used[i] && !(ir_properties[op->code] & IR_EFFECT)) {
+            *op = (IrOp){.code = IR_NOP};
+            continue;
+        }
         for (int k = 0; k < 3; k++)
             used[op->args[k]] = true;
     }

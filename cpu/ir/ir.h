@@ -230,13 +230,21 @@ void ir_reset(Ir *ir, unsigned bank_slots);
 void ir_forget(Ir *ir);
 IrRef ir_emit_words(Ir *ir, uint64_t first, uint64_t second, uint64_t third);
 
-/* An operation travels in registers. Written to memory field by field and read back whole, it would stall the host. */
+/* An operation travels as words. Written to memory field by field and read back whole, it would stall the host. */
+static inline __attribute__((always_inline)) uint64_t ir_first_word(const IrOp *op)
+{
+    return op->code | op->type << 8 | (uint64_t)op->args[0] << 16 | (uint64_t)op->args[1] << 32 |
+           (uint64_t)op->args[2] << 48;
+}
+
+static inline __attribute__((always_inline)) uint64_t ir_second_word(const IrOp *op)
+{
+    return op->aux | (uint64_t)op->limit << 32;
+}
+
 static inline __attribute__((always_inline)) IrRef ir_emit(Ir *ir, IrOp op)
 {
-    uint64_t first =
-        op.code | op.type << 8 | (uint64_t)op.args[0] << 16 | (uint64_t)op.args[1] << 32 | (uint64_t)op.args[2] << 48;
-
-    return ir_emit_words(ir, first, op.aux | (uint64_t)op.limit << 32, op.imm);
+    return ir_emit_words(ir, ir_first_word(&op), ir_second_word(&op), op.imm);
 }
 
 /* Adds an operation just as it is. */

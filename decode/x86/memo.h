@@ -4,7 +4,7 @@
 
 #include "decode/x86/decode.h"
 
-enum { X86_MEMO_KEYS = 16384, X86_MEMO_SHAPES = 4096 };
+enum { X86_MEMO_KEYS = 8192, X86_MEMO_SHAPES = 4096 };
 
 /* Starts zeroed, and serves one mode of one processor. */
 typedef struct {

@@ -25,10 +25,10 @@ static void expect_listing(const char *wanted)
     char listing[1024] = "", text[GUEST_TEXT_SIZE], *next = listing;
 
     finish();
-    for (IrRef ref = 2; ref < ir.count - 1; ref++) {
+    for (unsigned ref = 2; ref < ir.count - 1; ref++) {
         if (ir.ops[ref].code == IR_NOP || ir.ops[ref].code == IR_CONST || ir.ops[ref].code == IR_GET)
             continue;
-        ir_print(&ir, ref, text);
+        ir_print(&ir, (IrRef)ref, text);
         for (char *word = strtok(strchr(text, '=') ? strchr(text, '=') + 1 : text, " "); word; word = strtok(NULL, " "))
             if (word[0] != 'v' && word[0] != '[')
                 next = stpcpy(stpcpy(next, word), " ");
