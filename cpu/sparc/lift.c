@@ -48,12 +48,6 @@ void lift_illegal(SparcLift *s)
     sparc_lift_illegal(s);
 }
 
-void lift_missing(SparcLift *s);
-void lift_missing(SparcLift *s)
-{
-    sparc_lift_illegal(s);
-}
-
 void lift_privileged(SparcLift *s)
 {
     lift_trap(s->lifter, SPARC_TRAP_PRIVILEGED_OPCODE, ir_const(s->ir, s->word));
