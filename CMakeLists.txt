@@ -22,7 +22,7 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
      decode/*.c mem/*.c cpu/*.c jit/*.c machine/*.c system/*.c system/*.S)
 add_library(libtercet STATIC ${library_sources})
 set_target_properties(libtercet PROPERTIES OUTPUT_NAME tercet)
-target_include_directories(libtercet PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(libtercet PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(libtercet PUBLIC PkgConfig::ELF ${ZYDIS} Threads::Threads)
 # Pairing two words into a vector stalls on the stores that have just written them.
 set_source_files_properties(cpu/ir/extended.c PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
