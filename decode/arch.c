@@ -1,0 +1,25 @@
+#include "decode/arch.h"
+
+#include "decode/sparc/sparc.h"
+
+#include <strings.h>
+
+const Arch arch_table[ARCH_COUNT] = {
+    {"sparc", ARCH_SPARC, SPARC_ALL_V8, 4, 32, true},
+    {"sparc32plus", ARCH_SPARC, SPARC_ALL_V9 | SPARC_ADDRESS_MASK, 4, 32, true},
+    {"sparc64", ARCH_SPARC, SPARC_ALL_V9, 4, 64, true},
+    {"i386", ARCH_X86, 32, 1, 32, false},
+    {"x86_64", ARCH_X86, 64, 1, 64, false},
+    {"r600", ARCH_R600, 0, 8, 32, false},
+    {"r700", ARCH_R600, 1, 8, 32, false},
+    {"evergreen", ARCH_R600, 2, 8, 32, false},
+    {"cayman", ARCH_R600, 3, 8, 32, false},
+};
+
+const Arch *arch_named(const char *name)
+{
+    for (int i = 0; name && i < ARCH_COUNT; i++)
+        if (strcasecmp(name, arch_table[i].name) == 0)
+            return &arch_table[i];
+    return NULL;
+}
