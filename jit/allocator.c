@@ -18,7 +18,7 @@ static IrType type_of(const Allocator *a, IrRef value)
 
 RegisterSet alloc_class(const Allocator *a, IrType type)
 {
-    return a->allocatable & ((1ULL << CLASS_SIZE) - 1) << CLASS_SIZE * class_of(type);
+    return a->allocatable & ~a->held & ((1ULL << CLASS_SIZE) - 1) << CLASS_SIZE * class_of(type);
 }
 
 Place alloc_slot_place(const Allocator *a, unsigned slot)
@@ -37,7 +37,7 @@ Place alloc_binding(const Allocator *a, unsigned slot)
 
 RegisterSet alloc_occupied(const Allocator *a)
 {
-    return a->with_slots | a->with_values;
+    return a->with_slots | a->with_values | a->held;
 }
 
 static void bind(Allocator *a, unsigned slot, int reg)
@@ -358,8 +358,8 @@ void alloc_begin(Allocator *a, unsigned ref)
 {
     a->ref = ref;
     a->locked = 0;
-    a->spills &= ~a->freed_spills;
-    a->freed_spills = 0;
+    a->spills &= ~a->freed_spills | a->held_spills;
+    a->freed_spills &= a->held_spills;
 }
 
 void alloc_end(Allocator *a)
@@ -426,6 +426,53 @@ void alloc_put(Allocator *a)
     }
     a->now.dirty |= slot_bit(slot);
     a->wanted[slot] = current(a)->slot_next;
+}
+
+/* The most values of a class that the loop itself has alive at once. */
+static unsigned loop_pressure(const Allocator *a, RegisterClass class)
+{
+    unsigned alive = 0, most = 0;
+
+    for (unsigned ref = a->ref; a->program->ir.ops[ref].code != IR_NEXT; ref++) {
+        const OpInfo *info = &a->program->info[ref];
+        IrRef ended = IR_NONE;
+
+        alive += info->first_use && class_of(type_of(a, (IrRef)ref)) == class;
+        most = alive > most ? alive : most;
+        for (unsigned i = 0; i < info->operand_count; i++) {
+            IrRef value = info->operands[i];
+
+            if (value >= a->ref && value != ended && !info->next_uses[i] && class_of(type_of(a, value)) == class) {
+                alive -= alive > 0;
+                ended = value;
+            }
+        }
+    }
+    return most;
+}
+
+void alloc_enter_loop(Allocator *a, RegisterSet own)
+{
+    enum { FOR_ONE_OPERATION = 4 };
+
+    finish_operands(a);
+    a->locked = a->held = own;
+    for (RegisterClass class = 0; class < CLASSES; class ++) {
+        IrType type = class == CLASS_VECTOR ? IR_V256 : IR_I64;
+        unsigned wanted = loop_pressure(a, class) + 1;
+
+        wanted = wanted > FOR_ONE_OPERATION ? wanted : FOR_ONE_OPERATION;
+        while ((unsigned)__builtin_popcountll(free_registers(a, type)) < wanted &&
+               alloc_class(a, type) & alloc_occupied(a))
+            evict(a, least_wanted(a, alloc_class(a, type) & alloc_occupied(a)));
+    }
+    a->held = alloc_occupied(a);
+    a->held_spills = a->spills;
+}
+
+void alloc_leave_loop(Allocator *a)
+{
+    a->held = a->held_spills = 0;
 }
 
 SlotSet alloc_leaving(const Allocator *a, uint32_t slots)

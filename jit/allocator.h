@@ -78,6 +78,9 @@ typedef struct {
     Active active[MAX_ACTIVE];
     unsigned active_count;
     uint64_t spills, freed_spills; /* the latter may still be read by the current operation */
+    /* Within an IR_EACH: what was in use at its head, and must be as it was for the next turn. */
+    RegisterSet held;
+    uint64_t held_spills;
     Bindings between_regions;
     Arrangement arrangements[MAX_NODES];
 } Allocator;
@@ -126,6 +129,9 @@ void alloc_release(Allocator *a, SlotSet slots);
 /* The banked slots that a slide takes out of view, which must be released first; then the renaming of the rest. */
 SlotSet alloc_leaving(const Allocator *a, uint32_t slots);
 void alloc_slide(Allocator *a, uint32_t slots);
+/* At an IR_EACH: frees the registers that the loop needs, and holds the rest and `own` until alloc_leave_loop. */
+void alloc_enter_loop(Allocator *a, RegisterSet own);
+void alloc_leave_loop(Allocator *a);
 RegisterSet alloc_occupied(const Allocator *a);
 Place alloc_slot_place(const Allocator *a, unsigned slot);
 /* Where a slot's value is best read from. */

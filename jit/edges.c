@@ -13,6 +13,7 @@ void edges_start(Allocator *a, const Program *program, Emitter *emitter, bool is
     a->emitter = emitter;
     a->allocatable = host_allocatable(program->graph.cpu->guest);
     a->overflowed = false;
+    alloc_leave_loop(a);
     a->between_regions.in_register = a->between_regions.constant = 0;
     for (unsigned i = 0; i < program->pinned_count; i++) {
         a->between_regions.in_register |= slot_bit(program->pinned[i]);

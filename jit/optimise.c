@@ -5,7 +5,7 @@
 #include "cpu/ir/lifter.h"
 #include "jit/program.h"
 
-enum { MAX_BLOCK_OPS = 2048, ALIGNMENT_BITS = 15 };
+enum { MAX_BLOCK_OPS = 2048, MAX_HOISTED = 32, ALIGNMENT_BITS = 15 };
 
 /* Keeps of a fact only what a loop is likely to preserve: alignment, and a range. Without this, a counter would lose
  * its known bits one pass at a time. */
@@ -99,6 +99,24 @@ static IrRef replay(Program *program, IrOp op, const IrRef *values)
     return ir_emit(&program->ir, op);
 }
 
+/* Replays, ahead of a loop, those of its operations that give the same on every turn. */
+static void hoist(Program *program, const IrOp *ops, unsigned each, IrRef *values, bool *is_hoisted)
+{
+    unsigned count = 0;
+
+    for (unsigned ref = each + 1; ops[ref].code != IR_NEXT; ref++) {
+        const IrOp *op = &ops[ref];
+        bool is_steady = op->code == IR_CONST || ir_properties[op->code] & IR_SHARED || op->code == IR_VECTOR_FLOAT;
+
+        for (int i = 0; i < 3; i++)
+            is_steady &= op->args[i] < each || is_hoisted[op->args[i]];
+        if (is_steady && (op->code == IR_CONST || count++ < MAX_HOISTED)) {
+            values[ref] = replay(program, *op, values);
+            is_hoisted[ref] = true;
+        }
+    }
+}
+
 /* Returns the side on which the run goes on, which is the one that comes next in the order unless that is ruled out. */
 static unsigned branch(Program *program, const GraphNode *node, IrRef condition, unsigned following)
 {
@@ -130,12 +148,19 @@ static unsigned add_block(Program *program, const GraphNode *node, unsigned foll
 {
     const SourceBlock *block = node->block;
     IrRef values[MAX_BLOCK_OPS];
+    bool is_hoisted[MAX_BLOCK_OPS];
     IrOp last = *block->last;
 
     values[IR_NONE] = IR_NONE;
-    for (const IrOp *op = block->ops + 1; op < block->last; op++)
-        if (op->code != IR_NOP && op != block->branch)
-            values[op - block->ops] = replay(program, *op, values);
+    memset(is_hoisted, false, block->op_count);
+    for (unsigned ref = 1; ref < block->op_count - 1; ref++) {
+        const IrOp *op = &block->ops[ref];
+
+        if (op->code == IR_EACH)
+            hoist(program, block->ops, ref, values, is_hoisted);
+        if (op->code != IR_NOP && op != block->branch && !is_hoisted[ref])
+            values[ref] = replay(program, *op, values);
+    }
     if (block->always_traps) { /* so this is never reached */
         ir_emit(&program->ir, (IrOp){.code = IR_LEAVE, .args = {IR_NONE, ir_const(&program->ir, node->at.pc)}});
         return NO_NODE;

@@ -261,7 +261,7 @@ static void install(Machine *machine, JitRegion *region)
     }
     cool(machine, region);
     for (unsigned i = 0; i < region->extent_count; i++)
-        depend(machine, (Dependent){region->extents[i].at.pc, region->extents[i].end, .region = region});
+        depend(machine, (Dependent){region->extents[i].start, region->extents[i].end, .region = region});
     machine->stats.regions++;
     machine->stats.code_bytes += region->size;
     if (machine->options.on_code)

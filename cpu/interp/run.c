@@ -361,6 +361,33 @@ SLIDE:
     cpu->bank += (uint64_t)(8 * (int64_t)(int32_t)step->aux);
     load_bank(cpu);
     NEXT;
+READ:
+    if (step->type == IR_V256)
+        *WIDE(d) = *(const IrWide *)&AT(A + step->imm);
+    else
+        D = step->type == IR_I32 ? AT_32(A + step->imm) : AT(A + step->imm);
+    NEXT;
+WRITE:
+    if (step->type == IR_V256)
+        *(IrWide *)&AT(A + step->imm) = *WIDE(b);
+    else if (step->type == IR_I32)
+        AT_32(A + step->imm) = (uint32_t)B;
+    else
+        AT(A + step->imm) = B;
+    NEXT;
+EACH:
+    space->each = step;
+    space->unvisited = A;
+    space->gathered = 0;
+    D = (uint64_t)__builtin_ctzll(space->unvisited);
+    NEXT;
+AGAIN:
+    space->gathered |= A;
+    space->unvisited &= space->unvisited - 1;
+    if (space->unvisited)
+        step = space->each;
+    D = space->unvisited ? (uint64_t)__builtin_ctzll(space->unvisited) : space->gathered;
+    NEXT;
 CALLING: /* fetches the block to which it will probably return */
     fetch_ahead(RELAXED(table->chains[step->aux & table->mask]), block);
     NEXT;

@@ -21,7 +21,7 @@
 #define OTHER_STEPS(X) \
     X(CONST) X(MOVE) X(MOVES) X(GET_32) X(PUT_32) X(SEXT_32) X(SELECT) X(PURE) X(COUNT) X(FLOAT) X(MEMORY) \
     X(MOVE_128) X(MOVE_256) X(WIDE_CONST) X(WIDE) X(WIDE_MEMORY) X(EXTENDED) X(COMPUTE) X(HELPER) X(SLIDE) \
-    X(TRAP_IF) X(BRANCH) X(ONWARD) X(JUMP) X(CALLING)
+    X(READ) X(WRITE) X(EACH) X(AGAIN) X(TRAP_IF) X(BRANCH) X(ONWARD) X(JUMP) X(CALLING)
 
 /* Every step, as STEP(name). */
 #define OPERATION_STEPS(code, type) STEP(code##_##type) STEP(code##_##type##_IMM)
@@ -80,6 +80,8 @@ typedef struct {
     const Block *block;
     const Step *step; /* the last that could stop */
     uint64_t zero, sink;
+    const Step *each; /* the open loop, with the bits that it has yet to visit and what it has gathered */
+    uint64_t unvisited, gathered;
     uint64_t bank[MAX_BANK_SLOTS]; /* a copy, so that every operand has a fixed offset */
     uint64_t temporaries[TEMPORARIES];
     IrWide wide_temporaries[WIDE_TEMPORARIES];

@@ -22,6 +22,7 @@ typedef struct {
     Mark marks[BLOCK_MAX_INSTRUCTIONS + 1];
     unsigned instructions;
     IrRef last_use[MAX_OPS], first_put[MAX_OPS];
+    IrRef each;              /* the start of the open loop, through which earlier values must last */
     IrRef fused;             /* a comparison that the branch makes itself */
     uint16_t place[MAX_OPS]; /* 0 for a constant that no step has needed */
     struct Temporaries {
@@ -52,6 +53,7 @@ static void find_uses(Translator *t)
 
 static uint16_t slot_offset(IrSlot slot)
 {
+    assert(slot & IR_BANKED || slot <= UINT16_MAX);
     return (uint16_t)(slot & IR_BANKED ? WORKSPACE(bank) + 8 * (size_t)(slot - IR_BANKED) : slot);
 }
 
@@ -390,6 +392,10 @@ static void add_operation(Translator *t, unsigned ref)
     case IR_LOW_HALF:
     case IR_VECTOR:
     case IR_VECTOR_FLOAT: add_general(t, ref, STEP_WIDE); break;
+    case IR_READ: add_general(t, ref, STEP_READ); break;
+    case IR_WRITE: add_general(t, ref, STEP_WRITE); break;
+    case IR_EACH: add_general(t, t->each = (IrRef)ref, STEP_EACH); break;
+    case IR_NEXT: add_general(t, ref, STEP_AGAIN); break;
     case IR_COMPUTE: add_general(t, ref, STEP_COMPUTE); break;
     case IR_HELPER:
     case IR_NOTIFY: add_general(t, ref, STEP_HELPER); break;
@@ -409,7 +415,8 @@ static void add_operation(Translator *t, unsigned ref)
 
 static void release(Translator *t, IrRef value, unsigned ref)
 {
-    if (value && t->last_use[value] <= ref && t->place[value] >= FIRST_TEMPORARY && t->place[value] < sizeof(Cpu)) {
+    if (value > t->each && t->last_use[value] <= ref && t->place[value] >= FIRST_TEMPORARY &&
+        t->place[value] < sizeof(Cpu)) {
         struct Temporaries *pool = t->place[value] >= FIRST_WIDE ? &t->wide : &t->narrow;
 
         pool->spare[pool->spare_count++] = t->place[value];
@@ -417,11 +424,20 @@ static void release(Translator *t, IrRef value, unsigned ref)
     }
 }
 
+static void end_loop(Translator *t, unsigned ref)
+{
+    IrRef each = t->each;
+
+    t->each = IR_NONE;
+    for (IrRef value = 1; value <= each; value++)
+        release(t, value, ref);
+}
+
 size_t interp_translate(const Ir *ir, const Guest *guest, Steps *space, size_t capacity)
 {
     Translator t; /* too large to clear for every block */
 
-    assert(ir->count <= MAX_OPS && guest->cpu_size <= UINT16_MAX && guest->bank_slots <= MAX_BANK_SLOTS);
+    assert(ir->count <= MAX_OPS && guest->bank_slots <= MAX_BANK_SLOTS);
     /* Each operation makes at most three steps. */
     if (capacity < sizeof *space + 3 * sizeof(Step) * ir->count + sizeof(Tail) + sizeof t.marks)
         return 0;
@@ -429,7 +445,7 @@ size_t interp_translate(const Ir *ir, const Guest *guest, Steps *space, size_t c
     t.guest = guest;
     t.next = t.barrier = space->steps;
     t.narrow.spare_count = t.narrow.count = t.wide.spare_count = t.wide.count = 0;
-    t.pending = t.instructions = t.first_put[IR_NONE] = 0;
+    t.pending = t.instructions = t.each = t.first_put[IR_NONE] = 0;
     find_uses(&t);
     t.fused = find_fused(ir);
     for (unsigned ref = 1; ref < ir->count; ref++) {
@@ -439,6 +455,8 @@ size_t interp_translate(const Ir *ir, const Guest *guest, Steps *space, size_t c
         for (int i = 0; i < 3; i++)
             release(&t, ir->ops[ref].args[i], ref);
         release(&t, (IrRef)ref, ref);
+        if (ir->ops[ref].code == IR_NEXT)
+            end_loop(&t, ref);
     }
 
     Tail *tail = (Tail *)t.next;

@@ -316,6 +316,29 @@ static inline void ir_put(Ir *ir, IrType type, IrSlot slot, IrRef value)
     ir_emit(ir, (IrOp){.code = IR_PUT, .type = type, .args = {value}, .aux = slot});
 }
 
+/* `index` is in bytes, or IR_NONE. */
+static inline IrRef ir_read(Ir *ir, IrType type, IrRef index, size_t offset)
+{
+    return ir_emit(ir, (IrOp){.code = IR_READ, .type = type, .args = {index}, .imm = offset});
+}
+
+static inline IrRef ir_write(Ir *ir, IrType type, IrRef index, size_t offset, IrRef value)
+{
+    return ir_emit(ir, (IrOp){.code = IR_WRITE, .type = type, .args = {index, value}, .imm = offset});
+}
+
+/* What comes before the next ir_next runs once for each bit that is set in `bits`, which is not 0, lowest first. It
+ * touches no slot, cannot stop, holds no other loop, and none of its values is used afterwards. */
+static inline IrRef ir_each(Ir *ir, IrRef bits)
+{
+    return ir_unary(ir, IR_EACH, IR_I64, bits);
+}
+
+static inline IrRef ir_next(Ir *ir, IrRef gathered)
+{
+    return ir_unary(ir, IR_NEXT, IR_I64, gathered);
+}
+
 /* For an IR_V128, the upper half of `value` must be zero. */
 static inline IrRef ir_vector_const(Ir *ir, IrType type, IrWide value)
 {

@@ -109,6 +109,8 @@ LiftedBlock lift_block(Ir *ir, const Cpu *cpu, Location at, bool single)
                      .pc = at.pc,
                      .mode = at.mode & MODE_GUEST,
                      .transfer = IR_JUMP,
+                     .may_fuse = !single,
+                     .start = at.pc,
                      .end = at.pc + 1,
                      .piece = UINT64_MAX};
 
@@ -123,5 +125,5 @@ LiftedBlock lift_block(Ir *ir, const Cpu *cpu, Location at, bool single)
     }
     assert(!ir->full);
     ir_remove_unused(ir);
-    return (LiftedBlock){lifter.instructions, at.pc, lifter.end};
+    return (LiftedBlock){lifter.instructions, lifter.start, lifter.end};
 }

@@ -17,9 +17,10 @@ struct Lifter {
     uint64_t return_address;
 
     bool ended;
+    bool may_fuse; /* nothing looks at the state between instructions, so the guest may lift several as one */
     unsigned instructions;
-    uint64_t end;
-    bool saw_volatile; /* code that may change unseen, which each instruction must then compare as it runs */
+    uint64_t start, end; /* of the code that the block depends on */
+    bool saw_volatile;   /* code that may change unseen, which each instruction must then compare as it runs */
 
     /* An aligned piece of the code, read at once. */
     uint64_t piece;

@@ -37,6 +37,7 @@ SPECIALISED uint64_t result_lane(const VectorCall *call, VectorOp op, unsigned a
     case VECTOR_PERMUTE: return read_lane(b, 4 * a->u8[at] & (call->size - 1), size);
     case VECTOR_BLEND: return read_lane(c->u8[at + size - 1] >> 7 ? b : a, at, size);
     case VECTOR_FROM_INTEGER: return at ? 0 : read_lane(a, 0, size);
+    case VECTOR_BROADCAST: return read_lane(a, 0, size);
     case VECTOR_INSERT: return at == call->imm * size ? read_lane(b, 0, size) : read_lane(a, at, size);
     default:
         return sign_extend(extract(a, call->lane, at / size), 8 * lane_size(call->lane)) &
@@ -81,6 +82,7 @@ void vector_shuffle_evaluate(const VectorCall *call, IrWide *result)
     case VECTOR_BLEND: evaluate_by_lane(call, VECTOR_BLEND, call->lane, result); break;
     case VECTOR_SIGN_EXTEND: evaluate_by_lane(call, VECTOR_SIGN_EXTEND, call->imm, result); break;
     case VECTOR_FROM_INTEGER: evaluate_by_lane(call, VECTOR_FROM_INTEGER, call->lane, result); break;
+    case VECTOR_BROADCAST: evaluate(call, VECTOR_BROADCAST, 4, result); break;
     case VECTOR_INSERT: evaluate_by_lane(call, VECTOR_INSERT, call->lane, result); break;
     default: result->u64[0] = extract(call->a, call->lane, call->imm);
     }

@@ -17,7 +17,9 @@ static bool operand_fits(const IrOp *op, int index, IrType have)
     case IR_VECTOR_FLOAT: return true;
     case IR_VCONST:
     case IR_FROM_INT:
+    case IR_READ:
     case IR_LOAD: return have == IR_I64;
+    case IR_WRITE:
     case IR_STORE: return have == (index == 1 ? own : IR_I64);
     case IR_LOAD_MASKED:
     case IR_STORE_MASKED: return index ? ir_is_wide(have) : have == IR_I64;
@@ -61,9 +63,31 @@ static const char *check_details(const Ir *ir, const IrOp *op)
     }
 }
 
+/* `each` is where the open loop starts, if there is one. */
+static const char *check_loop(const Ir *ir, unsigned ref, unsigned *each)
+{
+    const IrOp *op = &ir->ops[ref];
+
+    if (op->code == IR_NEXT) {
+        if (!*each)
+            return "no loop is open";
+        for (const IrOp *later = op + 1; later < &ir->ops[ir->count] && later->code != IR_LABEL; later++)
+            for (int i = 0; i < 3; i++)
+                if (later->args[i] >= *each && later->args[i] < ref && !ir_is_const(ir, later->args[i]))
+                    return "a value outlives its loop";
+        *each = 0;
+    } else if (*each && (op->code == IR_GET || (ir_properties[op->code] & IR_EFFECT && op->code != IR_WRITE &&
+                                                op->code != IR_VECTOR_FLOAT))) {
+        return "a loop may not hold this operation";
+    } else if (op->code == IR_EACH) {
+        *each = ref;
+    }
+    return NULL;
+}
+
 const char *ir_verify(const Ir *ir, IrRef *culprit)
 {
-    unsigned first = 1;
+    unsigned first = 1, each = 0;
     bool in_instruction = false, has_written = false, resumes = false, ended = false;
 
     for (unsigned ref = 1; ref < ir->count; ref++) {
@@ -72,7 +96,7 @@ const char *ir_verify(const Ir *ir, IrRef *culprit)
         const char *broken = check_operands(ir, ref, first);
 
         *culprit = (IrRef)ref;
-        if (broken || (broken = check_details(ir, op)))
+        if (broken || (broken = check_details(ir, op)) || (broken = check_loop(ir, ref, &each)))
             return broken;
         if (op->code == IR_LABEL) {
             first = ref;

@@ -174,6 +174,7 @@ static void emit_operation(Emitter *e, const IrOp *op)
     case IR_VECTOR:
     case IR_VECTOR_FLOAT: emit_vector(e, op); break;
     case IR_EXTENDED: emit_extended(e, op); break;
+    case IR_READ ... IR_NEXT: emit_lanes(e, op); break;
     case IR_LOAD ... IR_FENCE:
     case IR_ASSUME: emit_memory(e, op); break;
     case IR_FLAG:

@@ -141,6 +141,7 @@ struct Emitter {
     IrRef order; /* the last comparison of floats, whose flags the host has until it runs on from order_end */
     const uint8_t *order_end;
     LastLoad last_load;
+    const uint8_t *each; /* the head of the open loop */
     HostLabel labels[MAX_NODES];
     struct Fixup {
         const uint8_t *jump;
@@ -208,6 +209,8 @@ void host_store_x87(Cpu *cpu);
 void host_rescue_x87(Cpu *cpu, const void *context);
 /* memory.c */
 void emit_memory(Emitter *e, const IrOp *op);
+/* lanes.c */
+void emit_lanes(Emitter *e, const IrOp *op);
 /* calls.c */
 void emit_call(Emitter *e, const IrOp *op);
 void emit_host_call(Emitter *e, const HostCall *call, JitSite site);

@@ -113,6 +113,12 @@ void absorb_load(Emitter *e, X86Operand *operand, unsigned size)
     }
 }
 
+static bool is_best_in_memory(const Emitter *e, IrRef value, IrRef other)
+{
+    return alloc_peek(&e->a, value).kind != IN_REGISTER ||
+           (is_sole_use_of_load(e, value) && alloc_peek(&e->a, other).kind == IN_REGISTER);
+}
+
 bool emit_vector_form(Emitter *e, const IrOp *op, VectorForm form)
 {
     if (!form.mnemonic || !host_has(form.feature))
@@ -121,7 +127,7 @@ bool emit_vector_form(Emitter *e, const IrOp *op, VectorForm form)
     IrRef args[] = {op->args[0], op->args[1], op->args[2]};
     int count = args[2] ? 3 : args[1] ? 2 : 1;
     bool destroys = form.shape & FORM_DESTRUCTIVE;
-    if (form.shape & FORM_SWAPPED || (form.shape & FORM_COMMUTES && alloc_peek(&e->a, args[0]).kind != IN_REGISTER)) {
+    if (form.shape & FORM_SWAPPED || (form.shape & FORM_COMMUTES && is_best_in_memory(e, args[0], args[1]))) {
         args[0] = op->args[1];
         args[1] = op->args[0];
     }

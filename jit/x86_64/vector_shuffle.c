@@ -77,6 +77,8 @@ static void emit_from_integer(Emitter *e, const IrOp *op, Lane lane)
     int value = alloc_use(&e->a, op->args[0]), result = alloc_result(&e->a, IR_NONE);
 
     ASM_AS(&e->as, low_lane_move(lane), whole(result), integer_lane(value, lane));
+    if (vector_op(op->aux) == VECTOR_BROADCAST)
+        ASM(&e->as, VPBROADCASTD, sized(result, ir_type_size(op->type)), whole(result));
 }
 
 static void emit_insert(Emitter *e, const IrOp *op, Lane lane)
@@ -124,6 +126,7 @@ bool emit_vector_shuffle(Emitter *e, const IrOp *op)
 
     switch (vector_op(op->aux)) {
     case VECTOR_SHUFFLE: emit_constant_shuffle(e, op); return true;
+    case VECTOR_BROADCAST:
     case VECTOR_FROM_INTEGER: emit_from_integer(e, op, lane); return true;
     case VECTOR_INSERT: emit_insert(e, op, lane); return true;
     case VECTOR_EXTRACT: emit_extract(e, op, lane); return true;
