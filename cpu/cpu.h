@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "cpu/findings.h"
 #include "cpu/float/float.h"
 #include "mem/memory.h"
 
@@ -111,6 +112,7 @@ struct Cpu {
     struct Journal *journal; /* if set, it hears of each store before it is made */
     void *memo;              /* if set, zeroed memory that lifting may keep things in; processors share it */
     struct Runner *runner;   /* the run loop's own record of this processor */
+    Findings *findings;      /* if set, the code is being checked, and cpu_report adds to these */
     atomic_bool interrupt;   /* asks running code to return to the run loop */
     Trap trap;
     uint64_t executed;
