@@ -116,7 +116,13 @@ TC_API TcStatus tc_write(TcMachine *machine, uint64_t address, const void *bytes
 
 /* ---- Registers. Each has a number, which holds for every machine of its architecture. ---- */
 
-typedef enum { TC_REGISTER_INTEGER, TC_REGISTER_FLOAT, TC_REGISTER_STATUS, TC_REGISTER_PC } TcRegisterKind;
+typedef enum {
+    TC_REGISTER_INTEGER,
+    TC_REGISTER_FLOAT, /* one number of 32, 64, 80 or 128 bits */
+    TC_REGISTER_STATUS,
+    TC_REGISTER_PC, /* SPARC's npc too */
+    TC_REGISTER_VECTOR,
+} TcRegisterKind;
 
 enum { TC_REGISTER_SIZE = 256 }; /* in bytes: no register is larger */
 
@@ -124,8 +130,9 @@ enum { TC_REGISTER_SIZE = 256 }; /* in bytes: no register is larger */
  * SPARC's d0. Writing a view changes only its own bits. */
 typedef struct {
     const char *name;
-    unsigned bits;       /* a float register of more than 80 is a vector */
-    TcRegisterKind kind; /* SPARC's npc is a TC_REGISTER_PC too */
+    unsigned bits;
+    unsigned lane_bits; /* of a vector that has a lane for each work-item; otherwise 0 */
+    TcRegisterKind kind;
     bool is_view;
     int whole;     /* the first whole register that it lies in; -1 where that varies, as for mm0 */
     unsigned span; /* how many whole registers it lies in */
@@ -134,13 +141,15 @@ typedef struct {
 TC_API int tc_register_count(const TcArch *arch);
 /* The name is NULL if there is no such number. */
 TC_API TcRegister tc_register(const TcArch *arch, int number);
-/* Takes any letter case, with or without % or $. Every architecture knows "pc". Returns -1 if there is none. */
+/* Takes any letter case, with or without % or $. "pc" and "sp" serve everywhere. Returns -1 if there is none. */
 TC_API int tc_find_register(const TcArch *arch, const char *name);
 
 /* A value is (bits + 7) / 8 bytes, least significant first. Bits that the processor fixes stay as they are. Writing
  * the pc cancels a pending delayed branch, so on SPARC write npc after it. */
 TC_API TcStatus tc_read_register(TcMachine *machine, int number, void *value);
 TC_API TcStatus tc_write_register(TcMachine *machine, int number, const void *value);
+/* Whether it is an x87 register whose tag is empty. Writing one fills it. */
+TC_API bool tc_is_empty(TcMachine *machine, int number);
 
 /* The same by name, for a register of at most 64 bits. A negative value that fits is accepted. */
 TC_API TcStatus tc_get(TcMachine *machine, const char *name, uint64_t *value);
@@ -158,7 +167,8 @@ enum {
 
 /* Puts code at TC_SNIPPET_ADDRESS, points the pc at it and the stack pointer a little below TC_STACK_TOP. It maps what
  * the code and the stack lack, and clears what is left of a longer snippet. Other registers stay as they are. From now
- * on, a run stops with TC_STOP_END when control reaches the end of the code. */
+ * on, a run stops with TC_STOP_END when control reaches the end of the code. The rest of its last page may hold data,
+ * but does not run unless tc_write has been there. */
 TC_API TcStatus tc_load_snippet(TcMachine *machine, const void *code, size_t size);
 
 /* Makes the state that of a function which has just been called under the guest's ABI, with these integer arguments,
