@@ -11,12 +11,15 @@ R600Slot r600_choose_slot(const R600Alu *alu, unsigned filled, R600Generation ge
     return is_trans && generation != R600_GEN_CAYMAN ? R600_SLOT_T : alu->dst_chan;
 }
 
-static unsigned literals_needed(const R600Alu *alu, unsigned so_far)
+unsigned r600_literals_needed(const R600Group *group)
 {
-    for (unsigned i = 0; i < alu->sources; i++)
-        if (alu->src[i].sel == R600_SRC_LITERAL && alu->src[i].chan >= so_far)
-            so_far = (alu->src[i].chan | 1) + 1;
-    return so_far;
+    unsigned count = 0;
+
+    for (const R600Alu *alu = group->alu; alu < group->alu + group->count; alu++)
+        for (unsigned i = 0; i < alu->sources; i++)
+            if (alu->src[i].sel == R600_SRC_LITERAL && alu->src[i].chan >= count)
+                count = (alu->src[i].chan | 1) + 1;
+    return count;
 }
 
 static bool fail(R600Group *group, R600GroupError error)
@@ -28,7 +31,7 @@ static bool fail(R600Group *group, R600GroupError error)
 
 bool r600_decode_group(const uint8_t *bytes, size_t size, R600Generation generation, R600Group *group)
 {
-    unsigned slots = generation == R600_GEN_CAYMAN ? R600_SLOT_T : R600_SLOTS, filled = 0, literals = 0;
+    unsigned slots = generation == R600_GEN_CAYMAN ? R600_SLOT_T : R600_SLOTS, filled = 0;
     R600Alu *alu;
 
     group->count = group->literal_count = group->size = 0;
@@ -48,11 +51,11 @@ bool r600_decode_group(const uint8_t *bytes, size_t size, R600Generation generat
         if (filled >> alu->slot & 1)
             fail(group, R600_GROUP_SLOT_TAKEN);
         filled |= 1 << alu->slot;
-        literals = literals_needed(alu, literals);
         group->in_slot[alu->slot] = group->count++;
         group->size += R600_SLOT_SIZE;
     } while (!alu->last);
 
+    unsigned literals = r600_literals_needed(group);
     if (size - group->size < literals * sizeof(uint32_t))
         return fail(group, R600_GROUP_CUT);
     memcpy(group->literals, bytes + group->size, literals * sizeof(uint32_t));
@@ -61,6 +64,17 @@ bool r600_decode_group(const uint8_t *bytes, size_t size, R600Generation generat
     group->literal_count = literals;
     group->size += literals * sizeof(uint32_t);
     return group->error == R600_GROUP_OK;
+}
+
+size_t r600_encode_group(const R600Group *group, R600Generation generation, uint8_t bytes[R600_MAX_GROUP_SIZE])
+{
+    size_t size = 0;
+
+    for (unsigned i = 0; i < group->count; i++, size += R600_SLOT_SIZE)
+        r600_encode_alu(&group->alu[i], generation, bytes + size);
+    for (unsigned i = 0; i < group->literal_count; i++, size += sizeof(uint32_t))
+        memcpy(bytes + size, &(uint32_t){htole32(group->literals[i])}, sizeof(uint32_t));
+    return size;
 }
 
 const char *r600_group_error_text(R600GroupError error)

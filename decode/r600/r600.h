@@ -68,7 +68,7 @@ typedef enum {
     R600_FETCH_OP_COUNT
 } R600FetchOp;
 
-/* Which fields an instruction has. An INVALID operation has none. */
+/* Which fields an instruction has. An INVALID CF instruction or fetch has none. */
 typedef enum {
     R600_FORM_NONE,
     R600_FORM_PLAIN,
@@ -257,6 +257,11 @@ typedef struct {
 
 /* `size` is what is left of the clause. A malformed group gives false, and as much as could be read. */
 bool r600_decode_group(const uint8_t *bytes, size_t size, R600Generation generation, R600Group *group);
+/* Writes the instructions as they are, and `literal_count` literals. Returns the size. */
+enum { R600_MAX_GROUP_SIZE = (R600_SLOTS + 2) * R600_SLOT_SIZE };
+size_t r600_encode_group(const R600Group *group, R600Generation generation, uint8_t bytes[R600_MAX_GROUP_SIZE]);
+/* How many literals, 0, 2 or 4, must follow the instructions. */
+unsigned r600_literals_needed(const R600Group *group);
 /* The slot that the instruction takes, given a bit for each that its group has filled. It may be one of those. */
 R600Slot r600_choose_slot(const R600Alu *alu, unsigned filled, R600Generation generation);
 /* As in "the clause ends inside the group". */
@@ -268,6 +273,11 @@ bool r600_kcache_source(unsigned sel, R600Generation generation, unsigned *windo
 static inline R600Form r600_cf_form(const R600Cf *cf)
 {
     return r600_cf_rows[cf->op].form;
+}
+
+static inline bool r600_cf_ends_program(const R600Cf *cf)
+{
+    return cf->end_of_program || cf->op == R600_CF_END;
 }
 
 /* In bytes, or 0 if the instruction starts no clause. */
