@@ -8,6 +8,7 @@ static const struct {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"run", "run a Linux program", command_run},
+    {"asm", "assemble text to bytes", command_asm},
     {"disasm", "disassemble an ELF file, raw bytes or hex", command_disasm},
 };
 

@@ -55,6 +55,8 @@ typedef struct {
     bool (*print)(const Arch *arch, const uint8_t *bytes, size_t size, uint64_t pc, char *text);
     /* Parses a term of an expression that the front end does not know, such as %hi(x), or gives false. */
     bool (*term)(Asm *as, AsmValue *value);
+    /* Tells the names that no label may have. */
+    bool (*is_register)(AsmWord name);
 } AsmBackEnd;
 
 enum { ASM_PRINT_SIZE = 1024 };
@@ -85,14 +87,21 @@ AsmWord asm_word(Asm *as);
 bool asm_word_is(AsmWord word, const char *name);
 bool asm_accept_word(Asm *as, const char *name);
 
+/* Copies a word in lower case, padded with zeros. One that is too long comes out empty. */
+void asm_lower_case(AsmWord word, char *name, size_t size);
+
 /* Reads an integer expression, and stops before anything that cannot continue it. */
 AsmValue asm_expression(Asm *as);
 /* The same, but stops at a '+' or '-' outside brackets. */
 AsmValue asm_product(Asm *as);
+/* Adds or subtracts a term. A sum starts as (AsmValue){.known = true}. */
+void asm_add(AsmValue *sum, AsmValue term, bool subtract);
 /* Reads a number as strtod does, and gives its bits as a float of 4 or 8 bytes. */
 uint64_t asm_float(Asm *as, size_t size);
 /* Gives the number if it lies in the range. If not: "WHAT 4096 does not fit; the range is -4096 to 4095", and 0. */
 int64_t asm_in_range(Asm *as, AsmValue value, int64_t min, int64_t max, const char *what);
+/* Runs the directive `name`, which the cursor is after, or gives false. NASM's, such as `db`, have no dot. */
+bool asm_directive(Asm *as, AsmWord name);
 
 /* Writing */
 
@@ -111,3 +120,5 @@ __attribute__((format(printf, 3, 4))) bool asm_error(Asm *as, const char *at, co
 bool asm_expected(Asm *as, const char *what);
 /* "unknown WHAT 'word'; did you mean ...?" */
 bool asm_unknown(Asm *as, AsmWord word, const char *what, Nearest *nearest);
+/* The same for a statement's first word, with the likely causes. */
+bool asm_unknown_instruction(Asm *as, AsmWord word, Nearest *nearest);

@@ -69,6 +69,14 @@ FOLDED uint32_t encode_field(int64_t value, uint32_t bits, Coding coding)
     return deposit_run(value >> __builtin_popcount(lower), upper) | deposit_run(value, lower);
 }
 
+FOLDED void find_range(uint32_t bits, Coding coding, int64_t *min, int64_t *max)
+{
+    uint32_t sign = coding == SIGNED || coding == DISTANCE ? 0x80000000U >> __builtin_clz(bits) : 0;
+
+    *min = decode_field(sign, bits, coding);
+    *max = decode_field(~sign, bits, coding);
+}
+
 static FieldSet fields_of(SparcOp op)
 {
     FieldSet fields = 0;
@@ -189,4 +197,15 @@ uint32_t sparc_encode(const SparcInsn *insn)
 #include "decode/sparc/fields.def"
 #undef FIELD
     return word;
+}
+
+void sparc_operand_range(const Operand *operand, int64_t *min, int64_t *max)
+{
+    *min = *max = 0;
+#define FIELD(name, member, bits, coding, presence)                                                 \
+    if (offsetof(SparcInsn, member) == offsetof(SparcInsn, imm) && (operand->fields & HAS(name))) { \
+        find_range(bits, coding, min, max);                                                         \
+    }
+#include "decode/sparc/fields.def"
+#undef FIELD
 }

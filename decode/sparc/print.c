@@ -7,40 +7,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { COND_ALWAYS = 8, O7 = 15, I7 = 31 };
-
-/* What an alias may ask of an instruction. */
-typedef enum {
-    ON_V8 = 1 << 0,
-    ON_V9 = 1 << 1,
-    REGISTER = 1 << 2,
-    IMMEDIATE = 1 << 3,
-    RD_ZERO = 1 << 4,
-    RD_O7 = 1 << 5,
-    RD_IS_RS1 = 1 << 6,
-    RD_IS_RS2 = 1 << 7,
-    RS1_ZERO = 1 << 8,
-    RS1_O7 = 1 << 9,
-    RS1_I7 = 1 << 10,
-    OP2_ZERO = 1 << 11, /* %g0 or 0 */
-    IMM_ZERO = 1 << 12,
-    IMM_ONE = 1 << 13,
-    IMM_EIGHT = 1 << 14,
-    ASI_PRIMARY = 1 << 15,
-    ASI_PRIMARY_LITTLE = 1 << 16,
-    PLAIN_ASR = 1 << 17, /* rd is %y, or a state register without a name */
-} Fact;
-
-static const struct {
-    SparcOp op;
-    uint32_t facts;
-    Form form;
-} aliases[] = {
-#define ALIAS(id, mnemonic, operands, facts) {SPARC_##id, facts, {mnemonic, {UNWRAP operands}}},
-#include "decode/sparc/aliases.def"
-#undef ALIAS
-};
-
 static const char *asr_name(unsigned number, bool written, uint32_t features)
 {
     const uint32_t read_only = 1U << 4 | 1U << 5;
@@ -54,9 +20,9 @@ static uint32_t facts_of(const SparcInsn *in, uint32_t features)
 {
     uint32_t facts = (features & SPARC_V9 ? ON_V9 : ON_V8) | (in->has_imm ? IMMEDIATE : REGISTER);
 
-    facts |= (in->rd == 0) * RD_ZERO | (in->rd == O7) * RD_O7;
+    facts |= (in->rd == 0) * RD_ZERO | (in->rd == REGISTER_O7) * RD_O7;
     facts |= (in->rd == in->rs1) * RD_IS_RS1 | (in->rd == in->rs2) * RD_IS_RS2;
-    facts |= (in->rs1 == 0) * RS1_ZERO | (in->rs1 == O7) * RS1_O7 | (in->rs1 == I7) * RS1_I7;
+    facts |= (in->rs1 == 0) * RS1_ZERO | (in->rs1 == REGISTER_O7) * RS1_O7 | (in->rs1 == REGISTER_I7) * RS1_I7;
     facts |= (in->rs2 == 0 && in->imm == 0) * OP2_ZERO;
     facts |= (in->imm == 0) * IMM_ZERO | (in->imm == 1) * IMM_ONE | (in->imm == 8) * IMM_EIGHT;
     facts |= (in->asi == 0x80) * ASI_PRIMARY | (in->asi == 0x88) * ASI_PRIMARY_LITTLE;
@@ -67,9 +33,9 @@ static const Form *form_of(const SparcInsn *in, uint32_t features)
 {
     uint32_t facts = facts_of(in, features);
 
-    for (size_t i = 0; i < sizeof aliases / sizeof *aliases; i++)
-        if (aliases[i].op == in->op && (aliases[i].facts & ~facts) == 0)
-            return &aliases[i].form;
+    for (const Alias *alias = sparc_aliases; alias->op != SPARC_INVALID; alias++)
+        if (alias->op == in->op && (alias->facts & ~facts) == 0)
+            return &alias->form;
     return &sparc_rows[in->op].form;
 }
 

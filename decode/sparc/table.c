@@ -14,6 +14,13 @@ const Row sparc_rows[SPARC_OP_COUNT] = {
 #undef INSN
 };
 
+const Alias sparc_aliases[] = {
+#define ALIAS(id, mnemonic, operands, facts) {SPARC_##id, facts, {mnemonic, {UNWRAP operands}}},
+#include "decode/sparc/aliases.def"
+#undef ALIAS
+    {.op = SPARC_INVALID},
+};
+
 SparcFeature sparc_feature(SparcOp op)
 {
     return sparc_rows[op].feature;

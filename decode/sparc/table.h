@@ -1,4 +1,4 @@
-/* The .def files as data, for the decoder, the encoder and the printer. */
+/* The .def files as data, for the decoder, the encoder, the printer and the assembler. */
 #pragma once
 
 #include "decode/sparc/sparc.h"
@@ -84,10 +84,43 @@ typedef struct {
     SparcFeature feature;
 } Row;
 
+enum { COND_ALWAYS = 8, REGISTER_O7 = 15, REGISTER_I7 = 31 };
+
+/* What an alias may ask of an instruction. */
+typedef enum {
+    ON_V8 = 1 << 0,
+    ON_V9 = 1 << 1,
+    REGISTER = 1 << 2,
+    IMMEDIATE = 1 << 3,
+    RD_ZERO = 1 << 4,
+    RD_O7 = 1 << 5,
+    RD_IS_RS1 = 1 << 6,
+    RD_IS_RS2 = 1 << 7,
+    RS1_ZERO = 1 << 8,
+    RS1_O7 = 1 << 9,
+    RS1_I7 = 1 << 10,
+    OP2_ZERO = 1 << 11, /* %g0 or 0 */
+    IMM_ZERO = 1 << 12,
+    IMM_ONE = 1 << 13,
+    IMM_EIGHT = 1 << 14,
+    ASI_PRIMARY = 1 << 15,
+    ASI_PRIMARY_LITTLE = 1 << 16,
+    PLAIN_ASR = 1 << 17, /* rd is %y, or a state register without a name */
+} Fact;
+
+typedef struct {
+    SparcOp op;
+    uint32_t facts;
+    Form form;
+} Alias;
+
 #define UNWRAP(...) __VA_ARGS__
 
 extern const Operand sparc_operands[];
 extern const Row sparc_rows[SPARC_OP_COUNT];
+extern const Alias sparc_aliases[]; /* up to SPARC_INVALID */
 
 /* Which of rd, rs1, rs2 and rs3 an operand that is one register names. */
 SparcRegisterField sparc_operand_field(const Operand *operand);
+/* The values of SparcInsn's `imm` that the operand's field can hold. */
+void sparc_operand_range(const Operand *operand, int64_t *min, int64_t *max);

@@ -1,0 +1,8 @@
+#include "decode/asm/backend.h"
+
+static void assemble_statement(Asm *as)
+{
+    asm_error(as, as->at, "this architecture has no instructions yet");
+}
+
+const AsmBackEnd x86_assembler = {.comment = '#', .word_size = 4, .statement = assemble_statement};
