@@ -270,6 +270,12 @@ const char *r600_group_error_text(R600GroupError error);
 /* Finds the constant cache window, 0 to 3, and the place in it. False if `sel` is anything else. */
 bool r600_kcache_source(unsigned sel, R600Generation generation, unsigned *window, unsigned *index);
 
+/* In one clause. */
+static inline unsigned r600_max_fetches(R600Generation generation)
+{
+    return generation == R600_GEN_R600 ? 8 : 16;
+}
+
 static inline R600Form r600_cf_form(const R600Cf *cf)
 {
     return r600_cf_rows[cf->op].form;
