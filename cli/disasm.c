@@ -2,18 +2,18 @@
 #include "cli/cli.h"
 #include "cli/disasm_listing.h"
 #include "decode/hex.h"
+#include "decode/r600/r600.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define ARCHITECTURES "sparc, sparc32plus, sparc64, i386 or x86_64"
-
 static const char usage[] = "Usage: tercet disasm [--arch ARCH] FILE\n"
                             "       tercet disasm --arch ARCH --hex BYTES\n\n"
                             "Disassembles the code of an ELF file, a file of raw bytes, or bytes in hex.\n\n"
-                            "  --arch ARCH   " ARCHITECTURES "; an ELF file names its own\n"
+                            "  --arch ARCH   " ARCH_NAMES ";\n"
+                            "                an ELF file names its own\n"
                             "  --hex BYTES   in memory order, such as '90 02 20 05' or 0x90022005\n";
 
 /* These return false once they have reported a failure. `arch` is NULL without --arch. */
@@ -23,30 +23,40 @@ static bool refuse(const char *input, const char *cause)
     return false;
 }
 
-static bool disassemble_hex(const char *text, const Architecture *arch)
+static bool disassemble_hex(const char *text, const Arch *arch)
 {
     if (!arch)
-        return refuse("--hex", "needs --arch, which is " ARCHITECTURES);
+        return refuse("--hex", "needs --arch, which is " ARCH_NAMES);
 
     uint8_t *bytes = malloc(strlen(text) / 2 + 1);
     char error[HEX_ERROR_SIZE] = "";
+    const char *fault = NULL;
     size_t size;
 
     if (!bytes)
         return refuse("--hex", strerror(ENOMEM));
     if (hex_parse(text, bytes, &size, error)) {
-        if (size > 0 && size % arch->unit == 0)
-            list_bytes(bytes, size, 0, arch, false);
-        else if (size == 0)
+        if (size == 0)
             snprintf(error, sizeof error, "has no bytes");
-        else
+        else if (size % arch->unit != 0)
             snprintf(error, sizeof error, "has %zu bytes, but each instruction takes %d", size, arch->unit);
+        else if (arch->family == ARCH_R600)
+            fault = list_r600_bytes(bytes, size, arch);
+        else
+            list_bytes(bytes, size, 0, arch, false);
     }
     free(bytes);
-    return !*error || refuse("--hex", error);
+    return (!*error && !fault) || refuse("--hex", fault ? fault : error);
 }
 
-static bool disassemble_elf(const char *path, const Architecture *arch)
+static const Arch *arch_of(const Image *image)
+{
+    const R600Chip *chip = image->header.e_machine == EM_AMDGPU ? r600_chip_of_flags(image->header.e_flags) : NULL;
+
+    return arch_named(chip ? r600_architecture_name(chip->generation) : image->arch);
+}
+
+static bool disassemble_elf(const char *path, const Arch *arch)
 {
     char error[IMAGE_ERROR_SIZE];
     Image *image = image_open(path, error);
@@ -54,14 +64,32 @@ static bool disassemble_elf(const char *path, const Architecture *arch)
     if (!image)
         return refuse(path, error);
     if (!arch)
-        arch = architecture_named(image->arch);
+        arch = arch_of(image);
 
-    const char *fault = arch ? list_image(image, arch) : "not a SPARC or x86 ELF file";
+    const char *fault = arch ? list_image(image, arch) : "not a SPARC, x86 or R600 ELF file";
     image_close(image);
     return !fault || refuse(path, fault);
 }
 
-static bool disassemble_stream(FILE *file, const char *path, const Architecture *arch)
+/* An R600 program cannot be listed piece by piece. `block` has what has been read so far. */
+static bool disassemble_whole(FILE *file, const char *path, const Arch *arch, const uint8_t *block, size_t size)
+{
+    enum { LIMIT = 256 << 20 }; /* twice what CF addresses reach on Evergreen */
+    uint8_t *bytes = malloc(LIMIT + 1);
+
+    if (!bytes)
+        return refuse(path, strerror(ENOMEM));
+    memcpy(bytes, block, size);
+    size += fread(bytes + size, 1, LIMIT + 1 - size, file);
+
+    const char *fault = ferror(file)   ? strerror(errno)
+                        : size > LIMIT ? "an R600 program may have at most 256 MiB"
+                                       : list_r600_bytes(bytes, size, arch);
+    free(bytes);
+    return !fault || refuse(path, fault);
+}
+
+static bool disassemble_stream(FILE *file, const char *path, const Arch *arch)
 {
     uint8_t block[1 << 16];
     size_t size = fread(block, 1, sizeof block, file);
@@ -71,7 +99,9 @@ static bool disassemble_stream(FILE *file, const char *path, const Architecture 
     if (size == 0)
         return refuse(path, ferror(file) ? strerror(errno) : "the file is empty");
     if (!arch)
-        return refuse(path, "not an ELF file; raw bytes need --arch, which is " ARCHITECTURES);
+        return refuse(path, "not an ELF file; raw bytes need --arch, which is " ARCH_NAMES);
+    if (arch->family == ARCH_R600)
+        return disassemble_whole(file, path, arch, block, size);
     for (uint64_t address = 0; size > 0;) {
         size_t listed = list_bytes(block, size, address, arch, size == sizeof block);
 
@@ -83,7 +113,7 @@ static bool disassemble_stream(FILE *file, const char *path, const Architecture 
     return !ferror(file) || refuse(path, strerror(errno));
 }
 
-static bool disassemble_file(const char *path, const Architecture *arch)
+static bool disassemble_file(const char *path, const Arch *arch)
 {
     FILE *file = fopen(path, "rb");
 
@@ -104,16 +134,16 @@ int command_disasm(int argc, char **argv)
         {0},
     };
     const char *hex = NULL;
-    const Architecture *arch = NULL;
+    const Arch *arch = NULL;
     int inputs = 0;
 
     for (int option; (option = cli_next_option(argc, argv, ":h", options)) != -1;) {
         switch (option) {
         case 'a':
-            arch = architecture_named(optarg);
+            arch = arch_named(optarg);
             if (arch)
                 break;
-            cli_error("unknown architecture '%s'; use " ARCHITECTURES, optarg);
+            cli_error("unknown architecture '%s'; use " ARCH_NAMES, optarg);
             return STATUS_BAD_INPUT;
         case 'x':
             hex = optarg;

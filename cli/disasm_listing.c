@@ -1,4 +1,4 @@
-#include "cli/disasm_listing.h"
+#include "cli/disasm_code.h"
 
 #include "decode/sparc/sparc.h"
 #include "decode/x86/decode.h"
@@ -10,22 +10,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-/* What the linker will put into a field of an object file. */
-typedef struct {
-    const char *symbol;
-    int64_t addend;
-} Relocation;
-
-struct Code {
-    const uint8_t *bytes;
-    size_t size;
-    uint64_t address;
-    const Architecture *arch;
-    const Image *symbols;
-    const Relocation *relocations; /* one for each unit, or NULL */
-};
+/* Relocations are this far apart at least. */
+static size_t field_unit(const Arch *arch)
+{
+    return arch->family == ARCH_X86 ? 1 : 4;
+}
 
 /* A name from a file must not steer the terminal. */
 static void print_name(const char *name)
@@ -38,7 +28,7 @@ static void print_name(const char *name)
     }
 }
 
-static void print_reference(const char *before, const char *name, int64_t offset, const char *after)
+void print_reference(const char *before, const char *name, int64_t offset, const char *after)
 {
     fputs(before, stdout);
     print_name(name);
@@ -47,9 +37,10 @@ static void print_reference(const char *before, const char *name, int64_t offset
     fputs(after, stdout);
 }
 
-static void print_relocations(const Code *code, size_t offset, size_t length, const char *before)
+void print_relocations(const Code *code, size_t offset, size_t length, const char *before)
 {
-    for (size_t i = offset / code->arch->unit; code->relocations && i < (offset + length) / code->arch->unit; i++)
+    for (size_t i = offset / field_unit(code->arch);
+         code->relocations && i < (offset + length) / field_unit(code->arch); i++)
         if (code->relocations[i].symbol)
             print_reference(before, code->relocations[i].symbol, code->relocations[i].addend, "");
 }
@@ -64,9 +55,10 @@ static void print_target(const Code *code, uint64_t target)
 
 static bool is_relocated(const Code *code, size_t offset)
 {
-    return code->relocations && code->relocations[offset / code->arch->unit].symbol;
+    return code->relocations && code->relocations[offset / field_unit(code->arch)].symbol;
 }
 
+/* These print the line of one instruction and return its length, or return 0 if it is cut short. */
 static size_t print_sparc(const Code *code, size_t offset)
 {
     uint32_t word, features = code->arch->variant;
@@ -97,7 +89,7 @@ static void print_bytes(const Code *code, size_t offset, size_t length)
 
     for (size_t i = 0; i < 2 * length; i++)
         hex[i] = "0123456789abcdef"[code->bytes[offset + i / 2] >> (i % 2 ? 0 : 4) & 15];
-    printf("%8" PRIx64 ":\t%-*s\t", code->address + offset, code->arch->column, hex);
+    printf("%8" PRIx64 ":\t%-*s\t", code->address + offset, code->arch->family == ARCH_X86 ? 20 : 8, hex);
 }
 
 /* An instruction does not run on into a symbol, so data between functions cannot hide the start of the next. */
@@ -132,22 +124,6 @@ static size_t print_x86(const Code *code, size_t offset)
     return length;
 }
 
-const Architecture *architecture_named(const char *name)
-{
-    static const Architecture architectures[] = {
-        {"sparc", SPARC_ALL_V8, 4, 4, 8, print_sparc},
-        {"sparc32plus", SPARC_ALL_V9 | SPARC_ADDRESS_MASK, 4, 4, 8, print_sparc},
-        {"sparc64", SPARC_ALL_V9, 4, 4, 8, print_sparc},
-        {"i386", 32, 1, X86_MAX_LENGTH, 20, print_x86},
-        {"x86_64", 64, 1, X86_MAX_LENGTH, 20, print_x86},
-    };
-
-    for (size_t i = 0; name && i < sizeof architectures / sizeof *architectures; i++)
-        if (strcasecmp(name, architectures[i].name) == 0)
-            return &architectures[i];
-    return NULL;
-}
-
 /* Lists the instructions that start before `end`, and returns where the last one ends. */
 static size_t list_code(const Code *code, size_t end)
 {
@@ -159,7 +135,7 @@ static size_t list_code(const Code *code, size_t end)
         if (label && label->address == code->address + offset)
             print_reference("\n", label->name, 0, ":\n");
 
-        size_t length = code->arch->print(code, offset);
+        size_t length = (code->arch->family == ARCH_X86 ? print_x86 : print_sparc)(code, offset);
         if (!length) {
             print_bytes(code, offset, length = 1);
             printf(".byte %#x\n", code->bytes[offset]);
@@ -169,11 +145,11 @@ static size_t list_code(const Code *code, size_t end)
     return offset;
 }
 
-size_t list_bytes(const uint8_t *bytes, size_t size, uint64_t address, const Architecture *arch, bool more)
+size_t list_bytes(const uint8_t *bytes, size_t size, uint64_t address, const Arch *arch, bool more)
 {
     const Image no_symbols = {0};
 
-    return list_code(&(Code){bytes, size, address, arch, &no_symbols, NULL}, more ? size - arch->longest : size);
+    return list_code(&(Code){bytes, size, address, arch, &no_symbols, NULL}, more ? size - X86_MAX_LENGTH : size);
 }
 
 static const char *section_name(Elf *elf, size_t index)
@@ -261,7 +237,7 @@ static void index_object(Image *image, ObjectSection *sections, size_t count)
     }
 }
 
-static const char *list_section(const Image *image, size_t index, const ObjectSection *own, const Architecture *arch)
+static const char *list_section(const Image *image, size_t index, const ObjectSection *own, const Arch *arch)
 {
     Elf_Scn *section = elf_getscn(image->elf, index);
     GElf_Shdr header;
@@ -281,14 +257,20 @@ static const char *list_section(const Image *image, size_t index, const ObjectSe
         symbols.symbol_count = own->symbol_count;
     }
 
-    Relocation *relocations = read_relocations(image->elf, own->relocations, data->d_size, arch->unit);
+    Relocation *relocations = read_relocations(image->elf, own->relocations, data->d_size, field_unit(arch));
     print_reference("\nsection ", section_name(image->elf, index), 0, "\n");
-    list_code(&(Code){data->d_buf, data->d_size, header.sh_addr, arch, &symbols, relocations}, data->d_size);
+
+    const Code code = {data->d_buf, data->d_size, header.sh_addr, arch, &symbols, relocations};
+    const char *fault = NULL;
+    if (arch->family == ARCH_R600)
+        fault = list_r600_section(&code);
+    else
+        list_code(&code, code.size);
     free(relocations);
-    return NULL;
+    return fault;
 }
 
-static const char *list_sections(Image *image, size_t count, const Architecture *arch)
+static const char *list_sections(Image *image, size_t count, const Arch *arch)
 {
     ObjectSection *sections = calloc(count, sizeof *sections);
     const char *fault = NULL;
@@ -304,7 +286,7 @@ static const char *list_sections(Image *image, size_t count, const Architecture 
     return fault;
 }
 
-static const char *list_segments(const Image *image, const Architecture *arch)
+static const char *list_segments(const Image *image, const Arch *arch)
 {
     for (int i = 0; i < image->header.e_phnum; i++) {
         const GElf_Phdr *segment = &image->segments[i];
@@ -321,7 +303,7 @@ static const char *list_segments(const Image *image, const Architecture *arch)
     return NULL;
 }
 
-const char *list_image(Image *image, const Architecture *arch)
+const char *list_image(Image *image, const Arch *arch)
 {
     size_t count;
 
@@ -329,5 +311,5 @@ const char *list_image(Image *image, const Architecture *arch)
         return list_sections(image, count, arch);
     if (image->header.e_shoff)
         return "truncated ELF file: it ends before its section headers do";
-    return list_segments(image, arch);
+    return arch->family == ARCH_R600 ? "it has no sections" : list_segments(image, arch);
 }

@@ -206,7 +206,8 @@ void image_read_symbols(Image *image)
 
         if (name && *name && names_a_place(&symbol))
             image->symbols[image->symbol_count++] =
-                (ImageSymbol){symbol.st_value, symbol.st_size, name, symbol.st_shndx, rank_of(&symbol, name)};
+                (ImageSymbol){symbol.st_value, symbol.st_size,         name,
+                              symbol.st_shndx, rank_of(&symbol, name), GELF_ST_TYPE(symbol.st_info) == STT_OBJECT};
     }
     qsort(image->symbols, image->symbol_count, sizeof *image->symbols, compare_symbols);
 }

@@ -9,6 +9,7 @@ typedef struct {
     const char *name;
     uint16_t section;
     uint8_t rank; /* among symbols at one address, the highest names it best */
+    bool is_data;
 } ImageSymbol;
 
 typedef struct {

@@ -253,6 +253,8 @@ static void free_job(Job *job)
         free(job->sections[i].bytes.bytes);
         free(job->sections[i].items.bytes);
     }
+    for (int i = 0; i < ASM_SCRATCHES; i++)
+        free(job->scratches[i].bytes);
     free_symbols(job);
     free(job->output.bytes);
     free(job->errors.bytes);

@@ -112,6 +112,10 @@ void asm_emit(Asm *as, const void *bytes, size_t size);
 void asm_emit_number(Asm *as, uint64_t number, size_t size);
 /* If sequential: the bytes that this pass has emitted from the origin on, to be patched. Valid until the next emit. */
 uint8_t *asm_output(Asm *as, size_t *size);
+/* One of ASM_SCRATCHES blocks that the front end frees, grown to `size` bytes if it is smaller. It keeps its contents,
+ * but may move. */
+enum { ASM_SCRATCHES = 3 };
+void *asm_scratch(Asm *as, unsigned which, size_t size);
 
 /* Errors. Each gives false. `at` is any place in the text, also one kept from an earlier statement. */
 

@@ -65,6 +65,7 @@ typedef struct {
     unsigned depth;      /* of the expression */
     Symbol *symbols;
     Buffer errors;
+    Buffer scratches[ASM_SCRATCHES];
 } Job;
 
 static inline Job *job_of(const Asm *as)

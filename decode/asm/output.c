@@ -63,6 +63,15 @@ uint8_t *asm_output(Asm *as, size_t *size)
     return job_of(as)->out->bytes;
 }
 
+void *asm_scratch(Asm *as, unsigned which, size_t size)
+{
+    Buffer *scratch = &job_of(as)->scratches[which];
+
+    if (size > scratch->size)
+        buffer_append(job_of(as), scratch, size - scratch->size);
+    return scratch->bytes;
+}
+
 bool address_is_final(const Job *job)
 {
     return job->section == SECTION_CODE && job->sections[SECTION_CODE].items.size == 0;

@@ -1,7 +1,8 @@
 /* The R600 assembler: groups into clauses, and clauses into programs.
  *
  * A text has one of two layouts. If its clauses have no addresses, their instructions are written among the CF
- * instructions; they are then collected here, and emitted after them. Otherwise everything stays where it is written. */
+ * instructions; they are then collected here, and emitted after them. Otherwise everything stays where it is written.
+ */
 #include "decode/r600/bundle.h"
 #include "decode/r600/operands.h"
 #include "decode/r600/snippet.h"
@@ -117,7 +118,8 @@ static void collect(Asm *as, const void *bytes, size_t size)
 {
     State *state = as->state;
 
-    memcpy((uint8_t *)asm_scratch(as, COLLECTED_BYTES, state->collected_size + size) + state->collected_size, bytes, size);
+    memcpy((uint8_t *)asm_scratch(as, COLLECTED_BYTES, state->collected_size + size) + state->collected_size, bytes,
+           size);
     state->collected_size += size;
 }
 

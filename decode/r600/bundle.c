@@ -74,7 +74,8 @@ void r600_bundle_complete(Asm *as, R600Bundle *bundle)
     R600Group *group = &bundle->group;
 
     if (bundle->named && !bundle->has_list)
-        asm_error(as, bundle->named, "write the literal's value here, or end the group with || LITERALS and the values");
+        asm_error(as, bundle->named,
+                  "write the literal's value here, or end the group with || LITERALS and the values");
     group->literal_count = r600_literals_needed(group);
     group->alu[group->count - 1].last = true;
     r600_choose_swizzles(group, bundle->has_swizzle, generation_of(as));

@@ -24,11 +24,11 @@ static const Table rat_table = {r600_rat_rows, R600_RAT_OP_COUNT, ""};
 
 /* Other spellings, from LLVM and Mesa. */
 static const char *const aliases[][2] = {
-    {"MULHI", "MULHI_UINT"},          {"ASHR_INT", "ASHR"},
-    {"LSHR_INT", "LSHR"},             {"LSHL_INT", "LSHL"},
-    {"END_LOOP", "LOOP_END"},         {"CONTINUE", "LOOP_CONTINUE"},
-    {"LDS_WRXCHG", "LDS_WRITE"},      {"LDS_WRXCHG_RET", "LDS_XCHG_RET"},
-    {"LDS_CMPST", "LDS_CMP_STORE"},   {"LDS_CMPST_RET", "LDS_CMP_XCHG_RET"},
+    {"MULHI", "MULHI_UINT"},        {"ASHR_INT", "ASHR"},
+    {"LSHR_INT", "LSHR"},           {"LSHL_INT", "LSHL"},
+    {"END_LOOP", "LOOP_END"},       {"CONTINUE", "LOOP_CONTINUE"},
+    {"LDS_WRXCHG", "LDS_WRITE"},    {"LDS_WRXCHG_RET", "LDS_XCHG_RET"},
+    {"LDS_CMPST", "LDS_CMP_STORE"}, {"LDS_CMPST_RET", "LDS_CMP_XCHG_RET"},
 };
 
 static AsmWord without_alias(AsmWord word)
@@ -350,7 +350,8 @@ static bool report_unknown(Asm *as, AsmWord word, size_t first_table)
         offer_rows(as, &tables[i], &nearest);
     for (size_t i = 0; first_table == 0 && i < R600_LOAD_COUNT; i++)
         nearest_offer(&nearest, r600_loads[i].name);
-    return asm_unknown(as, word, first_table ? "ALU instruction" : "instruction", &nearest);
+    return first_table ? asm_unknown(as, word, "ALU instruction", &nearest)
+                       : asm_unknown_instruction(as, word, &nearest);
 }
 
 bool r600_parse(Asm *as, uint64_t start, bool in_group, R600Statement *statement)

@@ -15,10 +15,10 @@ typedef struct {
         R600Fetch fetch;
         struct {
             R600Alu alu;
-            int slot;           /* an R600Slot, or -1 if none was given */
-            bool has_channel;   /* if not, any will do */
-            bool has_swizzle;   /* likewise */
-            bool has_value[3];  /* the source is a literal that has yet to get its channel */
+            int slot;          /* an R600Slot, or -1 if none was given */
+            bool has_channel;  /* if not, any will do */
+            bool has_swizzle;  /* likewise */
+            bool has_value[3]; /* the source is a literal that has yet to get its channel */
             uint32_t values[3];
         };
     };

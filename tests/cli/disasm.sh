@@ -64,7 +64,7 @@ expect_error 2 'truncated ELF file' disasm short
 expect_error 2 'truncated ELF file' disasm short.o
 cp program foreign
 printf '\x28' | dd of=foreign bs=1 seek=19 conv=notrunc status=none # e_machine
-expect_error 2 'not a SPARC or x86 ELF file' disasm foreign
+expect_error 2 'not a SPARC, x86 or R600 ELF file' disasm foreign
 expect_error 2 'raw bytes need --arch' disasm raw
 expect_error 2 'empty: the file is empty' disasm empty
 expect_error 2 'missing: No such file' disasm missing
