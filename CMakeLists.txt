@@ -20,6 +20,7 @@ find_library(ZYDIS Zydis REQUIRED)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
      decode/*.c mem/*.c cpu/*.c jit/*.c machine/*.c system/*.c system/*.S)
+list(FILTER library_sources EXCLUDE REGEX /system/opencl/[^/]*$)
 add_library(libtercet STATIC ${library_sources})
 set_target_properties(libtercet PROPERTIES OUTPUT_NAME tercet)
 target_include_directories(libtercet PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)

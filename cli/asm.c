@@ -1,6 +1,8 @@
 /* `tercet asm`: its options, its files and its messages. */
 #include "decode/asm/asm.h"
 #include "cli/cli.h"
+#include "cli/file.h"
+#include "decode/number.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -27,22 +29,6 @@ typedef struct {
     char *text;
     size_t length;
 } Source;
-
-/* Stops a little after the assembler's limit, which then refuses the text. */
-static bool read_source(FILE *file, Source *source)
-{
-    for (size_t capacity = 1 << 16; source->length <= ASM_MAX_TEXT; capacity = MIN(2 * capacity, ASM_MAX_TEXT + 1)) {
-        char *text = realloc(source->text, capacity);
-
-        if (!text)
-            return false;
-        source->text = text;
-        source->length += fread(text + source->length, 1, capacity - source->length, file);
-        if (source->length < capacity || memchr(text, '\0', capacity))
-            break;
-    }
-    return !ferror(file);
-}
 
 /* Shows the line, or of a long one the part around the place, with a caret under the place. */
 static void print_error(const Source *source, const AsmError *error)
@@ -72,45 +58,6 @@ static bool print_hex(const Assembly *assembly)
     return fflush(stdout) == 0 && !ferror(stdout);
 }
 
-static bool write_and_close(FILE *file, const Assembly *assembly)
-{
-    bool written = file && fwrite(assembly->bytes, 1, assembly->size, file) == assembly->size;
-
-    return file && fclose(file) == 0 && written;
-}
-
-/* The old file goes only once all of the new one is there. */
-static bool replace_file(const char *path, mode_t mode, const Assembly *assembly)
-{
-    char real[PATH_MAX], temporary[PATH_MAX + 8];
-
-    if (!realpath(path, real) || access(real, W_OK) != 0)
-        return false;
-    snprintf(temporary, sizeof temporary, "%s.XXXXXX", real);
-
-    int descriptor = mkstemp(temporary);
-    if (descriptor < 0)
-        return false;
-    fchmod(descriptor, mode & ACCESSPERMS);
-    if (write_and_close(fdopen(descriptor, "wb"), assembly) && rename(temporary, real) == 0)
-        return true;
-    unlink(temporary);
-    return false;
-}
-
-static bool write_output(const char *path, const Assembly *assembly)
-{
-    struct stat old;
-
-    if (!path)
-        return print_hex(assembly);
-    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
-        return write_and_close(stdout, assembly);
-    if (stat(path, &old) == 0 && S_ISREG(old.st_mode))
-        return replace_file(path, old.st_mode, assembly);
-    return write_and_close(fopen(path, "wb"), assembly);
-}
-
 static bool assemble(const Request *request, const Source *source)
 {
     Assembly assembly;
@@ -120,7 +67,8 @@ static bool assemble(const Request *request, const Source *source)
         print_error(source, &assembly.errors[i]);
     if (assembly.error_count == ASM_MAX_ERRORS)
         cli_error("stopped after %d errors", ASM_MAX_ERRORS);
-    if (done && !write_output(request->output, &assembly)) {
+    if (done &&
+        !(request->output ? file_write(request->output, assembly.bytes, assembly.size) : print_hex(&assembly))) {
         cli_error("%s: %s", request->output ? request->output : "standard output", strerror(errno));
         done = false;
     }
@@ -142,7 +90,7 @@ static bool assemble_input(const Request *request)
     Source source = {.name = request->input ? request->input : "<stdin>"};
     bool done = false;
 
-    if (!file || !read_source(file, &source))
+    if (!file || !(source.text = file_read(file, ASM_MAX_TEXT, true, &source.length)))
         cli_error("%s: %s", source.name, strerror(errno));
     else if (is_same_file(file, request->output))
         cli_error("%s: the output would replace the source; give -o another name", request->output);
@@ -156,11 +104,7 @@ static bool assemble_input(const Request *request)
 
 static bool read_origin(const char *text, Request *request)
 {
-    char *end;
-
-    errno = 0;
-    request->origin = strtoull(text, &end, strpbrk(text, "xX") ? 16 : 10);
-    if (*text < '0' || *text > '9' || *end || errno || (request->arch->address_bits == 32 && request->origin >> 32))
+    if (!number_parse(text, &request->origin) || (request->arch->address_bits == 32 && request->origin >> 32))
         cli_error("--origin: '%s' is not an address of %d bits, in decimal or with 0x", text,
                   request->arch->address_bits);
     else if (request->origin % request->arch->unit != 0)

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
+#include "decode/number.h"
 
 static const char usage[] =
     "Usage: tercet run [OPTION...] PROGRAM [ARGUMENT...]\n"
@@ -79,24 +80,18 @@ static void *allocated(void *pointer)
 
 static Engine parse_engine(const char *name)
 {
-    static const char *const names[] = {
-        [ENGINE_AUTO] = "auto", [ENGINE_INTERP] = "interp", [ENGINE_JIT] = "jit", [ENGINE_LOCKSTEP] = "lockstep"};
+    Engine engine;
 
-    for (Engine engine = 0; engine <= ENGINE_LOCKSTEP; engine++)
-        if (!strcasecmp(name, names[engine]))
-            return engine;
-    fail("unknown engine '%s'; choose from auto, interp, jit, lockstep", name);
+    if (!engine_named(name, &engine))
+        fail("unknown engine '%s'; choose from " ENGINE_NAMES, name);
+    return engine;
 }
 
 static uint64_t parse_number(const char *option, const char *text, uint64_t least, uint64_t most)
 {
-    char *end;
+    uint64_t number;
 
-    errno = 0;
-
-    uint64_t number = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
-
-    if (errno || end == text || *end || strchr(text, '-') || number < least || number > most)
+    if (!number_parse(text, &number) || number < least || number > most)
         fail("%s needs a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", option, least, most, text);
     return number;
 }

@@ -9,6 +9,11 @@ typedef struct Machine Machine;
 
 typedef enum { ENGINE_AUTO, ENGINE_INTERP, ENGINE_JIT, ENGINE_LOCKSTEP } Engine;
 
+#define ENGINE_NAMES "auto, interp, jit, lockstep"
+
+/* The name may be in any case. */
+bool engine_named(const char *name, Engine *engine);
+
 /* Hears of each piece of generated code, for a profiler. */
 typedef void MachineCodeHook(void *context, const void *code, size_t size, uint64_t pc);
 
