@@ -11,7 +11,7 @@ endif()
 # Assertions stay on: a broken invariant must stop a run, not bend its result.
 set(CMAKE_C_FLAGS_RELWITHDEBINFO "-O2 -g")
 add_compile_options(-Wall -Wextra -fno-strict-aliasing -fvisibility=hidden)
-add_compile_definitions(_GNU_SOURCE TERCET_VERSION="${PROJECT_VERSION}")
+add_compile_definitions(_GNU_SOURCE HASH_NONFATAL_OOM=1 TERCET_VERSION="${PROJECT_VERSION}")
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)

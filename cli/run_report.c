@@ -57,7 +57,8 @@ static void print_registers(Report *report, RegisterKind kind)
         uint8_t value[MOST_REGISTER_BYTES] = {0};
 
         cpu->guest->read_register(cpu, i, value);
-        if (description->kind != kind || (kind == REGISTER_FLOAT && !memcmp(value, zeros, sizeof value)))
+        if (description->kind != kind ||
+            ((kind == REGISTER_FLOAT || kind == REGISTER_VECTOR) && !memcmp(value, zeros, sizeof value)))
             continue;
         if (in_line == 4 || (in_line && line->length + description->bits / 4 > REPORT_WIDTH)) {
             end_line(report);
@@ -121,6 +122,7 @@ static void print_crash(Report *report, const Ending *ending)
     print_registers(report, REGISTER_INTEGER);
     print_registers(report, REGISTER_PC);
     print_registers(report, REGISTER_STATUS);
+    print_registers(report, REGISTER_VECTOR);
     print_registers(report, REGISTER_FLOAT);
     print_backtrace(report);
 }

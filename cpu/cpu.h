@@ -39,6 +39,9 @@ typedef enum {
     TRAP_ALIGNMENT,  /* value: the address */
     TRAP_STALE_CODE, /* value: the address of rewritten code; never leaves the run loop */
     TRAP_AGAIN,      /* the instruction lost a race with another thread and must start over; nor does this */
+    TRAP_ALONE,      /* the interpreter must run the instruction as a single step; nor does this */
+    TRAP_STOP,       /* the instruction is at one of Instrument.stops; nor does this */
+    TRAP_LEFT,       /* see machine_leave; nor does this */
     TRAP_GUEST,      /* a guest numbers its own traps from here */
 } TrapKind;
 
@@ -53,13 +56,30 @@ typedef struct {
     uint64_t features;
 } CpuModel;
 
-typedef enum { REGISTER_INTEGER, REGISTER_FLOAT, REGISTER_STATUS, REGISTER_PC } RegisterKind;
+typedef enum { REGISTER_INTEGER, REGISTER_FLOAT, REGISTER_STATUS, REGISTER_PC, REGISTER_VECTOR } RegisterKind;
 
 typedef struct {
     const char *name;
     uint16_t bits;
-    uint8_t kind; /* a RegisterKind */
+    uint8_t kind;      /* a RegisterKind */
+    uint8_t lane_bits; /* of a vector that has a lane for each work-item */
 } GuestRegister;
+
+/* Another name for some bits of a register, or of several, of which the first is the most significant. */
+typedef struct {
+    GuestRegister is;
+    uint16_t first;
+    uint8_t span; /* 0 if only the guest knows where it lies: `first` is then an index past the last register's */
+    uint16_t shift;
+} GuestView;
+
+/* How to start a function or, with no return address, a snippet. */
+typedef struct {
+    uint64_t pc, return_address;
+    uint64_t stack_top; /* on a page boundary, with room above it for the arguments */
+    const uint64_t *arguments;
+    size_t argument_count;
+} GuestEntry;
 
 enum { GUEST_TEXT_SIZE = 512 }; /* the mask of a shuffle can take 330 */
 
@@ -76,6 +96,10 @@ typedef struct {
     const CpuModel *models; /* the default comes first, and a NULL name last */
     const GuestRegister *registers;
     unsigned register_count;
+    const GuestView *views; /* "pc" and "sp" among them, unless registers have those names */
+    unsigned view_count;
+    const char *result;            /* the register that holds a function's integer result, if any */
+    const char *const *trap_names; /* from TRAP_GUEST on, and then NULL */
 
     void (*reset)(Cpu *cpu);
     /* Appends the IR of the next instruction. */
@@ -83,6 +107,14 @@ typedef struct {
     /* Copies a register out or in, in the host's byte order. */
     void (*read_register)(const Cpu *cpu, unsigned index, void *value);
     void (*write_register)(Cpu *cpu, unsigned index, const void *value);
+    /* If set, says whether a register holds no value at all. */
+    bool (*is_empty)(const Cpu *cpu, unsigned index);
+    /* Sets the pc and the stack pointer, and what else the calling convention asks for. */
+    void (*enter)(Cpu *cpu, const GuestEntry *entry);
+    /* Moves past the instruction that has trapped. */
+    void (*skip)(Cpu *cpu);
+    /* If set, copies a cpu_state faster than memcpy, into zeros or another such state. */
+    void (*copy_state)(void *to, const void *from);
     /* If set, makes two states that no program could tell apart equal byte for byte. */
     void (*normalise)(Cpu *cpu);
     /* Returns the instruction's length, or 0 if it cannot be read. */
@@ -108,6 +140,9 @@ struct Cpu {
     uint64_t features;
     Memory *memory;
     MemoryLayout layout;
+    struct Checked *checked;             /* set for checked memory */
+    const struct Instrument *instrument; /* what watches the code, if anything */
+    unsigned alone;          /* not 0 in a single step, where it counts the watched accesses of C functions */
     MemoryGuard *guard;      /* the run loop's, while it runs */
     struct Journal *journal; /* if set, it hears of each store before it is made */
     void *memo;              /* if set, zeroed memory that lifting may keep things in; processors share it */
@@ -142,14 +177,29 @@ static inline uint64_t *cpu_bank(const Cpu *cpu)
 /* For the C functions that IR calls. A trap or a fault leaves the instruction at once, so these come before any change
  * to the registers. */
 _Noreturn void cpu_trap(Cpu *cpu, uint32_t kind, uint64_t value);
-/* Where `size` bytes at a guest address are. Touching them may fault, which raises the guest's trap. */
+/* Where `size` bytes at a guest address are, until the next access. Touching them may fault, which raises the guest's
+ * trap. A device cannot be written in this way. */
 void *cpu_access(Cpu *cpu, uint64_t address, size_t size, unsigned access);
 /* Takes any fault that a store to at most two pages would, and changes nothing. */
 void cpu_probe(Cpu *cpu, uint64_t address, size_t size);
 /* Stores all of the bytes or, if one of their two pages faults, none. An aligned word is stored at once. */
 void cpu_store(Cpu *cpu, uint64_t address, const void *bytes, size_t size);
+/* The same two for IR's own loads and stores, which an Instrument has seen already. */
+void *cpu_access_unwatched(Cpu *cpu, uint64_t address, size_t size, unsigned access);
+void cpu_store_unwatched(Cpu *cpu, uint64_t address, const void *bytes, size_t size);
 /* After a jump to Cpu.guard, for which Cpu.trap was cleared: if the cause was a fault, makes that the trap. */
 void cpu_catch(Cpu *cpu);
 
 /* Says what Cpu.trap means, as in "access to 0x10002, which is misaligned". */
 void cpu_describe_trap(const Cpu *cpu, char text[GUEST_TEXT_SIZE]);
+/* A trap's stable name, such as "access-fault". It is NULL for one that never leaves the run loop, and past the last.
+ */
+const char *cpu_trap_name(const Guest *guest, uint32_t kind);
+
+static inline void cpu_copy_state(const Guest *guest, void *to, const void *from)
+{
+    if (guest->copy_state)
+        guest->copy_state(to, from);
+    else
+        __builtin_memcpy(to, from, cpu_state_size(guest));
+}

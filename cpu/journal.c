@@ -7,15 +7,10 @@ void journal_note(Journal *journal, uint64_t address, const uint8_t *bytes, size
         return;
     }
     for (size_t i = 0; i < size; i++) {
-        journal->entries[journal->count] = (JournalEntry){.address = address + i, .before = bytes[i]};
+        journal->entries[journal->count] = (JournalEntry){address + i, (uint8_t *)&bytes[i], .before = bytes[i]};
         atomic_signal_fence(memory_order_seq_cst); /* a byte that faulted is not counted */
         journal->count++;
     }
-}
-
-static uint8_t *host_byte(Memory *memory, uint64_t address)
-{
-    return (uint8_t *)(memory_layout(memory)->base + address);
 }
 
 void journal_close(Journal *journal, Memory *memory)
@@ -25,7 +20,7 @@ void journal_close(Journal *journal, Memory *memory)
     memory_guard_push(memory, &guard);
     if (sigsetjmp(guard.resume, 0) == 0)
         for (size_t i = 0; i < journal->count; i++)
-            journal->entries[i].after = *host_byte(memory, journal->entries[i].address);
+            journal->entries[i].after = *journal->entries[i].host;
     memory_guard_pop(&guard);
 }
 
@@ -36,7 +31,7 @@ void journal_undo(const Journal *journal, Memory *memory)
     memory_guard_push(memory, &guard);
     if (sigsetjmp(guard.resume, 0) == 0) {
         for (size_t i = journal->count; i--;) {
-            uint8_t *byte = host_byte(memory, journal->entries[i].address);
+            uint8_t *byte = journal->entries[i].host;
 
             /* A store that faulted changed nothing, and its page may be read-only. */
             if (*byte != journal->entries[i].before)

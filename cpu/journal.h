@@ -5,6 +5,7 @@
 
 typedef struct {
     uint64_t address;
+    uint8_t *host;
     uint8_t before, after;
 } JournalEntry;
 

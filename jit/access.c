@@ -24,7 +24,7 @@ static void assume(Ir *ir, IrRef value, uint64_t mask, uint64_t expected)
 static uint64_t note_store(Cpu *cpu, uint64_t address, uint64_t size, uint64_t unused)
 {
     (void)unused;
-    cpu_access(cpu, address, size, MEMORY_WRITE);
+    cpu_access_unwatched(cpu, address, size, MEMORY_WRITE);
     return 0;
 }
 
@@ -69,19 +69,41 @@ static bool is_in_reach(const Ir *ir, const MemoryLayout *layout, IrRef value)
     return true;
 }
 
+/* Makes the access one to a host address. Whatever the TLB cannot serve goes to the interpreter, so no device is ever
+ * met here, and no load is forwarded from a store to one. */
+static IrOp translated(Ir *ir, IrOp op)
+{
+    IrType width = op.aux & IR_ADDRESS_32 ? IR_I32 : IR_I64;
+    IrRef address = ir_binary(ir, IR_ADD, width, op.args[0], ir_const(ir, op.imm));
+    bool only_reads = op.code == IR_LOAD || op.code == IR_LOAD_MASKED;
+    IrRef offset = ir_emit(ir, (IrOp){.code = IR_TRANSLATE,
+                                      .args = {address},
+                                      .aux = only_reads ? MEMORY_READ : MEMORY_WRITE,
+                                      .imm = ir_access_size(op.aux)});
+
+    op.aux &= ~(unsigned)IR_ADDRESS_32;
+    op.imm = 0;
+    op.args[0] = offset;
+    if (op.code == IR_LOAD || op.code == IR_STORE)
+        op.args[2] = address;
+    else
+        op.args[0] = ir_op(ir, IR_ADD, offset, address);
+    return op;
+}
+
 IrRef lower_access(Program *program, IrOp op)
 {
     Ir *ir = &program->ir;
     const MemoryLayout *layout = &program->graph.cpu->layout;
-    bool journal = program->graph.options->journal;
+    bool journal = program->graph.options->journal, is_checked = program->graph.cpu->checked;
 
     if (op.code == IR_LOAD || op.code == IR_STORE)
         fold_address(ir, &op);
 
     uint64_t mask = ir_alignment_mask(op.aux), low_bits = -op.imm & mask;
-    bool in_reach = op.aux & IR_ADDRESS_32 || is_in_reach(ir, layout, op.args[0]);
+    bool in_reach = is_checked || op.aux & IR_ADDRESS_32 || is_in_reach(ir, layout, op.args[0]);
     IrRef terms[2];
-    bool is_split = in_reach && split_sum(ir, &op, terms);
+    bool is_split = !is_checked && in_reach && split_sum(ir, &op, terms);
 
     if (!in_reach && has_bits(ir, op.args[0], mask, low_bits))
         mask = low_bits = 0;
@@ -102,5 +124,5 @@ IrRef lower_access(Program *program, IrOp op)
         op.args[0] = terms[0];
         op.args[2] = terms[1];
     }
-    return ir_append(ir, op);
+    return ir_append(ir, is_checked ? translated(ir, op) : op);
 }

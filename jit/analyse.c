@@ -166,10 +166,11 @@ static void sweep_distances(Program *program)
             for (unsigned slot = 0; slot < program->slot_count; slot++)
                 program->labels[op->aux].soon[slot] =
                     (Distance)(wanted[slot] - position < FAR ? wanted[slot] - position : FAR);
-        } else if (ir_properties[op->code] & IR_LAST || op->code == IR_HELPER) {
+        } else if (ir_properties[op->code] & IR_LAST || op->code == IR_HELPER || ir_calls_out(op)) {
             for (unsigned slot = 0; slot < program->slot_count; slot++)
                 wanted[slot] = position + FAR;
-            for (unsigned i = 0; i < program->pinned_count && op->code != IR_HELPER && op->code != IR_LEAVE; i++)
+            for (unsigned i = 0; i < program->pinned_count && ir_properties[op->code] & IR_LAST && op->code != IR_LEAVE;
+                 i++)
                 wanted[program->pinned[i]] = position;
         }
     }

@@ -13,6 +13,8 @@ enum {
     MIN_CACHE_SIZE = 1 << 20,
     ROOM_FOR_ONE = 320 << 10, /* more than any one block or region takes from the arena */
     FIRST_CHAINS = 1 << 14,
+    FIRST_PRIVATE_CHAINS = 1 << 6,
+    TOLERATED_GARBAGE = 1 << 12, /* dropped translations, before a private machine starts afresh */
     TABLE_GROWTH = 16,
     CODE_PAGE_SIZE = 1024,
     HOT = 100, /* runs of a block in the interpreter, before a region is compiled from it */
@@ -55,8 +57,11 @@ static void clear_tables(Machine *machine)
     arena_clear(&machine->arena);
     machine->ir = arena_take_sparse(&machine->arena, sizeof *machine->ir);
     machine->memo = arena_take_sparse(&machine->arena, machine->options.guest->memo_size);
-    machine->table = create_table(machine, FIRST_CHAINS);
-    machine->node_count = 0;
+    if (machine->options.is_private)
+        arena_stay_small(&machine->arena);
+    machine->table = create_table(machine, machine->options.is_private ? FIRST_PRIVATE_CHAINS : FIRST_CHAINS);
+    machine->node_count = machine->live = machine->dropped = 0;
+    machine->has_lost_track = false;
 }
 
 bool cache_create(Machine *machine)
@@ -88,7 +93,9 @@ void cache_flush(Machine *machine, bool is_inherited)
 
 void cache_destroy(Machine *machine)
 {
-    cache_flush(machine, false);
+    HASH_CLEAR(hh, machine->pages);
+    if (machine->jit)
+        jit_destroy(machine->jit, false);
     arena_destroy(&machine->arena);
 }
 
@@ -96,6 +103,7 @@ static void flush_when_full(Runner *runner, bool is_full)
 {
     Machine *machine = runner->machine;
 
+    is_full |= machine->options.is_private && machine->dropped > TOLERATED_GARBAGE + 4 * machine->live;
     if (!is_full && arena_room(&machine->arena) >= ROOM_FOR_ONE)
         return;
     world_stop(machine, runner);
@@ -123,7 +131,9 @@ static void depend(Machine *machine, Dependent dependent)
             page = arena_take(&machine->arena, sizeof *page);
             *page = (CodePage){.number = number};
             HASH_ADD(hh, machine->pages, number, sizeof number, page);
+            machine->has_lost_track |= !page->hh.tbl;
         }
+        machine->live++;
         *record = dependent;
         LL_PREPEND(page->dependents, record);
         machine->last_page = page;
@@ -185,6 +195,9 @@ static void set_fuse(const Machine *machine, Node *node)
 
 static void translate(Machine *machine, const Cpu *cpu, Node *node)
 {
+    if (cpu->checked && machine->options.engine != ENGINE_LOCKSTEP) /* where a seal costs next to nothing */
+        memory_seal(cpu->memory, cpu->at.pc);
+
     Steps *steps = arena_next(&machine->arena);
     LiftedBlock lifted = lift_block(machine->ir, cpu, cpu->at, node->block.at.mode & MODE_SINGLE);
     size_t size = interp_translate(machine->ir, cpu->guest, steps, arena_room(&machine->arena));
@@ -377,18 +390,18 @@ static bool sweep_page(Machine *machine, CodePage *page, uint64_t start, uint64_
     for (Dependent **link = &page->dependents; *link;) {
         Dependent *dependent = *link;
 
-        if (stopped && is_obsolete(dependent)) {
-            *link = dependent->next;
-            continue;
+        if (!stopped || !is_obsolete(dependent)) {
+            if (dependent->start >= end || dependent->end <= start) {
+                link = &dependent->next;
+                continue;
+            }
+            if (!stopped)
+                return true;
+            drop(machine, dependent);
         }
-        if (dependent->start >= end || dependent->end <= start) {
-            link = &dependent->next;
-            continue;
-        }
-        if (!stopped)
-            return true;
-        drop(machine, dependent);
         *link = dependent->next;
+        machine->live--;
+        machine->dropped++;
     }
     return false;
 }
@@ -415,8 +428,10 @@ void cache_invalidate(Machine *machine, const Runner *caller, uint64_t start, ui
     Runner *runner;
 
     pthread_mutex_lock(&machine->lock);
-    if (sweep(machine, start, end, false)) {
+    if (machine->has_lost_track || sweep(machine, start, end, false)) {
         world_stop(machine, caller);
+        if (machine->has_lost_track)
+            cache_flush(machine, false);
         sweep(machine, start, end, true);
         LL_FOREACH (machine->runners, runner)
             runner->block_link = NULL;

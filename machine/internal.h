@@ -36,8 +36,9 @@ typedef struct Runner {
     /* The jump that led to Cpu.at, if it waits for a link. A flush clears these. */
     Block *_Atomic *block_link;
     JitLink *jit_link;
-    bool missed;  /* a computed jump found no code */
-    Node *likely; /* a guess at the node for Cpu.at */
+    bool missed;                     /* a computed jump found no code */
+    Node *likely;                    /* a guess at the node for Cpu.at */
+    uint64_t stale_start, stale_end; /* code that a private machine changed while it ran */
     char mismatch[4 * GUEST_TEXT_SIZE];
 } Runner;
 
@@ -57,6 +58,8 @@ struct Machine {
     struct CodePage *pages, *last_page;
     BlockTable *_Atomic table;
     size_t node_count;
+    size_t live, dropped; /* translations since the last flush */
+    bool has_lost_track;  /* of one, for want of memory */
     Ir *ir;
     void *memo;
     Jit *jit;       /* made at the first compile */

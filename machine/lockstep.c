@@ -181,7 +181,7 @@ static bool confirm_trap(Runner *runner, Trap trap)
 {
     Cpu *cpu = runner->cpu;
 
-    if (trap.kind && trap.kind != TRAP_STALE_CODE && trap.kind != TRAP_AGAIN)
+    if (trap.kind && trap.kind != TRAP_STALE_CODE && trap.kind != TRAP_AGAIN && trap.kind != TRAP_STOP)
         interpret_until(runner, cpu->executed + 1);
     else
         cpu->trap = trap;
@@ -202,6 +202,8 @@ bool lockstep_run(Runner *runner, const JitEntry *entry, uint64_t limit)
     for (int attempt = 1; !agree; attempt++) {
         start_journal(cpu, &lockstep->compiled);
         run_compiled(runner, entry, limit);
+        if (cpu->interrupt && runner->machine->options.is_private)
+            break; /* a hook or a device has done what cannot be done again */
         journal_close(&lockstep->compiled, cpu->memory);
         copy_state(lockstep->after_jit, cpu);
         take_back(cpu, &lockstep->compiled);

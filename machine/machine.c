@@ -1,13 +1,32 @@
 /* The life of a machine and of its processors. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
 #include <utlist.h>
 
+#include "cpu/checked.h"
 #include "machine/internal.h"
+
+/* Above this, a processor's pages are touched only as it uses them. */
+enum { LARGEST_IN_HEAP = 96 << 10 };
+
+void machine_forget_code(Machine *machine, uint64_t start, uint64_t end)
+{
+    Runner *runner = machine->runners;
+
+    if (!machine->options.is_private || !runner || !runner->cpu->guard) {
+        cache_invalidate(machine, NULL, start, end);
+        return;
+    }
+    runner->stale_start = runner->stale_end ? MIN(start, runner->stale_start) : start;
+    runner->stale_end = MAX(end, runner->stale_end);
+    runner->cpu->interrupt = true;
+}
 
 static void on_code_change(void *context, uint64_t start, uint64_t end)
 {
-    cache_invalidate(context, NULL, start, end);
+    machine_forget_code(context, start, end);
 }
 
 static void create_locks(Machine *machine)
@@ -36,22 +55,58 @@ Machine *machine_create(const MachineOptions *options)
     return machine;
 }
 
+static size_t size_before_cpu(const Machine *machine)
+{
+    return memory_is_checked(machine->options.memory) ? CHECKED_SIZE : 0;
+}
+
+static Cpu *allocate_cpu(const Machine *machine)
+{
+    size_t before = size_before_cpu(machine), size = before + cpu_footprint(machine->options.guest);
+    char *block = size <= LARGEST_IN_HEAP
+                      ? aligned_alloc(CPU_ALIGNMENT, size)
+                      : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    if (!block || block == MAP_FAILED)
+        return NULL;
+    if (size <= LARGEST_IN_HEAP)
+        memset(block, 0, size);
+
+    Cpu *cpu = (Cpu *)(block + before);
+    if (before) {
+        cpu->checked = (Checked *)block;
+        tlb_attach(&cpu->checked->tlb, machine->options.memory);
+    }
+    return cpu;
+}
+
+static void free_cpu(const Machine *machine, Cpu *cpu)
+{
+    size_t before = size_before_cpu(machine), size = before + cpu_footprint(machine->options.guest);
+
+    if (before)
+        tlb_detach(&cpu->checked->tlb, machine->options.memory);
+    if (size <= LARGEST_IN_HEAP)
+        free((char *)cpu - before);
+    else
+        munmap((char *)cpu - before, size);
+}
+
 Cpu *machine_add_cpu(Machine *machine, const Cpu *like)
 {
     const MachineOptions *options = &machine->options;
-    Cpu *cpu = aligned_alloc(CPU_ALIGNMENT, cpu_footprint(options->guest));
     Runner *runner = calloc(1, sizeof *runner);
+    Cpu *cpu = runner ? allocate_cpu(machine) : NULL;
 
-    if (!cpu || !runner) {
-        free(cpu);
+    if (!cpu) {
         free(runner);
         return NULL;
     }
-    memset(cpu, 0, options->guest->cpu_size);
     cpu->guest = options->guest;
     cpu->features = options->model->features;
     cpu->memory = options->memory;
     cpu->layout = *memory_layout(options->memory);
+    cpu->instrument = options->instrument;
     cpu->runner = runner;
     cpu->memo = machine->memo; /* which stays in its place through a flush */
     cpu->float_env.policy = options->guest->float_policy;
@@ -83,7 +138,7 @@ void machine_remove_cpu(Cpu *cpu)
     LL_DELETE(machine->runners, runner);
     pthread_mutex_unlock(&machine->lock);
     free(runner);
-    free(cpu);
+    free_cpu(machine, cpu);
 }
 
 static void remove_all_but(Machine *machine, const Cpu *kept)

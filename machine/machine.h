@@ -23,6 +23,10 @@ typedef struct {
     Memory *memory; /* must outlive the machine */
     Engine engine;
     size_t cache_size; /* the bound on translated code, in bytes; 0 for the default */
+    /* It has one processor, which one thread at a time uses, and may live only briefly. Code that the processor calls
+     * may change the memory and the Instrument. */
+    bool is_private;
+    const struct Instrument *instrument; /* may be NULL; must outlive the machine */
     MachineCodeHook *on_code;
     void *context;
 } MachineOptions;
@@ -37,6 +41,7 @@ typedef enum {
     STOP_BUDGET,
     STOP_TRAP,      /* see Cpu.trap */
     STOP_INTERRUPT, /* machine_interrupt was called */
+    STOP_ADDRESS,   /* at one of Instrument.stops */
     STOP_MISMATCH,  /* lockstep found a difference: see machine_mismatch */
 } Stop;
 
@@ -48,7 +53,18 @@ enum { MACHINE_STACK_SIZE = 1 << 20 };
 
 /* Makes the current or else the next machine_run return soon. It is safe in a signal handler. */
 void machine_interrupt(Cpu *cpu);
+/* Takes back a machine_interrupt that has yet to stop a run, and says whether there was one. */
+bool machine_cancel_interrupt(Cpu *cpu);
 const char *machine_mismatch(const Cpu *cpu);
+
+/* Drops the translations of a range of code, as a change to the Instrument needs. */
+void machine_forget_code(Machine *machine, uint64_t start, uint64_t end);
+
+/* For C code that an instruction has called out to: a device, or an Instrument's helper. The first makes the state that
+ * before the instruction, and returns the count then; call it at most once. If the state is changed, or Cpu.interrupt
+ * is set, the second must follow, and the run goes on from the state as it is. */
+uint64_t machine_locate(Cpu *cpu);
+_Noreturn void machine_leave(Cpu *cpu, uint64_t count);
 
 /* Call these around a store, made outside machine_run, to memory that other threads are using. Lockstep would otherwise
  * undo it, or let its two runs see different values. */

@@ -1,4 +1,6 @@
 /* Chooses an engine for the code at hand, and stops exactly where it is asked to. */
+#include "cpu/checked.h"
+#include "cpu/ir/instrument.h"
 #include "machine/internal.h"
 
 enum {
@@ -33,6 +35,8 @@ static void interpret(Runner *runner, Node *node, uint64_t limit)
 
         runner->likely = link ? node_of(*link) : NULL;
         runner->block_link = runner->likely ? NULL : link;
+    } else if (cpu->trap.kind == TRAP_LEFT) {
+        cpu->trap.kind = 0;
     } else {
         cpu_catch(cpu);
         interp_recover(cpu);
@@ -43,8 +47,14 @@ static void interpret(Runner *runner, Node *node, uint64_t limit)
 
 static void step(Runner *runner)
 {
+    Cpu *cpu = runner->cpu;
+
     runner->block_link = NULL;
-    interpret(runner, cache_find(runner, true, true), runner->cpu->executed + 1);
+    cpu->alone = 1;
+    interpret(runner, cache_find(runner, true, true), cpu->executed + 1);
+    cpu->alone = 0;
+    if (cpu->checked)
+        checked_finish(cpu);
 }
 
 void run_interpreted(Runner *runner, uint64_t limit)
@@ -61,6 +71,10 @@ void run_interpreted(Runner *runner, uint64_t limit)
     else if (node->block.fuse > 0)
         node->block.fuse--;
     interpret(runner, node, least(limit, cpu->executed + INTERPRETER_SLICE));
+    if (cpu->trap.kind == TRAP_ALONE) {
+        cpu->trap.kind = 0;
+        step(runner);
+    }
 }
 
 static JitExit enter_jit(Runner *runner, const JitEntry *entry, uint64_t limit)
@@ -69,8 +83,10 @@ static JitExit enter_jit(Runner *runner, const JitEntry *entry, uint64_t limit)
 
     if (sigsetjmp(cpu->guard->resume, 0) == 0)
         return jit_run(runner->machine->jit, cpu, entry, limit);
+
+    bool is_exact = cpu->trap.kind == TRAP_LEFT;
     cpu->trap.kind = 0; /* the interpreter will meet it again */
-    return jit_recover(runner->machine->jit, cpu);
+    return is_exact ? (JitExit){.kind = JIT_EXIT_ONWARD} : jit_recover(runner->machine->jit, cpu);
 }
 
 static bool deserves_better(JitRegion *region, JitExitKind kind)
@@ -157,6 +173,13 @@ static bool open_sealed_page(Runner *runner)
     return was_sealed;
 }
 
+static void drop_stale_code(Runner *runner)
+{
+    if (runner->stale_end)
+        cache_invalidate(runner->machine, runner, runner->stale_start, runner->stale_end);
+    runner->stale_end = 0;
+}
+
 static Stop dispatch(Runner *runner, uint64_t limit)
 {
     Cpu *cpu = runner->cpu;
@@ -164,6 +187,9 @@ static Stop dispatch(Runner *runner, uint64_t limit)
     uint64_t turn_start = cpu->executed;
 
     for (;;) {
+        drop_stale_code(runner);
+        if (instrument_stops_at(cpu->instrument, cpu->at.pc))
+            return STOP_ADDRESS;
         if (cpu->executed == limit)
             return STOP_BUDGET;
         if (cpu->interrupt || (takes_turns && cpu->executed - turn_start >= LOCKSTEP_TURN)) {
@@ -179,7 +205,8 @@ static Stop dispatch(Runner *runner, uint64_t limit)
         if (cpu->trap.kind == TRAP_STALE_CODE) {
             cache_invalidate(runner->machine, runner, cpu->trap.value, cpu->trap.value + 1);
             cpu->trap.kind = 0;
-        } else if (cpu->trap.kind == TRAP_AGAIN || (cpu->trap.kind == TRAP_ACCESS && open_sealed_page(runner))) {
+        } else if (cpu->trap.kind == TRAP_AGAIN || cpu->trap.kind == TRAP_STOP ||
+                   (cpu->trap.kind == TRAP_ACCESS && open_sealed_page(runner))) {
             cpu->trap.kind = 0;
         } else if (cpu->trap.kind) {
             return STOP_TRAP;
@@ -189,7 +216,7 @@ static Stop dispatch(Runner *runner, uint64_t limit)
 
 Stop machine_run(Cpu *cpu, uint64_t budget)
 {
-    Runner *runner = cpu->runner;
+    Runner *runner = cpu->runner, *outer = current;
     MemoryGuard guard;
 
     world_enter(runner);
@@ -200,7 +227,8 @@ Stop machine_run(Cpu *cpu, uint64_t budget)
     current = runner;
 
     Stop stop = dispatch(runner, cpu->executed + least(budget, INT64_MAX - cpu->executed));
-    current = NULL;
+    drop_stale_code(runner);
+    current = outer;
     cpu->guard = NULL;
     world_leave(runner);
     return stop;
@@ -210,6 +238,31 @@ void machine_interrupt(Cpu *cpu)
 {
     cpu->runner->stop_wanted = true;
     cpu->interrupt = true;
+}
+
+bool machine_cancel_interrupt(Cpu *cpu)
+{
+    return cpu->runner->stop_wanted && atomic_exchange(&cpu->runner->stop_wanted, false);
+}
+
+uint64_t machine_locate(Cpu *cpu)
+{
+    const uint64_t before = cpu->executed;
+
+    if (cpu->runner->in_jit)
+        jit_recover(cpu->runner->machine->jit, cpu);
+    else
+        interp_recover(cpu);
+
+    uint64_t count = cpu->executed;
+    cpu->executed = before;
+    return count;
+}
+
+void machine_leave(Cpu *cpu, uint64_t count)
+{
+    cpu->executed = count;
+    cpu_trap(cpu, TRAP_LEFT, 0);
 }
 
 bool machine_recover(const siginfo_t *info, void *context)

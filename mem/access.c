@@ -1,7 +1,7 @@
 /* Reaching guest memory from C, and surviving the faults that this may cause. */
 #include <string.h>
 
-#include "mem/space.h"
+#include "mem/checked.h"
 
 static _Thread_local MemoryGuard *innermost __attribute__((tls_model("initial-exec")));
 
@@ -44,6 +44,14 @@ void memory_expect_faults(Memory *memory)
 
 bool memory_pointer(Memory *memory, uint64_t address, uint64_t size, unsigned access, void **pointer)
 {
+    if (memory_is_checked(memory)) {
+        memory_lock(memory);
+
+        bool found = checked_pointer(memory, address, size, access, pointer);
+        memory_unlock(memory);
+        return found;
+    }
+
     bool inside = address <= memory->layout.size && size <= memory->layout.size - address;
 
     if (inside && access & MEMORY_WRITE && memory->sealable_bytes)
@@ -76,6 +84,9 @@ bool memory_read(Memory *memory, uint64_t address, void *bytes, size_t size)
 {
     void *pointer;
 
+    if (memory_is_checked(memory))
+        return memory_covers(memory, address, end_of(address, size), MEMORY_READ) &&
+               memory_peek(memory, address, bytes, size);
     return !size || (reach(memory, address, size, MEMORY_READ, &pointer) && copy(memory, bytes, pointer, size));
 }
 
@@ -83,5 +94,8 @@ bool memory_write(Memory *memory, uint64_t address, const void *bytes, size_t si
 {
     void *pointer;
 
+    if (memory_is_checked(memory))
+        return memory_covers(memory, address, end_of(address, size), MEMORY_WRITE) &&
+               memory_poke(memory, address, bytes, size);
     return !size || (reach(memory, address, size, MEMORY_WRITE, &pointer) && copy(memory, pointer, bytes, size));
 }

@@ -21,7 +21,8 @@ void arena_destroy(Arena *arena)
 
 void arena_clear(Arena *arena)
 {
-    madvise(arena->start, arena->size, MADV_DONTNEED);
+    if (arena->used)
+        madvise(arena->start, arena->size, MADV_DONTNEED);
     arena->used = arena->committed = 0;
 }
 
@@ -33,6 +34,11 @@ void *arena_take_sparse(Arena *arena, size_t size)
     assert(size <= arena_room(arena));
     arena->used += size;
     return piece;
+}
+
+void arena_stay_small(Arena *arena)
+{
+    arena->committed = (arena->used / HUGE_PAGE + 2) * HUGE_PAGE;
 }
 
 /* Committing pages ahead in one call is several times cheaper than faulting on each. */

@@ -28,3 +28,5 @@ static inline void *arena_next(const Arena *arena)
 void *arena_take(Arena *arena, size_t size);
 /* The same, for a piece of which little may be touched. */
 void *arena_take_sparse(Arena *arena, size_t size);
+/* For an arena that may never hold much: the next few megabytes are committed only as they are touched. */
+void arena_stay_small(Arena *arena);

@@ -1,4 +1,5 @@
-/* A guest's address space: one host reservation, and a map of what lies in it.
+/* A guest's address space: a map of what lies in it, and one of two ways to reach that. Direct memory is one host
+ * reservation, whose faults a handler catches. Checked memory asks the map, through a TLB, and so needs no handler.
  * Every function may be called from any thread. Those that return int give 0 or a negated errno. */
 #pragma once
 
@@ -15,7 +16,7 @@ enum { MEMORY_READ = 1 << 0, MEMORY_WRITE = 1 << 1, MEMORY_EXECUTE = 1 << 2 };
  * access may skip its range check when its address is known to lie within MEMORY_GUARD of [0, reach). */
 typedef struct {
     uintptr_t base; /* 0 where the host has room there, which saves generated code an addition */
-    uint64_t size;  /* 2^32 or, for a 64-bit guest, 2^42 */
+    uint64_t size;  /* 2^32 or, for a 64-bit guest, 2^42; 0 for checked memory */
     uint64_t reach; /* 2^32 or 2^44 */
     uint64_t page_size;
 } MemoryLayout;
@@ -31,12 +32,28 @@ typedef struct {
     bool unforked;                  /* MADV_DONTFORK, which is only noted: whoever forks must unmap it */
     uint64_t offset, device, inode; /* of the file or shared object; all 0 if there is none */
     const char *name;               /* a path, a label such as "[stack]", or NULL; lives as long as the Memory */
+    bool is_device;
+    struct Backing *backing; /* checked memory's own */
 } Mapping;
+
+/* What can be written can be read. */
+static inline bool mapping_allows(const Mapping *mapping, unsigned access)
+{
+    return mapping->access & (access & MEMORY_WRITE ? MEMORY_WRITE : MEMORY_READ | MEMORY_WRITE);
+}
 
 /* Returns NULL, with errno set, if the host refuses the reservation. */
 Memory *memory_create(unsigned address_bits, uint64_t page_size);
+/* Its pages are 4 KiB, and its mappings zeroed memory or devices. They may lie anywhere: the last page of a 64-bit
+ * space ends at UINT64_MAX. They must not change while another thread runs code on them. */
+Memory *memory_create_checked(unsigned address_bits);
 void memory_destroy(Memory *memory);
 const MemoryLayout *memory_layout(const Memory *memory);
+
+static inline bool memory_is_checked(const Memory *memory)
+{
+    return !memory_layout(memory)->size;
+}
 
 /* Makes several calls one step for other threads. It nests. */
 void memory_lock(Memory *memory);
@@ -75,7 +92,7 @@ typedef enum {
 } MemoryCode;
 
 MemoryCode memory_code(Memory *memory, uint64_t address);
-/* Tries to make the writable code at an address MEMORY_CODE_FIXED, by protecting its page on the host. A store to it
+/* Tries to make the writable code at an address MEMORY_CODE_FIXED, by protecting its page. A store to it
  * then faults, and may be made again if memory_unseal returns true. */
 void memory_seal(Memory *memory, uint64_t address);
 bool memory_unseal(Memory *memory, uint64_t address);
@@ -83,8 +100,33 @@ bool memory_unseal(Memory *memory, uint64_t address);
 /* Copies that fail, and do not fault, where the guest could not make them. */
 bool memory_read(Memory *memory, uint64_t address, void *bytes, size_t size);
 bool memory_write(Memory *memory, uint64_t address, const void *bytes, size_t size);
-/* For handing a buffer to the host's kernel, which checks its pages. Fails if the range leaves the address space. */
+/* For handing a buffer to the host's kernel, which checks its pages. Fails if the range leaves the address space.
+ * In checked memory it fails unless the range lies in one mapping, whatever that allows. The pointer lasts as long as
+ * the mapping, and MEMORY_WRITE counts the range as written now. */
 bool memory_pointer(Memory *memory, uint64_t address, uint64_t size, unsigned access, void **pointer);
+
+/* These are only for checked memory. */
+
+/* A size is 1, 2, 4 or 8, and the value is in the guest's byte order. False is a fault. */
+typedef struct {
+    bool (*read)(void *context, uint64_t address, unsigned size, uint64_t *value);
+    bool (*write)(void *context, uint64_t address, unsigned size, uint64_t value);
+    void *context;
+} MemoryDevice;
+
+int memory_map_device(Memory *memory, const Mapping *mapping, const MemoryDevice *device);
+bool memory_device(Memory *memory, uint64_t address, MemoryDevice *device);
+/* Copies that ignore protection. They copy nothing if a byte is unmapped or a device's. */
+bool memory_peek(Memory *memory, uint64_t address, void *bytes, size_t size);
+bool memory_poke(Memory *memory, uint64_t address, const void *bytes, size_t size);
+
+/* The map and its contents. It is freed with free, and serves only the Memory that made it. */
+typedef struct MemoryImage MemoryImage;
+
+MemoryImage *memory_save(Memory *memory);
+int memory_restore(Memory *memory, const MemoryImage *image);
+
+/* The rest is only for direct memory. */
 
 /* Promises a handler that calls memory_recover, so that copies need not consult the map. */
 void memory_expect_faults(Memory *memory);

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "mem/space.h"
+#include "mem/checked.h"
 
 enum { ZEROED = MAP_PRIVATE | MAP_ANONYMOUS, MOVE_TO = MREMAP_MAYMOVE | MREMAP_FIXED };
 
@@ -40,6 +40,7 @@ Memory *memory_create(unsigned address_bits, uint64_t page_size)
         .reach = UINT64_C(1) << MIN(address_bits, 44),
         .page_size = page_size,
     };
+    memory->end = memory->layout.size;
     memory->host_page_size = sysconf(_SC_PAGESIZE);
     errno = ENOTSUP;
     if (page_size < memory->host_page_size || !reserve_space(memory)) {
@@ -53,7 +54,12 @@ Memory *memory_create(unsigned address_bits, uint64_t page_size)
 void memory_destroy(Memory *memory)
 {
     memory_unpad(memory);
-    munmap(memory->reservation, memory->reservation_size);
+    memory->listener = NULL;
+    if (memory_is_checked(memory))
+        space_forget(memory, 0, UINT64_MAX);
+    else
+        munmap(memory->reservation, memory->reservation_size);
+    free(memory->dirty);
     forget_seals(memory, 0, UINT64_MAX);
     ranges_destroy(&memory->ranges);
     tdestroy(memory->names, free);
@@ -69,6 +75,8 @@ static int host_protection(unsigned access)
 
 static int protect(const Memory *memory, uint64_t start, uint64_t end, unsigned access)
 {
+    if (memory_is_checked(memory))
+        return 0;
     return mprotect(host_address(memory, start), end - start, host_protection(access)) ? -errno : 0;
 }
 
@@ -93,16 +101,16 @@ static int begin(Memory *memory, uint64_t start, uint64_t end)
 {
     memory_lock(memory);
     memory_unpad(memory);
-    if (start >= end || (start | end) % memory->layout.page_size)
+    if (start >= end || (start | (end == memory->end ? 0 : end)) % memory->layout.page_size)
         return -EINVAL;
-    return end <= memory->layout.size && ranges_prepare(&memory->ranges) ? 0 : -ENOMEM;
+    return end <= memory->end && ranges_prepare(&memory->ranges) ? 0 : -ENOMEM;
 }
 
 static int begin_mapping(Memory *memory, uint64_t start, uint64_t end)
 {
     int error = begin(memory, start, end);
 
-    return !error && memory->layout.base + start < MEMORY_GUARD ? -EPERM : error;
+    return !error && !memory_is_checked(memory) && memory->layout.base + start < MEMORY_GUARD ? -EPERM : error;
 }
 
 static int finish(Memory *memory, int error)
@@ -118,7 +126,7 @@ static int unmap(Memory *memory, uint64_t start, uint64_t end)
     if (!first || first->start >= end)
         return 0;
 
-    int error = reserve(memory, MAX(start, first->start), end, false);
+    int error = memory_is_checked(memory) ? 0 : reserve(memory, MAX(start, first->start), end, false);
 
     if (!error)
         space_forget(memory, start, end);
@@ -208,7 +216,16 @@ int memory_map(Memory *memory, const Mapping *mapping, int file)
         return finish(memory, error);
     if (file < 0)
         wanted.offset = wanted.device = wanted.inode = 0;
+    if (memory_is_checked(memory))
+        return finish(memory, file < 0 ? checked_map(memory, wanted, NULL) : -ENODEV);
     return finish(memory, file < 0 && !wanted.shared ? map_zeroed(memory, wanted) : map_object(memory, wanted, file));
+}
+
+int memory_map_device(Memory *memory, const Mapping *mapping, const MemoryDevice *device)
+{
+    int error = begin(memory, mapping->start, mapping->end);
+
+    return finish(memory, error ? error : checked_map(memory, *mapping, device));
 }
 
 int memory_protect(Memory *memory, uint64_t start, uint64_t end, unsigned access)

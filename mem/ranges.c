@@ -159,7 +159,7 @@ static bool continues(const Mapping *low, const Mapping *high)
 {
     return low && high && low->end == high->start && low->access == high->access && low->shared == high->shared &&
            low->sparse == high->sparse && low->unforked == high->unforked && low->name == high->name &&
-           low->device == high->device && low->inode == high->inode &&
+           low->backing == high->backing && low->device == high->device && low->inode == high->inode &&
            (!low->inode || low->offset + (low->end - low->start) == high->offset);
 }
 

@@ -5,9 +5,9 @@
 #include <sys/param.h>
 #include <uthash.h>
 
-#include "mem/space.h"
+#include "mem/checked.h"
 
-enum { MAX_BREAKS = 8, MAX_MARKED = 16 << 20 };
+enum { MAX_MARKED = 16 << 20 };
 
 typedef struct Seal {
     uint64_t page;
@@ -42,11 +42,17 @@ static Seal *seal_for(Memory *memory, uint64_t address)
         return seal;
     seal->page = address & -memory->layout.page_size;
     HASH_ADD(hh, memory->seals, page, sizeof seal->page, seal);
-    return seal;
+    if (seal->hh.tbl)
+        return seal;
+    free(seal);
+    return NULL;
 }
 
 bool is_sealed(const Memory *memory, uint64_t address)
 {
+    if (memory_is_checked(memory))
+        return *page_state(checked_find(memory, address), address) & PAGE_SEALED;
+
     const Seal *seal = find_seal(memory, address);
 
     return seal && seal->holds;
@@ -63,8 +69,10 @@ void memory_seal(Memory *memory, uint64_t address)
         return;
     memory_lock(memory);
 
-    Seal *seal = seal_for(memory, address);
-    if (seal && !memory->has_stopped_sealing && !seal->is_protected && seal->breaks < MAX_BREAKS)
+    Seal *seal = memory_is_checked(memory) ? NULL : seal_for(memory, address);
+    if (memory_is_checked(memory))
+        checked_seal(memory, address);
+    else if (seal && !memory->has_stopped_sealing && !seal->is_protected && seal->breaks < MAX_BREAKS)
         seal->holds = seal->is_protected = set_protection(memory, seal, PROT_READ);
     memory_unlock(memory);
 }
@@ -96,7 +104,13 @@ static bool open_page(Memory *memory, uint64_t address, unsigned breaks)
 
 bool memory_unseal(Memory *memory, uint64_t address)
 {
-    return address < memory->layout.size && open_page(memory, address, 1);
+    if (!memory_is_checked(memory))
+        return address < memory->layout.size && open_page(memory, address, 1);
+    memory_lock(memory);
+
+    bool was_sealed = checked_unseal(memory, address);
+    memory_unlock(memory);
+    return was_sealed;
 }
 
 void unseal_for_good(Memory *memory, uint64_t start, uint64_t end)

@@ -1,10 +1,10 @@
 /* The map of an address space: its lock, its look-ups, and what it knows about code. */
-#include "mem/space.h"
-
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+
+#include "mem/checked.h"
 
 /* How many bytes of one file are mapped. */
 typedef struct {
@@ -129,6 +129,8 @@ static void account(Memory *memory, const Mapping *mapping, bool added)
         memory->sealable_bytes += change;
         forget_seals(memory, mapping->start, mapping->end);
     }
+    if (mapping->backing)
+        checked_account(memory, mapping, added);
     if (!file)
         return;
     if (mapping->shared && !file->shared_bytes && file->private_code_bytes)
@@ -172,7 +174,7 @@ bool memory_find(Memory *memory, uint64_t address, Mapping *found)
 {
     memory_lock(memory);
 
-    const Mapping *mapping = ranges_find(&memory->ranges, address);
+    const Mapping *mapping = ranges_find(&memory->ranges, MIN(address, UINT64_MAX - 1));
 
     if (mapping)
         *found = *mapping;
@@ -211,7 +213,7 @@ MemoryCode memory_code(Memory *memory, uint64_t address)
 
     memory_lock(memory);
 
-    const Mapping *mapping = ranges_find(&memory->ranges, address);
+    const Mapping *mapping = ranges_find(&memory->ranges, MIN(address, UINT64_MAX - 1));
 
     if (mapping && mapping->start <= address && mapping->access & MEMORY_EXECUTE) {
         const MappedFile *file = file_of(memory, mapping);

@@ -16,10 +16,11 @@ typedef struct {
     void *original;
 } Pad;
 
-enum { CODE_CHANGES = 8, PADS = 64 };
+enum { CODE_CHANGES = 8, PADS = 64, MAX_BREAKS = 8 };
 
 struct Memory {
     MemoryLayout layout;
+    uint64_t end; /* of the last page that can be mapped */
     size_t host_page_size;
     void *reservation;
     size_t reservation_size;
@@ -42,6 +43,13 @@ struct Memory {
     atomic_bool has_stopped_sealing;
     Pad pads[PADS];
     atomic_uint pad_count;
+
+    /* Of checked memory: see checked.h and image.c. */
+    struct Tlb *tlbs;
+    uint64_t images, baseline;
+    uint64_t *dirty;
+    size_t dirty_count, dirty_capacity;
+    bool is_remapped;
 };
 
 static inline void *host_address(const Memory *memory, uint64_t address)

@@ -105,13 +105,13 @@ static uint64_t access_memory(Cpu *cpu, const Step *step, unsigned code, unsigne
     address = checked_address(cpu, access, address);
     if (access & IR_NO_FAULT)
         return memory_read(cpu->memory, address, &buffer, size) ? load(&buffer, access) : 0;
-    if (code == IR_STORE && address % size) {
+    if (code == IR_STORE && (address % size || cpu->checked)) {
         store(&buffer, access, value);
-        cpu_store(cpu, address, &buffer, size);
+        cpu_store_unwatched(cpu, address, &buffer, size);
         return 0;
     }
 
-    void *host = cpu_access(cpu, address, size, code == IR_LOAD ? MEMORY_READ : MEMORY_WRITE);
+    void *host = cpu_access_unwatched(cpu, address, size, code == IR_LOAD ? MEMORY_READ : MEMORY_WRITE);
     if (code == IR_LOAD)
         return load(address % size ? memcpy(&buffer, host, size) : host, access);
     if (code != IR_STORE)
@@ -172,11 +172,11 @@ static void access_wide(Cpu *cpu, const Step *step)
     IrWide value = {0};
 
     if (step->code == IR_STORE) {
-        cpu_store(cpu, address, WIDE(b), size);
+        cpu_store_unwatched(cpu, address, WIDE(b), size);
         return;
     }
     if (step->code == IR_LOAD) {
-        load_wide(&value, cpu_access(cpu, address, size, MEMORY_READ), size);
+        load_wide(&value, cpu_access_unwatched(cpu, address, size, MEMORY_READ), size);
     } else {
         MaskedAccess access = {address, WIDE(c)->u8, size, step->aux & IR_LANES_64 ? 8 : 4};
 
@@ -223,7 +223,7 @@ Block *_Atomic *interp_run(Cpu *cpu, Block *block, uint64_t limit, const BlockTa
     Workspace *space = workspace(cpu);
     const uintptr_t base = cpu->layout.base;
     const bool narrow = cpu->guest->address_bits == 32;
-    const uint64_t address_mask = narrow ? UINT32_MAX : UINT64_MAX, outside = -cpu->layout.size;
+    const uint64_t address_mask = narrow ? UINT32_MAX : UINT64_MAX, direct = cpu->layout.size;
     const unsigned usual = narrow ? IR_ADDRESS_32 : 0;
     Block *_Atomic *last_link = NULL;
     const Step *step;
@@ -243,32 +243,32 @@ enter:
     FAST_OPERATIONS(X)
 #undef X
 
-#define X(name, access)                                                                     \
-    LOAD_##name:                                                                            \
-    {                                                                                       \
-        uint64_t address = (A + step->imm) & address_mask;                                  \
-        MAY_STOP;                                                                           \
-        if (__builtin_expect((address & (outside | (ir_access_size(access) - 1))) != 0, 0)) \
-            D = access_memory(cpu, step, IR_LOAD, usual | (access), address, 0, 0);         \
-        else                                                                                \
-            D = load((void *)(base + address), access);                                     \
-        INCREMENT;                                                                          \
-        NEXT;                                                                               \
+#define X(name, access)                                                                 \
+    LOAD_##name:                                                                        \
+    {                                                                                   \
+        uint64_t address = (A + step->imm) & address_mask;                              \
+        MAY_STOP;                                                                       \
+        if (__builtin_expect(address >= direct || address % ir_access_size(access), 0)) \
+            D = access_memory(cpu, step, IR_LOAD, usual | (access), address, 0, 0);     \
+        else                                                                            \
+            D = load((void *)(base + address), access);                                 \
+        INCREMENT;                                                                      \
+        NEXT;                                                                           \
     }
     FAST_LOADS(X)
 #undef X
 
-#define X(name, access)                                                                              \
-    STORE_##name:                                                                                    \
-    {                                                                                                \
-        uint64_t address = (A + step->imm) & address_mask;                                           \
-        MAY_STOP;                                                                                    \
-        if (__builtin_expect(address & (outside | (ir_access_size(access) - 1)) || cpu->journal, 0)) \
-            access_memory(cpu, step, IR_STORE, usual | (access), address, B, 0);                     \
-        else                                                                                         \
-            store((void *)(base + address), access, B);                                              \
-        INCREMENT;                                                                                   \
-        NEXT;                                                                                        \
+#define X(name, access)                                                                                 \
+    STORE_##name:                                                                                       \
+    {                                                                                                   \
+        uint64_t address = (A + step->imm) & address_mask;                                              \
+        MAY_STOP;                                                                                       \
+        if (__builtin_expect(address >= direct || address % ir_access_size(access) || cpu->journal, 0)) \
+            access_memory(cpu, step, IR_STORE, usual | (access), address, B, 0);                        \
+        else                                                                                            \
+            store((void *)(base + address), access, B);                                                 \
+        INCREMENT;                                                                                      \
+        NEXT;                                                                                           \
     }
     FAST_STORES(X)
 #undef X

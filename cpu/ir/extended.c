@@ -101,7 +101,7 @@ ALWAYS_INLINE Extended fetch_operand(Step *s)
     if (!extended_in_memory(s->insn))
         return fetch(s, s->insn.operand);
 
-    const void *host = cpu_access(s->cpu, s->value, extended_operand_size(s->insn), MEMORY_READ);
+    const void *host = cpu_access_unwatched(s->cpu, s->value, extended_operand_size(s->insn), MEMORY_READ);
     uint16_t u16;
     uint32_t u32;
     uint64_t u64;
@@ -287,7 +287,7 @@ ALWAYS_INLINE uint64_t run_store(Step *s)
         uint8_t bytes[EXTENDED_SIZE];
 
         float80_write(bytes, value);
-        cpu_store(s->cpu, s->value, bytes, extended_operand_size(s->insn));
+        cpu_store_unwatched(s->cpu, s->value, bytes, extended_operand_size(s->insn));
     }
     if (!report(s, fatal))
         return 0;

@@ -382,6 +382,14 @@ static inline IrRef ir_call(Ir *ir, IrCode code, const IrHelper *helper, IrRef a
     return ir_emit(ir, (IrOp){.code = code, .args = {a, b, c}, .helper = helper});
 }
 
+/* An IR_NOTIFY whose helper may also call machine_locate, and runs with the host's own float state. */
+enum { IR_CALLS_OUT = 1 };
+
+static inline bool ir_calls_out(const IrOp *op)
+{
+    return op->code == IR_NOTIFY && op->aux == IR_CALLS_OUT;
+}
+
 static inline void ir_trap_if(Ir *ir, IrRef condition, uint32_t kind, IrRef value)
 {
     ir_emit(ir, (IrOp){.code = IR_TRAP_IF, .args = {condition, value}, .aux = kind});

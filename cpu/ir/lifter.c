@@ -3,8 +3,10 @@
 #include <assert.h>
 #include <string.h>
 
+#include "cpu/ir/instrument.h"
+
 /* Far more than the longest instruction needs. */
-enum { BLOCK_MAX_OPS = 1024 };
+enum { BLOCK_MAX_OPS = 1024, WATCHED_BLOCK_MAX_OPS = 256 };
 
 static bool read_piece(Lifter *lifter, uint64_t address)
 {
@@ -24,6 +26,7 @@ size_t lift_peek_some(Lifter *lifter, uint64_t address, void *bytes, size_t size
 {
     size_t done = 0;
 
+    size = instrument_allows(lifter->cpu->instrument, address, size);
     while (done < size && read_piece(lifter, address + done)) {
         size_t offset = (address + done) % LIFTER_PIECE_SIZE;
         size_t count = size - done < LIFTER_PIECE_SIZE - offset ? size - done : LIFTER_PIECE_SIZE - offset;
@@ -55,18 +58,27 @@ static void guard_bytes(Lifter *lifter, const uint8_t *bytes, size_t size)
 void lift_begin(Lifter *lifter, const void *bytes, size_t size)
 {
     ir_emit(lifter->ir, (IrOp){.code = IR_INSN, .args = {lifter->pending}, .aux = lifter->mode, .imm = lifter->pc});
-    lifter->instructions++;
-    lifter->end = lifter->pc + size;
+    lifter->end = lifter->pc + size < lifter->pc ? UINT64_MAX : lifter->pc + size;
     if (lifter->saw_volatile)
         guard_bytes(lifter, bytes, size);
+    if (instrument_calls_out(lifter->cpu->instrument))
+        lifter->ir->last_look = (IrRef)lifter->ir->count; /* so that no write before this is dropped */
+    if (lifter->instructions <= BLOCK_MAX_INSTRUCTIONS)
+        lifter->begun[lifter->instructions] = (struct Begun){(IrRef)lifter->ir->count, (uint16_t)size};
+    lifter->instructions++;
 }
 
 void lift_unreadable(Lifter *lifter, const void *bytes, size_t size)
 {
     lift_begin(lifter, bytes, size);
 
-    IrRef address = ir_const(lifter->ir, lifter->end++);
-    bool is_executable = memory_code(lifter->cpu->memory, lifter->pc + size) != MEMORY_CODE_NONE;
+    IrRef address = ir_const(lifter->ir, lifter->pc + size);
+    bool is_executable = instrument_allows(lifter->cpu->instrument, lifter->pc + size, 1) &&
+                         memory_code(lifter->cpu->memory, lifter->pc + size) != MEMORY_CODE_NONE;
+
+    lifter->end += lifter->end < UINT64_MAX;
+    if (lifter->instructions <= BLOCK_MAX_INSTRUCTIONS + 1)
+        lifter->begun[lifter->instructions - 1].size = 0;
     /* Past the end of a file, the load raises the bus error for as long as the file stays that short. */
     if (is_executable)
         ir_load(lifter->ir, IR_I64, IR_8, address);
@@ -96,10 +108,24 @@ void lift_trap(Lifter *lifter, uint32_t kind, IrRef value)
 
 static bool is_long_enough(const Lifter *lifter, bool single)
 {
+    unsigned max_ops = instrument_calls_out(lifter->cpu->instrument) ? WATCHED_BLOCK_MAX_OPS : BLOCK_MAX_OPS;
+
     if (single)
         return lifter->instructions > 0;
     /* A call keeps its delay slot, and so its hint. */
-    return !lifter->pending && (lifter->instructions >= BLOCK_MAX_INSTRUCTIONS || lifter->ir->count >= BLOCK_MAX_OPS);
+    return !lifter->pending && (lifter->instructions >= BLOCK_MAX_INSTRUCTIONS || lifter->ir->count >= max_ops);
+}
+
+/* The run loop sees a stop before it gets here, but generated code runs straight into it. */
+static void lift_stop(Lifter *lifter)
+{
+    if (lifter->instructions) {
+        lift_end(lifter, ir_const(lifter->ir, lifter->mode));
+        return;
+    }
+    lift_begin(lifter, NULL, 0);
+    lifter->end += lifter->end < UINT64_MAX;
+    lift_trap(lifter, TRAP_STOP, ir_const(lifter->ir, 0));
 }
 
 LiftedBlock lift_block(Ir *ir, const Cpu *cpu, Location at, bool single)
@@ -109,7 +135,7 @@ LiftedBlock lift_block(Ir *ir, const Cpu *cpu, Location at, bool single)
                      .pc = at.pc,
                      .mode = at.mode & MODE_GUEST,
                      .transfer = IR_JUMP,
-                     .may_fuse = !single,
+                     .may_fuse = !single && !instrument_calls_out(cpu->instrument),
                      .start = at.pc,
                      .end = at.pc + 1,
                      .piece = UINT64_MAX};
@@ -120,9 +146,13 @@ LiftedBlock lift_block(Ir *ir, const Cpu *cpu, Location at, bool single)
     while (!lifter.ended) {
         if (is_long_enough(&lifter, single) || lifter.pc < at.pc)
             lift_end(&lifter, ir_const(ir, lifter.mode));
+        else if (instrument_stops_at(cpu->instrument, lifter.pc))
+            lift_stop(&lifter);
         else
             cpu->guest->lift(&lifter);
     }
+    if (instrument_calls_out(cpu->instrument))
+        instrument_block(&lifter);
     assert(!ir->full);
     ir_remove_unused(ir);
     return (LiftedBlock){lifter.instructions, lifter.start, lifter.end};

@@ -3,7 +3,7 @@
 
 #include "cpu/ir/ir.h"
 
-enum { LIFTER_PIECE_SIZE = 256 };
+enum { LIFTER_PIECE_SIZE = 256, BLOCK_MAX_INSTRUCTIONS = 48 };
 
 struct Lifter {
     Ir *ir;
@@ -22,13 +22,17 @@ struct Lifter {
     uint64_t start, end; /* of the code that the block depends on */
     bool saw_volatile;   /* code that may change unseen, which each instruction must then compare as it runs */
 
+    /* For each instruction: its first operation, after those that compare its bytes, and its size. */
+    struct Begun {
+        IrRef body;
+        uint16_t size;
+    } begun[BLOCK_MAX_INSTRUCTIONS + 1];
+
     /* An aligned piece of the code, read at once. */
     uint64_t piece;
     MemoryCode piece_code;
     uint8_t piece_bytes[LIFTER_PIECE_SIZE];
 };
-
-enum { BLOCK_MAX_INSTRUCTIONS = 48 };
 
 typedef struct {
     unsigned instructions;

@@ -2,9 +2,9 @@
 #include <endian.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "cpu/sparc/lift.h"
+#include "cpu/sparc/registers.h"
 #include "cpu/sparc/windows.h"
 
 uint64_t sparc_npc(const SparcCpu *sparc)
@@ -39,114 +39,34 @@ static void reset(Cpu *cpu)
     sparc_reset_windows((SparcCpu *)cpu);
 }
 
-/* V8 has the registers before REG_V9. */
-enum { REG_F0 = 32, REG_PC = 64, REG_NPC, REG_Y, REG_CCR, REG_CWP, REG_FSR, REG_V9 };
-enum { REG_ASI = REG_V9, REG_FPRS, REG_GSR, REG_F32 };
-
-#define EIGHT(prefix, six, bits, kind)                                                                      \
-    {prefix "0", bits, kind}, {prefix "1", bits, kind}, {prefix "2", bits, kind}, {prefix "3", bits, kind}, \
-        {prefix "4", bits, kind}, {prefix "5", bits, kind}, {six, bits, kind},                              \
-    {                                                                                                       \
-        prefix "7", bits, kind                                                                              \
-    }
-#define SINGLE(n)                  \
-    {                              \
-        "f" #n, 32, REGISTER_FLOAT \
-    }
-#define TEN_SINGLES(n)                                                                                              \
-    SINGLE(n##0), SINGLE(n##1), SINGLE(n##2), SINGLE(n##3), SINGLE(n##4), SINGLE(n##5), SINGLE(n##6), SINGLE(n##7), \
-        SINGLE(n##8), SINGLE(n##9)
-#define DOUBLE(n)                  \
-    {                              \
-        "f" #n, 64, REGISTER_FLOAT \
-    }
-#define FIVE_DOUBLES(n) DOUBLE(n##0), DOUBLE(n##2), DOUBLE(n##4), DOUBLE(n##6), DOUBLE(n##8)
-#define COMMON_REGISTERS(bits, codes, code_bits)                                                                       \
-    EIGHT("g", "g6", bits, REGISTER_INTEGER), EIGHT("o", "sp", bits, REGISTER_INTEGER),                                \
-        EIGHT("l", "l6", bits, REGISTER_INTEGER), EIGHT("i", "fp", bits, REGISTER_INTEGER), TEN_SINGLES(),             \
-        TEN_SINGLES(1), TEN_SINGLES(2), SINGLE(30), SINGLE(31), {"pc", bits, REGISTER_PC}, {"npc", bits, REGISTER_PC}, \
-        {"y", 32, REGISTER_STATUS}, {codes, code_bits, REGISTER_STATUS}, {"cwp", 8, REGISTER_STATUS},                  \
-    {                                                                                                                  \
-        "fsr", bits, REGISTER_STATUS                                                                                   \
-    }
-
-static const GuestRegister v8_registers[] = {COMMON_REGISTERS(32, "icc", 8)};
-static const GuestRegister v9_registers[] = {COMMON_REGISTERS(64, "ccr", 8),
-                                             {"asi", 8, REGISTER_STATUS},
-                                             {"fprs", 8, REGISTER_STATUS},
-                                             {"gsr", 64, REGISTER_STATUS},
-                                             DOUBLE(32),
-                                             DOUBLE(34),
-                                             DOUBLE(36),
-                                             DOUBLE(38),
-                                             FIVE_DOUBLES(4),
-                                             FIVE_DOUBLES(5),
-                                             DOUBLE(60),
-                                             DOUBLE(62)};
-
-static unsigned single_shift(unsigned index)
+/* Above the window's save area, the 32-bit ABI keeps a word for the address of a structure result. Then come a word for
+ * each argument, of which the first six are in registers. */
+static void enter(Cpu *cpu, const GuestEntry *entry)
 {
-    return index % 2 ? 0 : 32;
-}
+    enum { IN_REGISTERS = 6 };
+    SparcCpu *sparc = (SparcCpu *)cpu;
+    const unsigned word = cpu->guest->address_bits / 8, first = word == 4 ? 17 : 16;
 
-static uint64_t register_value(const SparcCpu *sparc, unsigned index)
-{
-    if (index < REG_F0)
-        return *sparc_register(sparc, index);
-    if (index < REG_PC)
-        return sparc->f[(index - REG_F0) / 2] >> single_shift(index);
-    switch (index) {
-    case REG_PC: return sparc->cpu.at.pc;
-    case REG_NPC: return sparc_npc(sparc);
-    case REG_Y: return sparc->y;
-    case REG_CCR: return sparc_ccr(sparc) & (sparc->cpu.features & SPARC_V9 ? 0xff : 0x0f);
-    case REG_CWP: return sparc_cwp(sparc);
-    case REG_FSR: return sparc_fsr(sparc);
-    case REG_ASI: return sparc->asi;
-    case REG_FPRS: return sparc->fprs;
-    case REG_GSR: return sparc->gsr;
-    default: return sparc->f[16 + index - REG_F32];
+    sparc_drop_windows(sparc);
+    sparc_set_pc(sparc, entry->pc, entry->pc + 4);
+    *sparc_register(sparc, SPARC_SP) = entry->stack_top - (word == 8 ? SPARC_STACK_BIAS : 0);
+    if (entry->return_address)
+        *sparc_register(sparc, SPARC_O7) = entry->return_address - 8;
+    for (unsigned i = 0; i < entry->argument_count; i++) {
+        uint64_t bytes = htobe64(entry->arguments[i] << (64 - 8 * word));
+
+        if (i < IN_REGISTERS)
+            *sparc_register(sparc, SPARC_O0 + i) = sparc_wrap(cpu, entry->arguments[i]);
+        else
+            memory_write(cpu->memory, entry->stack_top + (uint64_t)(first + i) * word, &bytes, word);
     }
 }
 
-static void set_register(SparcCpu *sparc, unsigned index, uint64_t value)
+static void skip(Cpu *cpu)
 {
-    if (index < REG_F0) {
-        *sparc_register(sparc, index) = index ? value : 0;
-    } else if (index < REG_PC) {
-        uint64_t *pair = &sparc->f[(index - REG_F0) / 2];
-        *pair = (*pair & ~((uint64_t)UINT32_MAX << single_shift(index))) | value << single_shift(index);
-    } else {
-        switch (index) {
-        case REG_PC: sparc_set_pc(sparc, value, value + 4); break;
-        case REG_NPC: sparc_set_pc(sparc, sparc->cpu.at.pc, value); break;
-        case REG_Y: sparc->y = value; break;
-        case REG_CCR: sparc_set_ccr(sparc, (unsigned)value); break;
-        case REG_CWP: /* renumbers the windows, and keeps their contents */
-            sparc->ring_turns += sparc->cpu.features & SPARC_V9 ? value - sparc_cwp(sparc) : sparc_cwp(sparc) - value;
-            break;
-        case REG_FSR: sparc_set_fsr(sparc, value); break;
-        case REG_ASI: sparc_set_asi(sparc, (unsigned)value); break;
-        case REG_FPRS: sparc->fprs = value & 7; break;
-        case REG_GSR: sparc_set_gsr(sparc, value); break;
-        default: sparc->f[16 + index - REG_F32] = value;
-        }
-    }
-}
+    uint64_t npc = sparc_npc((SparcCpu *)cpu);
 
-static void read_register(const Cpu *cpu, unsigned index, void *value)
-{
-    uint64_t whole = register_value((const SparcCpu *)cpu, index);
-
-    memcpy(value, &whole, cpu->guest->registers[index].bits / 8);
-}
-
-static void write_register(Cpu *cpu, unsigned index, const void *value)
-{
-    uint64_t whole = 0;
-
-    memcpy(&whole, value, cpu->guest->registers[index].bits / 8);
-    set_register((SparcCpu *)cpu, index, whole);
+    sparc_set_pc((SparcCpu *)cpu, npc, npc + 4);
 }
 
 static bool read_insn(const Cpu *cpu, uint64_t pc, SparcInsn *insn)
@@ -221,6 +141,11 @@ static void describe_trap(const Cpu *cpu, char text[GUEST_TEXT_SIZE])
     snprintf(text, GUEST_TEXT_SIZE, format, cpu->trap.value);
 }
 
+static const char *const trap_names[] = {
+    "illegal-instruction", "privileged-instruction", "privileged-action", "data-access",   "division-by-zero",
+    "tag-overflow",        "float-exception",        "window-misaligned", "software-trap", NULL};
+_Static_assert(sizeof trap_names / sizeof *trap_names == SPARC_TRAP_SOFTWARE - TRAP_GUEST + 2, "each trap has a name");
+
 static const CpuModel v8_models[] = {{"max", SPARC_ALL_V8}, {"v8", SPARC_ALL_V8}, {NULL, 0}};
 static const CpuModel v9_models[] = {
     {"max", SPARC_ALL_V9},
@@ -237,10 +162,11 @@ static const uint32_t busiest_slots[] = {IR_BANKED + SPARC_SP - SPARC_O0, IR_BAN
     {                                                                                                                \
         .name = (guest_name), .cpu_size = sizeof(SparcCpu), .address_bits = (bits), .big_endian = true,              \
         .bank_slots = SPARC_BANK_SLOTS, .float_policy = {FLOAT_NAN_SECOND, true, false}, .models = version##_models, \
-        .registers = version##_registers, .register_count = sizeof version##_registers / sizeof(GuestRegister),      \
-        .busiest_slots = busiest_slots, .reset = reset, .lift = sparc_lift, .read_register = read_register,          \
-        .write_register = write_register, .disassemble = disassemble, .describe_trap = describe_trap,                \
-        .backtrace = sparc_backtrace,                                                                                \
+        .registers = sparc_registers_##version, .register_count = SPARC_REGISTER_COUNT_##version,                    \
+        .views = sparc_views_##version, .view_count = SPARC_VIEW_COUNT_##version, .result = "o0",                    \
+        .trap_names = trap_names, .enter = enter, .skip = skip, .busiest_slots = busiest_slots, .reset = reset,      \
+        .lift = sparc_lift, .read_register = sparc_read_register, .write_register = sparc_write_register,            \
+        .disassemble = disassemble, .describe_trap = describe_trap, .backtrace = sparc_backtrace,                    \
     }
 
 const Guest sparc_guest = SPARC_GUEST("sparc", 32, v8);

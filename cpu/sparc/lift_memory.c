@@ -239,8 +239,7 @@ static uint64_t store_partial(Cpu *cpu, uint64_t address, uint64_t value, uint64
 
     for (unsigned byte = 0; byte < 8; byte++)
         if (control >> byte / lane_size & 1)
-            *(uint8_t *)cpu_access(cpu, address + (asi & ASI_LITTLE ? byte : 7 - byte), 1, MEMORY_WRITE) =
-                (uint8_t)(value >> 8 * byte);
+            cpu_store(cpu, address + (asi & ASI_LITTLE ? byte : 7 - byte), &(uint8_t){(uint8_t)(value >> 8 * byte)}, 1);
     return 0;
 }
 

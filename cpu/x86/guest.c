@@ -58,6 +58,41 @@ static size_t disassemble(const Cpu *cpu, uint64_t pc, char text[GUEST_TEXT_SIZE
     return decoded.in.length;
 }
 
+/* The System V ABIs. The stack is aligned to 16 bytes before the call. */
+static void enter(Cpu *cpu, const GuestEntry *entry)
+{
+    static const uint8_t in_registers[] = {X86_RDI, X86_RSI, X86_RDX, X86_RCX, X86_R8, X86_R9};
+    X86Cpu *x86 = (X86Cpu *)cpu;
+    const unsigned word = cpu->guest->address_bits / 8, first_on_stack = x86_is_64(cpu) ? sizeof in_registers : 0;
+
+    cpu->at.pc = entry->pc;
+    cpu->at.mode &= ~(uint64_t)(X86_MODE_PASSING | (entry->return_address ? X86_MODE_DF : 0));
+    x86->r[X86_RSP] = entry->stack_top;
+    if (entry->return_address)
+        memory_write(cpu->memory, x86->r[X86_RSP] -= word, &entry->return_address, word);
+    for (unsigned i = 0; i < entry->argument_count; i++) {
+        if (i < first_on_stack)
+            x86->r[in_registers[i]] = entry->arguments[i];
+        else
+            memory_write(cpu->memory, entry->stack_top + (uint64_t)(i - first_on_stack) * word, &entry->arguments[i],
+                         word);
+    }
+}
+
+static void skip(Cpu *cpu)
+{
+    X86Cpu *x86 = (X86Cpu *)cpu;
+    X86Decoded decoded;
+
+    if (cpu->trap.kind != X86_TRAP_STEP)
+        cpu->at.pc = x86_wrap(cpu, cpu->at.pc + (read_insn(cpu, cpu->at.pc, &decoded) ? decoded.in.length : 1));
+    cpu->at.mode &= ~(uint64_t)X86_MODE_PASSING;
+    if (cpu->trap.kind == X86_TRAP_SYSCALL && x86_is_64(cpu)) {
+        x86->r[X86_RCX] = cpu->at.pc;
+        x86->r[X86_R11] = x86_eflags(x86);
+    }
+}
+
 static void describe_undefined(const Cpu *cpu, char text[GUEST_TEXT_SIZE])
 {
     static const char names[][12] = {
@@ -151,6 +186,23 @@ static size_t backtrace(const Cpu *cpu, uint64_t *pcs, size_t capacity)
     return count;
 }
 
+static const char *const trap_names[] = {"division-by-zero",
+                                         "single-step",
+                                         "debug",
+                                         "breakpoint",
+                                         "overflow",
+                                         "bound-range",
+                                         "illegal-instruction",
+                                         "segment-not-present",
+                                         "stack-segment",
+                                         "general-protection",
+                                         "x87-exception",
+                                         "float-exception",
+                                         "system-call",
+                                         "system-call",
+                                         NULL};
+_Static_assert(sizeof trap_names / sizeof *trap_names == X86_TRAP_INT80 - TRAP_GUEST + 2, "each trap has a name");
+
 #define V1 (X86_HAS(MMX) | X86_HAS(FXSR) | X86_HAS(SSE) | X86_HAS(SSE2) | X86_HAS(CLFLUSH))
 #define V2                                                                                                     \
     (V1 | X86_HAS(SSE3) | X86_HAS(SSSE3) | X86_HAS(SSE41) | X86_HAS(SSE42) | X86_HAS(POPCNT) | X86_HAS(CX16) | \
@@ -175,6 +227,8 @@ static const uint32_t busiest_slots[] = {
         .name = (guest_name), .cpu_size = sizeof(X86Cpu), .address_bits = (bits),                                \
         .extended_unit = offsetof(X86Cpu, x87), .float_policy = {FLOAT_NAN_FIRST, false, true},                  \
         .models = models_##bits, .registers = x86_registers_##bits, .register_count = X86_REGISTER_COUNT_##bits, \
+        .views = x86_views_##bits, .view_count = X86_VIEW_COUNT_##bits, .result = (bits) == 64 ? "rax" : "eax",  \
+        .trap_names = trap_names, .is_empty = x86_register_is_empty, .enter = enter, .skip = skip,               \
         .busiest_slots = busiest_slots, .memo_size = sizeof(X86Memo), .reset = reset, .normalise = normalise,    \
         .lift = x86_lift, .read_register = x86_read_register, .write_register = x86_write_register,              \
         .disassemble = disassemble, .describe_trap = describe_trap, .backtrace = backtrace,                      \

@@ -23,31 +23,57 @@ void x86_set_eflags(X86Cpu *x86, uint32_t eflags)
 }
 
 enum { REG_PC, REG_EFLAGS, REG_ES, REG_FS_BASE = REG_ES + X86_SEGMENTS, REG_GS_BASE };
-enum { REG_FCW = REG_GS_BASE + 1, REG_FSW, REG_FTW, REG_MXCSR, REG_ST0 };
-_Static_assert(REG_ST0 + 8 == (int)X86_OTHER_REGISTERS, "all are numbered");
+enum { REG_FCW = REG_GS_BASE + 1, REG_FSW, REG_FTW, REG_MXCSR, REG_ST0, REG_MM0 = REG_ST0 + 8 };
+_Static_assert(REG_MM0 == (int)X86_OTHER_REGISTERS, "all are numbered");
 
 /* clang-format off */
-#define FOUR(bits, kind, a, b, c, d) {a, bits, kind}, {b, bits, kind}, {c, bits, kind}, {d, bits, kind}
-#define GENERAL(bits, prefix) \
-    FOUR(bits, REGISTER_INTEGER, prefix "ax", prefix "cx", prefix "dx", prefix "bx"), \
-    FOUR(bits, REGISTER_INTEGER, prefix "sp", prefix "bp", prefix "si", prefix "di")
-#define FIRST_EIGHT(bits, prefix) \
-    FOUR(bits, REGISTER_FLOAT, prefix "0", prefix "1", prefix "2", prefix "3"), \
-    FOUR(bits, REGISTER_FLOAT, prefix "4", prefix "5", prefix "6", prefix "7")
-#define SECOND_EIGHT(bits, kind, prefix) \
-    FOUR(bits, kind, prefix "8", prefix "9", prefix "10", prefix "11"), \
-    FOUR(bits, kind, prefix "12", prefix "13", prefix "14", prefix "15")
+#define WHOLE(text, width, sort) {.name = (text), .bits = (width), .kind = REGISTER_##sort}
+#define FIRST_EIGHT(X) X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7)
+#define SECOND_EIGHT(X) X(8), X(9), X(10), X(11), X(12), X(13), X(14), X(15)
+#define LETTERED(X) X("a", 0), X("c", 1), X("d", 2), X("b", 3)
+#define POINTERS(X) X("bp", 5), X("si", 6), X("di", 7)
+#define NAMED(X) X("ax", 0), X("cx", 1), X("dx", 2), X("bx", 3), X("sp", 4), POINTERS(X)
+#define GENERAL_32(name, n) WHOLE("e" name, 32, INTEGER)
+#define GENERAL_64(name, n) WHOLE("r" name, 64, INTEGER)
+#define NUMBERED(n) WHOLE("r" #n, 64, INTEGER)
+#define YMM(n) WHOLE("ymm" #n, 256, VECTOR)
+#define ST(n) WHOLE("st" #n, 80, FLOAT)
 #define OTHERS(bits, pc) \
-    {pc, bits, REGISTER_PC}, {"eflags", 32, REGISTER_STATUS}, \
-    FOUR(16, REGISTER_STATUS, "es", "cs", "ss", "ds"), {"fs", 16, REGISTER_STATUS}, {"gs", 16, REGISTER_STATUS}, \
-    {"fs_base", bits, REGISTER_STATUS}, {"gs_base", bits, REGISTER_STATUS}, \
-    {"fcw", 16, REGISTER_STATUS}, {"fsw", 16, REGISTER_STATUS}, {"ftw", 16, REGISTER_STATUS}, \
-    {"mxcsr", 32, REGISTER_STATUS}, FIRST_EIGHT(80, "st")
+    WHOLE(pc, bits, PC), WHOLE("eflags", 32, STATUS), WHOLE("es", 16, STATUS), WHOLE("cs", 16, STATUS), \
+    WHOLE("ss", 16, STATUS), WHOLE("ds", 16, STATUS), WHOLE("fs", 16, STATUS), WHOLE("gs", 16, STATUS), \
+    WHOLE("fs_base", bits, STATUS), WHOLE("gs_base", bits, STATUS), WHOLE("fcw", 16, STATUS), \
+    WHOLE("fsw", 16, STATUS), WHOLE("ftw", 16, STATUS), WHOLE("mxcsr", 32, STATUS), FIRST_EIGHT(ST)
 
-const GuestRegister x86_registers_32[] = {GENERAL(32, "e"), FIRST_EIGHT(256, "ymm"), OTHERS(32, "eip")};
+const GuestRegister x86_registers_32[] = {NAMED(GENERAL_32), FIRST_EIGHT(YMM), OTHERS(32, "eip")};
 const GuestRegister x86_registers_64[] = {
-    GENERAL(64, "r"), SECOND_EIGHT(64, REGISTER_INTEGER, "r"),
-    FIRST_EIGHT(256, "ymm"), SECOND_EIGHT(256, REGISTER_FLOAT, "ymm"), OTHERS(64, "rip")};
+    NAMED(GENERAL_64), SECOND_EIGHT(NUMBERED), FIRST_EIGHT(YMM), SECOND_EIGHT(YMM), OTHERS(64, "rip")};
+
+/* FILE_SIZE is the number of general registers. As in GDB, "sp" is the whole stack pointer. */
+#define PART(name, bits, n, shift) {WHOLE(name, bits, INTEGER), n, 1, shift}
+#define LETTERED_PARTS(name, n) PART(name "x", 16, n, 0), PART(name "l", 8, n, 0), PART(name "h", 8, n, 8)
+#define LOW_WORD(name, n) PART(name, 16, n, 0)
+#define LOW_BYTE(name, n) PART(name "l", 8, n, 0)
+#define LOW_HALF(name, n) PART("e" name, 32, n, 0)
+#define NUMBERED_PARTS(n) PART("r" #n "d", 32, n, 0), PART("r" #n "w", 16, n, 0), PART("r" #n "b", 8, n, 0)
+#define XMM(n) {WHOLE("xmm" #n, 128, VECTOR), FILE_SIZE + (n), 1, 0}
+#define MM(n) {WHOLE("mm" #n, 64, VECTOR), 2 * FILE_SIZE + REG_MM0 + (n), 0, 0}
+#define FIELD(name, bits, index, shift) {WHOLE(name, bits, STATUS), 2 * FILE_SIZE + (index), 1, shift}
+#define FLAG(name, bit) FIELD(name, 1, REG_EFLAGS, __builtin_ctz(bit))
+#define COMMON_VIEWS(bits) \
+    {WHOLE("pc", bits, PC), 2 * FILE_SIZE + REG_PC, 1, 0}, PART("sp", bits, X86_RSP, 0), LETTERED(LETTERED_PARTS), \
+    POINTERS(LOW_WORD), FIRST_EIGHT(XMM), FIRST_EIGHT(MM), FIELD("flags", 16, REG_EFLAGS, 0), FLAG("cf", X86_CF), \
+    FLAG("pf", X86_PF), FLAG("af", X86_AF), FLAG("zf", X86_ZF), FLAG("sf", X86_SF), FLAG("tf", X86_TF), \
+    FLAG("df", X86_DF), FLAG("of", X86_OF), FIELD("c0", 1, REG_FSW, 8), FIELD("c1", 1, REG_FSW, 9), \
+    FIELD("c2", 1, REG_FSW, 10), FIELD("c3", 1, REG_FSW, 14), FIELD("top", 3, REG_FSW, 11)
+
+#define FILE_SIZE 8
+const GuestView x86_views_32[] = {COMMON_VIEWS(32)};
+#undef FILE_SIZE
+#define FILE_SIZE 16
+const GuestView x86_views_64[] = {
+    COMMON_VIEWS(64), NAMED(LOW_HALF), LOW_BYTE("sp", 4), POINTERS(LOW_BYTE), SECOND_EIGHT(NUMBERED_PARTS),
+    SECOND_EIGHT(XMM), FIELD("rflags", 64, REG_EFLAGS, 0)};
+#undef FILE_SIZE
 /* clang-format on */
 
 static uint64_t other_register(const X86Cpu *x86, unsigned index)
@@ -83,11 +109,24 @@ static unsigned file_size(const Cpu *cpu)
     return x86_is_64(cpu) ? 16 : 8;
 }
 
+static size_t register_size(const Cpu *cpu, unsigned index)
+{
+    return index < cpu->guest->register_count ? cpu->guest->registers[index].bits / 8 : sizeof(uint64_t);
+}
+
+bool x86_register_is_empty(const Cpu *cpu, unsigned index)
+{
+    const ExtendedUnit *unit = &((const X86Cpu *)cpu)->x87;
+    unsigned depth = index - 2 * file_size(cpu) - REG_ST0;
+
+    return depth < 8 && !(unit->valid >> extended_physical(unit, depth) & 1);
+}
+
 void x86_read_register(const Cpu *cpu, unsigned index, void *value)
 {
     const X86Cpu *x86 = (const X86Cpu *)cpu;
     unsigned count = file_size(cpu), other = index - 2 * count;
-    size_t size = cpu->guest->registers[index].bits / 8;
+    size_t size = register_size(cpu, index);
 
     if (index < count) {
         memcpy(value, &x86->r[index], size);
@@ -96,17 +135,28 @@ void x86_read_register(const Cpu *cpu, unsigned index, void *value)
     } else if (other < REG_ST0) {
         memcpy(value, &(uint64_t){other_register(x86, other)}, size);
     } else {
-        Extended st = x87_get_st(x86, other - REG_ST0);
+        Extended st = other < REG_MM0 ? x87_get_st(x86, other - REG_ST0) : x86->x87.registers[other - REG_MM0];
 
         memcpy(value, &st, size);
     }
+}
+
+/* An MMX register gets the exponent that an instruction would give it, but the tags stay. */
+static void set_x87_register(X86Cpu *x86, unsigned index, Extended value)
+{
+    if (index >= REG_MM0) {
+        x86->x87.registers[index - REG_MM0] = (Extended){value.significand, UINT16_MAX};
+        return;
+    }
+    x87_set_st(x86, index - REG_ST0, value);
+    x87_set(x86, X87_ABRIDGED_TAGS, x86->x87.valid | 1U << extended_physical(&x86->x87, index - REG_ST0));
 }
 
 void x86_write_register(Cpu *cpu, unsigned index, const void *value)
 {
     X86Cpu *x86 = (X86Cpu *)cpu;
     unsigned count = file_size(cpu), other = index - 2 * count;
-    size_t size = cpu->guest->registers[index].bits / 8;
+    size_t size = register_size(cpu, index);
     Extended wide = {0};
 
     cpu->at.mode &= ~(uint64_t)X86_MODE_PASSING;
@@ -118,5 +168,5 @@ void x86_write_register(Cpu *cpu, unsigned index, const void *value)
     else if (other < REG_ST0)
         set_other_register(x86, other, *(uint64_t *)memcpy(&wide, value, size));
     else
-        x87_set_st(x86, other - REG_ST0, *(Extended *)memcpy(&wide, value, size));
+        set_x87_register(x86, other, *(Extended *)memcpy(&wide, value, size));
 }

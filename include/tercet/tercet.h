@@ -76,7 +76,7 @@ typedef enum {
     TC_ERROR_MEMORY,   /* the host has run out of it */
 } TcStatus;
 
-/* A sentence on the last call that failed, such as "sparc has no register 'o9'; the nearest is 'o0'". */
+/* A sentence on the last call that failed, such as "x86_64 has no register 'rxa'; did you mean 'rax'?". */
 TC_API const char *tc_error(const TcMachine *machine);
 
 /* ---- Memory. Mappings are whole pages, anywhere in the address space. ---- */
@@ -84,15 +84,17 @@ TC_API const char *tc_error(const TcMachine *machine);
 enum { TC_PAGE_SIZE = 4096 };
 enum { TC_READ = 1 << 0, TC_WRITE = 1 << 1, TC_EXECUTE = 1 << 2, TC_ALL = TC_READ | TC_WRITE | TC_EXECUTE };
 
-/* The memory is zeroed, and costs the host nothing until it is touched. */
+/* The memory is zeroed, and costs the host little until it is touched. What can be written can also be read. */
 TC_API TcStatus tc_map(TcMachine *machine, uint64_t address, uint64_t size, unsigned access);
 /* Skips whatever part is not mapped. */
 TC_API TcStatus tc_unmap(TcMachine *machine, uint64_t address, uint64_t size);
+/* Not for devices. */
 TC_API TcStatus tc_protect(TcMachine *machine, uint64_t address, uint64_t size, unsigned access);
 
 /* Each load or store of the guest's calls one of these once, with 1, 2, 4 or 8 bytes as a number in the guest's byte
  * order. A wider access comes in pieces, lowest first. A callback that is NULL or returns false makes the access fault.
- * It may read registers, which are as before the instruction, use memory, and call tc_stop. */
+ * It may read registers, which are as before the instruction, use memory, and call tc_stop. Atomic accesses, window
+ * spills and xsave fault on a device. */
 typedef struct {
     bool (*read)(TcMachine *machine, uint64_t offset, unsigned size, uint64_t *value, void *context);
     bool (*write)(TcMachine *machine, uint64_t offset, unsigned size, uint64_t value, void *context);
@@ -172,6 +174,7 @@ enum {
 TC_API TcStatus tc_load_snippet(TcMachine *machine, const void *code, size_t size);
 
 /* Makes the state that of a function which has just been called under the guest's ABI, with these integer arguments,
+ * at most 64,
  * on a fresh stack as above. The next run starts it, and stops with TC_STOP_RETURN when it has returned. */
 TC_API TcStatus tc_call(TcMachine *machine, uint64_t function, const uint64_t *arguments, size_t count);
 /* The number of the register in which a function leaves an integer result, or -1. */
@@ -191,7 +194,8 @@ typedef enum {
 } TcStopReason;
 
 /* Whatever the reason, the state is exactly that after `executed` whole instructions, and the next run goes on from
- * there, also between a branch and its delay slot. An annulled instruction does not count. Each turn of a `rep` does. */
+ * there, also between a branch and its delay slot. An annulled instruction does not count. Each turn of a `rep` does.
+ */
 typedef struct {
     TcStopReason reason;
     uint64_t pc;
@@ -214,7 +218,7 @@ TC_API const char *tc_stop_message(TcMachine *machine);
  * the next run at once. */
 TC_API void tc_stop(TcMachine *machine);
 /* How many instructions the machine has run in all. */
-TC_API uint64_t tc_executed(const TcMachine *machine);
+TC_API uint64_t tc_executed(TcMachine *machine);
 
 /* ---- Hooks ----
  * A hook sees the exact state before its instruction. It may change registers, memory, mappings and hooks, and the

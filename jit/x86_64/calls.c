@@ -140,12 +140,13 @@ static void emit_helper(Emitter *e, const IrOp *op)
 
     if (ir_properties[op->code] & IR_MAY_STOP)
         site = before_instruction(e, SITE_RETRY, IR_NONE);
-    if (op->code == IR_HELPER) {
+    if (op->code == IR_HELPER || ir_calls_out(op)) {
         emit_store_x87(e);
         alloc_release(&e->a, ALL_SLOTS);
         site = before_instruction(e, SITE_RETRY, IR_NONE);
-        emit_store_float_env(e);
     }
+    if (op->code == IR_HELPER)
+        emit_store_float_env(e);
 
     HostCall call = describe_call(e, op, op->helper);
     emit_host_call(e, &call, site);

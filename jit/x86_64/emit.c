@@ -24,6 +24,7 @@ Emitter *host_create(CodeSpace *space, const Guest *guest)
     e->as.space = space;
     e->as.next = space->code;
     emit_routines(&e->as, &e->routines, guest);
+    emit_mxcsr_routines(e);
     assemble_align(&e->as, 64);
     space->used = (size_t)(e->as.next - space->code);
     return e;
@@ -176,6 +177,7 @@ static void emit_operation(Emitter *e, const IrOp *op)
     case IR_EXTENDED: emit_extended(e, op); break;
     case IR_READ ... IR_NEXT: emit_lanes(e, op); break;
     case IR_LOAD ... IR_FENCE:
+    case IR_TRANSLATE:
     case IR_ASSUME: emit_memory(e, op); break;
     case IR_FLAG:
     case IR_SETTLE:
@@ -204,6 +206,7 @@ static void emit_pass(Emitter *e, bool is_rehearsal)
         if (op->code == IR_NOP || op->code == IR_CONST || e->program->info[ref].is_fused)
             continue;
         alloc_begin(&e->a, ref);
+        emit_hold_mxcsr(e, op);
         emit_operation(e, op);
         alloc_end(&e->a);
     }

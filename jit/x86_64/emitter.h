@@ -26,7 +26,8 @@ typedef struct {
     uint64_t horizon; /* the count at which the budget runs out */
     int64_t reserve;  /* how much further it may be moved */
     uint32_t host_mxcsr, mxcsr;
-    uint16_t host_x87_control;
+    uint16_t host_x87_control, host_x87_status;
+    bool holds_mxcsr;    /* the host's MXCSR is the guest's */
     bool holds_x87;      /* the extended unit is in the host's x87, not in memory */
     uint64_t outside[6]; /* the bits that an address aligned to 1, 2, 4 ... 32 bytes must not have */
 } Frame;
@@ -61,16 +62,17 @@ typedef struct {
 
 /* Code that all regions share. */
 typedef struct {
-    const uint8_t *miss;                 /* returns to the run loop, at rdx and ecx */
-    const uint8_t *miss_pending;         /* the same, with Cpu.at.pending already written */
-    const uint8_t *look_up;              /* jumps to rdx and ecx */
-    const uint8_t *stop;                 /* called from a site */
-    const uint8_t *stop_at_fault;        /* the same, with stop_address already written */
-    const uint8_t *poll;                 /* called from a site whose budget is spent; returns if it got more */
-    const uint8_t *sample;               /* the same, for quick regions */
-    const uint8_t *unlinked;             /* called with the address of a link just after the call */
-    const uint8_t *call_c;               /* calls rax, with the Cpu as the first argument */
-    const uint8_t *load_x87, *store_x87; /* these keep every register */
+    const uint8_t *miss;                     /* returns to the run loop, at rdx and ecx */
+    const uint8_t *miss_pending;             /* the same, with Cpu.at.pending already written */
+    const uint8_t *look_up;                  /* jumps to rdx and ecx */
+    const uint8_t *stop;                     /* called from a site */
+    const uint8_t *stop_at_fault;            /* the same, with stop_address already written */
+    const uint8_t *poll;                     /* called from a site whose budget is spent; returns if it got more */
+    const uint8_t *sample;                   /* the same, for quick regions */
+    const uint8_t *unlinked;                 /* called with the address of a link just after the call */
+    const uint8_t *call_c;                   /* calls rax, with the Cpu as the first argument */
+    const uint8_t *load_x87, *store_x87;     /* these keep every register */
+    const uint8_t *load_mxcsr, *store_mxcsr; /* and these all but rax */
     const uint8_t *enter;
     const Pool *pool;
     const Guest *guest;
@@ -190,6 +192,10 @@ void emit_float(Emitter *e, const IrOp *op);
 /* C code finds the flags in Cpu.float_env, and may change them and the rounding there. */
 void emit_store_float_env(Emitter *e);
 void emit_load_float_env(Emitter *e);
+/* mxcsr.c */
+void emit_mxcsr_routines(Emitter *e);
+/* Makes sure that the host's MXCSR is the guest's if the operation needs that, or the host's own if it calls out. */
+void emit_hold_mxcsr(Emitter *e, const IrOp *op);
 /* vector.c */
 void emit_vector_constant(Emitter *e, const IrOp *op);
 void emit_low_half(Emitter *e, const IrOp *op);

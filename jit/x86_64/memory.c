@@ -1,4 +1,5 @@
 /* Accesses to guest memory. Each is one host access, made before any register in its site changes. */
+#include "cpu/checked.h"
 #include "jit/x86_64/emitter.h"
 
 static bool swaps(const IrOp *op)
@@ -168,6 +169,45 @@ static void emit_assume(Emitter *e, const IrOp *op)
     stop_if(e, CC_NE, site);
 }
 
+static uint64_t fill_tlb(Cpu *cpu, uint64_t address, uint64_t size, uint64_t access)
+{
+    const uint8_t *bytes = tlb_fill(&cpu->checked->tlb, cpu->memory, address, size, (unsigned)access);
+
+    if (!bytes)
+        cpu_trap(cpu, TRAP_ALONE, 0);
+    return (uintptr_t)bytes - address;
+}
+
+/* The entry of one of the TLB's arrays whose index is in rax. */
+static X86Operand tlb_entry(size_t array)
+{
+    return indexed(STATE, RAX, 8, (int64_t)(offsetof(Checked, tlb) + array) - (int64_t)(CHECKED_SIZE + sizeof(Cpu)), 8);
+}
+
+static void emit_translate(Emitter *e, const IrOp *op)
+{
+    static const IrHelper helper = {"fill_tlb", fill_tlb};
+    int address = alloc_use(&e->a, op->args[0]), result = alloc_fresh_result(&e->a);
+    JitSite site = before_instruction(e, SITE_RETRY, IR_NONE);
+    HostCall call = {&helper,
+                     {register_place(address, IR_I64), constant_place(op->imm), constant_place(op->aux)},
+                     alloc_occupied(&e->a) | 1ULL << address,
+                     .may_stop = true};
+
+    ASM(&e->as, RORX, sized(RAX, 4), sized(address, 4), imm(CHECKED_PAGE_BITS));
+    ASM(&e->as, LEA, whole(result), mem(address, (int64_t)op->imm - 1, 8));
+    ASM(&e->as, AND, sized(RAX, 4), imm(TLB_ENTRIES - 1));
+    ASM(&e->as, OR, whole(result), imm(CHECKED_PAGE - 1));
+    ASM(&e->as, CMP, whole(result),
+        tlb_entry(op->aux == MEMORY_READ ? offsetof(Tlb, tags[0]) : offsetof(Tlb, tags[1])));
+
+    Stub *stub = add_stub(e, STUB_CALL, assemble_jump(&e->as, CC_NE, NULL), site);
+    ASM(&e->as, MOV, whole(RAX), tlb_entry(offsetof(Tlb, offsets)));
+    stub->call = call;
+    stub->back = e->as.next;
+    ASM(&e->as, MOV, whole(result), whole(RAX));
+}
+
 static void emit_extended_memory(Emitter *e, const IrOp *op)
 {
     emit_load_x87(e);
@@ -185,6 +225,7 @@ void emit_memory(Emitter *e, const IrOp *op)
     case IR_STORE: (op->type == IR_F80 ? emit_extended_memory : emit_store)(e, op); break;
     case IR_LOAD_MASKED:
     case IR_STORE_MASKED: emit_masked(e, op); break;
+    case IR_TRANSLATE: emit_translate(e, op); break;
     case IR_ASSUME: emit_assume(e, op); break;
     case IR_FENCE: assemble(&e->as, &(X86Insn){ZYDIS_MNEMONIC_OR, true, {FRAME(mxcsr), imm(0)}}); break;
     default: emit_exchange(e, op);

@@ -35,7 +35,8 @@ static void set_base(uintptr_t base)
 
 static void gather_flags(const Emitter *emitter, Cpu *cpu, unsigned mxcsr)
 {
-    cpu->float_env.flags |= emitter->routines.pool->flags[mxcsr & _MM_EXCEPT_MASK];
+    if (frame_of(cpu)->holds_mxcsr)
+        cpu->float_env.flags |= emitter->routines.pool->flags[mxcsr & _MM_EXCEPT_MASK];
 }
 
 HostStop host_recover(const Emitter *emitter, Cpu *cpu)
@@ -46,7 +47,7 @@ HostStop host_recover(const Emitter *emitter, Cpu *cpu)
     gather_flags(emitter, cpu, mxcsr);
     if (frame->holds_x87)
         host_store_x87(cpu);
-    if (mxcsr != frame->host_mxcsr)
+    if (frame->holds_mxcsr && mxcsr != frame->host_mxcsr)
         _mm_setcsr(frame->host_mxcsr);
     cpu->executed = frame->horizon - frame->registers[BUDGET];
     return (HostStop){frame->stop_address ? frame->stop_address - 1 : NULL, frame->link, frame->is_sample};
@@ -68,6 +69,7 @@ HostStop host_run(const Emitter *emitter, Cpu *cpu, const uint8_t *code, uint64_
         frame->outside[i] = -cpu->layout.size | ((1U << i) - 1);
     set_base(cpu->layout.base);
     frame->holds_x87 = false;
+    frame->holds_mxcsr = true;
     frame->host_mxcsr = _mm_getcsr();
     if (mxcsr != frame->host_mxcsr)
         _mm_setcsr(mxcsr);

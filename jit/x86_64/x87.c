@@ -59,6 +59,11 @@ static X86Operand st(unsigned depth)
     return (X86Operand){ZYDIS_OPERAND_TYPE_REGISTER, .reg = (uint16_t)(ZYDIS_REGISTER_ST0 + depth)};
 }
 
+static bool takes_unit_out(const IrOp *op)
+{
+    return op->code == IR_HELPER || ir_calls_out(op);
+}
+
 static bool needs_unit(const IrOp *op)
 {
     return op->type == IR_F80 || (op->code == IR_EXTENDED && op->extended.op != EXTENDED_GET_CONTROL);
@@ -69,7 +74,7 @@ static const IrOp *last_mover(const Emitter *e)
 {
     const IrOp *op = &e->ir->ops[e->a.ref - 1];
 
-    while (op->code != IR_LABEL && op->code != IR_HELPER && !needs_unit(op))
+    while (op->code != IR_LABEL && !takes_unit_out(op) && !needs_unit(op))
         op--;
     return op;
 }
@@ -88,7 +93,7 @@ void emit_load_x87(Emitter *e)
 
 void emit_store_x87(Emitter *e)
 {
-    if (e->cpu->guest->extended_unit && last_mover(e)->code != IR_HELPER)
+    if (e->cpu->guest->extended_unit && !takes_unit_out(last_mover(e)))
         call_if(e, CC_NE, e->routines.store_x87);
 }
 

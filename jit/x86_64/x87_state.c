@@ -20,7 +20,9 @@ void host_load_x87(Cpu *cpu)
 
     for (unsigned i = 0; i < 8; i++)
         float80_write(image.registers[i], unit->registers[extended_physical(unit, i)]);
-    __asm__ volatile("fnstcw %0; frstor %1" : "=m"(frame->host_x87_control) : "m"(image));
+    __asm__ volatile("fnstcw %0; fnstsw %1; frstor %2"
+                     : "=m"(frame->host_x87_control), "=m"(frame->host_x87_status)
+                     : "m"(image));
     frame->holds_x87 = true;
 }
 
@@ -33,7 +35,10 @@ static void take_back(Cpu *cpu, uint16_t status, const void *registers, size_t s
     extended_set_status_word(unit, status);
     for (unsigned i = 0; i < 8; i++)
         unit->registers[extended_physical(unit, i)] = float80_read((const char *)registers + i * stride);
-    __asm__ volatile("fldcw %0" : : "m"(frame->host_x87_control));
+    if (frame->host_x87_status & EXTENDED_EXCEPTIONS)
+        __asm__ volatile("fldenv %0" : : "m"((Image){frame->host_x87_control, frame->host_x87_status, .tags = 0xffff}));
+    else
+        __asm__ volatile("fldcw %0" : : "m"(frame->host_x87_control));
     frame->holds_x87 = false;
 }
 

@@ -1,0 +1,12 @@
+/* The registers, as a Guest describes them. */
+#pragma once
+
+#include "cpu/sparc/sparc.h"
+
+enum { SPARC_REGISTER_COUNT_v8 = 70, SPARC_REGISTER_COUNT_v9 = 89, SPARC_VIEW_COUNT_v8 = 64, SPARC_VIEW_COUNT_v9 = 96 };
+
+extern const GuestRegister sparc_registers_v8[SPARC_REGISTER_COUNT_v8], sparc_registers_v9[SPARC_REGISTER_COUNT_v9];
+extern const GuestView sparc_views_v8[SPARC_VIEW_COUNT_v8], sparc_views_v9[SPARC_VIEW_COUNT_v9];
+
+void sparc_read_register(const Cpu *cpu, unsigned index, void *value);
+void sparc_write_register(Cpu *cpu, unsigned index, const void *value);

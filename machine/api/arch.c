@@ -1,0 +1,99 @@
+/* What is known of an architecture without a machine. */
+#include <stdio.h>
+#include <string.h>
+
+#include "cpu/sparc/sparc.h"
+#include "cpu/x86/x86.h"
+#include "decode/asm/asm.h"
+#include "machine/api/internal.h"
+
+/* In the order of arch_table. */
+static const Guest *const guests[ARCH_COUNT] = {
+    &sparc_guest, &sparc32plus_guest, &sparc64_guest, &i386_guest, &x86_64_guest,
+};
+
+const Guest *guest_of(const TcArch *arch)
+{
+    return guests[arch_of(arch) - arch_table];
+}
+
+const char *tc_version(void)
+{
+    return TERCET_VERSION;
+}
+
+const TcArch *tc_arch_at(unsigned index)
+{
+    return index < ARCH_COUNT && guests[index] ? (const TcArch *)&arch_table[index] : NULL;
+}
+
+const TcArch *tc_arch(const char *name)
+{
+    const Arch *arch = arch_named(name);
+
+    return arch ? tc_arch_at((unsigned)(arch - arch_table)) : NULL;
+}
+
+const char *tc_arch_name(const TcArch *arch)
+{
+    return arch_of(arch)->name;
+}
+
+unsigned tc_address_bits(const TcArch *arch)
+{
+    return arch_of(arch)->address_bits;
+}
+
+bool tc_is_big_endian(const TcArch *arch)
+{
+    return arch_of(arch)->big_endian;
+}
+
+const char *tc_model_at(const TcArch *arch, unsigned index)
+{
+    const CpuModel *model = guest_of(arch)->models;
+
+    while (model->name && index--)
+        model++;
+    return model->name;
+}
+
+/* Neighbouring traps may share a name. Only a file's mapping has bus errors. */
+const char *tc_trap_at(const TcArch *arch, unsigned index)
+{
+    const char *previous = "";
+
+    for (uint32_t kind = TRAP_FETCH;; kind++) {
+        const char *name = cpu_trap_name(guest_of(arch), kind);
+
+        if (!name && kind >= TRAP_GUEST)
+            return NULL;
+        if (name && kind != TRAP_BUS && strcmp(name, previous) != 0 && !index--)
+            return name;
+        previous = name ? name : previous;
+    }
+}
+
+bool tc_assemble(const TcArch *arch, const char *text, uint64_t address, TcAssembly *result)
+{
+    Assembly assembly;
+
+    *result = (TcAssembly){0};
+    if (!arch) {
+        snprintf(result->error, sizeof result->error, "there is no such architecture; use " ARCH_NAMES);
+        return false;
+    }
+
+    bool is_done = asm_assemble(arch_of(arch), text, strlen(text), address, &assembly);
+    if (is_done) {
+        result->bytes = assembly.bytes;
+        result->size = assembly.size;
+        assembly.bytes = NULL;
+    } else {
+        result->line = assembly.errors->line;
+        result->column = assembly.errors->column;
+        snprintf(result->error, sizeof result->error, "%s", assembly.errors->message);
+    }
+    asm_free(&assembly);
+    return is_done;
+}

@@ -1,0 +1,108 @@
+/* What the files behind the public interface share. */
+#pragma once
+
+#include <tercet/tercet.h>
+
+#include "cpu/ir/instrument.h"
+#include "decode/arch.h"
+#include "machine/machine.h"
+
+/* A TcArch is a row of arch_table. */
+static inline const Arch *arch_of(const TcArch *arch)
+{
+    return (const Arch *)arch;
+}
+
+const Guest *guest_of(const TcArch *arch);
+
+typedef enum { HOOK_CODE, HOOK_MEMORY, HOOK_TRAP, HOOK_KINDS } HookKind;
+
+struct TcHook {
+    TcHook *next;
+    uint64_t first, last;
+    union {
+        TcCodeHook *on_code;
+        TcMemoryHook *on_access;
+        TcTrapHook *on_trap;
+    };
+    void *context;
+    HookKind kind;
+    unsigned access;
+    bool is_removed; /* it is freed after the run */
+};
+
+/* Where a run ends of itself. A snapshot keeps this. */
+typedef struct {
+    uint64_t end;    /* of the snippet, or 0 */
+    uint64_t barred; /* how many bytes after that may not run */
+    bool returns;    /* to TC_RETURN_ADDRESS */
+} Goal;
+
+/* What the hooks have heard: each is the first event that would be news. */
+typedef struct {
+    uint64_t code, access, helper_access;
+} Heard;
+
+struct TcMachine {
+    Instrument instrument;
+    Cpu *cpu;
+    TcHook *hooks[HOOK_KINDS];
+    Heard heard;
+    bool is_running; /* so any call comes from a hook or a device */
+    bool is_inside;  /* of machine_run, where the state is exact only once it has been located */
+    bool is_located; /* and then `count` is the count */
+    bool is_in_device, has_removed_hooks;
+    uint64_t count;
+
+    const TcArch *arch;
+    TcEngine engine;
+    Memory *memory;
+    Machine *core;
+    uint64_t birth; /* tells it from an earlier machine at its address */
+    struct Device *devices;
+    Goal goal;
+    TcStop stop;
+    char error[TC_TEXT_SIZE], message[TC_TEXT_SIZE];
+};
+
+static inline TcMachine *machine_of(const Cpu *cpu)
+{
+    return (TcMachine *)cpu->instrument;
+}
+
+/* The processor, with its state exact. */
+static inline Cpu *exact_cpu(TcMachine *machine)
+{
+    if (machine->is_inside && !machine->is_located) {
+        machine->count = machine_locate(machine->cpu);
+        machine->is_located = true;
+    }
+    return machine->cpu;
+}
+
+/* Says that a hook has done what running code must not overlook. */
+static inline void disturb(TcMachine *machine)
+{
+    if (machine->is_inside)
+        machine->cpu->interrupt = true;
+}
+
+__attribute__((format(printf, 3, 4))) TcStatus api_fail(TcMachine *machine, TcStatus status, const char *format, ...);
+TcStatus api_out_of_memory(TcMachine *machine);
+/* Fails if a hook or a device is calling. */
+TcStatus api_require_idle(TcMachine *machine, const char *action);
+
+/* memory.c */
+/* Maps whatever part of a range of pages is not mapped. */
+TcStatus api_map_rest(TcMachine *machine, uint64_t start, uint64_t end, unsigned access);
+void api_free_devices(TcMachine *machine);
+
+/* run.c */
+void api_set_goal(TcMachine *machine, Goal goal);
+
+/* hooks.c */
+/* The instruction at hand is a new one, although the count has not moved on. */
+void hooks_start_afresh(TcMachine *machine);
+/* Returns whether the run goes on. */
+bool hooks_handle_trap(TcMachine *machine, const TcStop *stop);
+void hooks_free(TcMachine *machine, bool all);

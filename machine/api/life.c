@@ -1,0 +1,156 @@
+/* A machine's making and end, its errors, and its snapshots. */
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <time.h>
+
+#include "machine/api/internal.h"
+
+enum { CACHE_SIZE = 128 << 20 };
+
+_Static_assert((int)TC_ENGINE_AUTO == ENGINE_AUTO && (int)TC_ENGINE_LOCKSTEP == ENGINE_LOCKSTEP, "the engines match");
+
+static const CpuModel *model_named(const Guest *guest, const char *name)
+{
+    const CpuModel *model = guest->models;
+
+    while (name && model->name && strcasecmp(name, model->name) != 0)
+        model++;
+    return model->name ? model : NULL;
+}
+
+static bool build(TcMachine *machine, const CpuModel *model)
+{
+    const Guest *guest = guest_of(machine->arch);
+
+    machine->memory = memory_create_checked(guest->address_bits);
+    if (!machine->memory)
+        return false;
+    machine->core = machine_create(&(MachineOptions){guest, model, machine->memory, (Engine)machine->engine, CACHE_SIZE,
+                                                     .is_private = true, .instrument = &machine->instrument});
+    machine->cpu = machine->core ? machine_add_cpu(machine->core, NULL) : NULL;
+    return machine->cpu;
+}
+
+TcMachine *tc_create(const TcArch *arch, const TcOptions *options)
+{
+    const TcOptions chosen = options ? *options : (TcOptions){0};
+    const CpuModel *model = arch ? model_named(guest_of(arch), chosen.model) : NULL;
+    struct timespec now;
+
+    if (!model || (unsigned)chosen.engine > TC_ENGINE_LOCKSTEP) {
+        errno = EINVAL;
+        return NULL;
+    }
+
+    TcMachine *machine = calloc(1, sizeof *machine);
+    if (!machine)
+        return NULL;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    machine->birth = (uint64_t)now.tv_sec << 32 | (uint64_t)now.tv_nsec;
+    machine->arch = arch;
+    machine->engine = chosen.engine;
+    machine->stop.reason = TC_STOP_LIMIT;
+    if (build(machine, model))
+        return machine;
+    tc_destroy(machine);
+    errno = ENOMEM;
+    return NULL;
+}
+
+void tc_destroy(TcMachine *machine)
+{
+    if (!machine)
+        return;
+    if (machine->core)
+        machine_destroy(machine->core);
+    if (machine->memory)
+        memory_destroy(machine->memory);
+    hooks_free(machine, true);
+    api_free_devices(machine);
+    free(machine);
+}
+
+const TcArch *tc_machine_arch(const TcMachine *machine)
+{
+    return machine->arch;
+}
+
+const char *tc_error(const TcMachine *machine)
+{
+    return machine->error;
+}
+
+TcStatus api_fail(TcMachine *machine, TcStatus status, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(machine->error, sizeof machine->error, format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+TcStatus api_out_of_memory(TcMachine *machine)
+{
+    return api_fail(machine, TC_ERROR_MEMORY, "the host is out of memory");
+}
+
+TcStatus api_require_idle(TcMachine *machine, const char *action)
+{
+    return machine->is_running ? api_fail(machine, TC_ERROR_RUNNING, "a hook or a device cannot %s; stop first", action)
+                               : TC_OK;
+}
+
+struct TcSnapshot {
+    const TcMachine *machine;
+    uint64_t birth, executed;
+    Goal goal;
+    MemoryImage *image;
+    uint64_t state[];
+};
+
+TcSnapshot *tc_snapshot(TcMachine *machine)
+{
+    const Cpu *cpu = machine->cpu;
+
+    if (api_require_idle(machine, "take a snapshot"))
+        return NULL;
+
+    TcSnapshot *snapshot = calloc(1, sizeof *snapshot + cpu_state_size(cpu->guest));
+    MemoryImage *image = snapshot ? memory_save(machine->memory) : NULL;
+    if (!image) {
+        free(snapshot);
+        api_out_of_memory(machine);
+        return NULL;
+    }
+    *snapshot = (TcSnapshot){machine, machine->birth, cpu->executed, machine->goal, image};
+    cpu_copy_state(cpu->guest, snapshot->state, cpu_state(cpu));
+    return snapshot;
+}
+
+TcStatus tc_restore(TcMachine *machine, const TcSnapshot *snapshot)
+{
+    Cpu *cpu = machine->cpu;
+
+    if (api_require_idle(machine, "restore a snapshot"))
+        return TC_ERROR_RUNNING;
+    if (!snapshot || snapshot->machine != machine || snapshot->birth != machine->birth)
+        return api_fail(machine, TC_ERROR_ARGUMENT, "the snapshot is not of this machine");
+    if (memory_restore(machine->memory, snapshot->image))
+        return api_out_of_memory(machine);
+    cpu_copy_state(cpu->guest, cpu_state(cpu), snapshot->state);
+    cpu->executed = snapshot->executed;
+    api_set_goal(machine, snapshot->goal);
+    hooks_start_afresh(machine);
+    return TC_OK;
+}
+
+void tc_free_snapshot(TcSnapshot *snapshot)
+{
+    if (snapshot)
+        free(snapshot->image);
+    free(snapshot);
+}
