@@ -21,8 +21,13 @@ find_library(ZYDIS Zydis REQUIRED)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
      decode/*.c mem/*.c cpu/*.c jit/*.c machine/*.c system/*.c system/*.S)
 list(FILTER library_sources EXCLUDE REGEX /system/opencl/[^/]*$)
-add_library(libtercet STATIC ${library_sources})
-set_target_properties(libtercet PROPERTIES OUTPUT_NAME tercet)
+list(FILTER library_sources EXCLUDE REGEX /machine/api/[^/]*$)
+file(GLOB api_sources CONFIGURE_DEPENDS machine/api/*.c)
+add_library(api OBJECT ${api_sources})
+target_include_directories(api PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+# All of Tercet, for the command and the tests. cmake/library.cmake makes the public library from it.
+add_library(libtercet STATIC ${library_sources} $<TARGET_OBJECTS:api>)
+set_target_properties(libtercet PROPERTIES OUTPUT_NAME tercet_internal)
 target_include_directories(libtercet PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(libtercet PUBLIC PkgConfig::ELF ${ZYDIS} Threads::Threads)
 # Pairing two words into a vector stalls on the stores that have just written them.
@@ -31,6 +36,8 @@ set_source_files_properties(cpu/ir/extended.c PROPERTIES COMPILE_OPTIONS -fno-tr
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(tercet ${command_sources})
 target_link_libraries(tercet PRIVATE libtercet)
+
+include(cmake/library.cmake)
 
 include(CTest)
 if(BUILD_TESTING)
