@@ -258,7 +258,7 @@ static const char *list_section(const Image *image, size_t index, const ObjectSe
     }
 
     Relocation *relocations = read_relocations(image->elf, own->relocations, data->d_size, field_unit(arch));
-    print_reference("\nsection ", section_name(image->elf, index), 0, "\n");
+    print_reference(arch->family == ARCH_R600 ? "# section " : "\nsection ", section_name(image->elf, index), 0, "\n");
 
     const Code code = {data->d_buf, data->d_size, header.sh_addr, arch, &symbols, relocations};
     const char *fault = NULL;

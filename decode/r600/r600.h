@@ -15,6 +15,8 @@ typedef struct {
     unsigned wavefront_size;
     uint32_t lds_size; /* in bytes */
     bool has_fma;
+    bool has_late_relative_write; /* a write through AR is not ready for the next group */
+    bool has_push_fault;          /* ALU_PUSH_BEFORE fails at some depths */
 } R600Chip;
 
 enum { R600_CHIP_COUNT = 16 };
