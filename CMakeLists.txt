@@ -33,7 +33,7 @@ target_link_libraries(libtercet PUBLIC PkgConfig::ELF ${ZYDIS} Threads::Threads)
 # Pairing two words into a vector stalls on the stores that have just written them.
 set_source_files_properties(cpu/ir/extended.c PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 
-file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
+file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c verify/*.c)
 add_executable(tercet ${command_sources})
 target_link_libraries(tercet PRIVATE libtercet)
 

@@ -1,8 +1,8 @@
 /* `tercet asm`: its options, its files and its messages. */
 #include "decode/asm/asm.h"
 #include "cli/cli.h"
-#include "cli/file.h"
 #include "decode/number.h"
+#include "system/file.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "cli/file.h"
+#include "system/file.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,4 +1,6 @@
-/* Lines of output. They bypass stdio, whose locks and buffers would not survive fork and exec. */
+/* Lines bypass stdio, whose locks and buffers would not survive fork and exec. */
+#include "cli/line.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
@@ -6,15 +8,22 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/run.h"
-
-/* UTF-8 spells the second set of control characters 0xc2 0x80 to 0xc2 0x9f. */
-static bool is_control(const uint8_t *c, const uint8_t *start)
+/* The length of the UTF-8 character at `c`; 0 for a control, or for what is no character in XML or JSON. */
+static size_t printable_length(const uint8_t *c)
 {
-    bool starts_pair = c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0;
-    bool ends_pair = c > start && c[-1] == 0xc2 && c[0] >= 0x80 && c[0] < 0xa0;
+    static const uint32_t least[] = {[2] = 0xa0, 0x800, 0x10000};
+    size_t length = *c < 0x80 ? 1 : *c < 0xc0 || *c >= 0xf8 ? 0 : *c < 0xe0 ? 2 : *c < 0xf0 ? 3 : 4;
+    uint32_t code = *c & 0x7f >> length;
 
-    return c[0] < ' ' || c[0] == 0x7f || starts_pair || ends_pair;
+    if (length < 2)
+        return *c >= ' ' && *c < 0x7f;
+    for (size_t i = 1; i < length; i++) {
+        if ((c[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (c[i] & 0x3f);
+    }
+    return code < least[length] || code > 0x10ffff || code >> 11 == 0xd800 >> 11 || code >> 1 == 0xfffe >> 1 ? 0
+                                                                                                             : length;
 }
 
 void line_add(Line *line, const char *format, ...)
@@ -25,11 +34,13 @@ void line_add(Line *line, const char *format, ...)
     va_start(arguments, format);
     vsnprintf((char *)text, sizeof text, format, arguments);
     va_end(arguments);
-    for (const uint8_t *c = text; *c && line->length + sizeof "\\xff" < sizeof line->text; c++) {
-        if (is_control(c, text))
-            line->length += sprintf(line->text + line->length, "\\x%02x", *c);
-        else
-            line->text[line->length++] = (char)*c;
+    for (const uint8_t *c = text; *c && line->length + sizeof "\\xff" < sizeof line->text;) {
+        size_t length = printable_length(c);
+
+        if (!length)
+            line->length += sprintf(line->text + line->length, "\\x%02x", *c++);
+        while (length--)
+            line->text[line->length++] = (char)*c++;
     }
 }
 

@@ -1,0 +1,20 @@
+/* What all of verify/ does in the same way. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { CASE_ERROR_SIZE = 1024 };
+
+/* Writes the message, and returns false. */
+__attribute__((format(printf, 2, 3))) bool fail_with(char error[CASE_ERROR_SIZE], const char *format, ...);
+
+/* Every size here has a stated limit, so a host that cannot give that much stops the process. */
+__attribute__((returns_nonnull)) void *surely(void *allocation);
+
+/* Adds a zeroed item to an array from malloc, or NULL, and gives a pointer to it. */
+#define APPEND(array, count) ((array) = array_grown(array, count, sizeof *(array)), &(array)[(count)++])
+void *array_grown(void *array, size_t count, size_t item_size);
+
+/* Names are the same in any letter case, and with '-', '_' or ' ' between their words. */
+bool same_name(const char *a, const char *b);

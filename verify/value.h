@@ -1,0 +1,41 @@
+/* The values of registers, as people write them and read them. */
+#pragma once
+
+#include <tercet/tercet.h>
+
+typedef struct {
+    const char *name;
+    unsigned bits;
+    enum { LANE_UNSIGNED, LANE_SIGNED, LANE_FLOAT } kind;
+} LaneType;
+
+typedef struct {
+    const LaneType *lane; /* as it was written; NULL for a plain integer */
+    unsigned bits;        /* how many of the low bits it gives; the rest are 0 */
+    uint64_t any_nan;     /* the lanes that were written as "nan" */
+    uint8_t bytes[TC_REGISTER_SIZE];
+} Value;
+
+enum { VALUE_ERROR_SIZE = 200, VALUE_TEXT_SIZE = 8 * TC_REGISTER_SIZE };
+
+static inline size_t register_size(const TcRegister *r)
+{
+    return (r->bits + 7) / 8;
+}
+
+bool value_parse(const char *text, const TcRegister *r, Value *value, char error[VALUE_ERROR_SIZE]);
+
+/* A "nan" matches any NaN, and lanes that were not given match anything. */
+bool value_matches(const Value *wanted, const uint8_t *got);
+bool value_lane_matches(const Value *wanted, const uint8_t *got, unsigned lane);
+
+/* The type that a register is shown in, unless it is written otherwise; NULL for an integer register. */
+const LaneType *value_natural_lane(const TcRegister *r);
+/* These write text that value_parse reads back, and return it. */
+char *value_hex(const uint8_t *bytes, size_t size, char text[VALUE_TEXT_SIZE]);
+char *value_lane_text(const LaneType *type, const uint8_t *bytes, unsigned lane, char text[VALUE_TEXT_SIZE]);
+/* The low `bits` of a register, as lanes of that type if there is one. */
+char *value_text(const TcRegister *r, const LaneType *type, const uint8_t *bytes, unsigned bits,
+                 char text[VALUE_TEXT_SIZE]);
+/* Bytes in memory order, for the caller to free. */
+char *value_bytes_text(const uint8_t *bytes, size_t size);
