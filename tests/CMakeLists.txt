@@ -18,6 +18,10 @@ foreach(script IN LISTS scripts)
   add_test(NAME cli/${name} COMMAND ${script} $<TARGET_FILE:tercet>)
 endforeach()
 
+add_executable(r600_findings r600/llvm/findings.c)
+target_link_libraries(r600_findings PRIVATE libtercet)
+add_test(NAME r600/llvm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/r600/llvm/compare $<TARGET_FILE:tercet>)
+
 add_subdirectory(guests)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_subdirectory(differential)

@@ -210,10 +210,14 @@ static void check_clause(Walk *walk, size_t slot, const R600Cf *cf)
                           (R600Kcache[]){cf->kcache[0], cf->kcache[1], before.kcache[0], before.kcache[1]});
 }
 
-static void check_cf(Walk *walk, size_t slot, const R600Cf *cf)
+static void check_cf(Walk *walk, size_t slot, R600Cf *cf)
 {
+    enum { END_OF_PROGRAM = 1 << 21 };
     size_t offset = slot * R600_SLOT_SIZE;
 
+    /* Cayman has no such bit, but LLVM sets it on the last export, where it cannot matter. */
+    if (cf->stray[1] & END_OF_PROGRAM && slot + 1 < walk->slot_count && cf_at(walk, slot + 1).op == R600_CF_END)
+        cf->stray[1] &= ~END_OF_PROGRAM;
     if (cf->op == R600_CF_INVALID)
         report_missing(&walk->checker, offset, "CF instruction");
     else if (r600_cf_form(cf) == R600_FORM_RAT && cf->rat_op == R600_RAT_INVALID)
