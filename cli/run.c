@@ -29,20 +29,30 @@ static const char usage[] =
     "  --perf-map      name generated code in /tmp/perf-PID.map\n\n"
     "It ends as the guest ends, or with status 125 if it cannot go on.\n";
 
-enum { ENGINE = 256, CPU, STRACE, TRACE, STATS, LIMIT, PERF_MAP, PROGRAM_FD, MESSAGES_FD };
-
 static const struct option long_options[] = {
-    {"engine", required_argument, NULL, ENGINE},
-    {"cpu", required_argument, NULL, CPU},
-    {"strace", no_argument, NULL, STRACE},
-    {"trace", optional_argument, NULL, TRACE},
-    {"stats", no_argument, NULL, STATS},
-    {"limit", required_argument, NULL, LIMIT},
-    {"perf-map", no_argument, NULL, PERF_MAP},
+    {"engine", required_argument, NULL, OPTION_ENGINE},
+    {"cpu", required_argument, NULL, OPTION_CPU},
+    {"strace", no_argument, NULL, OPTION_STRACE},
+    {"trace", optional_argument, NULL, OPTION_TRACE},
+    {"stats", no_argument, NULL, OPTION_STATS},
+    {"limit", required_argument, NULL, OPTION_LIMIT},
+    {"perf-map", no_argument, NULL, OPTION_PERF_MAP},
+    {"kernel", required_argument, NULL, OPTION_KERNEL},
+    {"global", required_argument, NULL, OPTION_GLOBAL},
+    {"local", required_argument, NULL, OPTION_LOCAL},
+    {"offset", required_argument, NULL, OPTION_OFFSET},
+    {"arg", required_argument, NULL, OPTION_ARG},
+    {"build-options", required_argument, NULL, OPTION_BUILD},
+    {"screenshot", required_argument, NULL, OPTION_SCREENSHOT},
+    {"size", required_argument, NULL, OPTION_SIZE},
+    {"input", required_argument, NULL, OPTION_INPUT},
+    {"constant", required_argument, NULL, OPTION_CONSTANT},
+    {"texture", required_argument, NULL, OPTION_TEXTURE},
+    {"target", required_argument, NULL, OPTION_TARGET},
     {"help", no_argument, NULL, 'h'},
     /* How a guest's execve passes descriptors on. */
-    {"program-fd", required_argument, NULL, PROGRAM_FD},
-    {"messages-fd", required_argument, NULL, MESSAGES_FD},
+    {"program-fd", required_argument, NULL, OPTION_PROGRAM_FD},
+    {"messages-fd", required_argument, NULL, OPTION_MESSAGES_FD},
     {0},
 };
 
@@ -57,7 +67,7 @@ typedef struct {
     int messages;
 } Setup;
 
-__attribute__((format(printf, 1, 2))) static _Noreturn void fail(const char *format, ...)
+void run_fail(const char *format, ...)
 {
     Line line = {.length = 0};
     char text[sizeof line.text];
@@ -71,11 +81,22 @@ __attribute__((format(printf, 1, 2))) static _Noreturn void fail(const char *for
     exit(STATUS_RUN_FAILED);
 }
 
-static void *allocated(void *pointer)
+void *run_allocated(void *pointer)
 {
     if (!pointer)
-        fail("%s", strerror(ENOMEM));
+        run_fail("%s", strerror(ENOMEM));
     return pointer;
+}
+
+const char *run_option_name(int id)
+{
+    static char name[32];
+
+    snprintf(name, sizeof name, "-%c", id);
+    for (const struct option *option = long_options; option->name; option++)
+        if (option->val == id)
+            snprintf(name, sizeof name, "--%s", option->name);
+    return name;
 }
 
 static Engine parse_engine(const char *name)
@@ -83,16 +104,16 @@ static Engine parse_engine(const char *name)
     Engine engine;
 
     if (!engine_named(name, &engine))
-        fail("unknown engine '%s'; choose from " ENGINE_NAMES, name);
+        run_fail("unknown engine '%s'; choose from " ENGINE_NAMES, name);
     return engine;
 }
 
-static uint64_t parse_number(const char *option, const char *text, uint64_t least, uint64_t most)
+uint64_t run_parse_number(const char *option, const char *text, uint64_t least, uint64_t most)
 {
     uint64_t number;
 
     if (!number_parse(text, &number) || number < least || number > most)
-        fail("%s needs a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", option, least, most, text);
+        run_fail("%s needs a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", option, least, most, text);
     return number;
 }
 
@@ -102,9 +123,9 @@ static char *parse_sysroot(const char *path)
     struct stat status;
 
     if (!absolute || stat(absolute, &status))
-        fail("-L %s: %m", path);
+        run_fail("-L %s: %m", path);
     if (!S_ISDIR(status.st_mode))
-        fail("-L %s: %s", path, strerror(ENOTDIR));
+        run_fail("-L %s: %s", path, strerror(ENOTDIR));
     return absolute;
 }
 
@@ -114,7 +135,7 @@ static void set_variable(Setup *setup, char *assignment)
     size_t i = 0;
 
     if (!length || !assignment[length])
-        fail("-E needs VAR=VALUE, not '%s'", assignment);
+        run_fail("-E needs VAR=VALUE, not '%s'", assignment);
     while (i < setup->variable_count && strncmp(setup->environment[i], assignment, length + 1) != 0)
         i++;
     setup->environment[i] = assignment;
@@ -126,7 +147,7 @@ static void pass_on(Setup *setup, const char *option, const char *value)
 {
     char *word;
 
-    setup->command[setup->command_length++] = allocated(asprintf(&word, "%s%s", option, value) < 0 ? NULL : word);
+    setup->command[setup->command_length++] = run_allocated(asprintf(&word, "%s%s", option, value) < 0 ? NULL : word);
 }
 
 static void apply_option(Setup *setup, int option)
@@ -134,11 +155,11 @@ static void apply_option(Setup *setup, int option)
     ProcessOptions *options = &setup->options;
 
     switch (option) {
-    case ENGINE:
+    case OPTION_ENGINE:
         options->engine = parse_engine(optarg);
         pass_on(setup, "--engine=", optarg);
         break;
-    case CPU:
+    case OPTION_CPU:
         options->model = optarg;
         pass_on(setup, "--cpu=", optarg);
         break;
@@ -146,30 +167,30 @@ static void apply_option(Setup *setup, int option)
         options->sysroot = parse_sysroot(optarg);
         pass_on(setup, "-L", options->sysroot);
         break;
-    case STRACE:
+    case OPTION_STRACE:
         options->strace = run_trace_call;
         pass_on(setup, "--strace", "");
         break;
-    case STATS:
+    case OPTION_STATS:
         setup->run.stats = true;
         pass_on(setup, "--stats", "");
         break;
-    case LIMIT:
-        options->limit = parse_number("--limit", optarg, 1, UINT64_MAX);
+    case OPTION_LIMIT:
+        options->limit = run_parse_number("--limit", optarg, 1, UINT64_MAX);
         pass_on(setup, "--limit=", optarg);
         break;
-    case PERF_MAP:
+    case OPTION_PERF_MAP:
         options->on_code = run_map_code;
         pass_on(setup, "--perf-map", "");
         break;
-    case TRACE:
+    case OPTION_TRACE:
         options->step = run_trace_step;
         setup->trace_path = optarg;
         break;
     case 'E': set_variable(setup, optarg); break;
     case '0': setup->name = optarg; break;
-    case PROGRAM_FD: options->file = (int)parse_number("--program-fd", optarg, 0, INT_MAX); break;
-    case MESSAGES_FD: setup->messages = (int)parse_number("--messages-fd", optarg, 3, INT_MAX); break;
+    case OPTION_PROGRAM_FD: options->file = (int)run_parse_number("--program-fd", optarg, 0, INT_MAX); break;
+    case OPTION_MESSAGES_FD: setup->messages = (int)run_parse_number("--messages-fd", optarg, 3, INT_MAX); break;
     case 'h': fputs(usage, stdout); exit(0);
     default: exit(STATUS_RUN_FAILED);
     }
@@ -189,7 +210,7 @@ static void open_trace(Setup *setup, Process *process)
     char *absolute = realpath(path, NULL);
 
     if (file < 0 || !process_keep_file(process, OWN_TRACE, file))
-        fail("--trace=%s: %m", path);
+        run_fail("--trace=%s: %m", path);
     pass_on(setup, "--trace=", absolute ? absolute : path);
     setup->run.traces_to_file = true;
     free(absolute);
@@ -199,15 +220,15 @@ static void read_options(Setup *setup, int argc, char **argv)
 {
     while (environ[setup->variable_count])
         setup->variable_count++;
-    setup->environment = allocated(calloc(setup->variable_count + argc, sizeof(char *)));
+    setup->environment = run_allocated(calloc(setup->variable_count + argc, sizeof(char *)));
     memcpy(setup->environment, environ, setup->variable_count * sizeof(char *));
-    setup->command = allocated(calloc(argc + 2, sizeof(char *)));
+    setup->command = run_allocated(calloc(argc + 2, sizeof(char *)));
     pass_on(setup, "tercet", "");
     pass_on(setup, "run", "");
     for (int option; (option = cli_next_option(argc, argv, "+:L:E:0:h", long_options)) != -1;)
         apply_option(setup, option);
     if (optind == argc)
-        fail("no program to run; see 'tercet run --help'");
+        run_fail("no program to run; see 'tercet run --help'");
 }
 
 int command_run(int argc, char **argv)
@@ -229,11 +250,11 @@ int command_run(int argc, char **argv)
     Process *process = process_create(options, error);
 
     if (!process)
-        fail("%s: %s", options->path, error);
+        run_fail("%s: %s", options->path, error);
     if (setup.messages)
         process_keep_file(process, OWN_MESSAGES, setup.messages);
     if (options->step)
         open_trace(&setup, process);
-    setup.run.locator = allocated(locator_create(process->memory));
+    setup.run.locator = run_allocated(locator_create(process->memory));
     process_run(process);
 }

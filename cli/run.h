@@ -9,6 +9,47 @@
 
 enum { STATUS_RUN_FAILED = 125 };
 
+enum {
+    OPTION_ENGINE = 256,
+    OPTION_CPU,
+    OPTION_STRACE,
+    OPTION_TRACE,
+    OPTION_STATS,
+    OPTION_LIMIT,
+    OPTION_PERF_MAP,
+    OPTION_PROGRAM_FD,
+    OPTION_MESSAGES_FD,
+    /* From here on, only for kernels and shaders */
+    OPTION_KERNEL,
+    OPTION_GLOBAL,
+    OPTION_LOCAL,
+    OPTION_OFFSET,
+    OPTION_ARG,
+    OPTION_BUILD,
+    OPTION_SCREENSHOT,
+    OPTION_SIZE,
+    OPTION_INPUT,
+    OPTION_CONSTANT,
+    OPTION_TEXTURE,
+    OPTION_TARGET,
+    OPTION_END,
+};
+
+typedef struct {
+    int id; /* one of those, or a letter */
+    const char *value;
+} RunOption;
+
+/* As in "--engine" or "-L". The next call overwrites it. */
+const char *run_option_name(int id);
+
+/* Each of these ends the process with one line and STATUS_RUN_FAILED: always, for NULL, and for a bad number. */
+__attribute__((format(printf, 1, 2))) _Noreturn void run_fail(const char *format, ...);
+__attribute__((returns_nonnull)) void *run_allocated(void *pointer);
+uint64_t run_parse_number(const char *option, const char *text, uint64_t least, uint64_t most);
+
+double run_seconds_since(const struct timespec *start);
+
 /* ProcessOptions.context */
 typedef struct {
     Locator *locator;

@@ -141,16 +141,19 @@ static void print_mismatch(Report *report)
     }
 }
 
-static void print_stats(Report *report)
+double run_seconds_since(const struct timespec *start)
 {
-    MachineStats stats = machine_stats(report->thread->process->machine);
-    const struct timespec *started = &report->run->started;
-    Line *line = &report->line;
     struct timespec now;
 
     clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)(now.tv_sec - start->tv_sec) + (double)(now.tv_nsec - start->tv_nsec) / 1e9;
+}
 
-    double seconds = (double)(now.tv_sec - started->tv_sec) + (double)(now.tv_nsec - started->tv_nsec) / 1e9;
+static void print_stats(Report *report)
+{
+    MachineStats stats = machine_stats(report->thread->process->machine);
+    double seconds = run_seconds_since(&report->run->started);
+    Line *line = &report->line;
 
     line_add(line, "tercet: %" PRIu64 " instructions in %.3f s, %.1f million a second", stats.executed, seconds,
              (double)stats.executed / seconds / 1e6);
