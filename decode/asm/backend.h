@@ -87,6 +87,8 @@ AsmWord asm_word(Asm *as);
 bool asm_word_is(AsmWord word, const char *name);
 bool asm_accept_word(Asm *as, const char *name);
 
+/* The n of a name that is the prefix and a number n below `limit`, or -1. */
+int asm_numbered_name(AsmWord name, const char *prefix, int limit);
 /* Copies a word in lower case, padded with zeros. One that is too long comes out empty. */
 void asm_lower_case(AsmWord word, char *name, size_t size);
 
@@ -94,6 +96,8 @@ void asm_lower_case(AsmWord word, char *name, size_t size);
 AsmValue asm_expression(Asm *as);
 /* The same, but stops at a '+' or '-' outside brackets. */
 AsmValue asm_product(Asm *as);
+/* The same, but stops at any operator outside brackets. */
+AsmValue asm_term(Asm *as);
 /* Adds or subtracts a term. A sum starts as (AsmValue){.known = true}. */
 void asm_add(AsmValue *sum, AsmValue term, bool subtract);
 /* Reads a number as strtod does, and gives its bits as a float of 4 or 8 bytes. */

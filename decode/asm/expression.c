@@ -184,6 +184,11 @@ AsmValue asm_product(Asm *as)
     return parse_binary(job_of(as), BITWISE);
 }
 
+AsmValue asm_term(Asm *as)
+{
+    return parse_term(job_of(as));
+}
+
 uint64_t asm_float(Asm *as, size_t size)
 {
     /* GNU as allows a prefix such as 0r. */

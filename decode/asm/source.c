@@ -135,6 +135,21 @@ void asm_lower_case(AsmWord word, char *name, size_t size)
         name[i] = lower(word.text[i]);
 }
 
+int asm_numbered_name(AsmWord name, const char *prefix, int limit)
+{
+    size_t start = strlen(prefix);
+    int number = 0;
+
+    if (name.length <= start || name.length > start + 2 || !asm_word_is((AsmWord){name.text, start}, prefix))
+        return -1;
+    for (size_t i = start; i < name.length; i++) {
+        if (name.text[i] < '0' || name.text[i] > '9')
+            return -1;
+        number = number * 10 + name.text[i] - '0';
+    }
+    return number < limit ? number : -1;
+}
+
 bool asm_expect(Asm *as, char c)
 {
     return asm_accept(as, c) || asm_expected(as, (char[]){'\'', c, '\'', '\0'});

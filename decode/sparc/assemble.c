@@ -41,13 +41,13 @@ static int match_argument(const Operand *operand, const SparcArgument *argument)
         return -1;
     switch (operand->syntax) {
     case SYNTAX_INTEGER: return is_register ? argument->registers[0] : -1;
-    case SYNTAX_SINGLE: return sparc_numbered_name(name, "f", 64);
-    case SYNTAX_DOUBLE: return either(sparc_numbered_name(name, "f", 64), sparc_numbered_name(name, "d", 64));
-    case SYNTAX_QUAD: return either(sparc_numbered_name(name, "f", 64), sparc_numbered_name(name, "q", 64));
-    case SYNTAX_COPROCESSOR: return sparc_numbered_name(name, "c", 32);
-    case SYNTAX_ASR: return either(named_register(name, sparc_asr_names, 32), sparc_numbered_name(name, "asr", 32));
+    case SYNTAX_SINGLE: return asm_numbered_name(name, "f", 64);
+    case SYNTAX_DOUBLE: return either(asm_numbered_name(name, "f", 64), asm_numbered_name(name, "d", 64));
+    case SYNTAX_QUAD: return either(asm_numbered_name(name, "f", 64), asm_numbered_name(name, "q", 64));
+    case SYNTAX_COPROCESSOR: return asm_numbered_name(name, "c", 32);
+    case SYNTAX_ASR: return either(named_register(name, sparc_asr_names, 32), asm_numbered_name(name, "asr", 32));
     case SYNTAX_PRIVILEGED:
-        return either(named_register(name, sparc_privileged_names, 32), sparc_numbered_name(name, "pr", 32));
+        return either(named_register(name, sparc_privileged_names, 32), asm_numbered_name(name, "pr", 32));
     case SYNTAX_NAME: return asm_word_is(name, operand->name) ? 0 : -1;
     case SYNTAX_CC:
     case SYNTAX_OPTIONAL_CC: return condition_code(operand, name);

@@ -124,21 +124,6 @@ bool sparc_parse_term(Asm *as, AsmValue *value)
     return true;
 }
 
-int sparc_numbered_name(AsmWord name, const char *prefix, int limit)
-{
-    size_t start = strlen(prefix);
-    int number = 0;
-
-    if (name.length <= start || name.length > start + 2 || !asm_word_is((AsmWord){name.text, start}, prefix))
-        return -1;
-    for (size_t i = start; i < name.length; i++) {
-        if (name.text[i] < '0' || name.text[i] > '9')
-            return -1;
-        number = number * 10 + name.text[i] - '0';
-    }
-    return number < limit ? number : -1;
-}
-
 static int integer_register(AsmWord name)
 {
     static const char groups[] = "goli";
@@ -148,7 +133,7 @@ static int integer_register(AsmWord name)
         return (int)(group - groups) * 8 + name.text[1] - '0';
     if (asm_word_is(name, "sp"))
         return 14;
-    return asm_word_is(name, "fp") ? 30 : sparc_numbered_name(name, "r", 32);
+    return asm_word_is(name, "fp") ? 30 : asm_numbered_name(name, "r", 32);
 }
 
 static void add_register(Asm *as, SparcArgument *argument, bool subtracted)

@@ -25,8 +25,6 @@ typedef struct {
 void sparc_parse_operands(Asm *as, SparcStatement *statement);
 /* %hi(x) and its like, and names such as #Sync. */
 bool sparc_parse_term(Asm *as, AsmValue *value);
-/* The n of a name that is the prefix and a number n below `limit`, or -1. */
-int sparc_numbered_name(AsmWord name, const char *prefix, int limit);
 
 /* set, setuw, setsw and setx */
 bool sparc_is_set(const char *mnemonic);

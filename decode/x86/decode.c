@@ -1,8 +1,5 @@
 #include "decode/x86/decode.h"
 
-#include <stdio.h>
-#include <string.h>
-
 /* With 32-bit addresses and REX.B, Zydis 4.0 takes the SIB byte that means "no base" for r13d with no displacement. */
 static void mend_missing_base(X86Decoded *decoded)
 {
@@ -45,35 +42,6 @@ X86DecodeResult x86_decode(const uint8_t *bytes, size_t size, unsigned bits, uns
         return X86_UNDEFINED;
     mend_missing_base(decoded);
     return X86_DECODED;
-}
-
-void x86_print(const X86Decoded *decoded, uint64_t pc, char text[X86_TEXT_SIZE])
-{
-    static const struct {
-        ZydisFormatterProperty name;
-        ZyanUPointer value;
-    } style[] = {
-        {ZYDIS_FORMATTER_PROP_FORCE_SIZE, true},
-        {ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, false},
-        {ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE, ZYDIS_PADDING_DISABLED},
-        {ZYDIS_FORMATTER_PROP_DISP_PADDING, ZYDIS_PADDING_DISABLED},
-        {ZYDIS_FORMATTER_PROP_IMM_PADDING, ZYDIS_PADDING_DISABLED},
-    };
-    ZydisFormatter formatter;
-    ZydisDecodedInstruction in = decoded->in;
-    char comment[X86_SHUFFLE_COMMENT_SIZE];
-
-    /* Zydis gives a long nop the register that its ModRM byte happens to name. */
-    if (in.mnemonic == ZYDIS_MNEMONIC_NOP && in.operand_count_visible == 2)
-        in.operand_count_visible = 1;
-    ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_INTEL);
-    for (size_t i = 0; i < sizeof style / sizeof *style; i++)
-        ZydisFormatterSetProperty(&formatter, style[i].name, style[i].value);
-    text[0] = '\0';
-    ZydisFormatterFormatInstruction(&formatter, &in, decoded->operands, in.operand_count_visible, text, X86_TEXT_SIZE,
-                                    pc, NULL);
-    if (x86_shuffle_comment(&decoded->in, decoded->operands, comment))
-        snprintf(text + strlen(text), X86_TEXT_SIZE - strlen(text), "  # %s", comment);
 }
 
 bool x86_target(const X86Decoded *decoded, uint64_t pc, uint64_t *target)

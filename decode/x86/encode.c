@@ -1,6 +1,6 @@
 #include "decode/x86/encode.h"
 
-static bool is_branch(uint32_t mnemonic)
+bool x86_is_branch(uint32_t mnemonic)
 {
     return mnemonic == ZYDIS_MNEMONIC_CALL || (mnemonic >= ZYDIS_MNEMONIC_JB && mnemonic <= ZYDIS_MNEMONIC_JZ);
 }
@@ -18,8 +18,15 @@ static void add_operand(ZydisEncoderRequest *request, const X86Operand *from)
         request->prefixes |= from->in_gs ? ZYDIS_ATTRIB_HAS_SEGMENT_GS : 0;
     } else {
         to->imm.s = from->value;
-        request->branch_width = is_branch(request->mnemonic) ? ZYDIS_BRANCH_WIDTH_32 : ZYDIS_BRANCH_WIDTH_NONE;
+        request->branch_width = x86_is_branch(request->mnemonic) ? ZYDIS_BRANCH_WIDTH_32 : ZYDIS_BRANCH_WIDTH_NONE;
     }
+}
+
+size_t x86_encode_request(const ZydisEncoderRequest *request, uint8_t bytes[X86_MAX_LENGTH])
+{
+    ZyanUSize length = X86_MAX_LENGTH;
+
+    return ZYAN_SUCCESS(ZydisEncoderEncodeInstruction(request, bytes, &length)) ? length : 0;
 }
 
 size_t x86_encode(const X86Insn *insn, uint8_t bytes[X86_MAX_LENGTH])
@@ -28,9 +35,8 @@ size_t x86_encode(const X86Insn *insn, uint8_t bytes[X86_MAX_LENGTH])
                                    .allowed_encodings = ZYDIS_ENCODABLE_ENCODING_LEGACY | ZYDIS_ENCODABLE_ENCODING_VEX,
                                    .mnemonic = insn->mnemonic,
                                    .prefixes = insn->locked ? ZYDIS_ATTRIB_HAS_LOCK : 0};
-    ZyanUSize length = X86_MAX_LENGTH;
 
     for (int i = 0; i < X86_MAX_OPERANDS && insn->operands[i].type != ZYDIS_OPERAND_TYPE_UNUSED; i++)
         add_operand(&request, &insn->operands[i]);
-    return ZYAN_SUCCESS(ZydisEncoderEncodeInstruction(&request, bytes, &length)) ? length : 0;
+    return x86_encode_request(&request, bytes);
 }
