@@ -22,6 +22,7 @@ static const char usage[] =
     "  -L DIR          look for the guest's loader, libraries and other files in DIR first\n"
     "  -E VAR=VALUE    set a variable in the guest's environment\n"
     "  -0 NAME         pass NAME as the guest's argv[0]\n"
+    "  --check         report findings: code that runs but breaks a rule\n"
     "  --strace        print each system call\n"
     "  --trace[=FILE]  print each instruction, with the registers that it changed\n"
     "  --stats         print counts and speed at the end\n"
@@ -32,6 +33,7 @@ static const char usage[] =
 static const struct option long_options[] = {
     {"engine", required_argument, NULL, OPTION_ENGINE},
     {"cpu", required_argument, NULL, OPTION_CPU},
+    {"check", no_argument, NULL, OPTION_CHECK},
     {"strace", no_argument, NULL, OPTION_STRACE},
     {"trace", optional_argument, NULL, OPTION_TRACE},
     {"stats", no_argument, NULL, OPTION_STATS},
@@ -167,6 +169,10 @@ static void apply_option(Setup *setup, int option)
         options->sysroot = parse_sysroot(optarg);
         pass_on(setup, "-L", options->sysroot);
         break;
+    case OPTION_CHECK:
+        options->on_finding = run_report_finding;
+        pass_on(setup, "--check", "");
+        break;
     case OPTION_STRACE:
         options->strace = run_trace_call;
         pass_on(setup, "--strace", "");
@@ -245,7 +251,7 @@ int command_run(int argc, char **argv)
     options->argv = argv + optind;
     options->envp = setup.environment;
     options->command = setup.command;
-    options->observed = setup.run.stats || options->strace || options->step;
+    options->observed = setup.run.stats || options->strace || options->step || options->on_finding;
 
     Process *process = process_create(options, error);
 

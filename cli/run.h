@@ -12,6 +12,7 @@ enum { STATUS_RUN_FAILED = 125 };
 enum {
     OPTION_ENGINE = 256,
     OPTION_CPU,
+    OPTION_CHECK,
     OPTION_STRACE,
     OPTION_TRACE,
     OPTION_STATS,
@@ -61,6 +62,7 @@ typedef struct {
 
 /* The hooks of ProcessOptions. */
 _Noreturn void run_end(Thread *thread, const Ending *ending);
+void run_report_finding(const Thread *thread, const Finding *finding);
 void run_trace_step(Thread *thread);
 void run_trace_call(const Thread *thread, const char *text);
 void run_map_code(void *context, const void *code, size_t size, uint64_t pc);

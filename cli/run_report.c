@@ -1,4 +1,4 @@
-/* The end of a run: the crash report, --stats and the exit. */
+/* What a run has to say: findings, the crash report and --stats; and its exit. */
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
@@ -32,14 +32,14 @@ static void add_address(Report *report, uint64_t address)
         line_add(&report->line, " (%s)", basename(place.file));
 }
 
-static void print_instruction(Report *report)
+static void print_instruction(Report *report, uint64_t pc)
 {
     const Cpu *cpu = report->thread->cpu;
     char text[GUEST_TEXT_SIZE];
 
     line_add(&report->line, "  at ");
-    add_address(report, cpu->at.pc);
-    if (cpu->guest->disassemble(cpu, cpu->at.pc, text))
+    add_address(report, pc);
+    if (cpu->guest->disassemble(cpu, pc, text))
         line_add(&report->line, ": %s", text);
     end_line(report);
 }
@@ -116,7 +116,7 @@ static void print_crash(Report *report, const Ending *ending)
         line_add(line, info->si_pid == getpid() ? ", which it sent itself" : ", sent by process %d", info->si_pid);
     }
     end_line(report);
-    print_instruction(report);
+    print_instruction(report, report->thread->cpu->at.pc);
     line_add(line, "Registers:");
     end_line(report);
     print_registers(report, REGISTER_INTEGER);
@@ -167,6 +167,15 @@ static void print_stats(Report *report)
     end_line(report);
 }
 
+void run_report_finding(const Thread *thread, const Finding *finding)
+{
+    Report report = {.thread = thread, .run = thread->process->options.context};
+
+    line_add(&report.line, "tercet: %s: %s", finding_name(finding->kind), finding->text);
+    end_line(&report);
+    print_instruction(&report, finding->address);
+}
+
 void run_end(Thread *thread, const Ending *ending)
 {
     Report report = {.thread = thread, .run = thread->process->options.context};
@@ -180,7 +189,7 @@ void run_end(Thread *thread, const Ending *ending)
         begin_message(&report);
         line_add(&report.line, "reached the limit of %" PRIu64 " instructions", thread->process->options.limit);
         end_line(&report);
-        print_instruction(&report);
+        print_instruction(&report, thread->cpu->at.pc);
     }
     if (report.run->stats)
         print_stats(&report);

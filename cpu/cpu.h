@@ -98,8 +98,9 @@ typedef struct {
     unsigned register_count;
     const GuestView *views; /* "pc" and "sp" among them, unless registers have those names */
     unsigned view_count;
-    const char *result;            /* the register that holds a function's integer result, if any */
-    const char *const *trap_names; /* from TRAP_GUEST on, and then NULL */
+    const char *result;             /* the register that holds a function's integer result, if any */
+    const struct GuestRules *rules; /* for the checks in cpu/check, if they apply */
+    const char *const *trap_names;  /* from TRAP_GUEST on, and then NULL */
 
     void (*reset)(Cpu *cpu);
     /* Appends the IR of the next instruction. */
@@ -148,6 +149,7 @@ struct Cpu {
     void *memo;              /* if set, zeroed memory that lifting may keep things in; processors share it */
     struct Runner *runner;   /* the run loop's own record of this processor */
     Findings *findings;      /* if set, the code is being checked, and cpu_report adds to these */
+    struct Checker *checker; /* set with it, if the guest has rules */
     atomic_bool interrupt;   /* asks running code to return to the run loop */
     Trap trap;
     uint64_t executed;

@@ -90,6 +90,7 @@ static bool sweep_liveness(Program *program)
         switch (op->code) {
         case IR_GET: live |= program->slots[info->slot].overlaps; break;
         case IR_PUT: live &= ~program->slots[info->slot].covers; break;
+        case IR_OBSERVE: live = ALL_SLOTS; break;
         case IR_GOTO_IF: live |= program->labels[op->aux].live; break;
         case IR_LABEL:
             live = program->graph.nodes[op->aux].heads_loop ? ALL_SLOTS : live;
@@ -178,7 +179,8 @@ static void sweep_distances(Program *program)
 
 static bool takes_condition(const IrOp *op)
 {
-    return op->code == IR_GOTO_IF || op->code == IR_TRAP_IF || op->code == IR_LEAVE_IF || op->code == IR_SELECT;
+    return op->code == IR_GOTO_IF || op->code == IR_TRAP_IF || op->code == IR_LEAVE_IF || op->code == IR_SELECT ||
+           op->code == IR_REMARK || op->code == IR_OBSERVE;
 }
 
 static bool tests_for_zero(const Ir *ir, const IrOp *op)

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 #include <utlist.h>
 
+#include "cpu/check/check.h"
 #include "cpu/checked.h"
 #include "machine/internal.h"
 
@@ -80,10 +81,21 @@ static Cpu *allocate_cpu(const Machine *machine)
     return cpu;
 }
 
+bool machine_check(Cpu *cpu, Checks *checks)
+{
+    bool has_checker = checks && cpu->guest->rules;
+
+    checker_destroy(cpu->checker);
+    cpu->checker = has_checker ? checker_create(checks, cpu) : NULL;
+    cpu->findings = checks ? checks->findings : NULL;
+    return cpu->checker || !has_checker;
+}
+
 static void free_cpu(const Machine *machine, Cpu *cpu)
 {
     size_t before = size_before_cpu(machine), size = before + cpu_footprint(machine->options.guest);
 
+    checker_destroy(cpu->checker);
     if (before)
         tlb_detach(&cpu->checked->tlb, machine->options.memory);
     if (size <= LARGEST_IN_HEAP)
@@ -114,6 +126,11 @@ Cpu *machine_add_cpu(Machine *machine, const Cpu *like)
         memcpy(cpu_state(cpu), cpu_state(like), cpu_state_size(options->guest));
     else
         options->guest->reset(cpu);
+    if (options->checks && !machine_check(cpu, options->checks)) {
+        free_cpu(machine, cpu);
+        free(runner);
+        return NULL;
+    }
     runner->machine = machine;
     runner->cpu = cpu;
     pthread_mutex_lock(&machine->lock);

@@ -27,6 +27,7 @@ typedef struct {
      * may change the memory and the Instrument. */
     bool is_private;
     const struct Instrument *instrument; /* may be NULL; must outlive the machine */
+    struct Checks *checks;               /* the same */
     MachineCodeHook *on_code;
     void *context;
 } MachineOptions;
@@ -35,6 +36,9 @@ typedef struct {
 Machine *machine_create(const MachineOptions *options);
 Cpu *machine_add_cpu(Machine *machine, const Cpu *like);
 void machine_remove_cpu(Cpu *cpu);
+/* Has a processor checked by these or, with NULL, no longer. Code that was translated before must then be forgotten.
+ * Fails when memory runs out. */
+bool machine_check(Cpu *cpu, struct Checks *checks);
 void machine_destroy(Machine *machine);
 
 typedef enum {

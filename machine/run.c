@@ -1,4 +1,6 @@
 /* Chooses an engine for the code at hand, and stops exactly where it is asked to. */
+#include "cpu/check/check.h"
+#include "cpu/check/unset.h"
 #include "cpu/checked.h"
 #include "cpu/ir/instrument.h"
 #include "machine/internal.h"
@@ -51,7 +53,9 @@ static void step(Runner *runner)
 
     runner->block_link = NULL;
     cpu->alone = 1;
-    interpret(runner, cache_find(runner, true, true), cpu->executed + 1);
+
+    Node *node = cache_find(runner, true, true);
+    interpret(runner, node, cpu->executed + node->block.instructions);
     cpu->alone = 0;
     if (cpu->checked)
         checked_finish(cpu);
@@ -148,6 +152,17 @@ static const JitEntry *find_entry(Runner *runner)
     return entry;
 }
 
+/* A step may also be a test that a guest makes ahead of an instruction, which counts as none and writes nothing. */
+static void step_and_follow(Runner *runner, Unset *unset)
+{
+    Cpu *cpu = runner->cpu;
+    const uint64_t start = cpu->executed;
+
+    unset_before(unset, runner->machine->ir);
+    step(runner);
+    unset_after(unset, cpu->executed != start);
+}
+
 static bool run_some(Runner *runner, uint64_t limit)
 {
     const Machine *machine = runner->machine;
@@ -200,7 +215,9 @@ static Stop dispatch(Runner *runner, uint64_t limit)
             world_enter(runner);
             turn_start = cpu->executed;
         }
-        if (!run_some(runner, limit))
+        if (cpu->checker && cpu->checker->unset && unset_is_following(cpu->checker->unset))
+            step_and_follow(runner, cpu->checker->unset);
+        else if (!run_some(runner, limit))
             return STOP_MISMATCH;
         if (cpu->trap.kind == TRAP_STALE_CODE) {
             cache_invalidate(runner->machine, runner, cpu->trap.value, cpu->trap.value + 1);

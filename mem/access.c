@@ -56,6 +56,8 @@ bool memory_pointer(Memory *memory, uint64_t address, uint64_t size, unsigned ac
 
     if (inside && access & MEMORY_WRITE && memory->sealable_bytes)
         unseal_for_good(memory, address, address + size);
+    if (inside && access & MEMORY_WRITE)
+        space_note_write(memory, address, address + size);
     *pointer = host_address(memory, inside ? address : 0);
     return inside || !size;
 }

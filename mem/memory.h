@@ -84,6 +84,9 @@ int memory_advise(Memory *memory, uint64_t start, uint64_t end, int advice);
 /* Called, with no lock held, after a change to a range that was or now is executable. */
 typedef void MemoryCodeListener(void *context, uint64_t start, uint64_t end);
 void memory_listen(Memory *memory, MemoryCodeListener *listener, void *context);
+/* Of direct memory, this one hears just before a range gets new contents in any way but by the guest's own stores. It
+ * may be called with the lock held, and must not use the memory. */
+void memory_listen_to_writes(Memory *memory, MemoryCodeListener *listener, void *context);
 
 typedef enum {
     MEMORY_CODE_NONE,     /* not executable */

@@ -110,6 +110,8 @@ static int begin_mapping(Memory *memory, uint64_t start, uint64_t end)
 {
     int error = begin(memory, start, end);
 
+    if (!error)
+        space_note_write(memory, start, end);
     return !error && !memory_is_checked(memory) && memory->layout.base + start < MEMORY_GUARD ? -EPERM : error;
 }
 
@@ -353,6 +355,7 @@ int memory_advise(Memory *memory, uint64_t start, uint64_t end, int advice)
             ranges_set(&memory->ranges, &part);
             continue;
         }
+        space_note_write(memory, part.start, part.end);
         if (madvise(host_address(memory, part.start), part.end - part.start, advice))
             error = -errno;
         if (part.access & MEMORY_EXECUTE)

@@ -42,6 +42,12 @@ void memory_unlock(Memory *memory)
         memory->listener(memory->context, changes[i].start, changes[i].end);
 }
 
+void memory_listen_to_writes(Memory *memory, MemoryCodeListener *listener, void *context)
+{
+    memory->write_listener = listener;
+    memory->write_context = context;
+}
+
 void memory_listen(Memory *memory, MemoryCodeListener *listener, void *context)
 {
     memory->listener = listener;

@@ -27,6 +27,8 @@ struct Memory {
     bool expects_faults;
     MemoryCodeListener *listener;
     void *context;
+    MemoryCodeListener *write_listener;
+    void *write_context;
 
     /* A recursive mutex would not do: a forked child could not unlock it. */
     pthread_mutex_t mutex;
@@ -55,6 +57,12 @@ struct Memory {
 static inline void *host_address(const Memory *memory, uint64_t address)
 {
     return (void *)(memory->layout.base + address);
+}
+
+static inline void space_note_write(const Memory *memory, uint64_t start, uint64_t end)
+{
+    if (memory->write_listener)
+        memory->write_listener(memory->write_context, start, end);
 }
 
 /* Keep the map, and what follows from it. They need the lock, and a change needs ranges_prepare. */

@@ -352,6 +352,12 @@ HELPER : {
         D = result;
     NEXT;
 }
+REMARK:
+    if (A) {
+        store_bank(cpu);
+        step->helper->function(cpu, step->aux, B, C);
+    }
+    NEXT;
 SLIDE:
     store_bank(cpu);
     if (cpu->bank == C) {

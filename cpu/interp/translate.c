@@ -112,7 +112,7 @@ static bool can_write_early(const Translator *t, unsigned ref, unsigned put)
     for (unsigned between = ref + 1; between < put; between++) {
         const IrOp *op = &ops[between];
 
-        if (ir_properties[op->code] & IR_MAY_STOP ||
+        if (ir_properties[op->code] & IR_MAY_STOP || op->code == IR_OBSERVE ||
             (op->code == IR_GET && ir_slots_overlap(op->aux, op->type, ops[put].aux, ops[put].type)))
             return false;
         for (int i = 0; i < 3; i++)
@@ -399,6 +399,8 @@ static void add_operation(Translator *t, unsigned ref)
     case IR_COMPUTE: add_general(t, ref, STEP_COMPUTE); break;
     case IR_HELPER:
     case IR_NOTIFY: add_general(t, ref, STEP_HELPER); break;
+    case IR_REMARK:
+    case IR_OBSERVE: add_general(t, ref, STEP_REMARK); break;
     case IR_SLIDE: add_general(t, ref, STEP_SLIDE); break;
     case IR_TRAP_IF: add_general(t, ref, STEP_TRAP_IF); break;
     case IR_BRANCH: add_branch(t, op); break;

@@ -42,7 +42,8 @@ static inline __attribute__((always_inline)) IrRef append(Ir *ir, const IrOp *op
     words[2] = op->imm;
     ir->bits[ir->count] = bits;
     ir->holders[ir->count] = 0;
-    if (ir_properties[op->code] & IR_MAY_STOP || op->code == IR_GOTO_IF || op->code == IR_BRANCH)
+    if (ir_properties[op->code] & IR_MAY_STOP || op->code == IR_GOTO_IF || op->code == IR_BRANCH ||
+        op->code == IR_OBSERVE)
         ir->last_look = (IrRef)ir->count;
     return (IrRef)ir->count++;
 }
@@ -239,6 +240,8 @@ IrRef ir_emit_words(Ir *ir, uint64_t first, uint64_t second, uint64_t third)
     case IR_SLIDE: slide_known_slots(ir, op.aux); break;
     case IR_LOAD:
     case IR_STORE: fold_address(ir, &op); break;
+    case IR_REMARK:
+    case IR_OBSERVE:
     case IR_TRAP_IF:
         if (ir_is_const(ir, op.args[0]) && !ir->ops[op.args[0]].imm)
             return IR_NONE;

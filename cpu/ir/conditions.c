@@ -72,14 +72,15 @@ static uint64_t evaluate_word(Cpu *cpu, uint64_t kind, uint64_t a, uint64_t b)
     return flags_evaluate(kind, a, b, 64);
 }
 
+const IrHelper ir_flags_word_helper = {"flags_word", evaluate_word};
+
 IrRef ir_flags_word(Ir *ir, IrSlot recipe)
 {
-    static const IrHelper helper = {"flags_word", evaluate_word};
     IrRef kind = settled_kind(ir, recipe), a = ir_get(ir, IR_I64, FIELD(recipe, a));
 
     if (ir_is_const(ir, kind) && ir->ops[kind].imm == FLAGS_WORD)
         return a;
-    return ir_call(ir, IR_COMPUTE, &helper, kind, a, ir_get(ir, IR_I64, FIELD(recipe, b)));
+    return ir_call(ir, IR_COMPUTE, &ir_flags_word_helper, kind, a, ir_get(ir, IR_I64, FIELD(recipe, b)));
 }
 
 /* A recipe whose kind is known. Comparisons have its `type`, and arithmetic has at least 32 bits. */

@@ -390,6 +390,21 @@ static inline bool ir_calls_out(const IrOp *op)
     return op->code == IR_NOTIFY && op->aux == IR_CALLS_OUT;
 }
 
+/* An IR_HELPER that writes no register or memory in which a program keeps its data. */
+enum { IR_SPARES_DATA = 2 };
+
+static inline void ir_call_sparing(Ir *ir, const IrHelper *helper, IrRef a)
+{
+    ir_emit(ir, (IrOp){.code = IR_HELPER, .args = {a}, .aux = IR_SPARES_DATA, .helper = helper});
+}
+
+/* `code` is IR_REMARK or IR_OBSERVE. The helper neither traps nor changes the guest, so this may follow a PUT. It is
+ * called from the rare path, and lockstep calls it only from the interpreter. */
+static inline void ir_remark(Ir *ir, IrCode code, IrRef condition, const IrHelper *helper, uint32_t a, IrRef b, IrRef c)
+{
+    ir_emit(ir, (IrOp){.code = code, .args = {condition, b, c}, .aux = a, .helper = helper});
+}
+
 static inline void ir_trap_if(Ir *ir, IrRef condition, uint32_t kind, IrRef value)
 {
     ir_emit(ir, (IrOp){.code = IR_TRAP_IF, .args = {condition, value}, .aux = kind});
@@ -411,6 +426,7 @@ IrRef ir_test_flags(Ir *ir, IrSlot recipe, Cond cond, IrType width);
 void ir_amend_flags(Ir *ir, IrSlot recipe, IrRef amendment, unsigned carry, unsigned difference);
 IrRef ir_test_amended_flags(Ir *ir, IrSlot recipe, Cond cond);
 IrRef ir_flags_word(Ir *ir, IrSlot recipe);
+extern const IrHelper ir_flags_word_helper;
 
 /* Writes one operation as text. */
 void ir_print(const Ir *ir, IrRef ref, char text[GUEST_TEXT_SIZE]);

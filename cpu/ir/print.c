@@ -44,6 +44,8 @@ static void print_details(FILE *out, const IrOp *op)
         break;
     case IR_COMPUTE:
     case IR_HELPER:
+    case IR_REMARK:
+    case IR_OBSERVE:
     case IR_NOTIFY: fprintf(out, " %s", op->helper->name); break;
     case IR_SLIDE: fprintf(out, " %d %s", (int)op->aux, op->helper->name); break;
     case IR_LABEL:

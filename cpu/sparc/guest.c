@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "cpu/sparc/lift.h"
+#include "cpu/sparc/check.h"
 #include "cpu/sparc/registers.h"
 #include "cpu/sparc/windows.h"
 
@@ -167,6 +167,7 @@ static const uint32_t busiest_slots[] = {IR_BANKED + SPARC_SP - SPARC_O0, IR_BAN
         .trap_names = trap_names, .enter = enter, .skip = skip, .busiest_slots = busiest_slots, .reset = reset,      \
         .lift = sparc_lift, .read_register = sparc_read_register, .write_register = sparc_write_register,            \
         .disassemble = disassemble, .describe_trap = describe_trap, .backtrace = sparc_backtrace,                    \
+        .rules = &sparc_rules_##bits,                                                                                \
     }
 
 const Guest sparc_guest = SPARC_GUEST("sparc", 32, v8);

@@ -3,6 +3,8 @@
 
 #include <endian.h>
 
+#include "cpu/sparc/check.h"
+
 static void (*const routines[SPARC_OP_COUNT])(SparcLift *) = {
     [SPARC_INVALID] = lift_illegal,
 #define INSN(id, mnemonic, opcode, operands, feature, routine) [SPARC_##id] = (routine),
@@ -10,20 +12,15 @@ static void (*const routines[SPARC_OP_COUNT])(SparcLift *) = {
 #undef INSN
 };
 
-static IrSlot register_slot(unsigned number)
-{
-    return number < SPARC_O0 ? SLOT(g) + 8 * number : IR_BANKED + number - SPARC_O0;
-}
-
 IrRef sparc_read(SparcLift *s, unsigned number)
 {
-    return number ? ir_get(s->ir, IR_I64, register_slot(number)) : ir_const(s->ir, 0);
+    return number ? ir_get(s->ir, IR_I64, sparc_register_slot(number)) : ir_const(s->ir, 0);
 }
 
 void sparc_write(SparcLift *s, unsigned number, IrRef value)
 {
     if (number)
-        ir_put(s->ir, IR_I64, register_slot(number), value);
+        ir_put(s->ir, IR_I64, sparc_register_slot(number), value);
 }
 
 IrRef sparc_operand2(SparcLift *s)
@@ -74,6 +71,8 @@ static void advance(SparcLift *s)
         IrRef mode = s->next_mode ? s->next_mode : ir_const(s->ir, lifter->mode);
         bool is_local = lifter->transfer == IR_JUMP && ir_is_const(s->ir, lifter->pending);
 
+        if (lifter->cpu->checker)
+            sparc_check_transfer(s);
         lift_transfer(lifter, is_local ? mode : ir_op_imm(s->ir, IR_AND, mode, ~forgotten));
         return;
     }
@@ -101,6 +100,8 @@ void sparc_lift(Lifter *lifter)
     }
     s.word = be32toh(s.word);
     s.in = sparc_decode(s.word, lifter->cpu->features);
+    if (lifter->cpu->checker)
+        sparc_check_instruction(&s);
     routines[s.in.op](&s);
     if (!lifter->ended && !s.moved)
         advance(&s);

@@ -31,6 +31,11 @@ static inline unsigned sparc_op3(const SparcLift *s)
     return s->word >> 19 & 0x3f;
 }
 
+static inline IrSlot sparc_register_slot(unsigned number)
+{
+    return number < SPARC_O0 ? SLOT(g) + 8 * number : IR_BANKED + number - SPARC_O0;
+}
+
 IrRef sparc_read(SparcLift *s, unsigned number);
 void sparc_write(SparcLift *s, unsigned number, IrRef value);
 /* rs2 or the immediate. */
@@ -38,6 +43,10 @@ IrRef sparc_operand2(SparcLift *s);
 /* Whether the instruction's cond holds for its cc, which may be an fcc; whether its rcond holds for rs1. */
 IrRef sparc_condition(SparcLift *s);
 IrRef sparc_register_condition(SparcLift *s);
+/* The instruction at this distance from the one at hand, as a hint. */
+SparcInsn sparc_peek(SparcLift *s, int64_t distance);
+/* What a delayed transfer probably is: IR_CALL, IR_RETURN or IR_JUMP. */
+IrCode sparc_transfer_code(const SparcInsn *transfer, const SparcInsn *slot);
 void sparc_lift_illegal(SparcLift *s);
 /* rs1 plus the second operand. */
 IrRef sparc_sum(SparcLift *s);

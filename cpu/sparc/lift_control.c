@@ -2,7 +2,7 @@
  * completes it. A conditional branch leaves its block first, so each of its paths has its own copy of the slot. */
 #include <endian.h>
 
-#include "cpu/sparc/lift.h"
+#include "cpu/sparc/check.h"
 
 enum { COND_NEVER = 0, COND_ALWAYS = 8 };
 
@@ -82,6 +82,8 @@ void lift_branch(SparcLift *s)
     IrRef target = ir_const(ir, relative(s, s->in.imm));
 
     if (always && s->in.annul) {
+        if (s->lifter->cpu->checker)
+            lift_checked_transfer(s->lifter, (Transfer){IR_JUMP, s->lifter->pc, target, .is_stub = true});
         jump(s, target, IR_NONE);
         return;
     }
@@ -100,7 +102,7 @@ void lift_branch(SparcLift *s)
     jump(s, s->in.annul ? ir_const(ir, relative(s, 8)) : slot, IR_NONE);
 }
 
-static SparcInsn peek(SparcLift *s, int64_t distance)
+SparcInsn sparc_peek(SparcLift *s, int64_t distance)
 {
     uint32_t word;
 
@@ -109,25 +111,45 @@ static SparcInsn peek(SparcLift *s, int64_t distance)
     return sparc_decode(be32toh(word), s->lifter->cpu->features);
 }
 
-/* Guesses whether, and where, a transfer that sets %o7 will come back. */
-static IrCode predict_call(SparcLift *s)
+static bool links(const SparcInsn *insn)
 {
-    SparcInsn slot = peek(s, 4);
+    return insn->op == SPARC_CALL ? insn->imm != 8 /* which only reads the pc */
+                                  : insn->op == SPARC_JMPL && insn->rd == SPARC_O7;
+}
 
-    if (slot.op == SPARC_RESTORE || (slot.rd == SPARC_O7 && (slot.op == SPARC_OR || slot.op == SPARC_ADD)))
-        return IR_JUMP; /* a tail call */
+IrCode sparc_transfer_code(const SparcInsn *transfer, const SparcInsn *slot)
+{
+    if (links(transfer)) {
+        bool is_tail_call =
+            slot->op == SPARC_RESTORE || (slot->rd == SPARC_O7 && (slot->op == SPARC_OR || slot->op == SPARC_ADD));
+
+        return is_tail_call ? IR_JUMP : IR_CALL;
+    }
+
+    bool uses_link =
+        (transfer->rs1 == SPARC_O7 || transfer->rs1 == SPARC_I7) && (transfer->imm == 8 || transfer->imm == 12);
+    return transfer->op == SPARC_RETURN || (transfer->op == SPARC_JMPL && !transfer->rd && uses_link) ? IR_RETURN
+                                                                                                      : IR_JUMP;
+}
+
+/* Guesses whether, and where, a transfer will come back. */
+static IrCode predict(SparcLift *s)
+{
+    SparcInsn slot = links(&s->in) ? sparc_peek(s, 4) : (SparcInsn){.op = SPARC_INVALID};
+    IrCode code = sparc_transfer_code(&s->in, &slot);
+
+    if (code != IR_CALL)
+        return code;
     /* In the 32-bit ABI, a function that returns a structure skips the illtrap that holds its size. */
-    bool skips = s->lifter->cpu->guest->address_bits == 32 && peek(s, 8).op == SPARC_ILLTRAP;
+    bool skips = s->lifter->cpu->guest->address_bits == 32 && sparc_peek(s, 8).op == SPARC_ILLTRAP;
     s->lifter->return_address = relative(s, skips ? 12 : 8);
     return IR_CALL;
 }
 
 void lift_call(SparcLift *s)
 {
-    bool only_reads_pc = s->in.imm == 8;
-
     sparc_write(s, SPARC_O7, ir_const(s->ir, s->lifter->pc));
-    delay(s, only_reads_pc ? IR_JUMP : predict_call(s), ir_const(s->ir, relative(s, s->in.imm)));
+    delay(s, predict(s), ir_const(s->ir, relative(s, s->in.imm)));
 }
 
 static IrRef checked_target(SparcLift *s)
@@ -141,10 +163,9 @@ static IrRef checked_target(SparcLift *s)
 void lift_jmpl(SparcLift *s)
 {
     IrRef target = checked_target(s);
-    bool returns = !s->in.rd && (s->in.rs1 == SPARC_O7 || s->in.rs1 == SPARC_I7) && (s->in.imm == 8 || s->in.imm == 12);
 
     sparc_write(s, s->in.rd, ir_const(s->ir, s->lifter->pc));
-    delay(s, returns ? IR_RETURN : s->in.rd == SPARC_O7 ? predict_call(s) : IR_JUMP, target);
+    delay(s, predict(s), target);
 }
 
 void lift_return(SparcLift *s)

@@ -2,10 +2,6 @@
 
 #include <string.h>
 
-/* V8 has the registers before REG_V9. */
-enum { REG_F0 = 32, REG_PC = 64, REG_NPC, REG_Y, REG_CCR, REG_CWP, REG_FSR, REG_V9 };
-enum { REG_ASI = REG_V9, REG_FPRS, REG_GSR, REG_F32 };
-
 /* clang-format off */
 #define WHOLE(text, width, sort) {.name = (text), .bits = (width), .kind = REGISTER_##sort}
 #define EIGHT(prefix, six, bits) \

@@ -3,6 +3,10 @@
 
 #include "cpu/sparc/sparc.h"
 
+/* V8 has the registers before REG_V9. */
+enum { REG_F0 = 32, REG_PC = 64, REG_NPC, REG_Y, REG_CCR, REG_CWP, REG_FSR, REG_V9 };
+enum { REG_ASI = REG_V9, REG_FPRS, REG_GSR, REG_F32 };
+
 enum { SPARC_REGISTER_COUNT_v8 = 70, SPARC_REGISTER_COUNT_v9 = 89, SPARC_VIEW_COUNT_v8 = 64, SPARC_VIEW_COUNT_v9 = 96 };
 
 extern const GuestRegister sparc_registers_v8[SPARC_REGISTER_COUNT_v8], sparc_registers_v9[SPARC_REGISTER_COUNT_v9];

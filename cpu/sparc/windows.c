@@ -12,7 +12,7 @@
 #include <endian.h>
 #include <string.h>
 
-#include "cpu/sparc/lift.h"
+#include "cpu/sparc/check.h"
 
 enum { WINDOW = 16, WINDOW_BYTES = 8 * WINDOW, OUTS = 0, LOCALS = 8, HOME = (SPARC_FILE_WORDS - SPARC_RING_WORDS) / 2 };
 /* Seven windows fit, since the outs of an eighth would be the ins of the first. */
@@ -200,13 +200,15 @@ void lift_window(SparcLift *s)
     else
         sparc_lift_restore(s);
     sparc_write(s, s->in.rd, sum);
+    if (s->lifter->cpu->checker)
+        sparc_check_save(s, sum);
 }
 
 void lift_flushw(SparcLift *s)
 {
     static const IrHelper helper = {"spill_others", spill_others};
 
-    ir_call(s->ir, IR_HELPER, &helper, IR_NONE, IR_NONE, IR_NONE);
+    ir_call_sparing(s->ir, &helper, IR_NONE);
 }
 
 /* Outside the run loop nothing may fault, so a frame moves through a buffer. */

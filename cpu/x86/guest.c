@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cpu/x86/check.h"
 #include "cpu/x86/integer.h"
 #include "cpu/x86/registers.h"
 #include "cpu/x86/xsave.h"
@@ -149,8 +150,7 @@ static bool read_word(const Cpu *cpu, uint64_t address, uint64_t *word)
     return memory_read(cpu->memory, address, word, cpu->guest->address_bits / 8);
 }
 
-/* The start of the call that ends at an address, or 0 if there is none. */
-static uint64_t call_before(const Cpu *cpu, uint64_t address)
+uint64_t x86_call_before(const Cpu *cpu, uint64_t address)
 {
     static const uint8_t likeliest_first[] = {5, 6, 2, 3, 4, 7, 8};
     X86Decoded decoded;
@@ -175,10 +175,10 @@ static size_t backtrace(const Cpu *cpu, uint64_t *pcs, size_t capacity)
 
     if (count < capacity)
         pcs[count++] = cpu->at.pc;
-    if (count < capacity && read_word(cpu, least, &link) && (pcs[count] = call_before(cpu, link)))
+    if (count < capacity && read_word(cpu, least, &link) && (pcs[count] = x86_call_before(cpu, link)))
         count++;
     while (count < capacity && frame >= least && read_word(cpu, frame + cpu->guest->address_bits / 8, &link) &&
-           (pcs[count] = call_before(cpu, link))) {
+           (pcs[count] = x86_call_before(cpu, link))) {
         count++;
         least = frame + 1;
         read_word(cpu, frame, &frame);
@@ -232,6 +232,7 @@ static const uint32_t busiest_slots[] = {
         .busiest_slots = busiest_slots, .memo_size = sizeof(X86Memo), .reset = reset, .normalise = normalise,    \
         .lift = x86_lift, .read_register = x86_read_register, .write_register = x86_write_register,              \
         .disassemble = disassemble, .describe_trap = describe_trap, .backtrace = backtrace,                      \
+        .rules = &x86_rules_##bits,                                                                              \
     }
 
 const Guest i386_guest = X86_GUEST("i386", 32);

@@ -1,4 +1,5 @@
 /* Fetches an instruction, hands it to its row's routine, and moves on to the next. */
+#include "cpu/x86/check.h"
 #include "cpu/x86/integer.h"
 
 void x86_trap(X86Lift *s, X86Trap kind, uint64_t value)
@@ -28,6 +29,8 @@ static IrRef next_mode(X86Lift *s)
 
 void x86_jump(X86Lift *s, IrCode code, IrRef target)
 {
+    if (s->lifter->cpu->checker)
+        x86_check_transfer(s, code, target);
     ir_emit(s->ir, (IrOp){.code = code, .args = {target, IR_NONE, next_mode(s)}, .imm = code == IR_CALL ? s->next : 0});
     s->lifter->ended = true;
 }
@@ -36,6 +39,7 @@ void x86_branch(X86Lift *s, IrRef condition, uint64_t target, uint32_t mode)
 {
     IrRef taken = ir_const(s->ir, target), onward = ir_const(s->ir, s->next), onward_mode = next_mode(s);
 
+    x86_check_writes(s);
     ir_emit(s->ir, (IrOp){.code = IR_BRANCH, .args = {condition, taken}, .aux = mode});
     ir_emit(s->ir, (IrOp){.code = IR_JUMP, .args = {onward, IR_NONE, onward_mode}});
     s->lifter->ended = true;
@@ -101,9 +105,12 @@ static void lift_decoded(X86Lift *s, const uint8_t *bytes)
     lifter->mode &= ~(uint32_t)X86_MODE_PASSING;
     if (lifter->mode & X86_MODE_TF)
         lifter->mode |= X86_MODE_STEPPED;
+    if (lifter->cpu->checker)
+        x86_check_instruction(s);
     dispatch(s);
     if (lifter->ended)
         return;
+    x86_check_writes(s);
     lifter->pc = s->next;
     if (s->next_mode)
         lift_end(lifter, s->next_mode);

@@ -18,7 +18,7 @@ static const IrHelper helper = {"await_x87", await_x87};
 void x86_before_mmx(X86Lift *s)
 {
     if (!(s->lifter->mode & X86_MODE_MMX))
-        ir_call(s->ir, IR_HELPER, &helper, ir_const(s->ir, 0), IR_NONE, IR_NONE);
+        ir_call_sparing(s->ir, &helper, ir_const(s->ir, 0));
 }
 
 void x86_after_mmx(X86Lift *s)
@@ -32,6 +32,6 @@ void x86_after_mmx(X86Lift *s)
 
 void x86_lift_emms(X86Lift *s)
 {
-    ir_call(s->ir, IR_HELPER, &helper, ir_const(s->ir, 1), IR_NONE, IR_NONE);
+    ir_call_sparing(s->ir, &helper, ir_const(s->ir, 1));
     s->lifter->mode &= ~(uint32_t)X86_MODE_MMX;
 }

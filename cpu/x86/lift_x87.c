@@ -1,6 +1,6 @@
 /* The x87, which is the IR's extended unit. While every exception is masked, a common instruction is one operation on
  * it. The rest go through a helper, and those that wait first deliver any exception that is pending. */
-#include "cpu/x86/lift.h"
+#include "cpu/x86/check.h"
 #include "cpu/x86/x87.h"
 
 static uint64_t execute(Cpu *cpu, uint64_t bits, uint64_t value, uint64_t unused)
@@ -27,6 +27,19 @@ static IrRef run(X86Lift *s, ExtendedInsn insn, IrRef value)
     return ir_extended(s->ir, insn, x86_in_64(s) ? 0 : IR_ADDRESS_32, value);
 }
 
+/* For an operation on the stack. */
+static IrRef operate(X86Lift *s, ExtendedInsn insn, IrRef value)
+{
+    const ExtendedInsn get_status = {.op = EXTENDED_GET_STATUS};
+
+    if (!s->lifter->cpu->checker || insn.op == EXTENDED_FREE || insn.op == EXTENDED_ROTATE)
+        return run(s, insn, value);
+
+    IrRef before = run(s, get_status, IR_NONE), result = run(s, insn, value);
+    x86_check_x87_stack(s, before, run(s, get_status, IR_NONE));
+    return result;
+}
+
 static void note_instruction(X86Lift *s)
 {
     unsigned modrm = (unsigned)(s->in->raw.modrm.mod << 6 | s->in->raw.modrm.reg << 3 | s->in->raw.modrm.rm);
@@ -45,7 +58,7 @@ static ExtendedInsn row_insn(const X86Lift *s, unsigned operand)
 static void lift_on_memory(X86Lift *s, ExtendedFormat format)
 {
     x86_lift_fwait(s);
-    run(s, row_insn(s, format), x86_address(s, 0));
+    operate(s, row_insn(s, format), x86_address(s, 0));
     note_instruction(s);
 }
 
@@ -68,7 +81,7 @@ void x86_lift_x87(X86Lift *s)
     }
     x86_lift_fwait(s);
 
-    IrRef order = run(s, insn, IR_NONE);
+    IrRef order = operate(s, insn, IR_NONE);
     if (insn.op == EXTENDED_ORDER || insn.op == EXTENDED_ORDER_QUIET)
         x86_set_order(s, order);
     note_instruction(s);
@@ -81,7 +94,7 @@ void x86_lift_x87_implicit(X86Lift *s)
 
     insn.to_operand = insn.pops == 1;
     x86_lift_fwait(s);
-    run(s, insn, IR_NONE);
+    operate(s, insn, IR_NONE);
     note_instruction(s);
 }
 
@@ -96,8 +109,8 @@ void x86_lift_fcmov(X86Lift *s)
                                          : s->parameter == X86_ZF ? COND_EQ
                                                                   : COND_LEU);
 
-    run(s, (ExtendedInsn){.op = EXTENDED_MOVE_IF, .operand = s->in->raw.modrm.rm & 7},
-        ir_op_imm(s->ir, IR_XOR, holds, s->in->opcode & 1));
+    operate(s, (ExtendedInsn){.op = EXTENDED_MOVE_IF, .operand = s->in->raw.modrm.rm & 7},
+            ir_op_imm(s->ir, IR_XOR, holds, s->in->opcode & 1));
     note_instruction(s);
 }
 

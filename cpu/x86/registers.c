@@ -17,6 +17,7 @@ uint32_t x86_eflags(const X86Cpu *x86)
 void x86_set_eflags(X86Cpu *x86, uint32_t eflags)
 {
     x86->flags = (FlagRecipe){.kind = FLAGS_WORD, .a = eflags & X86_STATUS_FLAGS};
+    x86->undefined_flags = 0;
     x86->stored_flags = eflags & X86_STORED_FLAGS;
     x86->cpu.at.mode &= ~(uint64_t)(X86_MODE_DF | X86_MODE_TF | X86_MODE_PASSING);
     x86->cpu.at.mode |= (eflags & X86_DF ? X86_MODE_DF : 0) | (eflags & X86_TF ? X86_MODE_TF : 0);

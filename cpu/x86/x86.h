@@ -101,7 +101,8 @@ typedef struct {
     FlagRecipe flags;
     uint64_t r[16];
     X86Segment segments[X86_SEGMENTS];
-    uint64_t stored_flags; /* X86_STORED_FLAGS */
+    uint64_t stored_flags;    /* X86_STORED_FLAGS */
+    uint64_t undefined_flags; /* kept only while the code is being checked */
 
     /* The x87: see x87.h. An MMX register is the significand of a physical one. */
     uint64_t x87_instruction, x87_operand;

@@ -34,6 +34,9 @@ TC_API TcStatus tc_check(TcMachine *machine, bool on);
 TC_API TcStatus tc_declare_result(TcMachine *machine, int number, const void *mask);
 TC_API TcStatus tc_declare_memory_result(TcMachine *machine, uint64_t address, uint64_t size);
 
+/* Says that the function of tc_call is a compiler's, which may call its own with any stack, until the next tc_check. */
+TC_API void tc_allow_private_calls(TcMachine *machine);
+
 /* Gives the bits of a register that two right processors need not agree on: flags that the manual leaves undefined,
  * and whatever comes from an unset register. With checking off there are none. */
 TC_API TcStatus tc_undefined_bits(TcMachine *machine, int number, void *mask);
@@ -51,11 +54,11 @@ TC_API TcFinding tc_finding(const TcMachine *machine, size_t index);
 /* Forgets the findings, so that each can come again. Checking goes on as it was. */
 TC_API void tc_clear_findings(TcMachine *machine);
 
-/* Called for each new finding, just before or after the instruction that shows it, with the state exact. It may do
- * what other hooks may, such as call tc_stop. */
+/* Called for each new finding, just after the instruction that shows it or before its trap. It may do what other hooks
+ * may, such as call tc_stop. */
 typedef void TcFindingHook(TcMachine *machine, const TcFinding *finding, void *context);
 
-/* A machine has one such hook, and NULL removes it. */
+/* A machine has one such hook, and NULL removes it. While it is set, checked code runs by single steps. */
 TC_API void tc_hook_findings(TcMachine *machine, TcFindingHook *hook, void *context);
 
 #ifdef __cplusplus

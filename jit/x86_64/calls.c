@@ -152,8 +152,32 @@ static void emit_helper(Emitter *e, const IrOp *op)
     emit_host_call(e, &call, site);
 }
 
+static void emit_remark(Emitter *e, const IrOp *op)
+{
+    Condition condition = take_condition(e, op->args[0]);
+    HostCall call = {op->helper,
+                     {constant_place(op->aux), alloc_peek(&e->a, op->args[1]), alloc_peek(&e->a, op->args[2])},
+                     .occupied = alloc_occupied(&e->a)};
+
+    if (op->code == IR_REMARK) {
+        add_stub(e, STUB_CALL, assemble_jump(&e->as, emit_condition(e, &condition), NULL), (JitSite){0})->call = call;
+        return;
+    }
+    alloc_write_back(&e->a, ALL_SLOTS);
+
+    const uint8_t *skip = assemble_jump(&e->as, emit_condition(e, &condition) ^ 1, NULL);
+    emit_store_x87(e);
+    emit_host_call(e, &call, (JitSite){0});
+    emit_reload_x87(e);
+    assemble_patch(&e->as, skip, e->as.next);
+}
+
 void emit_call(Emitter *e, const IrOp *op)
 {
+    if (op->code == IR_REMARK || op->code == IR_OBSERVE) {
+        emit_remark(e, op);
+        return;
+    }
     if (op->code == IR_SLIDE) {
         emit_slide(e, op);
         return;

@@ -206,6 +206,8 @@ HostCond order_condition(const Emitter *e, const IrOp *comparison);
 /* These put the extended unit in the host's x87 and in memory, unless it is there. */
 void emit_load_x87(Emitter *e);
 void emit_store_x87(Emitter *e);
+/* Undoes a store that only some paths make. */
+void emit_reload_x87(Emitter *e);
 void emit_extended_access(Emitter *e, const IrOp *op, X86Operand address);
 void emit_extended(Emitter *e, const IrOp *op);
 /* x87_state.c */

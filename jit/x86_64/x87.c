@@ -97,6 +97,12 @@ void emit_store_x87(Emitter *e)
         call_if(e, CC_NE, e->routines.store_x87);
 }
 
+void emit_reload_x87(Emitter *e)
+{
+    if (needs_unit(last_mover(e)))
+        call_if(e, CC_E, e->routines.load_x87);
+}
+
 void emit_extended_access(Emitter *e, const IrOp *op, X86Operand address)
 {
     ASM_AS(&e->as, mnemonic_of(op->extended), address);

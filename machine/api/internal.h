@@ -1,7 +1,7 @@
 /* What the files behind the public interface share. */
 #pragma once
 
-#include <tercet/tercet.h>
+#include <tercet/findings.h>
 
 #include "cpu/ir/instrument.h"
 #include "decode/arch.h"
@@ -61,6 +61,9 @@ struct TcMachine {
     uint64_t birth; /* tells it from an earlier machine at its address */
     struct Device *devices;
     Goal goal;
+    struct Checking *checking; /* NULL while findings are off */
+    TcFindingHook *on_finding;
+    void *finding_context;
     TcStop stop;
     char error[TC_TEXT_SIZE], message[TC_TEXT_SIZE];
 };
@@ -96,6 +99,24 @@ TcStatus api_require_idle(TcMachine *machine, const char *action);
 /* Maps whatever part of a range of pages is not mapped. */
 TcStatus api_map_rest(TcMachine *machine, uint64_t start, uint64_t end, unsigned access);
 void api_free_devices(TcMachine *machine);
+
+/* registers.c */
+/* NULL for a whole register. */
+const GuestView *api_view(const Guest *guest, int number);
+TcStatus api_require_register(TcMachine *machine, int number);
+void api_copy_bits(uint8_t *to, unsigned to_bit, const uint8_t *from, unsigned from_bit, unsigned count);
+
+/* findings.c. Each may be called while findings are off, but for the last two. */
+void api_stop_checking(TcMachine *machine);
+/* The caller is about to write a register, or has written memory or made a call. */
+void api_note_register(TcMachine *machine, int number);
+void api_note_memory(TcMachine *machine, uint64_t address, uint64_t size);
+void api_note_call(TcMachine *machine, size_t argument_count);
+/* The state has been replaced, and all of it counts as set. */
+void api_forget_past(TcMachine *machine);
+/* Before a run, and after each of its stops. */
+void api_check_start(TcMachine *machine);
+void api_check_stop(TcMachine *machine);
 
 /* run.c */
 void api_set_goal(TcMachine *machine, Goal goal);

@@ -64,6 +64,7 @@ void tc_destroy(TcMachine *machine)
 {
     if (!machine)
         return;
+    api_stop_checking(machine);
     if (machine->core)
         machine_destroy(machine->core);
     if (machine->memory)
@@ -144,6 +145,7 @@ TcStatus tc_restore(TcMachine *machine, const TcSnapshot *snapshot)
     cpu_copy_state(cpu->guest, cpu_state(cpu), snapshot->state);
     cpu->executed = snapshot->executed;
     api_set_goal(machine, snapshot->goal);
+    api_forget_past(machine);
     hooks_start_afresh(machine);
     return TC_OK;
 }

@@ -97,6 +97,8 @@ TcStatus tc_unmap(TcMachine *machine, uint64_t address, uint64_t size)
     Mapping range;
     TcStatus status = take_pages(machine, address, size, 0, &range);
 
+    if (!status)
+        api_note_memory(machine, address, size);
     return status ? status : finish_change(machine, memory_unmap(machine->memory, range.start, range.end));
 }
 
@@ -198,6 +200,7 @@ TcStatus tc_write(TcMachine *machine, uint64_t address, const void *bytes, size_
 
     if (!memory_poke(machine->memory, address, bytes, size))
         return require_memory(machine, address, size);
+    api_note_memory(machine, address, size);
     if (size && address < goal.end + goal.barred && address + size > goal.end) {
         goal.barred = MAX(address, goal.end) - goal.end;
         api_set_goal(machine, goal);

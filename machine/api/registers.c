@@ -9,7 +9,7 @@ _Static_assert((int)TC_REGISTER_PC == REGISTER_PC && (int)TC_REGISTER_VECTOR == 
 
 enum { LONGEST_NAME = 31 };
 
-static const GuestView *view_numbered(const Guest *guest, int number)
+const GuestView *api_view(const Guest *guest, int number)
 {
     unsigned index = (unsigned)number - guest->register_count;
 
@@ -18,7 +18,7 @@ static const GuestView *view_numbered(const Guest *guest, int number)
 
 static const GuestRegister *register_numbered(const Guest *guest, int number)
 {
-    const GuestView *view = view_numbered(guest, number);
+    const GuestView *view = api_view(guest, number);
 
     return view ? &view->is : (unsigned)number < guest->register_count ? &guest->registers[number] : NULL;
 }
@@ -36,7 +36,7 @@ int tc_register_count(const TcArch *arch)
 TcRegister tc_register(const TcArch *arch, int number)
 {
     const GuestRegister *is = register_numbered(guest_of(arch), number);
-    const GuestView *view = view_numbered(guest_of(arch), number);
+    const GuestView *view = api_view(guest_of(arch), number);
 
     if (!is)
         return (TcRegister){.whole = -1};
@@ -75,7 +75,7 @@ int tc_find_register(const TcArch *arch, const char *name)
         const char *own = register_numbered(guest, number)->name;
 
         if (own[0] == lower[0] && own[1] == lower[1] && strcmp(own, lower) == 0)
-            return is_alias(guest, view_numbered(guest, number)) ? view_numbered(guest, number)->first : number;
+            return is_alias(guest, api_view(guest, number)) ? api_view(guest, number)->first : number;
     }
     return -1;
 }
@@ -85,7 +85,7 @@ int tc_result_register(const TcArch *arch)
     return guest_of(arch)->result ? tc_find_register(arch, guest_of(arch)->result) : -1;
 }
 
-static void copy_bits(uint8_t *to, unsigned to_bit, const uint8_t *from, unsigned from_bit, unsigned count)
+void api_copy_bits(uint8_t *to, unsigned to_bit, const uint8_t *from, unsigned from_bit, unsigned count)
 {
     if ((to_bit | from_bit | count) % 8 == 0) {
         memcpy(to + to_bit / 8, from + from_bit / 8, count / 8);
@@ -109,26 +109,28 @@ static void read_span(const Cpu *cpu, const GuestView *view, uint8_t whole[TC_RE
         cpu->guest->read_register(cpu, view->first + i, whole + place_in_span(cpu->guest, view, i));
 }
 
-static TcStatus no_such_number(TcMachine *machine, int number)
+TcStatus api_require_register(TcMachine *machine, int number)
 {
+    if (register_numbered(machine->cpu->guest, number))
+        return TC_OK;
     return api_fail(machine, TC_ERROR_ARGUMENT, "%s has no register numbered %d", tc_arch_name(machine->arch), number);
 }
 
 TcStatus tc_read_register(TcMachine *machine, int number, void *value)
 {
     const Cpu *cpu = exact_cpu(machine);
-    const GuestView *view = view_numbered(cpu->guest, number);
+    const GuestView *view = api_view(cpu->guest, number);
     uint8_t whole[TC_REGISTER_SIZE];
 
-    if (!register_numbered(cpu->guest, number))
-        return no_such_number(machine, number);
+    if (api_require_register(machine, number))
+        return TC_ERROR_ARGUMENT;
     if (!view || !view->span) {
         cpu->guest->read_register(cpu, view ? view->first : (unsigned)number, value);
         return TC_OK;
     }
     read_span(cpu, view, whole);
     memset(value, 0, size_of(&view->is));
-    copy_bits(value, 0, whole, view->shift, view->is.bits);
+    api_copy_bits(value, 0, whole, view->shift, view->is.bits);
     return TC_OK;
 }
 
@@ -137,7 +139,7 @@ static void write_view(Cpu *cpu, const GuestView *view, const void *value)
     uint8_t whole[TC_REGISTER_SIZE];
 
     read_span(cpu, view, whole);
-    copy_bits(whole, view->shift, value, 0, view->is.bits);
+    api_copy_bits(whole, view->shift, value, 0, view->is.bits);
     for (unsigned i = 0; i < view->span; i++)
         cpu->guest->write_register(cpu, view->first + i, whole + place_in_span(cpu->guest, view, i));
 }
@@ -145,13 +147,15 @@ static void write_view(Cpu *cpu, const GuestView *view, const void *value)
 TcStatus tc_write_register(TcMachine *machine, int number, const void *value)
 {
     Cpu *cpu = exact_cpu(machine);
-    const GuestView *view = view_numbered(cpu->guest, number);
+    const GuestView *view = api_view(cpu->guest, number);
     const uint64_t pc = cpu->at.pc;
 
-    if (!register_numbered(cpu->guest, number))
-        return no_such_number(machine, number);
+    if (api_require_register(machine, number))
+        return TC_ERROR_ARGUMENT;
     if (machine->is_in_device)
         return api_require_idle(machine, "write a register in the middle of an access");
+    if (machine->checking)
+        api_note_register(machine, number);
     if (view && view->span)
         write_view(cpu, view, value);
     else

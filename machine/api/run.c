@@ -80,6 +80,7 @@ TcStatus tc_load_snippet(TcMachine *machine, const void *code, size_t size)
     for (uint64_t at = end; at < machine->goal.end; at += sizeof zeros)
         memory_poke(machine->memory, at, zeros, MIN(sizeof zeros, machine->goal.end - at));
     memory_unlock(machine->memory);
+    api_note_memory(machine, TC_SNIPPET_ADDRESS, MAX(end, machine->goal.end) - TC_SNIPPET_ADDRESS);
     api_set_goal(machine, (Goal){end, pages_end - end, false});
     enter(machine, (GuestEntry){.pc = TC_SNIPPET_ADDRESS});
     return TC_OK;
@@ -99,6 +100,7 @@ TcStatus tc_call(TcMachine *machine, uint64_t function, const uint64_t *argument
         return status;
     machine->goal.returns = true;
     enter(machine, (GuestEntry){function, TC_RETURN_ADDRESS, .arguments = arguments, .argument_count = count});
+    api_note_call(machine, count);
     return TC_OK;
 }
 
@@ -134,16 +136,22 @@ static TcStop run(TcMachine *machine, const uint64_t *address, uint64_t limit)
     if (api_require_idle(machine, "start a run"))
         return (TcStop){TC_STOP_ERROR, .pc = exact_cpu(machine)->at.pc};
     set_stops(machine, address);
+    if (machine->checking)
+        api_check_start(machine);
     machine->is_running = true;
     for (bool goes_on = true; goes_on;) {
         machine->is_inside = true;
 
-        Stop stop = machine_run(cpu, limit - resumed - (cpu->executed - start));
+        const uint64_t rest = limit - resumed - (cpu->executed - start);
+        const bool steps = machine->checking && machine->on_finding && rest > 1; /* so that the hook comes at once */
+        Stop stop = machine_run(cpu, steps ? 1 : rest);
         const uint64_t count = cpu->executed;
         machine->is_inside = false;
         machine->stop = describe(machine, stop, start);
-        goes_on = stop == STOP_TRAP && hooks_handle_trap(machine, &machine->stop);
-        resumed += cpu->executed == count;
+        if (machine->checking)
+            api_check_stop(machine);
+        goes_on = stop == STOP_TRAP ? hooks_handle_trap(machine, &machine->stop) : stop == STOP_BUDGET && steps;
+        resumed += stop == STOP_TRAP && cpu->executed == count;
     }
     if (machine_cancel_interrupt(cpu) && machine->stop.reason == TC_STOP_LIMIT)
         machine->stop.reason = TC_STOP_REQUEST;

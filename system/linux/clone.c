@@ -9,6 +9,7 @@
 #include <unistd.h>
 #include <utlist.h>
 
+#include "cpu/check/check.h"
 #include "system/linux/signals.h"
 #include "system/linux/syscall.h"
 #include "system/linux/thread.h"
@@ -165,9 +166,11 @@ static int64_t clone_process(Thread *thread, const CloneRequest *request)
     pthread_mutex_lock(&process->lock);
     machine_before_fork(process->machine);
     memory_lock(process->memory);
+    checks_before_fork(process->checks);
 
     int64_t child = host_result(fork());
 
+    checks_after_fork(process->checks);
     memory_unlock(process->memory);
     machine_after_fork(process->machine, child ? NULL : thread->cpu);
     if (!child)

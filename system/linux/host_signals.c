@@ -136,6 +136,11 @@ void host_signals_start(Process *process)
     memory_expect_faults(process->memory);
 }
 
+Thread *host_signals_thread(void)
+{
+    return current;
+}
+
 void host_signals_attach(Thread *thread)
 {
     current = thread;

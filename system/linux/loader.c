@@ -8,6 +8,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "cpu/check/check.h"
 #include "system/linux/executable.h"
 #include "system/linux/memory_calls.h"
 #include "system/linux/paths.h"
@@ -268,6 +269,10 @@ bool executable_load(Executable *executable, Thread *thread, char *const *argv)
     if (!fault && executable->loader) {
         fault = map_image(process, executable->loader, 0, &loader);
         culprit = fault ? "its loader: " : "";
+    }
+    if (process->checks) {
+        process->checks->loader_start = loader.bias;
+        process->checks->loader_end = loader.end;
     }
     if (!fault)
         fault = start_program(thread, executable->image, argv, &program, executable->loader ? &loader : NULL);

@@ -8,6 +8,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include "cpu/check/check.h"
 #include "system/linux/executable.h"
 #include "system/linux/paths.h"
 #include "system/linux/signals.h"
@@ -35,6 +36,15 @@ static const CpuModel *find_model(Executable *executable, const char *name, bool
     return NULL;
 }
 
+/* A child of vfork shares the machine, but has a Process of its own. */
+static void on_finding(void *context, const Cpu *cpu, const Finding *finding)
+{
+    const Thread *thread = host_signals_thread();
+
+    (void)context, (void)cpu;
+    thread->process->options.on_finding(thread, finding);
+}
+
 static bool create_machine(Process *process, Executable *executable)
 {
     const ProcessOptions *options = &process->options;
@@ -49,11 +59,18 @@ static bool create_machine(Process *process, Executable *executable)
                  "cannot reserve the guest's address space: %m; is 'ulimit -v' set?");
         return false;
     }
+    if (options->on_finding) {
+        process->checks = checks_create(arch->guest, on_finding, NULL);
+        if (!process->checks)
+            return false;
+        checks_watch_program(process->checks, process->memory);
+    }
     process->machine = machine_create(&(MachineOptions){
         .guest = arch->guest,
         .model = model,
         .memory = process->memory,
         .engine = options->engine,
+        .checks = process->checks,
         .on_code = options->on_code,
         .context = options->context,
     });
@@ -93,6 +110,7 @@ static void destroy(Process *process)
         machine_destroy(process->machine);
     if (process->memory)
         memory_destroy(process->memory);
+    checks_destroy(process->checks);
     free(process->program);
     free(process);
 }

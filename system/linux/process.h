@@ -68,6 +68,8 @@ typedef struct {
     /* These may be NULL. `step` is called over and over in place of thread_step, and `strace` takes one line. */
     void (*step)(Thread *thread);
     void (*strace)(const Thread *thread, const char *line);
+    /* If set, the program is checked. The thread is in the middle of a run, so its registers mean nothing. */
+    void (*on_finding)(const Thread *thread, const Finding *finding);
     MachineCodeHook *on_code;
     void *context;
 } ProcessOptions;
@@ -107,6 +109,7 @@ struct Process {
     const LinuxArch *arch;
     Memory *memory;
     Machine *machine;
+    struct Checks *checks; /* NULL unless the program is checked */
     Program *program;
     ProcessOptions options;
     Outside outside;

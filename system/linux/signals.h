@@ -23,6 +23,8 @@ enum { HAS_RESTORER = 0x4000000 }; /* SA_RESTORER, which the C library hides */
 void host_signals_start(Process *process);
 /* Names the guest thread that the calling host thread runs, or NULL. */
 void host_signals_attach(Thread *thread);
+/* The thread that was last attached to the calling one. */
+Thread *host_signals_thread(void);
 /* Makes the host's action follow the guest's. */
 void host_signals_follow(const Process *process, int signal);
 /* Changes the calling thread's mask, even for the signals that the host's C library keeps, and returns the old one. */
