@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Most ALU instructions also decode as CF instructions, but with stray bits or wild addresses. A sound program has
- * neither, and its end is followed by its clauses or by nothing. */
+/* Most ALU instructions also decode as CF instructions, but with stray bits, wild addresses or a NOP's unused fields
+ * set. A sound program has none of these, and its end is followed by its clauses or by nothing. */
 static bool is_sound_program(const uint8_t *bytes, size_t size, R600Generation generation)
 {
     size_t slots = size / R600_SLOT_SIZE;
@@ -19,8 +19,9 @@ static bool is_sound_program(const uint8_t *bytes, size_t size, R600Generation g
         has_clause |= length > 0;
         is_sound &= cf.op != R600_CF_INVALID && !cf.stray[0] && cf.address + length <= slots;
         is_sound &= length == 0 || cf.address > i;
+        is_sound &= cf.op != R600_CF_NOP || !(cf.address || cf.cf_const || cf.pop_count || cf.count);
         if (r600_cf_ends_program(&cf))
-            return is_sound && (has_clause || i + 1 == slots);
+            return is_sound && (has_clause || (i + 1 == slots && cf.barrier));
     }
     return false;
 }

@@ -56,13 +56,16 @@ def size_of(part: Part) -> int:
 class Listing:
     def __init__(self, text: str):
         self.lines: dict[int, str] = {}
+        self.slots: dict[int, bytes] = {}
         self.labels: dict[str, int] = {}
         names = []
         for line in text.splitlines():
             if "\t" in line:
-                address, _, statement, *_ = line.split("\t")
-                self.lines[int(address[:-1], 16)] = statement.strip()
-                self.labels.update(dict.fromkeys(names, int(address[:-1], 16)))
+                address, data, statement, *_ = line.split("\t")
+                at = int(address[:-1], 16)
+                self.lines[at] = statement.strip()
+                self.slots.update({at + 8 * i: bytes.fromhex(slot) for i, slot in enumerate(data.split())})
+                self.labels.update(dict.fromkeys(names, at))
                 names.clear()
             elif line.endswith(":"):
                 names.append(line[:-1])
@@ -78,14 +81,15 @@ class Listing:
         return line
 
 
-def compare_groups(part: Part, ours: dict[int, str], start: int) -> Iterator[tuple[str, str, bool]]:
+def compare_groups(part: Part, listing: Listing, start: int) -> Iterator[tuple[str, str, bool]]:
+    ours = listing.lines
     is_literal = [bool(re.match(r"[-\d@]", text)) for text, _ in part.lines]
     for i, (text, _) in enumerate(part.lines):
         if is_literal[i]:
             continue
         first = next((j for j in range(i, min(i + 6, len(part.lines))) if is_literal[j]), len(part.lines))
         theirs = [value for j in (first, first + 1) if j < len(part.lines) and is_literal[j]
-                  for value in r600_text.llvm_literals(part.lines[j][0])]
+                  for value in r600_text.llvm_literals(part.lines[j][0], listing.slots[start + 8 * j])]
         listed = ours.get(start + 8 * first, "").partition("LITERALS ")[2]
         line, following = ours[start + 8 * i], ours.get(start + 8 * i + 8, "")
         is_last = not following.startswith("||") or "LITERALS" in following
@@ -120,12 +124,12 @@ def compare(tercet: Path, stem: Path, chip: str) -> tuple[Counter[str], list[str
             sizes = clause_sizes(listing, start, start + ends[part.function]) if part.kind == "CF" else {}
             results = compare_others(part, listing, start, sizes)
         elif size_of(part) <= 128 * 8:
-            results = compare_groups(part, listing.lines, start + part.offset)
+            results = compare_groups(part, listing, start + part.offset)
         else:
             counts["clauses whose count wraps"] += 1
             hexes = b"".join(data for _, data in part.lines).hex()
             bare = Listing(call([tercet, "disasm", "--arch", ARCHITECTURES[chip], "--hex", hexes]))
-            results = compare_groups(part, bare.lines, 0)
+            results = compare_groups(part, bare, 0)
         for theirs, ours, is_same in results:
             counts["instructions"] += 1
             if not is_same:

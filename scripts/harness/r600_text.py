@@ -11,9 +11,10 @@ INLINE = ("0.0", "1.0", "0.5", "1", "-1")
 LLVM_ALU = re.compile(r"(MUL NON-IEEE|\w+?)(_SAT)?(?![\w-]) *(\*)? *(ExecMask,)?(?:Pred,)?(.*?)(?: *BS:(\w+)\S*)?")
 
 
-def llvm_literals(line: str) -> list[int]:
-    """A symbol's place holds 0 until the object is loaded."""
-    return [0 if word.startswith("@") else int(word.split("(")[0]) % 2**32 for word in line.split(", ")]
+def llvm_literals(line: str, stored: bytes) -> list[int]:
+    """Where the text names a symbol, only the object has the number."""
+    return [value if word.startswith("@") else int(word.split("(")[0]) % 2**32
+            for word, value in zip(line.split(", "), struct.unpack("<2I", stored))]
 
 
 def llvm_alu(line: str, literals: Sequence[int]) -> list[str]:
