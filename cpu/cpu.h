@@ -32,6 +32,10 @@ static inline unsigned location_hash(uint64_t pc, uint64_t mode)
     return (unsigned)(pc / 4 + mode * LOCATION_MODE_STRIDE) % LOCATION_HASHES;
 }
 
+typedef struct {
+    uint64_t start, end;
+} CodeRange;
+
 typedef enum {
     TRAP_FETCH = 1,  /* value: the address, which is not executable */
     TRAP_ACCESS,     /* value: the address, which is not mapped or forbids the access */
@@ -42,6 +46,7 @@ typedef enum {
     TRAP_ALONE,      /* the interpreter must run the instruction as a single step; nor does this */
     TRAP_STOP,       /* the instruction is at one of Instrument.stops; nor does this */
     TRAP_LEFT,       /* see machine_leave; nor does this */
+    TRAP_END,        /* the guest has no more work: its program has an end of its own */
     TRAP_GUEST,      /* a guest numbers its own traps from here */
 } TrapKind;
 
@@ -150,6 +155,7 @@ struct Cpu {
     struct Runner *runner;   /* the run loop's own record of this processor */
     Findings *findings;      /* if set, the code is being checked, and cpu_report adds to these */
     struct Checker *checker; /* set with it, if the guest has rules */
+    const void *device;      /* what surrounds the processor, for its guest's C functions */
     atomic_bool interrupt;   /* asks running code to return to the run loop */
     Trap trap;
     uint64_t executed;

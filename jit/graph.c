@@ -58,7 +58,7 @@ static const SourceBlock *source_at(Graph *graph, Ir *scratch, Location at)
         return NULL;
 
     SourceBlock *block = &graph->blocks[graph->block_count++];
-    *block = (SourceBlock){{at, lifted.start, lifted.end},
+    *block = (SourceBlock){{at, lifted.own, lifted.context},
                            memcpy(&graph->ops[graph->op_count], scratch->ops, scratch->count * sizeof(IrOp)),
                            scratch->count,
                            lifted.instructions,

@@ -34,7 +34,7 @@ typedef struct {
 /* A block, and the bytes that it was lifted from. */
 typedef struct {
     Location at;
-    uint64_t start, end;
+    CodeRange own, context;
 } JitExtent;
 
 struct JitRegion {

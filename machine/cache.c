@@ -120,8 +120,12 @@ static CodePage *page_numbered(const Machine *machine, uint64_t number)
     return page;
 }
 
-static void depend(Machine *machine, Dependent dependent)
+static void depend(Machine *machine, CodeRange range, Dependent dependent)
 {
+    if (!range.end)
+        return;
+    dependent.start = range.start;
+    dependent.end = range.end;
     for (uint64_t number = dependent.start / CODE_PAGE_SIZE; number <= (dependent.end - 1) / CODE_PAGE_SIZE; number++) {
         CodePage *page = machine->last_page && machine->last_page->number == number ? machine->last_page
                                                                                     : page_numbered(machine, number);
@@ -208,7 +212,8 @@ static void translate(Machine *machine, const Cpu *cpu, Node *node)
     node->block.instructions = lifted.instructions;
     node->block.steps = arena_take(&machine->arena, size);
     set_fuse(machine, node);
-    depend(machine, (Dependent){lifted.start, lifted.end, .node = node, .steps = steps});
+    depend(machine, lifted.own, (Dependent){.node = node, .steps = steps});
+    depend(machine, lifted.context, (Dependent){.node = node, .steps = steps});
     machine->stats.blocks++;
 }
 
@@ -273,8 +278,10 @@ static void install(Machine *machine, JitRegion *region)
         jit_publish(machine->jit, node->entry);
     }
     cool(machine, region);
-    for (unsigned i = 0; i < region->extent_count; i++)
-        depend(machine, (Dependent){region->extents[i].start, region->extents[i].end, .region = region});
+    for (unsigned i = 0; i < region->extent_count; i++) {
+        depend(machine, region->extents[i].own, (Dependent){.region = region});
+        depend(machine, region->extents[i].context, (Dependent){.region = region});
+    }
     machine->stats.regions++;
     machine->stats.code_bytes += region->size;
     if (machine->options.on_code)

@@ -12,7 +12,7 @@ enum {
     JOURNAL_CAPACITY = (STRETCH + JIT_MARGIN) * 256,
     /* The kernel or another process may write to memory between the two runs, so a difference must repeat. */
     ATTEMPTS = 3,
-    MAX_REGISTER_SIZE = 64,
+    MAX_REGISTER_SIZE = 256,
 };
 
 typedef struct Lockstep {

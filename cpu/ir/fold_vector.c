@@ -1,6 +1,7 @@
 /* The builder's algebra for vectors. */
 #include "cpu/ir/fold.h"
 #include "cpu/ir/vector.h"
+#include "cpu/ir/wide.h"
 
 IrRef fold_low_half(Ir *ir, IrOp *op)
 {
@@ -34,7 +35,51 @@ static IrRef fold_equal_vectors(Ir *ir, const IrOp *op)
     }
 }
 
+/* Whether the value is a constant of 256 bits, with the same word in each lane. */
+static bool is_splat(const Ir *ir, IrRef value, uint32_t *word)
+{
+    const IrOp *op = &ir->ops[value];
+
+    *word = (uint32_t)op->imm;
+    return op->code == IR_VCONST && op->type == IR_V256 && op->imm >> 32 == *word && op->args[0] == op->args[1] &&
+           op->args[0] == op->args[2] && ir->ops[op->args[0]].imm == op->imm;
+}
+
+IrRef ir_vector_complement(const Ir *ir, IrRef vector)
+{
+    const IrOp *op = &ir->ops[vector];
+    uint32_t word;
+    bool inverts = op->code == IR_VECTOR && vector_op(op->aux) == VECTOR_XOR && op->type == IR_V256 &&
+                   is_splat(ir, op->args[1], &word) && word == UINT32_MAX;
+
+    return inverts ? op->args[0] : IR_NONE;
+}
+
+static IrRef fold_constants(Ir *ir, const IrOp *op)
+{
+    IrWide a = ir_vector_constant(ir->ops, &ir->ops[op->args[0]]), result = {0};
+    IrWide b = ir_vector_constant(ir->ops, &ir->ops[op->args[1]]);
+
+    vector_evaluate(NULL, op->type, op->aux, op->imm, &result, &a, &b, NULL);
+    return ir_vector_const(ir, op->type, result);
+}
+
 IrRef fold_vector(Ir *ir, IrOp *op)
 {
-    return op->args[0] == op->args[1] ? fold_equal_vectors(ir, op) : IR_NONE;
+    IrRef *args = op->args;
+    VectorOp which = vector_op(op->aux);
+    uint32_t count;
+
+    if (args[0] == args[1])
+        return fold_equal_vectors(ir, op);
+    if (op->type != IR_V256)
+        return IR_NONE;
+    if (ir->ops[args[0]].code == IR_VCONST && ir->ops[args[1]].code == IR_VCONST && !args[2])
+        return fold_constants(ir, op);
+    if (which >= VECTOR_SHL && which <= VECTOR_SAR && vector_lane(op->aux) == LANE_32 && is_splat(ir, args[1], &count))
+        return ir_vector_imm(ir, which - VECTOR_SHL + VECTOR_SHL_IMM, LANE_32, op->type, args[0], IR_NONE,
+                             count < 32 ? count : 32);
+    if (which == VECTOR_BLEND && ir_vector_complement(ir, args[2]))
+        return ir_vector_emit(ir, IR_VECTOR, op->type, op->aux, 0, args[1], args[0], ir_vector_complement(ir, args[2]));
+    return IR_NONE;
 }

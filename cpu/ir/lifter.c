@@ -155,5 +155,5 @@ LiftedBlock lift_block(Ir *ir, const Cpu *cpu, Location at, bool single)
         instrument_block(&lifter);
     assert(!ir->full);
     ir_remove_unused(ir);
-    return (LiftedBlock){lifter.instructions, lifter.start, lifter.end};
+    return (LiftedBlock){lifter.instructions, {lifter.start, lifter.end}, lifter.context};
 }

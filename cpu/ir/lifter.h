@@ -20,6 +20,7 @@ struct Lifter {
     bool may_fuse; /* nothing looks at the state between instructions, so the guest may lift several as one */
     unsigned instructions;
     uint64_t start, end; /* of the code that the block depends on */
+    CodeRange context;   /* other code that says what this means, if any */
     bool saw_volatile;   /* code that may change unseen, which each instruction must then compare as it runs */
 
     /* For each instruction: its first operation, after those that compare its bytes, and its size. */
@@ -36,7 +37,7 @@ struct Lifter {
 
 typedef struct {
     unsigned instructions;
-    uint64_t start, end; /* the bytes that were read */
+    CodeRange own, context; /* the bytes that were read */
 } LiftedBlock;
 
 /* Replaces the contents of `ir` with the block at `at` or, with `single`, with its first instruction. */

@@ -65,6 +65,9 @@ static inline IrRef ir_vector(Ir *ir, VectorOp op, Lane lane, IrType type, IrRef
     return ir_vector_imm(ir, op, lane, type, a, b, 0);
 }
 
+/* The vector whose bits are the opposite of this one's, if it was made from that, or else IR_NONE. */
+IrRef ir_vector_complement(const Ir *ir, IrRef vector);
+
 /* One operation, as vector_evaluate hands it to a family. */
 typedef struct {
     VectorOp op;

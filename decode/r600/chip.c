@@ -2,24 +2,11 @@
 
 #include <strings.h>
 
-const R600Chip r600_chips[R600_CHIP_COUNT] = {
-    {"r600", R600_GEN_R600, 1, 64, .lds_size = 0, .has_late_relative_write = true},
-    {"r630", R600_GEN_R600, 2, 32, .lds_size = 0, .has_late_relative_write = true},
-    {"rs880", R600_GEN_R600, 3, 16, .lds_size = 0},
-    {"rv670", R600_GEN_R600, 4, 64, .lds_size = 0},
-    {"rv710", R600_GEN_R700, 5, 32, .lds_size = 0},
-    {"rv730", R600_GEN_R700, 6, 32, .lds_size = 0},
-    {"rv770", R600_GEN_R700, 7, 64, .lds_size = 0, .has_late_relative_write = true},
-    {"cedar", R600_GEN_EVERGREEN, 8, 32, .lds_size = 32768, .has_push_fault = true},
-    {"cypress", R600_GEN_EVERGREEN, 9, 64, .lds_size = 32768, .has_fma = true},
-    {"juniper", R600_GEN_EVERGREEN, 10, 64, .lds_size = 32768},
-    {"redwood", R600_GEN_EVERGREEN, 11, 64, .lds_size = 32768, .has_push_fault = true},
-    {"sumo", R600_GEN_EVERGREEN, 12, 64, .lds_size = 32768, .has_push_fault = true},
-    {"barts", R600_GEN_EVERGREEN, 13, 64, .lds_size = 32768, .has_push_fault = true},
-    {"caicos", R600_GEN_EVERGREEN, 14, 64, .lds_size = 32768, .has_push_fault = true},
-    {"cayman", R600_GEN_CAYMAN, 15, 64, .lds_size = 32640, .has_fma = true},
-    {"turks", R600_GEN_EVERGREEN, 16, 64, .lds_size = 32768, .has_push_fault = true},
-};
+#include "decode/r600/chips.def"
+
+#define CHIP(name, generation, ...) {#name, R600_GEN_##generation, __VA_ARGS__},
+const R600Chip r600_chips[R600_CHIP_COUNT] = {R600_CHIPS(CHIP) R700_CHIPS(CHIP) EVERGREEN_CHIPS(CHIP)
+                                                  CAYMAN_CHIPS(CHIP)};
 
 static const struct {
     const char *name, *chip;

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cpu/r600/r600.h"
 #include "cpu/sparc/sparc.h"
 #include "cpu/x86/x86.h"
 #include "decode/asm/asm.h"
@@ -9,7 +10,15 @@
 
 /* In the order of arch_table. */
 static const Guest *const guests[ARCH_COUNT] = {
-    &sparc_guest, &sparc32plus_guest, &sparc64_guest, &i386_guest, &x86_64_guest,
+    &sparc_guest,
+    &sparc32plus_guest,
+    &sparc64_guest,
+    &i386_guest,
+    &x86_64_guest,
+    &r600_guests[R600_GEN_R600],
+    &r600_guests[R600_GEN_R700],
+    &r600_guests[R600_GEN_EVERGREEN],
+    &r600_guests[R600_GEN_CAYMAN],
 };
 
 const Guest *guest_of(const TcArch *arch)

@@ -119,6 +119,10 @@ static TcStop describe(const TcMachine *machine, Stop stop, uint64_t start)
                                                                                 : TC_STOP_ADDRESS;
         break;
     case STOP_TRAP:
+        if (cpu->trap.kind == TRAP_END) {
+            result.reason = machine->goal.returns ? TC_STOP_RETURN : TC_STOP_END;
+            break;
+        }
         result.reason = TC_STOP_TRAP;
         result.trap = cpu_trap_name(cpu->guest, cpu->trap.kind);
         result.value = cpu->trap.value;

@@ -15,6 +15,8 @@ enum {
     GPU_MEMORY_SIZE_MIB = 3072,
 };
 
+#define GPU_MAX_ITEMS (1ULL << 40) /* in one launch */
+
 /* Returns NULL when memory runs out. */
 Gpu *gpu_create(const R600Chip *chip, Engine engine);
 void gpu_destroy(Gpu *gpu);
@@ -42,14 +44,15 @@ typedef struct {
     GpuBuffer buffer; /* all zero for a null pointer */
 } GpuArgument;
 
-/* Hears of an instruction that is about to run. */
-typedef void GpuTraceHook(void *context, const char *line);
+/* Gets a line of text, with no newline. */
+typedef void GpuLineHook(void *context, const char *line);
 
 /* With a limit or a trace, work-groups run one at a time, in order. */
 typedef struct {
-    uint64_t limit; /* in instructions, over all wavefronts; 0 for none */
-    bool counts;    /* fills in GpuReport.counts */
-    GpuTraceHook *trace;
+    uint64_t limit;       /* in instructions, over all wavefronts; 0 for none */
+    bool counts;          /* fills in GpuReport.counts */
+    GpuLineHook *trace;   /* hears of each instruction */
+    GpuLineHook *finding; /* turns checking on; any thread may call it, once for each place in a loaded program */
     void *context;
 } GpuWatch;
 

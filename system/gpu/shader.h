@@ -39,7 +39,8 @@ typedef struct {
 
 GpuOutcome gpu_shade_pixels(GpuProgram *program, const GpuPicture *picture, GpuReport *report);
 
-enum { GPU_POSITIONS = 4, GPU_PARAMETERS = 32, GPU_VERTEX_OUTPUTS = GPU_POSITIONS + GPU_PARAMETERS };
+enum { GPU_POSITIONS = 4, GPU_PARAMETERS = 32, GPU_STREAMS = 4, GPU_STREAM_VECTORS = 16 };
+enum { GPU_VERTEX_OUTPUTS = GPU_POSITIONS + GPU_PARAMETERS + GPU_STREAMS * GPU_STREAM_VECTORS };
 
 /* T0.x is the vertex's index, and its attributes arrive in T1, T2 and so on, as a fetch shader would leave them. */
 typedef struct {
@@ -47,7 +48,8 @@ typedef struct {
     uint32_t count;
     const GpuVector *attributes[GPU_MAX_INPUTS]; /* `count` each */
     size_t attribute_count;
-    /* The positions and then the parameters. Each that the shader exports is set to `count` values, to be freed. */
+    /* The positions, the parameters, and then what goes to each stream buffer.
+     * Each that the shader exports is set to `count` values, to be freed. */
     GpuVector *outputs[GPU_VERTEX_OUTPUTS];
 } GpuVertices;
 

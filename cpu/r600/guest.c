@@ -1,0 +1,211 @@
+/* The four generations, as the rest of Tercet sees them. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cpu/r600/lift.h"
+#include "cpu/r600/registers.h"
+#include "decode/r600/chips.def"
+#include "decode/r600/print.h"
+
+uint64_t r600_program_start(const Cpu *cpu, uint64_t address)
+{
+    Mapping mapping;
+
+    for (uint64_t below = address; memory_find(cpu->memory, below, &mapping); below = address - 1) {
+        if (mapping.start > below || !(mapping.access & MEMORY_EXECUTE))
+            break;
+        address = mapping.start;
+    }
+    return address;
+}
+
+/* One whole wavefront, which keeps the registers that it had. */
+static void enter(Cpu *cpu, const GuestEntry *entry)
+{
+    r600_start_alone((R600Cpu *)cpu, entry->pc, r600_chip(cpu)->wavefront_size);
+}
+
+static void reset(Cpu *cpu)
+{
+    enum { UP_FROM_ZERO_4095_TIMES = 0x01000fff };
+    R600Cpu *r600 = (R600Cpu *)cpu;
+
+    cpu->float_env.flush = FLOAT_FLUSH_RESULTS | FLOAT_FLUSH_OPERANDS;
+    r600->lds_size = r600_chip(cpu)->lds_size;
+    r600->scratch = R600_DEFAULT_SCRATCH;
+    for (int i = 0; i < R600_LOOP_CONSTANTS; i++)
+        r600->loop_constants[i] = UP_FROM_ZERO_4095_TIMES;
+    enter(cpu, &(GuestEntry){0});
+}
+
+/* Leaves out the register files and outputs that are not in use, which are most of the state. */
+static void copy_state(void *to, const void *from)
+{
+    R600Cpu *target = (R600Cpu *)((char *)to - offsetof(Cpu, at));
+    const R600Cpu *source = (const R600Cpu *)((const char *)from - offsetof(Cpu, at));
+    size_t files = source->dispatch.resident > R600_LANES ? R600_FILES : 1;
+
+    for (unsigned row = 0; row < 4 * R600_OUTPUTS; row++)
+        if (source->exported[row] || target->exported[row])
+            memcpy(&target->outputs[row], &source->outputs[row], sizeof(R600Lanes));
+    memcpy(to, from, offsetof(R600Cpu, files) - offsetof(Cpu, at) + files * sizeof *source->files);
+}
+
+static bool read_code(const Cpu *cpu, uint64_t address, uint8_t *bytes, size_t size)
+{
+    return memory_peek(cpu->memory, address, bytes, size);
+}
+
+/* Finds the CF instruction whose clause holds an address. The CF program ends where its first clause starts. */
+static bool find_clause(const Cpu *cpu, uint64_t address, R600Cf *cf, uint64_t *end)
+{
+    uint64_t program = r600_program_start(cpu, address), at = program, limit = address + 1;
+    uint8_t bytes[R600_SLOT_SIZE];
+
+    if (address == cpu->at.pc && !(cpu->at.mode & R600_MODE_CLAUSE))
+        return false;
+    if (address == cpu->at.pc)
+        at += ((cpu->at.mode & R600_MODE_CLAUSE) - 1) * R600_SLOT_SIZE;
+    for (; (at < limit || address == cpu->at.pc) && read_code(cpu, at, bytes, sizeof bytes); at += R600_SLOT_SIZE) {
+        *cf = r600_decode_cf(bytes, r600_chip(cpu)->generation);
+
+        uint64_t start = program + (uint64_t)cf->address * R600_SLOT_SIZE;
+        *end = start + r600_clause_size(cf);
+        if (address >= start && address < *end)
+            return true;
+        if (address == cpu->at.pc)
+            break;
+        limit = *end > start && start < limit ? start : limit;
+    }
+    return false;
+}
+
+static size_t disassemble(const Cpu *cpu, uint64_t pc, char text[GUEST_TEXT_SIZE])
+{
+    R600Generation generation = r600_chip(cpu)->generation;
+    uint8_t bytes[(R600_SLOTS + 2) * R600_SLOT_SIZE];
+    char line[R600_TEXT_SIZE];
+    uint64_t end;
+    R600Cf cf;
+    R600Form form = find_clause(cpu, pc, &cf, &end) ? r600_cf_form(&cf) : R600_FORM_NONE;
+    size_t size = form == R600_FORM_CLAUSE ? R600_FETCH_SIZE : R600_SLOT_SIZE;
+
+    if (form == R600_FORM_ALU)
+        size = end - pc < sizeof bytes ? end - pc : sizeof bytes;
+    if (!read_code(cpu, pc, bytes, size))
+        return 0;
+    if (form == R600_FORM_ALU) {
+        R600Group group;
+
+        r600_decode_group(bytes, size, generation, &group);
+        r600_print_group(&group, generation, line);
+        size = group.size;
+    } else if (form == R600_FORM_CLAUSE) {
+        R600Fetch fetch = r600_decode_fetch(bytes, generation);
+
+        r600_print_fetch(&fetch, generation, line);
+    } else {
+        cf = r600_decode_cf(bytes, generation);
+        r600_print_cf(&cf, generation, line);
+    }
+    snprintf(text, GUEST_TEXT_SIZE, "%.*s", GUEST_TEXT_SIZE - 1, line);
+    return size;
+}
+
+/* A group's place is never inside a slot that has been skipped, so this leaves the clause if it must. */
+static void skip(Cpu *cpu)
+{
+    unsigned clause = cpu->at.mode & R600_MODE_CLAUSE;
+    char text[GUEST_TEXT_SIZE];
+    uint64_t pc = cpu->at.pc, end = 0;
+    size_t size = disassemble(cpu, pc, text);
+    R600Cf cf;
+
+    if (clause && size && find_clause(cpu, pc, &cf, &end) && pc + size < end)
+        cpu->at.pc += size;
+    else
+        cpu->at =
+            (Location){.pc = clause ? r600_program_start(cpu, pc) + clause * R600_SLOT_SIZE : pc + R600_SLOT_SIZE};
+}
+
+bool r600_trap_has_lane(const Cpu *cpu)
+{
+    return cpu->trap.kind >= R600_TRAP_GLOBAL;
+}
+
+static const char *why_illegal(uint64_t why)
+{
+    switch (why) {
+    case R600_ILLEGAL_OPCODE: return "the chip has no such operation";
+    case R600_ILLEGAL_MISSING: return "the chip or Tercet lacks this operation, or this form of it";
+    case R600_ILLEGAL_OPERAND: return "a source, an index mode or the predicate's select is not valid";
+    case R600_ILLEGAL_LONE_SLOT: return "the operation must fill the other slots that it works with";
+    case R600_ILLEGAL_QUEUE: return "more than 32 results would wait in an LDS queue";
+    case R600_ILLEGAL_PLACE: return "it is not where a clause has one, or its clause starts after 32,767 others";
+    default: return r600_group_error_text(why - R600_ILLEGAL_GROUP);
+    }
+}
+
+static void describe_trap(const Cpu *cpu, char text[GUEST_TEXT_SIZE])
+{
+    R600Fault fault = {cpu->trap.value};
+    const char *access = fault.is_store ? "store" : "load", *place = "a buffer";
+
+    switch (cpu->trap.kind) {
+    case R600_TRAP_ILLEGAL:
+        snprintf(text, GUEST_TEXT_SIZE, "illegal instruction: %s", why_illegal(fault.value));
+        return;
+    case R600_TRAP_OVERFLOW:
+        snprintf(text, GUEST_TEXT_SIZE, "the stack is full: it holds %d masks, %d loops and %d calls", R600_STACK_DEPTH,
+                 R600_LOOP_DEPTH, R600_CALL_DEPTH);
+        return;
+    case R600_TRAP_UNDERFLOW:
+        snprintf(text, GUEST_TEXT_SIZE, "the stack lacks the mask, loop or call that this needs");
+        return;
+    case R600_TRAP_UNBOUND:
+        snprintf(text, GUEST_TEXT_SIZE, "no buffer or texture is bound as number %" PRIu64, fault.value);
+        return;
+    case R600_TRAP_REGISTER:
+        snprintf(text, GUEST_TEXT_SIZE, "use of T%d, but the registers are T0 to T%d", (int32_t)fault.address,
+                 R600_GPRS - 1);
+        return;
+    case R600_TRAP_BUFFER: place = "the program's constants or arguments"; break;
+    case R600_TRAP_LDS: place = "LDS"; break;
+    case R600_TRAP_SCRATCH: place = "scratch memory"; break;
+    default: break;
+    }
+
+    int length = snprintf(text, GUEST_TEXT_SIZE, "%s of %u byte%s at 0x%" PRIx64 ", outside %s", access,
+                          (unsigned)fault.size, fault.size == 1 ? "" : "s", (uint64_t)fault.address, place);
+    if (cpu->trap.kind == R600_TRAP_LDS)
+        snprintf(text + length, GUEST_TEXT_SIZE - length, ", which has %u bytes", ((const R600Cpu *)cpu)->lds_size);
+}
+
+static size_t backtrace(const Cpu *cpu, uint64_t *pcs, size_t capacity)
+{
+    const R600Wavefront *wavefront = r600_wavefront((const R600Cpu *)cpu);
+    size_t count = 0;
+
+    for (; count < capacity && count <= wavefront->call_depth; count++)
+        pcs[count] = count ? wavefront->returns[wavefront->call_depth - count] - R600_SLOT_SIZE : cpu->at.pc;
+    return count;
+}
+
+static const char *const trap_names[] = {
+    "illegal-instruction", "stack-overflow", "stack-underflow", "unbound-resource", "out-of-bounds",
+    "out-of-bounds",       "out-of-bounds",  "out-of-bounds",   "out-of-bounds",    NULL};
+
+#define MODEL(name, generation, e_flags, ...) {#name, e_flags},
+#define GUEST(architecture, CHIPS)                                                                                     \
+    {                                                                                                                  \
+        .name = (architecture), .cpu_size = sizeof(R600Cpu), .address_bits = 32,                                       \
+        .float_policy = {.nan_rule = FLOAT_NAN_FIRST}, .models = (const CpuModel[]){CHIPS(MODEL){NULL, 0}},            \
+        .registers = r600_registers, .register_count = R600_REGISTERS, .trap_names = trap_names, .reset = reset,       \
+        .lift = r600_lift, .read_register = r600_read_register, .write_register = r600_write_register, .enter = enter, \
+        .skip = skip, .copy_state = copy_state, .disassemble = disassemble, .describe_trap = describe_trap,            \
+        .backtrace = backtrace,                                                                                        \
+    }
+
+const Guest r600_guests[R600_GEN_COUNT] = {GUEST("r600", R600_CHIPS), GUEST("r700", R700_CHIPS),
+                                           GUEST("evergreen", EVERGREEN_CHIPS), GUEST("cayman", CAYMAN_CHIPS)};

@@ -1,0 +1,138 @@
+/* The C functions that R600's IR calls. Each does one instruction for the lanes in its first argument, and finds every
+ * fault before it changes anything. Its second argument is one of the unions here. */
+#pragma once
+
+#include "cpu/ir/ir.h"
+#include "cpu/r600/r600.h"
+
+/* Component c takes the select in bits 3c and up. */
+static inline unsigned r600_select(unsigned selects, unsigned component)
+{
+    return selects >> 3 * component & 7;
+}
+
+/* The third argument of a fetch or an export: its registers, after any relative addressing. */
+typedef union {
+    uint64_t word;
+    struct {
+        uint64_t data : 8, address : 8, offset : 16;
+    };
+} R600Registers;
+
+typedef union {
+    uint64_t word;
+    struct {
+        uint64_t buffer : 8, format : 8, component : 2, selects : 12, num_format : 2, endian : 2;
+        uint64_t is_signed : 1, has_no_zero : 1, no_stride : 1;
+    };
+} R600VertexFetch;
+
+bool r600_has_format(R600VertexFetch fetch);
+/* Whether it is a load as LLVM makes them, for which r600_load is the quicker of these. */
+bool r600_is_plain_fetch(R600VertexFetch fetch);
+extern const IrHelper r600_fetch_vertex, r600_load;
+
+typedef enum { R600_TEXTURE_SAMPLE, R600_TEXTURE_COMPARE, R600_TEXTURE_LOAD, R600_TEXTURE_SIZE } R600TextureOp;
+
+typedef union {
+    uint64_t word;
+    struct {
+        uint64_t resource : 8, op : 2, normalized : 2, selects : 12, source_selects : 12;
+        int64_t offset_x : 5, offset_y : 5;
+    };
+} R600TextureFetch;
+
+extern const IrHelper r600_fetch_texture;
+
+/* What an LDS or RAT operation makes of a word of memory. */
+typedef enum {
+    R600_UPDATE_NONE, /* the operation is not implemented */
+    R600_UPDATE_KEEP,
+    R600_UPDATE_WRITE,
+    R600_UPDATE_ADD,
+    R600_UPDATE_SUB,
+    R600_UPDATE_RSUB,
+    R600_UPDATE_INC,
+    R600_UPDATE_DEC,
+    R600_UPDATE_MIN_INT,
+    R600_UPDATE_MAX_INT,
+    R600_UPDATE_MIN_UINT,
+    R600_UPDATE_MAX_UINT,
+    R600_UPDATE_AND,
+    R600_UPDATE_OR,
+    R600_UPDATE_XOR,
+    R600_UPDATE_MSKOR,   /* clears the bits of `other`, and sets those of `value` */
+    R600_UPDATE_CMPXCHG, /* writes `value` over `other` */
+} R600Update;
+
+static inline __attribute__((always_inline)) uint32_t r600_update(R600Update update, uint32_t old, uint32_t value,
+                                                                  uint32_t other)
+{
+    switch (update) {
+    case R600_UPDATE_WRITE: return value;
+    case R600_UPDATE_ADD: return old + value;
+    case R600_UPDATE_SUB: return old - value;
+    case R600_UPDATE_RSUB: return value - old;
+    case R600_UPDATE_INC: return old >= value ? 0 : old + 1;
+    case R600_UPDATE_DEC: return old == 0 || old > value ? value : old - 1;
+    case R600_UPDATE_MIN_INT: return (int32_t)old < (int32_t)value ? old : value;
+    case R600_UPDATE_MAX_INT: return (int32_t)old > (int32_t)value ? old : value;
+    case R600_UPDATE_MIN_UINT: return old < value ? old : value;
+    case R600_UPDATE_MAX_UINT: return old > value ? old : value;
+    case R600_UPDATE_AND: return old & value;
+    case R600_UPDATE_OR: return old | value;
+    case R600_UPDATE_XOR: return old ^ value;
+    case R600_UPDATE_MSKOR: return (old & ~other) | value;
+    case R600_UPDATE_CMPXCHG: return old == other ? value : old;
+    default: return old;
+    }
+}
+
+/* Also for exports and scratch memory, which have no `update`. */
+typedef union {
+    uint64_t word;
+    struct {
+        uint64_t base : 16, update : 8, components : 4, selects : 12, burst : 5, element_size : 3;
+        uint64_t is_indexed : 1, returns : 1;
+    };
+} R600Export;
+
+/* For the last, `base` is a row of R600Cpu.outputs. A scratch access reads if it `returns`. */
+extern const IrHelper r600_store, r600_atomic, r600_scratch, r600_export;
+
+/* One or two accesses to LDS. Each field from `address` to `result` is a row; R600_ROWS stands for none. */
+typedef union {
+    uint64_t word;
+    struct {
+        uint64_t address : 10, value : 10, other : 10, result : 10, update : 5, size : 3, is_signed : 1, offset : 14;
+    };
+} R600LdsAccess;
+
+/* The third argument is the second access, or 0. */
+extern const IrHelper r600_access_lds;
+
+/* The third argument is aL. */
+typedef union {
+    uint64_t word;
+    struct {
+        uint64_t row : 10, index_row : 10; /* the latter is R600_ROWS if the index is aL */
+        uint64_t component : 2, bank : 4, base : 16;
+    };
+} R600Indirect;
+
+/* The first two fill `row`. The third checks the index and copies it there, for the last, which stores `row`. */
+extern const IrHelper r600_read_gpr, r600_read_constant, r600_check_gpr, r600_write_gpr;
+
+/* An operation of one operand that has no short form in the IR. */
+typedef union {
+    uint64_t word;
+    struct {
+        uint64_t op : 16, from : 10, to : 10, in_radians : 1;
+    };
+} R600Function;
+
+extern const IrHelper r600_compute;
+
+/* These take no union. The first leaves R600Cpu.wavefront at the next to run. The second takes the barrier's address.
+ */
+extern const IrHelper r600_end_wavefront, r600_check_barrier, r600_emit_vertex;

@@ -1,0 +1,177 @@
+/* Kernels, as LLVM expects to have them launched. */
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "system/gpu/work.h"
+
+/* Constant buffer 0 has the grid, the arguments, and then the dimensions and offsets. */
+enum { GRID_SIZE = 36, IMPLICIT_SIZE = 16, CONSTANTS_SIZE = GRID_SIZE + GPU_MAX_PARAMETER_SIZE + IMPLICIT_SIZE };
+enum { FEWEST_CHUNKS = 128, LARGEST_CHUNK = 1 << 16 /* work-items */, MOST_BUFFERS = GPU_MAX_PARAMETER_SIZE / 4 };
+
+typedef struct {
+    Work work;
+    const GpuLaunch *launch;
+    uint32_t groups[3];
+    uint64_t group_count, chunk_groups;
+    uint64_t lds_size;
+    size_t constants_size;
+    uint8_t constants[CONSTANTS_SIZE];
+    R600Range globals[MOST_BUFFERS];
+} Kernel;
+
+static void prepare(Worker *worker)
+{
+    const Kernel *kernel = (const Kernel *)worker->work;
+    const GpuProgram *program = kernel->work.program;
+
+    worker->unit->lds_size = (uint32_t)kernel->lds_size;
+    r600_prepare(worker->unit, program->code.address, kernel->groups, kernel->launch->local, program->has_barriers);
+}
+
+static bool run_chunk(Worker *worker)
+{
+    const Kernel *kernel = (const Kernel *)worker->work;
+    uint64_t first = worker->chunk * kernel->chunk_groups;
+
+    r600_start(worker->unit, first, MIN(first + kernel->chunk_groups, kernel->group_count));
+    return worker_run(worker);
+}
+
+static void print_ids(FILE *out, const char *name, const uint32_t ids[3], unsigned dimensions)
+{
+    fprintf(out,
+            dimensions == 1   ? "%s %u"
+            : dimensions == 2 ? "%s (%u, %u)"
+                              : "%s (%u, %u, %u)",
+            name, ids[0], ids[1], ids[2]);
+}
+
+static void name_item(const Worker *worker, unsigned lane, FILE *out)
+{
+    const GpuLaunch *launch = ((const Kernel *)worker->work)->launch;
+    const R600Dispatch *dispatch = &worker->unit->dispatch;
+    uint64_t item = (uint64_t)(r600_wavefront(worker->unit)->first_item + lane) % R600_GROUP_SIZE;
+    uint32_t ids[3];
+
+    for (int c = 0; c < 3; c++)
+        ids[c] = launch->offset[c] + dispatch->group_id[c] * launch->local[c] + dispatch->local_id[c][item];
+    print_ids(out, "work-item", ids, launch->dimensions);
+    print_ids(out, " in group", dispatch->group_id, launch->dimensions);
+}
+
+/* Relates a bad address to the nearest buffer. */
+static void explain(const Worker *worker, FILE *out)
+{
+    const GpuLaunch *launch = ((const Kernel *)worker->work)->launch;
+    const Trap *trap = &worker->unit->cpu.trap;
+    int64_t address = (R600Fault){trap->value}.address, least = INT32_MAX;
+    const GpuArgument *nearest = NULL;
+
+    for (const GpuArgument *a = launch->arguments; a < launch->arguments + launch->argument_count; a++) {
+        int64_t offset = address - a->buffer.address, distance = offset < 0 ? -offset : offset - a->buffer.size;
+
+        if (trap->kind == R600_TRAP_GLOBAL && a->kind == GPU_BUFFER && a->buffer.bytes && distance < least) {
+            least = distance;
+            nearest = a;
+        }
+    }
+    if (nearest)
+        fprintf(out, " (offset %" PRId64 " from argument %td, which has %u bytes)", address - nearest->buffer.address,
+                nearest - launch->arguments, nearest->buffer.size);
+}
+
+static uint64_t aligned(uint64_t offset, uint64_t alignment)
+{
+    return roundup(offset, MAX(alignment, 1));
+}
+
+/* Alignment counts from the first argument. Fails if they are too large. */
+static bool place_arguments(Kernel *kernel)
+{
+    const GpuLaunch *launch = kernel->launch;
+    uint64_t used = 0;
+
+    for (const GpuArgument *a = launch->arguments; a < launch->arguments + launch->argument_count; a++) {
+        uint32_t word = a->buffer.address, size = a->kind == GPU_VALUE ? a->size : sizeof word;
+
+        used = aligned(used, a->kind == GPU_VALUE ? a->alignment : sizeof word);
+        if (used + size > GPU_MAX_PARAMETER_SIZE)
+            return false;
+        if (a->kind == GPU_LOCAL) {
+            kernel->lds_size = aligned(kernel->lds_size, MAX(a->alignment, sizeof word));
+            word = (uint32_t)kernel->lds_size;
+            kernel->lds_size += a->size;
+        } else if (a->kind == GPU_BUFFER && a->buffer.bytes) {
+            kernel->globals[kernel->work.device.global_count++] = (R600Range){word, a->buffer.size, a->buffer.bytes};
+        }
+        memcpy(kernel->constants + GRID_SIZE + used, a->kind == GPU_VALUE ? a->value : &word, size);
+        used += size;
+    }
+
+    uint32_t implicit[] = {launch->dimensions, launch->offset[0], launch->offset[1], launch->offset[2]};
+    kernel->constants_size = GRID_SIZE + aligned(used, sizeof *implicit) + sizeof implicit;
+    memcpy(kernel->constants + kernel->constants_size - sizeof implicit, implicit, sizeof implicit);
+    memcpy(kernel->constants, kernel->groups, sizeof kernel->groups);
+    memcpy(kernel->constants + sizeof kernel->groups, launch->global, sizeof launch->global);
+    memcpy(kernel->constants + 2 * sizeof kernel->groups, launch->local, sizeof launch->local);
+    return true;
+}
+
+static GpuOutcome plan(Kernel *kernel)
+{
+    const GpuLaunch *launch = kernel->launch;
+    Work *work = &kernel->work;
+    const R600Chip *chip = work->program->gpu->chip;
+    unsigned __int128 items = 1, group_size = 1;
+
+    if (work->program->function->stage != GPU_COMPUTE || chip->generation < R600_GEN_EVERGREEN)
+        return gpu_refuse(work->program, work->report, "it is not a kernel, or %s runs only shaders", chip->name);
+    for (int c = 0; c < 3; c++) {
+        if (!launch->global[c] || !launch->local[c] || launch->global[c] % launch->local[c])
+            return gpu_refuse(work->program, work->report, "the global size %u is not a whole number of groups of %u",
+                              launch->global[c], launch->local[c]);
+        kernel->groups[c] = launch->global[c] / launch->local[c];
+        items *= launch->global[c];
+        group_size *= launch->local[c];
+    }
+    if (group_size > GPU_MAX_GROUP_SIZE || items > GPU_MAX_ITEMS)
+        return gpu_refuse(work->program, work->report,
+                          "a work-group has at most %d work-items, and a launch at most 2^40", GPU_MAX_GROUP_SIZE);
+    if (!place_arguments(kernel))
+        return gpu_refuse(work->program, work->report, "the arguments take more than %d bytes", GPU_MAX_PARAMETER_SIZE);
+    if (kernel->lds_size > chip->lds_size)
+        return gpu_refuse(work->program, work->report, "it needs %" PRIu64 " bytes of local memory, and %s has %u",
+                          kernel->lds_size, chip->name, chip->lds_size);
+    work->items = (uint64_t)items;
+    kernel->group_count = (uint64_t)(items / group_size);
+    kernel->chunk_groups = MIN(howmany(kernel->group_count, FEWEST_CHUNKS), LARGEST_CHUNK / (uint64_t)group_size);
+    work->chunks = howmany(kernel->group_count, kernel->chunk_groups);
+    work->report->counts.work_groups = kernel->group_count;
+    work->report->counts.wavefronts = kernel->group_count * howmany((uint64_t)group_size, chip->wavefront_size);
+    return GPU_DONE;
+}
+
+GpuOutcome gpu_launch(GpuProgram *program, const GpuLaunch *launch, GpuReport *report)
+{
+    Gpu *gpu = program->gpu;
+    Kernel kernel = {{program, &launch->watch, report, .prepare = prepare, .run_chunk = run_chunk,
+                      .name_item = name_item, .explain = explain},
+                     launch,
+                     .lds_size = program->function->lds_size};
+    R600Device *device = &kernel.work.device;
+
+    *report = (GpuReport){0};
+    if (plan(&kernel) != GPU_DONE)
+        return GPU_IMPOSSIBLE;
+    device->globals = kernel.globals;
+    device->buffers[R600_BUFFER_TEXT] = (R600Buffer){program->object->text, (uint32_t)program->object->text_size, 1};
+    device->buffers[R600_BUFFER_ARGUMENTS] = (R600Buffer){kernel.constants, (uint32_t)kernel.constants_size, 1};
+    pthread_mutex_lock(&gpu->lock);
+    memcpy(gpu->constants, kernel.constants, kernel.constants_size);
+
+    GpuOutcome outcome = work_run(&kernel.work);
+    memset(gpu->constants, 0, kernel.constants_size);
+    pthread_mutex_unlock(&gpu->lock);
+    return outcome;
+}

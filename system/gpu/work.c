@@ -1,0 +1,181 @@
+/* Shares a launch among the host's cores. */
+#include "system/gpu/work.h"
+
+#include <fenv.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { WORTH_A_THREAD = 20000 /* instructions */, COST_ITEMS = 1000 };
+
+GpuOutcome gpu_refuse(const GpuProgram *program, GpuReport *report, const char *format, ...)
+{
+    int length = snprintf(report->message, GPU_ERROR_SIZE, "%.200s: ", program->function->name);
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(report->message + length, GPU_ERROR_SIZE - length, format, arguments);
+    va_end(arguments);
+    return GPU_IMPOSSIBLE;
+}
+
+/* The earliest chunk's failure is the one to report, so earlier chunks run on and later ones stop. */
+static void fail(Worker *worker, Stop stop)
+{
+    Work *work = worker->work;
+
+    pthread_mutex_lock(&work->lock);
+    if (worker->chunk < work->failed_chunk) {
+        work->failed_chunk = worker->chunk;
+        work->outcome = stop == STOP_BUDGET ? GPU_LIMIT : GPU_FAULT;
+        report_stop(worker, stop, work->report->message);
+        for (Worker *other = work->workers; other < &work->workers[work->worker_count]; other++)
+            if (other->chunk > worker->chunk)
+                machine_interrupt(&other->unit->cpu);
+    }
+    pthread_mutex_unlock(&work->lock);
+}
+
+bool worker_run(Worker *worker)
+{
+    const GpuWatch *watch = worker->work->watch;
+    Cpu *cpu = &worker->unit->cpu;
+    uint64_t limit = watch->limit ? watch->limit : UINT64_MAX;
+    Stop stop = STOP_BUDGET;
+
+    while (stop == STOP_BUDGET && worker->instructions < limit) {
+        uint64_t before = cpu->executed;
+
+        stop = watch->trace ? report_step(worker) : machine_run(cpu, limit - worker->instructions);
+        worker->instructions += cpu->executed - before;
+    }
+    if (stop == STOP_TRAP && cpu->trap.kind == TRAP_END) {
+        worker->instructions++;
+        return true;
+    }
+    if (stop != STOP_INTERRUPT)
+        fail(worker, stop);
+    return false;
+}
+
+static void clear_unit(R600Cpu *unit, const GpuProgram *program)
+{
+    for (unsigned file = 0; file * R600_LANES < unit->dispatch.resident; file++) {
+        memset(unit->files[file], 0, sizeof(R600Lanes) * 4 * program->gprs);
+        memset(&unit->files[file][R600_ROW_AR], 0, sizeof(R600Lanes) * (R600_ROW_QUEUES - R600_ROW_AR));
+    }
+    memset(unit->lds, 0, unit->lds_size);
+}
+
+static bool take_chunk(Worker *worker)
+{
+    Work *work = worker->work;
+
+    pthread_mutex_lock(&work->lock);
+
+    bool has_one = work->next_chunk < work->chunks && work->next_chunk < work->failed_chunk;
+    worker->chunk = work->next_chunk++;
+    pthread_mutex_unlock(&work->lock);
+    return has_one;
+}
+
+static void *run_chunks(void *context)
+{
+    Worker *worker = context;
+
+    worker->work->prepare(worker);
+    while (take_chunk(worker)) {
+        clear_unit(worker->unit, worker->work->program);
+        if (!worker->work->run_chunk(worker))
+            break;
+    }
+    return NULL;
+}
+
+static unsigned threads_for(const Work *work)
+{
+    const GpuProgram *program = work->program;
+    const Gpu *gpu = program->gpu;
+    bool is_brief = program->cost && work->items < (uint64_t)WORTH_A_THREAD * COST_ITEMS / program->cost;
+
+    if (is_brief || work->watch->limit || work->watch->trace || gpu->engine == ENGINE_LOCKSTEP)
+        return 1;
+    return work->chunks < gpu->unit_count ? (unsigned)work->chunks : gpu->unit_count;
+}
+
+/* Counts and checks are part of the translation. */
+static bool apply_watch(GpuProgram *program, const GpuWatch *watch)
+{
+    program->watch = watch;
+    if (watch->finding && !report_findings(program))
+        return false;
+    if (program->counts != watch->counts || program->is_checked != (watch->finding != NULL))
+        machine_forget_code(program->gpu->machine, program->code.address, program->code.address + program->code.size);
+    program->counts = watch->counts;
+    program->is_checked = watch->finding;
+    return true;
+}
+
+static void hire(Work *work, unsigned count)
+{
+    const GpuProgram *program = work->program;
+
+    for (R600Cpu *unit; work->worker_count < count && (unit = gpu_unit(program->gpu, work->worker_count));) {
+        work->workers[work->worker_count++] = (Worker){work, .unit = unit};
+        unit->cpu.device = &work->device;
+        unit->cpu.findings = program->is_checked ? program->findings : NULL;
+        unit->cpu.features = program->gpu->chip->e_flags | (program->counts ? R600_FEATURE_COUNTS : 0);
+        unit->counts = (R600Counts){0};
+        unit->lds_size = 0;
+    }
+}
+
+/* The caller is the first worker. The others take none of its process's signals, and none has its float settings. */
+static void run_workers(Work *work)
+{
+    unsigned started = 1;
+    sigset_t all, old;
+    fenv_t environment;
+
+    fegetenv(&environment);
+    fesetenv(FE_DFL_ENV);
+    if (work->worker_count > 1) {
+        sigfillset(&all);
+        pthread_sigmask(SIG_SETMASK, &all, &old);
+        while (started < work->worker_count &&
+               !pthread_create(&work->workers[started].thread, NULL, run_chunks, &work->workers[started]))
+            started++;
+        pthread_sigmask(SIG_SETMASK, &old, NULL);
+    }
+    run_chunks(work->workers);
+    while (--started)
+        pthread_join(work->workers[started].thread, NULL);
+    fesetenv(&environment);
+}
+
+GpuOutcome work_run(Work *work)
+{
+    GpuCounts *counts = &work->report->counts;
+    unsigned count = threads_for(work);
+    Worker workers[count];
+
+    work->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    work->workers = workers;
+    work->failed_chunk = UINT64_MAX;
+    if (apply_watch(work->program, work->watch))
+        hire(work, count);
+    if (!work->worker_count)
+        return gpu_refuse(work->program, work->report, "the host has run out of memory");
+    run_workers(work);
+    for (const Worker *worker = workers; worker < &workers[work->worker_count]; worker++) {
+        machine_cancel_interrupt(&worker->unit->cpu);
+        counts->instructions += worker->instructions;
+        counts->groups += worker->unit->counts.groups;
+        counts->slots += worker->unit->counts.slots;
+        counts->lanes += worker->unit->counts.lanes;
+        counts->idle_lanes += worker->unit->counts.idle_lanes;
+    }
+    work->program->cost = counts->instructions * COST_ITEMS / work->items + 1;
+    return work->outcome;
+}

@@ -1,0 +1,84 @@
+/* What the files of the simulated chip share. */
+#pragma once
+
+#include <pthread.h>
+#include <stdio.h>
+
+#include "cpu/r600/r600.h"
+#include "system/gpu/gpu.h"
+
+struct Gpu {
+    const R600Chip *chip;
+    Engine engine;
+    pthread_mutex_t lock; /* held through a launch, and for any change to the memory */
+    Memory *memory;
+    Machine *machine;
+    uint8_t *constants; /* all of the buffers, which are zero between launches */
+    size_t allocated;
+    unsigned unit_count;
+    R600Cpu *units[]; /* each is made when it is first needed */
+};
+
+struct GpuProgram {
+    Gpu *gpu;
+    const GpuObject *object;
+    const GpuFunction *function;
+    GpuBuffer code;
+    bool has_barriers;
+    unsigned gprs; /* that it may use */
+    /* How it has been translated. */
+    bool counts, is_checked;
+    Findings *findings;
+    const GpuWatch *watch; /* of the launch that is running */
+    uint64_t cost;         /* the instructions for each thousand work-items, last time */
+};
+
+/* gpu.c. With the lock. */
+R600Cpu *gpu_unit(Gpu *gpu, unsigned index);
+
+typedef struct Work Work;
+
+typedef struct {
+    Work *work;
+    R600Cpu *unit;
+    pthread_t thread;
+    uint64_t chunk;
+    uint64_t first_item; /* of a shader's wavefront */
+    uint64_t instructions;
+} Worker;
+
+/* A launch, cut into chunks. Each starts from zeroed registers and LDS, and where the cuts fall does not depend on the
+ * number of cores, so even a program that reads what it never wrote gives the same results every time. */
+struct Work {
+    GpuProgram *program;
+    const GpuWatch *watch;
+    GpuReport *report;
+    R600Device device;
+    uint64_t items, chunks;
+    void (*prepare)(Worker *worker); /* once, before its first chunk */
+    bool (*run_chunk)(Worker *worker);
+    /* Names the work-item in a lane and, if there is a fault to explain, says more of that. */
+    void (*name_item)(const Worker *worker, unsigned lane, FILE *out);
+    void (*explain)(const Worker *worker, FILE *out);
+
+    /* The rest is work_run's. */
+    pthread_mutex_t lock;
+    Worker *workers;
+    unsigned worker_count;
+    uint64_t next_chunk, failed_chunk;
+    GpuOutcome outcome;
+};
+
+/* work.c. With the chip's lock. */
+GpuOutcome work_run(Work *work);
+/* Runs the unit to the end of what it has been given. Fails if the launch is to stop. */
+bool worker_run(Worker *worker);
+__attribute__((format(printf, 3, 4))) GpuOutcome gpu_refuse(const GpuProgram *program, GpuReport *report,
+                                                            const char *format, ...);
+
+/* report.c */
+void report_stop(const Worker *worker, Stop stop, char message[GPU_ERROR_SIZE]);
+/* Runs one instruction, and tells the launch's trace of it. */
+Stop report_step(Worker *worker);
+/* Has the launch's findings, those of the code alone first, go to its hook. Fails when memory runs out. */
+bool report_findings(GpuProgram *program);
