@@ -121,7 +121,7 @@ typedef union {
 } R600Indirect;
 
 /* The first two fill `row`. The third checks the index and copies it there, for the last, which stores `row`. */
-extern const IrHelper r600_read_gpr, r600_read_constant, r600_check_gpr, r600_write_gpr;
+extern const IrHelper r600_read_gpr, r600_read_constant, r600_probe_gpr, r600_write_gpr;
 
 /* An operation of one operand that has no short form in the IR. */
 typedef union {

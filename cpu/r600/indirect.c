@@ -41,7 +41,7 @@ FOR_WIDEST_HOST static uint64_t read_gpr(Cpu *cpu, uint64_t mask, uint64_t word,
     return 0;
 }
 
-FOR_WIDEST_HOST static uint64_t check_gpr(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t loop_index)
+FOR_WIDEST_HOST static uint64_t probe_gpr(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t loop_index)
 {
     R600Lanes *file = r600_file((R600Cpu *)cpu);
     R600Indirect indirect = {word};
@@ -84,4 +84,4 @@ static uint64_t read_constant(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t l
 }
 
 const IrHelper r600_read_gpr = {"read_gpr", read_gpr}, r600_read_constant = {"read_constant", read_constant};
-const IrHelper r600_check_gpr = {"check_gpr", check_gpr}, r600_write_gpr = {"write_gpr", write_gpr};
+const IrHelper r600_probe_gpr = {"probe_gpr", probe_gpr}, r600_write_gpr = {"write_gpr", write_gpr};

@@ -158,7 +158,7 @@ void r600_lift_calls_before(Stretch *s, const ClauseGroup *at)
                               operand, stage_row(alu, i));
         }
         if (writes_indirectly(alu))
-            call_indirect(s, alu, &r600_check_gpr, stretch_indirect_gpr(alu, alu->dst_gpr, alu->dst_chan),
+            call_indirect(s, alu, &r600_probe_gpr, stretch_indirect_gpr(alu, alu->dst_gpr, alu->dst_chan),
                           stage_row(alu, R600_STAGE_INDEX));
         if (r600_alu_kind(alu->op, s->l->chip) == ALU_IN_C && stretch_first_like(s, at, alu) == alu)
             call_function(s, at, alu);

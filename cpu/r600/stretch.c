@@ -34,7 +34,7 @@ IrRef stretch_close_loop(Stretch *s, IrRef signs)
     if (!signs)
         return ir_next(ir, IR_NONE);
 
-    IrRef bits = ir_vector_emit(ir, IR_VECTOR, IR_I64, vector_aux(VECTOR_SIGNS, LANE_F32, sizeof(IrWide)), 0,
+    IrRef bits = ir_vector_emit(ir, IR_VECTOR, IR_I32, vector_aux(VECTOR_SIGNS, LANE_F32, sizeof(IrWide)), 0,
                                 opposite ? opposite : signs, IR_NONE, IR_NONE);
     bits = ir_next(ir, ir_op(ir, IR_SHL, bits, s->first_lane));
     return ir_op(ir, IR_AND, opposite ? ir_not(ir, bits) : bits, s->mask);
