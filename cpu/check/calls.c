@@ -41,11 +41,6 @@ static unsigned window_of(const Cpu *cpu)
     return rules_of(cpu)->window ? rules_of(cpu)->window(cpu) : 0;
 }
 
-static bool in_loader(const Checks *checks, uint64_t address)
-{
-    return address >= checks->loader_start && address < checks->loader_end;
-}
-
 /* All memory that no file backs is one module. */
 static bool in_one_module(Memory *memory, uint64_t a, uint64_t b)
 {

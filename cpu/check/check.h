@@ -13,6 +13,11 @@ typedef struct Checks {
     uint64_t loader_start, loader_end;
 } Checks;
 
+static inline bool in_loader(const Checks *checks, uint64_t address)
+{
+    return address >= checks->loader_start && address < checks->loader_end;
+}
+
 /* Returns NULL when memory runs out. */
 Checks *checks_create(const Guest *guest, FindingHook *hook, void *context);
 void checks_destroy(Checks *checks);
@@ -22,7 +27,7 @@ void checks_watch_program(Checks *checks, Memory *memory);
 void checks_before_fork(Checks *checks);
 void checks_after_fork(Checks *checks);
 
-enum { MOST_PRESERVED = 18, MOST_CALLS = 32 };
+enum { MOST_PRESERVED = 17, MOST_CALLS = 32 };
 
 /* A function that has yet to return, as it started. */
 typedef struct {
@@ -110,6 +115,7 @@ typedef struct GuestRules {
     /* The call that has this link, or 0 if there is none. */
     uint64_t (*call_before)(const Cpu *cpu, uint64_t link);
     /* The rest may be NULL. */
+    void (*resume)(Cpu *cpu); /* the state may have been changed, or run, with no checks */
     unsigned (*window)(const Cpu *cpu);
     /* The modes that a function must preserve, unless changing them is its job, and the register of one of those bits.
      */

@@ -12,6 +12,7 @@ enum { PAGE = 4096, DOUBLEWORD = 8 };
 typedef struct {
     uint64_t start;
     UT_hash_handle hh;
+    bool is_excused[PAGE / DOUBLEWORD];
     uint32_t words[PAGE / 4];
 } Copy;
 
@@ -66,6 +67,7 @@ static void add_copy(Rewrites *rewrites, Memory *memory, uint64_t address)
         return;
     copy->start = address & -(uint64_t)PAGE;
     copy->hh.tbl = NULL;
+    memset(copy->is_excused, false, sizeof copy->is_excused);
 
     bool is_read = memory_find(memory, address, &mapping) && !mapping.shared &&
                    memory_read(memory, copy->start, copy->words, PAGE);
@@ -82,14 +84,14 @@ bool rewrites_is_stale(Rewrites *rewrites, Memory *memory, uint64_t address, uin
     rewrites_lock(rewrites);
 
     const Copy *copy = copy_of(rewrites, address);
-    bool is_stale = copy && copy->words[address % PAGE / 4] != word;
+    bool is_stale = copy && copy->words[address % PAGE / 4] != word && !copy->is_excused[address % PAGE / DOUBLEWORD];
     rewrites_unlock(rewrites);
     if (!copy)
         add_copy(rewrites, memory, address);
     return is_stale;
 }
 
-void rewrites_flush(Rewrites *rewrites, Memory *memory, uint64_t address)
+void rewrites_flush(Rewrites *rewrites, Memory *memory, uint64_t address, bool for_good)
 {
     uint8_t bytes[DOUBLEWORD];
 
@@ -99,8 +101,10 @@ void rewrites_flush(Rewrites *rewrites, Memory *memory, uint64_t address)
     rewrites_lock(rewrites);
 
     Copy *copy = copy_of(rewrites, address);
-    if (copy)
+    if (copy) {
         memcpy(&copy->words[address % PAGE / 4], bytes, sizeof bytes);
+        copy->is_excused[address % PAGE / DOUBLEWORD] = for_good;
+    }
     rewrites_unlock(rewrites);
 }
 

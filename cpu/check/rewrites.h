@@ -12,8 +12,8 @@ void rewrites_destroy(Rewrites *rewrites);
 
 /* Whether the instruction at an address, whose bytes are `word`, has been rewritten since its last flush. */
 bool rewrites_is_stale(Rewrites *rewrites, Memory *memory, uint64_t address, uint32_t word);
-/* Flushes the doubleword that holds the address. */
-void rewrites_flush(Rewrites *rewrites, Memory *memory, uint64_t address);
+/* Flushes the doubleword that holds the address and, `for_good`, whatever is stored there later too. */
+void rewrites_flush(Rewrites *rewrites, Memory *memory, uint64_t address, bool for_good);
 /* For a range that has been written or mapped from outside the guest, and so flushed too. */
 void rewrites_forget(Rewrites *rewrites, uint64_t start, uint64_t end);
 

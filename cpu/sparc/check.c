@@ -80,10 +80,12 @@ static uint64_t report_stale(Cpu *cpu, uint64_t word, uint64_t pc, uint64_t unus
     return 0;
 }
 
+/* glibc's loader may flush a linkage entry just before it stores there. That is harmless, since the old entry works
+ * too. */
 static uint64_t note_flush(Cpu *cpu, uint64_t unused, uint64_t pc, uint64_t address)
 {
-    (void)unused, (void)pc;
-    rewrites_flush(checks_of(cpu)->rewrites, cpu->memory, sparc_wrap(cpu, address));
+    (void)unused;
+    rewrites_flush(checks_of(cpu)->rewrites, cpu->memory, sparc_wrap(cpu, address), in_loader(checks_of(cpu), pc));
     return 0;
 }
 

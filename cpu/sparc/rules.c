@@ -43,8 +43,8 @@ static unsigned window(const Cpu *cpu)
 
 #define EIGHT_FROM(n) n, (n) + 1, (n) + 2, (n) + 3, (n) + 4, (n) + 5, (n) + 6, (n) + 7
 
-/* The last two globals are the system's. */
-static const uint8_t preserved[] = {SPARC_G7 - 1, SPARC_G7, EIGHT_FROM(SPARC_L0), EIGHT_FROM(SPARC_I0), 0};
+/* %g7 is the thread pointer. */
+static const uint8_t preserved[] = {SPARC_G7, EIGHT_FROM(SPARC_L0), EIGHT_FROM(SPARC_I0), 0};
 static const uint8_t arguments[] = {SPARC_O0, SPARC_O0 + 1, SPARC_O0 + 2, SPARC_O0 + 3, SPARC_O0 + 4, SPARC_O0 + 5, 0};
 
 #define COMMON_RULES                                                                                                  \

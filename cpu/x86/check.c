@@ -100,32 +100,9 @@ static void check_flags(X86Lift *s)
 
 void x86_check_instruction(X86Lift *s)
 {
-    s->was_mmx = s->lifter->mode & X86_MODE_MMX;
     check_reserved_bits(s);
     if (s->in->cpu_flags)
         check_flags(s);
-}
-
-static uint64_t report_stack_fault(Cpu *cpu, uint64_t is_mmx, uint64_t pc, uint64_t status)
-{
-    if (is_mmx)
-        cpu_report(cpu, FINDING_MISSING_EMMS, pc, "the x87 is used while MMX has its registers; put emms before this");
-    else if (status & EXTENDED_C1)
-        cpu_report(cpu, FINDING_X87_STACK_FAULT, pc,
-                   "the x87 stack overflows, which gives a NaN; pop the values that are no longer needed");
-    else
-        cpu_report(cpu, FINDING_X87_STACK_FAULT, pc,
-                   "an empty x87 register is read, which gives a NaN; load it first, or pop less before");
-    return 0;
-}
-
-void x86_check_x87_stack(X86Lift *s, IrRef before, IrRef after)
-{
-    static const IrHelper helper = {"report_stack_fault", report_stack_fault};
-    Ir *ir = s->ir;
-    IrRef raised = ir_op_imm(ir, IR_AND, ir_op(ir, IR_XOR, before, after), EXTENDED_STACK_FAULT);
-
-    remark_if(s, s->was_mmx ? ir_const(ir, 1) : ir_cmp_imm(ir, COND_NE, raised, 0), &helper, s->was_mmx, after);
 }
 
 /* A function that only fetches its caller's address: mov r32, [esp] and then ret. */

@@ -20,7 +20,6 @@ typedef struct {
     IrRef next_mode;                     /* set by an instruction whose effect on the mode is known only at run time */
     IrRef address;                       /* of the memory operand, once it has been worked out */
     bool is_exhausted;                   /* it started in X86_MODE_EXHAUSTED */
-    bool was_mmx;                        /* and in X86_MODE_MMX */
     IrRef undefined_flags;               /* what X86Cpu.undefined_flags is to become, if it changes */
 } X86Lift;
 

@@ -10,6 +10,7 @@ static uint64_t await_x87(Cpu *cpu, uint64_t empties, uint64_t b, uint64_t c)
     x87_wait((X86Cpu *)cpu);
     if (empties)
         unit->top = unit->valid = 0;
+    x87_note_tags(cpu);
     return 0;
 }
 
@@ -27,6 +28,8 @@ void x86_after_mmx(X86Lift *s)
         return;
     ir_put(s->ir, IR_I64, X86_SLOT(x87.top), ir_const(s->ir, 0));
     ir_put(s->ir, IR_I64, X86_SLOT(x87.valid), ir_const(s->ir, 0xff));
+    if (s->lifter->cpu->checker)
+        ir_put(s->ir, IR_I64, X86_SLOT(x87_filled), ir_const(s->ir, 0xff));
     s->lifter->mode |= X86_MODE_MMX;
 }
 

@@ -6,9 +6,11 @@
 static uint64_t execute(Cpu *cpu, uint64_t bits, uint64_t value, uint64_t unused)
 {
     ExtendedInsn insn = {.bits = (uint16_t)bits};
+    uint64_t result = extended_execute(cpu, insn, extended_in_memory(insn) ? x86_wrap(cpu, value) : value);
 
     (void)unused;
-    return extended_execute(cpu, insn, extended_in_memory(insn) ? x86_wrap(cpu, value) : value);
+    x87_note_tags(cpu);
+    return result;
 }
 
 /* Any helper takes the registers back from MMX. */
@@ -21,22 +23,14 @@ static IrRef call(X86Lift *s, const IrHelper *helper, uint64_t a, IrRef b)
 static IrRef run(X86Lift *s, ExtendedInsn insn, IrRef value)
 {
     static const IrHelper helper = {"x87_execute", execute};
+    IrRef filled = s->lifter->cpu->checker ? x86_check_x87(s, insn) : IR_NONE;
 
     if (s->lifter->mode & X86_MODE_X87 || insn.op >= EXTENDED_FIRST_C_ONLY)
         return call(s, &helper, insn.bits, value);
-    return ir_extended(s->ir, insn, x86_in_64(s) ? 0 : IR_ADDRESS_32, value);
-}
 
-/* For an operation on the stack. */
-static IrRef operate(X86Lift *s, ExtendedInsn insn, IrRef value)
-{
-    const ExtendedInsn get_status = {.op = EXTENDED_GET_STATUS};
-
-    if (!s->lifter->cpu->checker || insn.op == EXTENDED_FREE || insn.op == EXTENDED_ROTATE)
-        return run(s, insn, value);
-
-    IrRef before = run(s, get_status, IR_NONE), result = run(s, insn, value);
-    x86_check_x87_stack(s, before, run(s, get_status, IR_NONE));
+    IrRef result = ir_extended(s->ir, insn, x86_in_64(s) ? 0 : IR_ADDRESS_32, value);
+    if (filled)
+        ir_put(s->ir, IR_I64, X86_SLOT(x87_filled), filled);
     return result;
 }
 
@@ -58,7 +52,7 @@ static ExtendedInsn row_insn(const X86Lift *s, unsigned operand)
 static void lift_on_memory(X86Lift *s, ExtendedFormat format)
 {
     x86_lift_fwait(s);
-    operate(s, row_insn(s, format), x86_address(s, 0));
+    run(s, row_insn(s, format), x86_address(s, 0));
     note_instruction(s);
 }
 
@@ -81,7 +75,7 @@ void x86_lift_x87(X86Lift *s)
     }
     x86_lift_fwait(s);
 
-    IrRef order = operate(s, insn, IR_NONE);
+    IrRef order = run(s, insn, IR_NONE);
     if (insn.op == EXTENDED_ORDER || insn.op == EXTENDED_ORDER_QUIET)
         x86_set_order(s, order);
     note_instruction(s);
@@ -94,7 +88,7 @@ void x86_lift_x87_implicit(X86Lift *s)
 
     insn.to_operand = insn.pops == 1;
     x86_lift_fwait(s);
-    operate(s, insn, IR_NONE);
+    run(s, insn, IR_NONE);
     note_instruction(s);
 }
 
@@ -109,8 +103,8 @@ void x86_lift_fcmov(X86Lift *s)
                                          : s->parameter == X86_ZF ? COND_EQ
                                                                   : COND_LEU);
 
-    operate(s, (ExtendedInsn){.op = EXTENDED_MOVE_IF, .operand = s->in->raw.modrm.rm & 7},
-            ir_op_imm(s->ir, IR_XOR, holds, s->in->opcode & 1));
+    run(s, (ExtendedInsn){.op = EXTENDED_MOVE_IF, .operand = s->in->raw.modrm.rm & 7},
+        ir_op_imm(s->ir, IR_XOR, holds, s->in->opcode & 1));
     note_instruction(s);
 }
 

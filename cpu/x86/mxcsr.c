@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "cpu/x86/lift.h"
+#include "cpu/x86/x87.h"
 
 enum { ROUNDING_SHIFT = 8, FLUSH_SHIFT = 16 }; /* in the word of IR_GET_FENV */
 
@@ -98,6 +99,7 @@ uint64_t x86_check_simd(Cpu *cpu, uint64_t rehearsal, uint64_t unmasked, uint64_
     if (is_mmx) {
         ((X86Cpu *)cpu)->x87.top = 0;
         ((X86Cpu *)cpu)->x87.valid = UINT8_MAX;
+        x87_note_tags(cpu);
     }
     cpu_trap(cpu, X86_TRAP_SIMD, 0);
 }

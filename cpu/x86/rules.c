@@ -2,6 +2,7 @@
 #include "cpu/x86/check.h"
 #include "cpu/x86/mxcsr.h"
 #include "cpu/x86/registers.h"
+#include "cpu/x86/x87.h"
 
 enum { MXCSR_MODES = 0xffc0, MXCSR_PLACE = 16 };
 
@@ -88,7 +89,7 @@ static const uint8_t arguments_32[] = {0}, arguments_64[] = {X86_RDI, X86_RSI, X
     .place = place, .slots_end = offsetof(X86Cpu, k), .flags = X86_SLOT(flags), .flag_bits = X86_STATUS_FLAGS,         \
     .undefined_flags = X86_SLOT(undefined_flags), .sp = X86_SLOT(r[X86_RSP]), .kept_bits = UINT64_MAX,                 \
     .integer_result = X86_RAX, .stack_alignment = 16, .least_frame = 16, .link = link, .call_before = x86_call_before, \
-    .controls = controls, .control_name = control_name, .check_boundary = check_boundary
+    .controls = controls, .resume = x87_note_tags, .control_name = control_name, .check_boundary = check_boundary
 
 const GuestRules x86_rules_32 = {
     COMMON_RULES,

@@ -106,6 +106,7 @@ typedef struct {
 
     /* The x87: see x87.h. An MMX register is the significand of a physical one. */
     uint64_t x87_instruction, x87_operand;
+    uint64_t x87_filled; /* a bit for each depth that is not empty; kept only while the code is being checked */
     ExtendedUnit x87;
 
     /* SSE and AVX. Cpu.float_env holds MXCSR's flags, rounding, FTZ and DAZ. */

@@ -29,6 +29,7 @@ void x87_set(X86Cpu *x86, X87Field field, uint64_t value)
     case X87_INSTRUCTION_POINTER: x86->x87_instruction = x87_instruction(value, x87_get(x86, X87_OPCODE)); break;
     default: x86->x87_operand = value;
     }
+    x87_note_tags(&x86->cpu);
     x86->cpu.at.mode = (x86->cpu.at.mode & ~(uint64_t)X86_MODE_X87) | x87_mode(x86);
 }
 

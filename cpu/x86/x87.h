@@ -34,6 +34,15 @@ static inline uint32_t x87_mode(const X86Cpu *x86)
     return extended_unmasked(&x86->x87) ? X86_MODE_X87_CARE : 0;
 }
 
+/* After C has changed TOP or the tags. */
+static inline void x87_note_tags(Cpu *cpu)
+{
+    X86Cpu *x86 = (X86Cpu *)cpu;
+
+    if (cpu->checker)
+        x86->x87_filled = (uint8_t)((x86->x87.valid << 8 | x86->x87.valid) >> x86->x87.top);
+}
+
 /* Delivers any exception that is pending. */
 static inline void x87_wait(X86Cpu *x86)
 {

@@ -237,6 +237,8 @@ void api_check_start(TcMachine *machine)
 {
     if (!unset_of(machine))
         return;
+    if (machine->cpu->guest->rules->resume)
+        machine->cpu->guest->rules->resume(machine->cpu);
     machine->cpu->checker->results = results_of(machine);
     if (machine->checking->is_entering)
         checker_enter(machine->cpu);

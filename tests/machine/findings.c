@@ -327,6 +327,47 @@ CASES(missing_flush, LOCKSTEP,
                                "deccc %o3; bne 1b; nop", ""})
 /* clang-format on */
 
+/* Any x87 instruction on registers or on [ecx], but for those that load the control word. */
+static void draw_x87(unsigned short seed[3], int pushes_in_100, uint8_t code[2])
+{
+    code[0] = 0xd8 + nrand48(seed) % 8;
+    code[1] = nrand48(seed) | 0xc0;
+    if (nrand48(seed) % 3 == 0)
+        code[1] = (code[1] & (code[0] == 0xd9 || code[0] == 0xdd ? 0x18 : 0x38)) | 1;
+    if (nrand48(seed) % 100 < pushes_in_100)
+        memcpy(code, (uint8_t[]){0xd9, 0xe8}, 2); /* fld1 */
+}
+
+/* The oracle is the status word, which the differential tester compares with the hardware's. */
+Test(findings, x87_stack_faults_agree_with_the_status_word)
+{
+    unsigned short seed[3] = {1};
+
+    for (int round = 0; round < 100; round++) {
+        TcMachine *machine = prepare("i386", TC_ENGINE_AUTO, "fnop; fnop; fnclex; fnop");
+
+        set_all(machine);
+        tc_set(machine, "ecx", DATA);
+        for (int i = 0; i < 200; i++) {
+            uint8_t code[8] = {[4] = 0xdb, 0xe2};
+            uint64_t status;
+
+            draw_x87(seed, round / 2, &code[0]);
+            draw_x87(seed, round / 2, &code[2]);
+            draw_x87(seed, round / 2, &code[6]);
+            tc_load_snippet(machine, code, sizeof code);
+            tc_clear_findings(machine);
+            if (tc_run(machine, LIMIT).reason != TC_STOP_END)
+                continue;
+            tc_get(machine, "fsw", &status);
+
+            bool is_found = tc_finding(machine, tc_finding_count(machine) - 1).address == TC_SNIPPET_ADDRESS + 6;
+            cr_assert_eq(is_found, status >> 6 & 1, "%02x %02x, in round %d", code[6], code[7], round);
+        }
+        tc_destroy(machine);
+    }
+}
+
 Test(findings, come_once_and_name_the_remedy)
 {
     TcMachine *machine = prepare("x86_64", TC_ENGINE_AUTO, "mov ecx, 200000; 1: imul eax, ecx; setz dl; loop 1b");
