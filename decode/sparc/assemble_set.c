@@ -112,6 +112,8 @@ void sparc_assemble_set(Asm *as, const SparcStatement *statement)
     bool whole = value.addresses != 0 || as->hurried;
     int64_t number = extended ? value.number : asm_in_range(as, value, INT32_MIN, UINT32_MAX, "the value");
 
+    if (is_signed && !whole)
+        number = (int32_t)number;
     if (extended && ((whole && as->arch->address_bits == 64) || (number >> 32 != 0 && number >> 32 != -1))) {
         if (scratch == 0 || (scratch == rd && (whole || (uint32_t)number)))
             asm_error(as, statement->arguments[1].at, "the scratch register cannot be %%g0 or the destination");
@@ -120,7 +122,7 @@ void sparc_assemble_set(Asm *as, const SparcStatement *statement)
         set_negative(as, number, rd);
     } else {
         set_word(as, v9 ? number : (int32_t)number, rd, whole && number >= 0);
-        if (is_signed && (whole || number > INT32_MAX))
+        if (is_signed && whole)
             emit(as, (SparcInsn){.op = SPARC_SRA, .rs1 = rd, .rd = rd});
     }
 }

@@ -321,11 +321,28 @@ static bool fit_wide_immediate(X86Statement statement, unsigned bits, X86Encodin
     return true;
 }
 
+static void choose_broadcast(Asm *as, X86Statement *statement, const X86Argument *memory)
+{
+    X86Statement other = *statement;
+
+    for (other.broadcast = ZYDIS_BROADCAST_MODE_1_TO_2; other.broadcast <= ZYDIS_BROADCAST_MODE_1_TO_32; other.broadcast++) {
+        if (!fits_somehow(&other, as->arch->variant))
+            continue;
+        if (statement->broadcast)
+            asm_error(as, memory->at, "this broadcast is ambiguous; add its count, such as {1to4}");
+        statement->broadcast = other.broadcast;
+    }
+    if (!statement->broadcast)
+        asm_error(as, memory->at, "this operand cannot be broadcast");
+}
+
 static bool fit_memory(Asm *as, X86Statement *statement, int index, X86Encoding *encoding)
 {
     X86Argument *memory = &statement->arguments[index];
     unsigned bits = as->arch->variant;
 
+    if (statement->any_broadcast && !statement->broadcast)
+        choose_broadcast(as, statement, memory);
     if (!memory->size)
         memory->size = usual_size(statement, bits);
     if (memory->size) {

@@ -5,6 +5,8 @@
  */
 #include "decode/x86/parse.h"
 
+enum { MODRM_REGISTERS = 0xc0 };
+
 typedef struct {
     const X86Statement *statement;
     unsigned bits;
@@ -181,7 +183,12 @@ static bool try_request(Fit *fit)
         ensure_prefix(encoding, 0x67);
     if (fit->absolute && decode(fit))
         x86_patch(encoding, raw->disp.offset, raw->disp.size / 8, fit->absolute->value.number);
-    return decode(fit) && is_statement(fit);
+    if (!decode(fit) || !is_statement(fit))
+        return false;
+    /* A move to or from a control or debug register ignores the mod field, but assemblers fill it in. */
+    if (statement->mnemonic == ZYDIS_MNEMONIC_MOV && encoding->decoded.in.opcode_map == ZYDIS_OPCODE_MAP_0F)
+        encoding->bytes[raw->modrm.offset] |= MODRM_REGISTERS;
+    return true;
 }
 
 static unsigned width_of(const Fit *fit, const X86Argument *argument)
@@ -309,6 +316,18 @@ static bool try_long_nop(Fit *fit)
     return true;
 }
 
+/* In 64-bit mode this clears the upper half, but the encoder would give 0x90, which does not. */
+static bool try_exchange_of_eax(Fit *fit)
+{
+    X86Statement other = *fit->statement;
+
+    other.arguments[0].reg = other.arguments[1].reg = ZYDIS_REGISTER_ECX;
+    if (!x86_fit(&other, fit->bits, fit->encoding))
+        return false;
+    fit->encoding->bytes[fit->encoding->decoded.in.raw.modrm.offset] = MODRM_REGISTERS;
+    return true;
+}
+
 static bool try_all(Fit *fit)
 {
     const X86Statement *statement = fit->statement;
@@ -318,6 +337,9 @@ static bool try_all(Fit *fit)
 
     if (statement->mnemonic == ZYDIS_MNEMONIC_NOP && statement->count == 1 && !decorated)
         return try_long_nop(fit);
+    if (statement->mnemonic == ZYDIS_MNEMONIC_XCHG && statement->count == 2 && x86_memory_argument(statement) < 0 &&
+        statement->arguments[0].reg == ZYDIS_REGISTER_EAX && statement->arguments[1].reg == ZYDIS_REGISTER_EAX)
+        return try_exchange_of_eax(fit);
     if (!decorated && plain && try_encodings(fit, plain, ZYDIS_REGISTER_NONE))
         return true;
     if (!(allowed & ZYDIS_ENCODABLE_ENCODING_EVEX) || *ZydisMnemonicGetString(statement->mnemonic) != 'v')

@@ -171,6 +171,9 @@ static bool find_with_predicate(const char *name, X86Name *found)
 bool x86_find_name(const char *name, X86Name *found)
 {
     *found = (X86Name){.mnemonic = find_mnemonic(name)};
+    /* Zydis has this name for an instruction of the Xeon Phi. */
+    if (found->mnemonic == ZYDIS_MNEMONIC_VPCMPLTD)
+        found->mnemonic = ZYDIS_MNEMONIC_INVALID;
     if (!found->mnemonic)
         found->mnemonic = find_conditional(name);
     for (size_t i = 0; !found->mnemonic && i < sizeof others / sizeof *others; i++) {

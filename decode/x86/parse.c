@@ -138,6 +138,8 @@ static bool take_keyword(Parser *parser, const char name[8])
     }
     if (strcmp(name, "ptr") == 0)
         parser->has_ptr = true;
+    else if (strcmp(name, "bcst") == 0)
+        parser->statement->any_broadcast = true;
     else if (strcmp(name, "offset") == 0)
         argument->is_offset = true;
     else if (strcmp(name, "rel") == 0)

@@ -33,6 +33,7 @@ typedef struct {
     ZydisRegister mask;
     bool zeroing, sae;
     ZydisBroadcastMode broadcast;
+    bool any_broadcast; /* `bcst`, which leaves the count to the registers */
     ZydisRoundingMode rounding;
 
     int count;
