@@ -46,6 +46,8 @@ static void run_statement(Job *job, const char *text, ItemKind kind)
 
     as->at = text;
     as->failed = job->provisional = false;
+    job->uses = 0;
+    job->last_used = NULL;
     if ((kind != ITEM_STATEMENT && take_listing_columns(job, kind == ITEM_FIRST_LISTED)) || !*as->at)
         return;
 
@@ -141,8 +143,13 @@ static void run_item(Job *job, Item *item)
         move_label(job, item);
         return;
     }
-    as->previous_size = item->size;
-    run_statement(job, item->text, item->kind);
+    job->item = item;
+    job->item_offset = start;
+    job->previous_size = item->size;
+    if (item->shortcut)
+        take_shortcut(job, item);
+    else
+        run_statement(job, item->text, item->kind);
     /* An error must not move what follows, or it might come and go for ever. */
     if (as->failed && !job->back_end->sequential) {
         job->out->size = start;
@@ -256,6 +263,7 @@ static void free_job(Job *job)
     for (int i = 0; i < ASM_SCRATCHES; i++)
         free(job->scratches[i].bytes);
     free_symbols(job);
+    free(job->shortcuts.bytes);
     free(job->output.bytes);
     free(job->errors.bytes);
     free(job->as.state);

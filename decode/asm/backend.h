@@ -13,10 +13,9 @@
 typedef struct {
     const char *at; /* the cursor, never at a blank. A statement ends with '\0', and its comments are gone. */
     const Arch *arch;
-    void *state;          /* the back end's own */
-    size_t previous_size; /* of this statement in the pass before. A branch that has grown must not shrink. */
-    bool hurried;         /* the passes have gone on for long: take the size that always fits */
-    bool failed;          /* this statement has an error */
+    void *state;  /* the back end's own */
+    bool hurried; /* the passes have gone on for long: take the size that always fits */
+    bool failed;  /* this statement has an error */
 } Asm;
 
 typedef struct {
@@ -57,7 +56,19 @@ typedef struct {
     bool (*term)(Asm *as, AsmValue *value);
     /* Tells the names that no label may have. */
     bool (*is_register)(AsmWord name);
+    /* Offers the registers' names, since an unknown label may be a mistyped register. */
+    void (*offer_registers)(Nearest *nearest);
 } AsmBackEnd;
+
+/* An instruction with a field for the distance from its end to a target. */
+typedef struct {
+    uint8_t bytes[15], length, field, field_size;
+} AsmReachForm;
+
+typedef struct {
+    AsmReachForm forms[2]; /* the second, if it has a length, is for a distance that does not fit in a byte */
+    uint8_t wrap_bits;     /* of the addresses */
+} AsmReach;
 
 enum { ASM_PRINT_SIZE = 1024 };
 
@@ -114,6 +125,7 @@ uint64_t asm_address(const Asm *as);
 void asm_emit(Asm *as, const void *bytes, size_t size);
 /* In the architecture's byte order; `size` is at most 8. */
 void asm_emit_number(Asm *as, uint64_t number, size_t size);
+void asm_emit_reach(Asm *as, const AsmReach *reach, AsmValue target);
 /* If sequential: the bytes that this pass has emitted from the origin on, to be patched. Valid until the next emit. */
 uint8_t *asm_output(Asm *as, size_t *size);
 /* One of ASM_SCRATCHES blocks that the front end frees, grown to `size` bytes if it is smaller. It keeps its contents,

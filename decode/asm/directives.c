@@ -85,10 +85,12 @@ static void fill(Job *job, int unused)
     int64_t value = asm_accept(as, ',') ? read_word(as, size) : 0;
 
     (void)unused;
-    if (value == 0)
-        emit_zeros(job, count * size);
-    while (value != 0 && count-- > 0 && !as->failed)
-        asm_emit_number(as, value, size);
+    uint8_t *bytes = emit_zeros(job, count * size);
+    if (!bytes || count == 0 || value == 0)
+        return;
+    put_number(as->arch, bytes, value, size);
+    for (int64_t i = size; i < count * size; i++)
+        bytes[i] = bytes[i - size];
 }
 
 /* A plain number counts from the origin. */

@@ -67,8 +67,10 @@ static AsmValue parse_word(Job *job)
     }
     if (digit_value(*word.text) < 10)
         return parse_number(job, word);
-    if (word.length == 1 && (*word.text == '.' || *word.text == '$'))
+    if (word.length == 1 && (*word.text == '.' || *word.text == '$')) {
+        job->uses++;
         return (AsmValue){.number = (int64_t)asm_address(as), .known = true, .addresses = 1};
+    }
     if (job->back_end->is_register && job->back_end->is_register(word))
         asm_error(as, word.text, "expected a number or a label, not a register");
     if (*as->at == '@' && asm_word_is(asm_word_at(as->at + 1), "plt"))

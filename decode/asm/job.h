@@ -14,6 +14,7 @@ typedef struct {
 } Buffer;
 
 typedef struct Symbol Symbol;
+typedef struct Definition Definition;
 
 typedef enum {
     ITEM_STATEMENT,
@@ -29,6 +30,7 @@ typedef struct {
     uint32_t size;
     uint32_t offset, first_size; /* its place in the first pass's bytes */
     ItemKind kind;
+    uint32_t shortcut; /* counted from 1, or 0 for none */
 } Item;
 
 /* In the order of the output. */
@@ -63,6 +65,11 @@ typedef struct {
     int64_t stretch;     /* how far the current item has moved since then */
     bool provisional;    /* this statement has used something that may yet change */
     unsigned depth;      /* of the expression */
+    Item *item;          /* the one that a later pass is running */
+    size_t item_offset, previous_size;
+    unsigned uses;               /* of names and addresses, in this statement */
+    const Definition *last_used; /* if that was a label */
+    Buffer shortcuts;
     Symbol *symbols;
     Buffer errors;
     Buffer scratches[ASM_SCRATCHES];
@@ -77,6 +84,7 @@ static inline Job *job_of(const Asm *as)
 
 /* Adds bytes that the caller fills in. */
 void *buffer_append(Job *job, Buffer *buffer, size_t size);
+void put_number(const Arch *arch, uint8_t *to, uint64_t number, size_t size);
 /* Emits zeros and gives the first, or gives NULL after an error. */
 uint8_t *emit_zeros(Job *job, uint64_t size);
 /* Emits no-operations in code, and zeros elsewhere. */
@@ -113,8 +121,13 @@ void move_label(Job *job, const Item *item);
 AsmValue symbol_value(Job *job, AsmWord name);
 /* `number` is the 1 of 1b or 1f. */
 AsmValue local_label_value(Job *job, AsmWord number, bool forward);
+uint64_t label_address(const Job *job, const Definition *label);
 void export_labels(Job *job, Assembly *assembly);
 void free_symbols(Job *job);
+
+/* reach.c */
+
+void take_shortcut(Job *job, const Item *item);
 
 /* directives.c */
 

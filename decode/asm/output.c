@@ -49,12 +49,18 @@ void asm_emit(Asm *as, const void *bytes, size_t size)
         memcpy(to, bytes, size);
 }
 
+void put_number(const Arch *arch, uint8_t *to, uint64_t number, size_t size)
+{
+    for (size_t i = 0; i < size; i++, number >>= 8)
+        to[arch->big_endian ? size - 1 - i : i] = number;
+}
+
 void asm_emit_number(Asm *as, uint64_t number, size_t size)
 {
     uint8_t *to = reserve(job_of(as), size);
 
-    for (size_t i = 0; to && i < size; i++, number >>= 8)
-        to[as->arch->big_endian ? size - 1 - i : i] = number;
+    if (to)
+        put_number(as->arch, to, number, size);
 }
 
 uint8_t *asm_output(Asm *as, size_t *size)

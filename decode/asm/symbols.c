@@ -5,12 +5,12 @@
 #define uthash_fatal(message) give_up_for_memory(job)
 #include <uthash.h>
 
-typedef struct {
+struct Definition {
     const char *from;
     AsmValue value;
     unsigned pass; /* the last that gave it its value */
     bool is_label, provisional;
-} Definition;
+};
 
 struct Symbol {
     AsmWord name;
@@ -131,6 +131,12 @@ void move_label(Job *job, const Item *item)
     update(job, definition_near(item->symbol, item->text, false), (AsmValue){asm_address(&job->as), NULL, true, 1});
 }
 
+/* A label further on will have moved about as far as this statement has. */
+uint64_t label_address(const Job *job, const Definition *label)
+{
+    return (uint64_t)label->value.number + (label->provisional && label->pass < job->pass ? job->stretch : 0);
+}
+
 static AsmValue value_of(Job *job, const Definition *definition, AsmWord name)
 {
     AsmValue value = definition ? definition->value : (AsmValue){.addresses = 1};
@@ -139,9 +145,10 @@ static AsmValue value_of(Job *job, const Definition *definition, AsmWord name)
     if (definition && !value.known && job->pass > 1)
         asm_error(&job->as, name.text, "'%.*s' has no value: its definition is circular or wrong", (int)name.length,
                   name.text);
-    /* A label further on will have moved about as far as this statement has. */
-    if (value.known && definition->is_label && definition->provisional && definition->pass < job->pass)
-        value.number = (int64_t)((uint64_t)value.number + job->stretch);
+    job->uses++;
+    job->last_used = value.known && definition->is_label ? definition : NULL;
+    if (job->last_used)
+        value.number = (int64_t)label_address(job, definition);
     value.at = name.text;
     return value;
 }
@@ -160,7 +167,12 @@ static void report_unknown(Job *job, AsmWord name)
             nearest_offer(&nearest, other);
         }
     }
-    asm_unknown(&job->as, name, "label", &nearest);
+
+    unsigned nearest_label = nearest.distance;
+    if (job->back_end->offer_registers && !job->as.failed && !errors_are_full(job))
+        job->back_end->offer_registers(&nearest);
+    asm_unknown(&job->as, name,
+                nearest.distance < nearest_label && *nearest_hint(&nearest) ? "label or register" : "label", &nearest);
 }
 
 AsmValue symbol_value(Job *job, AsmWord name)

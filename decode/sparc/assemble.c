@@ -112,6 +112,35 @@ static const char *describe(const Operand *operand)
     }
 }
 
+static void offer_registers(Nearest *nearest)
+{
+    static const struct {
+        const SparcName *names;
+        int count;
+    } lists[] = {{sparc_register_names, 32}, {sparc_asr_names, 32}, {sparc_privileged_names, 32}, {sparc_cc_names, 8}};
+
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
+        for (int j = 0; j < lists[i].count; j++)
+            nearest_offer(nearest, lists[i].names[j]);
+}
+
+/* Reports a name that no operand of any instruction would take. */
+static void check_register_name(Asm *as, const SparcArgument *argument)
+{
+    SparcArgument bare = {.name = argument->name};
+
+    if (bare.name.length == 0)
+        return;
+    for (OperandId id = RD; id <= TRAP_CC; id++)
+        if (match_argument(&sparc_operands[id], &bare) >= 0)
+            return;
+
+    AsmWord word = {bare.name.text - 1, bare.name.length + 1};
+    Nearest nearest = nearest_to(word.text, word.length);
+    offer_registers(&nearest);
+    asm_unknown(as, word, "register", &nearest);
+}
+
 /* Names all that the forms which got furthest would take there. */
 static void report_mismatch(Asm *as, const Choice *choice, const SparcStatement *statement)
 {
@@ -128,8 +157,10 @@ static void report_mismatch(Asm *as, const Choice *choice, const SparcStatement 
             snprintf(strchr(wanted, '\0'), sizeof wanted - strlen(wanted), "%s%s", *wanted ? ", or " : "",
                      describe(match.wanted));
     }
-    if (furthest < statement->count)
+    if (furthest < statement->count) {
         as->at = statement->arguments[furthest].at;
+        check_register_name(as, &statement->arguments[furthest]);
+    }
     if (*wanted)
         asm_expected(as, wanted);
     else
@@ -339,4 +370,5 @@ const AsmBackEnd sparc_assembler = {
     .pad = pad,
     .print = print,
     .term = sparc_parse_term,
+    .offer_registers = offer_registers,
 };

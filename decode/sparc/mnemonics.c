@@ -77,9 +77,12 @@ const Choice *sparc_find_choice(Choice remembered[REMEMBERED], const char mnemon
 
     memcpy(&start, mnemonic, sizeof start);
 
-    Choice *choice = &remembered[(start * 0x9e3779b97f4a7c15 >> 48) % REMEMBERED];
-    if (memcmp(choice->mnemonic, mnemonic, sizeof choice->mnemonic) == 0)
-        return choice;
+    Choice *choice = NULL;
+    for (unsigned probe = 0; probe < 8 && (!choice || choice->count > 0); probe++) {
+        choice = &remembered[((start * 0x9e3779b97f4a7c15 >> 48) + probe) % REMEMBERED];
+        if (memcmp(choice->mnemonic, mnemonic, sizeof choice->mnemonic) == 0)
+            return choice;
+    }
     memcpy(choice->mnemonic, mnemonic, sizeof choice->mnemonic);
     choice->count = 0;
     for (const Alias *alias = spellings; alias->op != SPARC_INVALID; alias++)

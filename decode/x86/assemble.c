@@ -1,28 +1,34 @@
-/* The x86 assembler: prefixes, the size of a memory operand, the reach of a branch, and what to say when none fits. */
+/* The x86 assembler: a statement's prefixes and mnemonic, and its way through the other parts to bytes. */
 #include "decode/x86/parse.h"
-
-#include <inttypes.h>
-#include <stdio.h>
 
 enum { REMEMBERED = 128 };
 
 typedef struct {
-    X86Name names[REMEMBERED];
+    X86Name name;
+    AsmReach branch;
+} Remembered;
+
+typedef struct {
+    Remembered names[REMEMBERED];
+    X86Sizes sizes;
     const char *relative_from; /* where the text has `default rel` */
 } State;
 
 /* Mnemonics and prefixes */
 
-static const X86Name *find_name(State *state, AsmWord word)
+static Remembered *find_name(State *state, AsmWord word)
 {
-    char name[sizeof state->names->name];
+    char name[sizeof state->names->name.name];
     uint64_t start;
 
     asm_lower_case(word, name, sizeof name);
     memcpy(&start, name, sizeof start);
 
-    X86Name *found = &state->names[(start * 0x9e3779b97f4a7c15 >> 48) % REMEMBERED];
-    return *name && (memcmp(found->name, name, sizeof name) == 0 || x86_find_name(name, found)) ? found : NULL;
+    Remembered *found = &state->names[(start * 0x9e3779b97f4a7c15 >> 48) % REMEMBERED];
+    if (*name && memcmp(found->name.name, name, sizeof name) == 0)
+        return found;
+    found->branch.wrap_bits = 0;
+    return x86_find_name(name, &found->name) ? found : NULL;
 }
 
 static void parse_encoding_prefix(Asm *as, X86Statement *statement)
@@ -79,7 +85,7 @@ static void emit_lone_prefixes(Asm *as, const X86Statement *statement)
 }
 
 /* Reads up to the operands. Gives NULL if there is no instruction. */
-static const X86Name *parse_mnemonic(Asm *as, X86Statement *statement)
+static Remembered *parse_mnemonic(Asm *as, X86Statement *statement)
 {
     const char *start = as->at;
 
@@ -90,15 +96,15 @@ static const X86Name *parse_mnemonic(Asm *as, X86Statement *statement)
         }
         statement->word = asm_word(as);
 
-        const X86Name *name = find_name(as->state, statement->word);
-        if (!name) {
+        Remembered *found = find_name(as->state, statement->word);
+        if (!found) {
             if (statement->word.text != start || !take_directive(as, statement->word))
                 x86_report_unknown_mnemonic(as, statement->word);
             break;
         }
-        take_name(as, statement, name);
-        if (name->mnemonic)
-            return name;
+        take_name(as, statement, &found->name);
+        if (statement->mnemonic)
+            return found;
         if (!*as->at) {
             emit_lone_prefixes(as, statement);
             break;
@@ -107,197 +113,58 @@ static const X86Name *parse_mnemonic(Asm *as, X86Statement *statement)
     return NULL;
 }
 
-/* Sizes */
-
-static bool fit_any_form(const X86Statement *statement, unsigned bits, X86Encoding *encoding)
-{
-    if (x86_fit(statement, bits, encoding))
-        return true;
-    for (int attempt = 0; attempt < X86_EXPANSIONS; attempt++) {
-        X86Statement expanded = *statement;
-
-        if (x86_expand(&expanded, attempt) && x86_fit(&expanded, bits, encoding))
-            return true;
-    }
-    return false;
-}
-
-static const uint16_t memory_sizes[] = {1, 2, 4, 8, 16, 32, 64, 6, 10, 0, 14, 28, 48, 94, 108, 512, 576};
-
-enum { SIZE_COUNT = sizeof memory_sizes / sizeof *memory_sizes };
-
-/* The size that assemblers assume where several are possible, or 0. */
-static unsigned usual_size(const X86Statement *statement, unsigned bits)
-{
-    bool narrow = statement->operand_bits == 16;
-
-    switch (statement->mnemonic) {
-    case ZYDIS_MNEMONIC_CALL:
-    case ZYDIS_MNEMONIC_JMP:
-        if (statement->distance == ZYDIS_BRANCH_TYPE_FAR)
-            return narrow ? 4 : 6;
-        /* fall through */
-    case ZYDIS_MNEMONIC_PUSH:
-    case ZYDIS_MNEMONIC_POP: return narrow ? 2 : bits / 8;
-    case ZYDIS_MNEMONIC_LEA:
-    case ZYDIS_MNEMONIC_NOP: return narrow ? 2 : 4;
-    case ZYDIS_MNEMONIC_FLDENV:
-    case ZYDIS_MNEMONIC_FNSTENV: return narrow ? 14 : 28;
-    case ZYDIS_MNEMONIC_FRSTOR:
-    case ZYDIS_MNEMONIC_FNSAVE: return narrow ? 94 : 108;
-    default: return 0;
-    }
-}
-
-/* Gives a bit for each of memory_sizes that the memory operand could have, and the encoding for one of them. */
-static uint32_t find_sizes(X86Statement statement, int memory, unsigned bits, X86Encoding *encoding)
-{
-    uint32_t found = 0;
-    X86Encoding other;
-
-    for (int i = 0; i < SIZE_COUNT; i++) {
-        statement.arguments[memory].size = memory_sizes[i];
-        if (fit_any_form(&statement, bits, found ? &other : encoding))
-            found |= 1U << i;
-    }
-    return found;
-}
-
-static void report_sizes(Asm *as, const X86Argument *memory, uint32_t sizes)
-{
-    char list[ASM_MESSAGE_SIZE] = "", *end = list;
-
-    for (; sizes; sizes &= sizes - 1) {
-        const char *name = x86_size_name(memory_sizes[__builtin_ctz(sizes)]);
-        const char *separator = end == list ? "" : sizes & (sizes - 1) ? ", " : " or ";
-
-        end += name ? sprintf(end, "%s'%s ptr'", separator, name) : sprintf(end, "%snone", separator);
-    }
-    asm_error(as, memory->at, "this operand's size is %s; write %s", memory->size ? "wrong" : "ambiguous", list);
-}
-
-/* Failures */
-
-static bool fits_somehow(const X86Statement *statement, unsigned bits)
-{
-    X86Encoding encoding;
-    int memory = x86_memory_argument(statement);
-
-    if (memory >= 0 && !statement->arguments[memory].size)
-        return find_sizes(*statement, memory, bits, &encoding) != 0;
-    return fit_any_form(statement, bits, &encoding);
-}
-
-static bool fits_with(X86Statement statement, int index, int64_t number, unsigned bits)
-{
-    statement.arguments[index].value.number = number;
-    return fits_somehow(&statement, bits);
-}
-
-/* Finds the range of an immediate or a displacement by trying its likely ends. */
-static void report_range(Asm *as, const X86Statement *statement, int index)
-{
-    const X86Argument *argument = &statement->arguments[index];
-    unsigned bits = as->arch->variant;
-
-    for (int width = 32; width >= 4 && argument->type != ZYDIS_OPERAND_TYPE_REGISTER; width /= 2) {
-        int64_t half = (int64_t)1 << (width - 1);
-
-        if (fits_with(*statement, index, half - 1, bits)) {
-            asm_in_range(as, argument->value, fits_with(*statement, index, -half, bits) ? -half : 0,
-                         fits_with(*statement, index, 2 * half - 1, bits) ? 2 * half - 1 : half - 1,
-                         argument->type == ZYDIS_OPERAND_TYPE_MEMORY ? "the displacement" : "the immediate");
-            return;
-        }
-    }
-}
-
-static void report_misfit(Asm *as, const X86Statement *statement)
-{
-    unsigned bits = as->arch->variant;
-    int memory = x86_memory_argument(statement);
-    X86Statement plain = *statement;
-    X86Encoding encoding;
-
-    for (int i = 0; i < statement->count; i++)
-        report_range(as, statement, i);
-    if (memory >= 0) {
-        X86Argument *address = &plain.arguments[memory];
-        uint32_t sizes = find_sizes(plain, memory, bits, &encoding);
-
-        if (sizes)
-            report_sizes(as, address, sizes);
-        address->reg = bits == 64 ? ZYDIS_REGISTER_RAX : ZYDIS_REGISTER_EAX;
-        address->index = address->scale = address->value.number = 0;
-        if (fits_somehow(&plain, bits))
-            asm_error(as, address->at, "these registers cannot make an address here");
-    }
-    if (fits_somehow(statement, bits == 64 ? 32 : 64))
-        asm_error(as, statement->word.text, "only %s has this instruction", bits == 64 ? "i386" : "x86_64");
-    asm_error(as, statement->word.text, "'%.*s' has no form with %s", (int)statement->word.length, statement->word.text,
-              statement->count ? "these operands" : "no operands");
-}
-
 /* Emitting */
 
-/* The length of the statement so far. */
-static size_t whole_length(const X86Statement *statement, const X86Encoding *encoding)
-{
-    return statement->prefix_count + encoding->length;
-}
-
-static AsmValue distance_to(Asm *as, AsmValue target, size_t length)
-{
-    target.number = target.known ? (int64_t)(target.number - asm_address(as) - length) : 0;
-    if (as->arch->variant == 32)
-        target.number = (int32_t)target.number;
-    return target;
-}
-
-static void patch_distance(Asm *as, const X86Statement *statement, AsmValue target, X86Encoding *encoding)
+/* Puts the prefixes in front. */
+static AsmReachForm finish(Asm *as, const X86Statement *statement, const X86Encoding *encoding)
 {
     const ZydisDecodedInstructionRaw *raw = &encoding->decoded.in.raw;
-    unsigned bits = raw->disp.size ? raw->disp.size : raw->imm[0].size;
-    int64_t half = (int64_t)1 << (bits - 1);
-    AsmValue distance = distance_to(as, target, whole_length(statement, encoding));
+    size_t count = statement->prefix_count;
+    AsmReachForm form = {.length = count + encoding->length,
+                         .field = count + (raw->disp.size ? raw->disp.offset : raw->imm[0].offset),
+                         .field_size = (raw->disp.size ? raw->disp.size : raw->imm[0].size) / 8};
+    X86Decoded decoded;
 
-    if (as->arch->variant == 32)
-        asm_in_range(as, target, INT32_MIN, UINT32_MAX, "the address");
-    if (encoding->decoded.in.operand_width == 16 && !raw->disp.size)
-        distance.number = (int16_t)distance.number;
-    x86_patch(encoding, raw->disp.size ? raw->disp.offset : raw->imm[0].offset, bits / 8,
-              asm_in_range(as, distance, -half, half - 1, "the distance"));
+    if (form.length > X86_MAX_LENGTH) {
+        asm_error(as, statement->word.text, "an instruction can have %d bytes at most", X86_MAX_LENGTH);
+        return form;
+    }
+    memcpy(mempcpy(form.bytes, statement->prefixes, count), encoding->bytes, encoding->length);
+    if (count && x86_decode(form.bytes, form.length, as->arch->variant, 0, &decoded) != X86_DECODED)
+        asm_error(as, statement->word.text, "this instruction cannot have that prefix");
+    return form;
 }
 
-static bool fit_branch(Asm *as, X86Statement *statement, X86Encoding *encoding)
+static bool fit_branch(Asm *as, X86Statement statement, AsmReach *reach)
 {
-    AsmValue target = statement->arguments[0].value;
-    unsigned bits = as->arch->variant;
-    bool chosen = statement->distance != ZYDIS_BRANCH_TYPE_NONE;
+    ZydisBranchType wanted = statement.distance;
+    X86Encoding encoding;
+    int count = 0;
 
-    if (!chosen)
-        statement->distance = ZYDIS_BRANCH_TYPE_SHORT;
-
-    bool found = statement->mnemonic != ZYDIS_MNEMONIC_CALL || chosen ? x86_fit(statement, bits, encoding) : false;
-    if (found && !chosen) {
-        size_t length = whole_length(statement, encoding);
-        int64_t distance = distance_to(as, target, length).number;
-
-        chosen = distance == (int8_t)distance && as->previous_size <= length && !as->hurried;
-    }
-    if (!chosen) {
-        X86Encoding longer;
-
-        statement->distance =
-            statement->mnemonic == ZYDIS_MNEMONIC_XBEGIN ? ZYDIS_BRANCH_TYPE_NONE : ZYDIS_BRANCH_TYPE_NEAR;
-        if (x86_fit(statement, bits, &longer)) {
-            *encoding = longer;
-            found = true;
+    *reach = (AsmReach){0};
+    statement.arguments[0].to_target = true;
+    for (ZydisBranchType type = ZYDIS_BRANCH_TYPE_SHORT; type <= ZYDIS_BRANCH_TYPE_NEAR; type++) {
+        statement.distance = statement.mnemonic == ZYDIS_MNEMONIC_XBEGIN && type == ZYDIS_BRANCH_TYPE_NEAR
+                                 ? ZYDIS_BRANCH_TYPE_NONE
+                                 : type;
+        if ((!wanted || wanted == type) && x86_fit(&statement, as->arch->variant, &encoding)) {
+            reach->forms[count++] = finish(as, &statement, &encoding);
+            reach->wrap_bits = encoding.decoded.in.operand_width == 16 ? 16 : as->arch->variant;
         }
     }
-    if (found)
-        patch_distance(as, statement, target, encoding);
-    return found;
+    return count > 0;
+}
+
+/* Most branches are plain, and all those of one name are alike. */
+static bool emit_branch(Asm *as, const X86Statement *statement, AsmReach *plain)
+{
+    AsmReach other = {0}, *reach = plain ? plain : &other;
+
+    if (!reach->wrap_bits && !fit_branch(as, *statement, reach))
+        return false;
+    if (!as->failed)
+        asm_emit_reach(as, reach, statement->arguments[0].value);
+    return true;
 }
 
 static bool is_direct_branch(const X86Statement *statement)
@@ -318,44 +185,6 @@ static bool fit_wide_immediate(X86Statement statement, unsigned bits, X86Encodin
     if (!x86_fit(&statement, bits, encoding))
         return false;
     x86_patch(encoding, encoding->length - 8, 8, number);
-    return true;
-}
-
-static void choose_broadcast(Asm *as, X86Statement *statement, const X86Argument *memory)
-{
-    X86Statement other = *statement;
-
-    for (other.broadcast = ZYDIS_BROADCAST_MODE_1_TO_2; other.broadcast <= ZYDIS_BROADCAST_MODE_1_TO_32; other.broadcast++) {
-        if (!fits_somehow(&other, as->arch->variant))
-            continue;
-        if (statement->broadcast)
-            asm_error(as, memory->at, "this broadcast is ambiguous; add its count, such as {1to4}");
-        statement->broadcast = other.broadcast;
-    }
-    if (!statement->broadcast)
-        asm_error(as, memory->at, "this operand cannot be broadcast");
-}
-
-static bool fit_memory(Asm *as, X86Statement *statement, int index, X86Encoding *encoding)
-{
-    X86Argument *memory = &statement->arguments[index];
-    unsigned bits = as->arch->variant;
-
-    if (statement->any_broadcast && !statement->broadcast)
-        choose_broadcast(as, statement, memory);
-    if (!memory->size)
-        memory->size = usual_size(statement, bits);
-    if (memory->size) {
-        if (!fit_any_form(statement, bits, encoding))
-            return false;
-    } else {
-        uint32_t sizes = find_sizes(*statement, index, bits, encoding);
-
-        if (sizes == 0 || (sizes & (sizes - 1)))
-            return false;
-    }
-    if (memory->to_target)
-        patch_distance(as, statement, memory->value, encoding);
     return true;
 }
 
@@ -385,58 +214,68 @@ static bool fit_statement(Asm *as, X86Statement *statement, X86Encoding *encodin
 {
     int memory = x86_memory_argument(statement);
 
-    if (is_direct_branch(statement)) {
-        statement->arguments[0].to_target = true;
-        return fit_branch(as, statement, encoding);
-    }
     refuse_bare_labels(as, statement);
     if (memory >= 0) {
         add_segment_prefix(statement, &statement->arguments[memory]);
-        return fit_memory(as, statement, memory, encoding);
+        return x86_fit_memory(as, statement, &((State *)as->state)->sizes, encoding);
     }
     if (statement->wide && statement->count == 2 && statement->arguments[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
         return fit_wide_immediate(*statement, as->arch->variant, encoding);
-    return fit_any_form(statement, as->arch->variant, encoding);
+    return x86_fit_any_form(statement, as->arch->variant, encoding);
 }
 
-static void emit(Asm *as, const X86Statement *statement, const X86Encoding *encoding)
+static bool emit_instruction(Asm *as, X86Statement *statement)
 {
-    uint8_t bytes[sizeof statement->prefixes + sizeof encoding->bytes];
-    size_t length = whole_length(statement, encoding);
-    X86Decoded decoded;
+    int memory = x86_memory_argument(statement);
+    X86Encoding encoding;
 
-    memcpy(mempcpy(bytes, statement->prefixes, statement->prefix_count), encoding->bytes, encoding->length);
-    if (statement->prefix_count && x86_decode(bytes, length, as->arch->variant, 0, &decoded) != X86_DECODED)
-        asm_error(as, statement->word.text, "this instruction cannot have %s",
-                  length > X86_MAX_LENGTH ? "more than 15 bytes" : "that prefix");
-    asm_emit(as, bytes, length);
+    if (!fit_statement(as, statement, &encoding))
+        return false;
+
+    AsmReach reach = {{finish(as, statement, &encoding)},
+                      statement->arguments[memory < 0 ? 0 : memory].reg == ZYDIS_REGISTER_EIP ? 32 : 64};
+    if (as->failed)
+        return true;
+    if (memory >= 0 && statement->arguments[memory].to_target)
+        asm_emit_reach(as, &reach, statement->arguments[memory].value);
+    else
+        asm_emit(as, reach.forms->bytes, reach.forms->length);
+    return true;
+}
+
+static bool is_plain(const X86Statement *statement, const char *start)
+{
+    return statement->word.text == start && !statement->distance && !statement->mask && !statement->zeroing &&
+           !statement->sae;
 }
 
 static void assemble_statement(Asm *as)
 {
     const State *state = as->state;
+    const char *start = as->at;
     X86Statement statement;
-    X86Encoding encoding;
 
     memset(&statement, 0, offsetof(X86Statement, arguments[2]));
 
-    const X86Name *name = parse_mnemonic(as, &statement);
-    if (!name)
+    Remembered *found = parse_mnemonic(as, &statement);
+    if (!found)
         return;
-    if (name->mnemonic == ZYDIS_MNEMONIC_RET && asm_accept_word(as, "far"))
+    if (statement.mnemonic == ZYDIS_MNEMONIC_RET && asm_accept_word(as, "far"))
         statement.distance = ZYDIS_BRANCH_TYPE_FAR;
     x86_parse_operands(as, &statement,
                        as->arch->variant == 64 && state->relative_from && state->relative_from < as->at);
-    if (name->has_immediate)
-        x86_append_number(&statement, name->immediate);
+    if (found->name.has_immediate)
+        x86_append_number(&statement, found->name.immediate);
     if (!as->failed)
         x86_normalise(as, &statement);
     if (as->failed)
         return;
-    if (fit_statement(as, &statement, &encoding))
-        emit(as, &statement, &encoding);
-    else if (!as->failed)
-        report_misfit(as, &statement);
+
+    bool done = is_direct_branch(&statement)
+                    ? emit_branch(as, &statement, is_plain(&statement, start) ? &found->branch : NULL)
+                    : emit_instruction(as, &statement);
+    if (!done && !as->failed)
+        x86_report_misfit(as, &statement);
 }
 
 /* The no-operations that Intel's manual recommends, by length. */
@@ -482,6 +321,13 @@ static bool is_register(AsmWord name)
     return x86_register_named(name) != ZYDIS_REGISTER_NONE;
 }
 
+static void offer_registers(Nearest *nearest)
+{
+    for (ZydisRegister reg = ZYDIS_REGISTER_NONE + 1; reg <= ZYDIS_REGISTER_MAX_VALUE; reg++)
+        if (is_register(asm_word_at(ZydisRegisterGetString(reg))))
+            nearest_offer(nearest, ZydisRegisterGetString(reg));
+}
+
 const AsmBackEnd x86_assembler = {
     .comment = '#',
     .word_size = 2,
@@ -490,4 +336,5 @@ const AsmBackEnd x86_assembler = {
     .pad = pad,
     .print = print,
     .is_register = is_register,
+    .offer_registers = offer_registers,
 };

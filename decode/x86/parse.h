@@ -91,3 +91,18 @@ void x86_patch(X86Encoding *encoding, size_t offset, size_t size, uint64_t value
 int x86_memory_argument(const X86Statement *statement);
 uint8_t x86_segment_prefix(ZydisRegister segment);
 void x86_add_prefix(X86Statement *statement, uint8_t prefix);
+
+/* search.c */
+
+/* x86_fit, also for the shorthands. */
+bool x86_fit_any_form(const X86Statement *statement, unsigned bits, X86Encoding *encoding);
+
+/* The sizes that were inferred before, by the shape of the statement. Starts zeroed. */
+typedef struct {
+    uint64_t shapes[256];
+    uint16_t sizes[256];
+} X86Sizes;
+
+/* The same, where the memory operand may leave its size to be inferred. */
+bool x86_fit_memory(Asm *as, X86Statement *statement, X86Sizes *known, X86Encoding *encoding);
+void x86_report_misfit(Asm *as, const X86Statement *statement);

@@ -1,4 +1,5 @@
-/* The whole table beside GNU binutils: objdump reads our words, and as reads our text. */
+/* The whole table beside GNU binutils: objdump reads our words, and as reads our text as our assembler does. */
+#include "decode/asm/asm.h"
 #include "decode/sparc/table.h"
 
 #include <criterion/criterion.h>
@@ -12,12 +13,12 @@ enum { MAX_WORDS = 1 << 17, WORDS_PER_ROW = 100 };
 
 typedef struct {
     uint32_t features;
-    const char *machine, *as_options;
+    const char *arch, *machine, *as_options;
 } Processor;
 
 static const Processor processors[] = {
-    {SPARC_ALL_V8, "sparc", "-32 -Av8"},
-    {SPARC_ALL_V9, "sparc:v9v", "-64 -Av9m"},
+    {SPARC_ALL_V8, "sparc", "sparc", "-32 -Av8"},
+    {SPARC_ALL_V9, "sparc64", "sparc:v9v", "-64 -Av9m"},
 };
 
 #define FOR_EACH_PROCESSOR(p) for (const Processor *p = processors; (p) < processors + 2; (p)++)
@@ -219,6 +220,7 @@ static bool suits_as(const SparcInsn *in)
     case SPARC_RDASR: return in->rs1 == 0;
     case SPARC_WRASR: return in->rd == 0 && in->imm;
     case SPARC_RDPR: return in->rs1 < 15;
+    case SPARC_JMPL: return !in->has_imm || (in->imm && in->rs1); /* `call 8` is the other call */
     case SPARC_WRPR: return in->rd < 15 && in->imm;
     case SPARC_TCC: return in->imm > 0 && in->imm < 128;
     case SPARC_CPOP1:
@@ -244,15 +246,58 @@ static void write_for_as(FILE *source, const SparcInsn *insn, uint32_t features)
         fprintf(source, "%s\n", text);
 }
 
-Test(sparc_binutils, as_turns_the_text_of_every_row_back_into_its_word)
+static size_t read_whole(const char *path, void *bytes, size_t size)
+{
+    FILE *file = fopen(path, "r");
+
+    cr_assert_not_null(file);
+    size = fread(bytes, 1, size, file);
+    cr_assert(feof(file));
+    fclose(file);
+    return size;
+}
+
+/* Assembles code.s with GNU as, into the file `words`, and with Tercet. */
+static void expect_assemblers_agree(const Processor *p)
+{
+    static char text[1 << 21];
+    static uint32_t theirs[MAX_WORDS];
+    char command[200];
+    Assembly ours;
+
+    snprintf(command, sizeof command,
+             "sparc64-linux-gnu-as -W %s code.s -o code.o && sparc64-linux-gnu-objcopy -O binary code.o words",
+             p->as_options);
+    cr_assert_eq(system(command), 0);
+    if (!asm_assemble(arch_named(p->arch), text, read_whole("code.s", text, sizeof text), 0, &ours))
+        cr_assert_fail("%.60s: %s", text + ours.errors->offset, ours.errors->message);
+    cr_expect_eq(read_whole("words", theirs, sizeof theirs), ours.size);
+    for (size_t i = 0; i < ours.size / 4; i++)
+        if (theirs[i] != ((uint32_t *)ours.bytes)[i])
+            cr_assert_fail("word %zu on %s is %08x, but as has %08x", i, p->arch, be32toh(((uint32_t *)ours.bytes)[i]), be32toh(theirs[i]));
+    asm_free(&ours);
+}
+
+Test(sparc_binutils, setx_takes_the_words_that_as_takes)
+{
+    static const uint32_t halves[] = {0, 1, 0x3ff, 0x400, 0xfff, 0x1000, 0x1001, 0x12345400, 0x7fffffff, 0x80000000, 0xffffefff, 0xfffff000, 0xfffffc00, 0xfffffffe, 0xffffffff};
+    enum { COUNT = sizeof halves / sizeof *halves };
+    FILE *file = fopen("code.s", "w");
+
+    for (int i = 0; i < COUNT * COUNT; i++)
+        fprintf(file, "setx 0x%08x%08x, %%g1, %%o0\n", halves[i / COUNT], halves[i % COUNT]);
+    fclose(file);
+    expect_assemblers_agree(&processors[1]);
+}
+
+Test(sparc_binutils, both_assemblers_turn_the_text_of_every_row_back_into_its_word)
 {
     FOR_EACH_PROCESSOR (p) {
         FILE *file = fopen("code.s", "w");
         size_t count = 0;
-        char command[200];
 
         for (SparcOp op = SPARC_INVALID + 1; op < SPARC_OP_COUNT; op++) {
-            for (int i = 0; i < 10 && (sparc_feature(op) & p->features);) {
+            for (int i = 0; i < 40 && (sparc_feature(op) & p->features);) {
                 SparcInsn insn = random_insn(op, p->features);
 
                 if (!suits_as(&insn))
@@ -263,10 +308,7 @@ Test(sparc_binutils, as_turns_the_text_of_every_row_back_into_its_word)
             }
         }
         fclose(file);
-        snprintf(command, sizeof command,
-                 "sparc64-linux-gnu-as -W %s code.s -o code.o && sparc64-linux-gnu-objcopy -O binary code.o words",
-                 p->as_options);
-        cr_assert_eq(system(command), 0);
+        expect_assemblers_agree(p);
         file = fopen("words", "r");
         for (size_t i = 0; i < count; i++) {
             uint32_t theirs = 0;

@@ -33,3 +33,4 @@ nop; .align 16; nop; .byte 1; .align 4; .balign 32, 0xff
 .word 1 + 2 * 3, (1 + 2) * 3, 1 << 4 + 1, 7 / 2, -7 / 2, 7 % 4, 6 & 3 + 1, 1 | 2 ^ 7, 010, 0b101, 0X1F, - - 1
 x = 4; .word x; x = x + 1; .word x; .equ y, z + 1; .word y; .set z, 9
 1: nop; 1: b 1b; b 1f; 2: b 2b; 1: .word 1b - 2b, 3f - 1b; 3:
+.align 32
