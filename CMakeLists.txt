@@ -17,6 +17,8 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ELF REQUIRED IMPORTED_TARGET libelf)
 find_library(ZYDIS Zydis REQUIRED)
+# Static, where there is a choice: each shared library slows the start of every guest.
+find_library(PNG NAMES libpng16.a png16 REQUIRED)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
      decode/*.c mem/*.c cpu/*.c jit/*.c machine/*.c system/*.c system/*.S)
@@ -35,9 +37,10 @@ set_source_files_properties(cpu/ir/extended.c PROPERTIES COMPILE_OPTIONS -fno-tr
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c verify/*.c)
 add_executable(tercet ${command_sources})
-target_link_libraries(tercet PRIVATE libtercet)
+target_link_libraries(tercet PRIVATE libtercet ${PNG} z m)
 
 include(cmake/library.cmake)
+include(cmake/opencl.cmake)
 
 include(CTest)
 if(BUILD_TESTING)

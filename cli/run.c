@@ -16,7 +16,9 @@
 
 static const char usage[] =
     "Usage: tercet run [OPTION...] PROGRAM [ARGUMENT...]\n"
-    "Runs a Linux program for sparc, sparc32plus, sparc64, i386 or x86_64, with your own rights.\n\n"
+    "       tercet run --global X[,Y,Z] [OPTION...] (KERNEL.o | KERNEL.cl | SHADER.o)\n"
+    "Runs a Linux program for sparc, sparc32plus, sparc64, i386 or x86_64, with your own rights,\n"
+    "or a kernel or shader for the R600 family.\n\n"
     "  --engine NAME   auto (the default), interp, jit or lockstep\n"
     "  --cpu NAME      the processor model; the default is max\n"
     "  -L DIR          look for the guest's loader, libraries and other files in DIR first\n"
@@ -28,6 +30,27 @@ static const char usage[] =
     "  --stats         print counts and speed at the end\n"
     "  --limit N       stop after N instructions\n"
     "  --perf-map      name generated code in /tmp/perf-PID.map\n\n"
+    "Kernels and shaders take --engine, --cpu (the chip), --trace, --stats, --limit and:\n"
+    "  --kernel NAME         which function of the file to run\n"
+    "  --global X[,Y,Z]      the number of work-items, pixels or vertices\n"
+    "  --screenshot FILE     save the pixels, or the first out: buffer, as PNG\n\n"
+    "Kernels:\n"
+    "  --local X[,Y,Z]       the size of a work-group\n"
+    "  --offset X[,Y,Z]      the first global id\n"
+    "  --size WIDTH,HEIGHT   of the screenshot, if not that of --global\n"
+    "  --build-options TEXT  OpenCL's options for a .cl file, such as -DN=4\n"
+    "  --arg SPEC            the next argument; a type is u8 to u64, i8 to i64, f16, f32 or OpenCL's name\n"
+    "      i32:5  f32:1,2,3,4                      a scalar; a vector\n"
+    "      in:f32:1,2,3  in:u8:from=FILE           a buffer with contents\n"
+    "      out:f32x64  out:f32:1,2,3               a buffer that is printed afterwards\n"
+    "      out:u8x64:to=FILE                       a buffer that is saved afterwards\n"
+    "      local:256  local:f32x64  null           local memory; a null pointer\n\n"
+    "Shaders, where a vector V is [TYPE:]X,Y,Z,W:\n"
+    "  --input V[/V[/V]]     the next input of pixels: at the top left, and its change across and down\n"
+    "  --input V/V...        the next attribute of vertices: one for each, or from=FILE\n"
+    "  --constant [BUFFER:][INDEX=]V[/V...]\n"
+    "  --texture [UNIT=]FILE.png[,linear][,repeat]\n"
+    "  --target N            the colour export that makes the picture\n\n"
     "It ends as the guest ends, or with status 125 if it cannot go on.\n";
 
 static const struct option long_options[] = {
@@ -67,6 +90,8 @@ typedef struct {
     char *name;
     const char *trace_path;
     int messages;
+    RunOption *given;
+    size_t given_count;
 } Setup;
 
 void run_fail(const char *format, ...)
@@ -231,10 +256,32 @@ static void read_options(Setup *setup, int argc, char **argv)
     setup->command = run_allocated(calloc(argc + 2, sizeof(char *)));
     pass_on(setup, "tercet", "");
     pass_on(setup, "run", "");
-    for (int option; (option = cli_next_option(argc, argv, "+:L:E:0:h", long_options)) != -1;)
-        apply_option(setup, option);
+    for (int option; (option = cli_next_option(argc, argv, "+:L:E:0:h", long_options)) != -1;) {
+        setup->given = run_allocated(reallocarray(setup->given, setup->given_count + 1, sizeof *setup->given));
+        setup->given[setup->given_count++] = (RunOption){option, optarg};
+        if (option < OPTION_KERNEL)
+            apply_option(setup, option);
+    }
     if (optind == argc)
         run_fail("no program to run; see 'tercet run --help'");
+}
+
+static bool is_for_gpu(const Setup *setup, char **words)
+{
+    if (setup->options.file < 0 && run_is_for_gpu(words[0])) {
+        if (words[1])
+            run_fail("'%s' follows %s; options come first, and arguments go in --arg", words[1], words[0]);
+        return true;
+    }
+    for (size_t i = 0; i < setup->given_count; i++) {
+        if (setup->given[i].id < OPTION_KERNEL)
+            continue;
+        if (access(words[0], R_OK) != 0)
+            run_fail("%s: %m", words[0]);
+        run_fail("%s is for kernels and shaders, and %s is neither an R600 object nor a .cl file",
+                 run_option_name(setup->given[i].id), words[0]);
+    }
+    return false;
 }
 
 int command_run(int argc, char **argv)
@@ -245,6 +292,8 @@ int command_run(int argc, char **argv)
 
     clock_gettime(CLOCK_MONOTONIC, &setup.run.started);
     read_options(&setup, argc, argv);
+    if (is_for_gpu(&setup, argv + optind))
+        return run_gpu(argv[optind], setup.given, setup.given_count, options);
     options->path = argv[optind];
     if (setup.name)
         argv[optind] = setup.name;

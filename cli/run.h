@@ -51,6 +51,11 @@ uint64_t run_parse_number(const char *option, const char *text, uint64_t least, 
 
 double run_seconds_since(const struct timespec *start);
 
+/* Whether a file is an R600 object or OpenCL C. */
+bool run_is_for_gpu(const char *path);
+/* Runs a kernel or a shader, and returns the exit status. `common` has the engine and the limit. */
+int run_gpu(const char *path, const RunOption *options, size_t option_count, const ProcessOptions *common);
+
 /* ProcessOptions.context */
 typedef struct {
     Locator *locator;

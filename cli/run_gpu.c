@@ -1,0 +1,249 @@
+/* tercet run for a kernel or a shader: from the file to a loaded function, and the report of its launch. */
+#include "cli/run_gpu.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+#include "decode/nearest.h"
+#include "system/gpu/choose.h"
+#include "system/gpu/compile.h"
+
+enum { MAX_OBJECT_SIZE = 1 << 28 };
+
+enum {
+    KERNELS = 1 << GPU_COMPUTE,
+    PIXELS = 1 << GPU_PIXEL,
+    VERTICES = 1 << GPU_VERTEX,
+    SHADERS = PIXELS | VERTICES,
+    ALL = KERNELS | SHADERS,
+};
+
+/* Where each option applies. */
+static const uint8_t scopes[OPTION_END] = {
+    [OPTION_ENGINE] = ALL,      [OPTION_CPU] = ALL,       [OPTION_TRACE] = ALL,
+    [OPTION_STATS] = ALL,       [OPTION_LIMIT] = ALL,     [OPTION_KERNEL] = ALL,
+    [OPTION_GLOBAL] = ALL,      [OPTION_LOCAL] = KERNELS, [OPTION_OFFSET] = KERNELS,
+    [OPTION_ARG] = KERNELS,     [OPTION_BUILD] = KERNELS, [OPTION_SCREENSHOT] = KERNELS | PIXELS,
+    [OPTION_SIZE] = KERNELS,    [OPTION_INPUT] = SHADERS, [OPTION_CONSTANT] = SHADERS,
+    [OPTION_TEXTURE] = SHADERS, [OPTION_TARGET] = PIXELS,
+};
+
+static const struct {
+    const char *name;
+    void (*run)(GpuRun *run);
+} stages[] = {
+    [GPU_COMPUTE] = {"kernel", run_kernel},
+    [GPU_PIXEL] = {"pixel shader", run_pixel_shader},
+    [GPU_VERTEX] = {"vertex shader", run_vertex_shader},
+    [GPU_GEOMETRY] = {"geometry shader", NULL},
+};
+
+static bool is_source(const char *path)
+{
+    const char *suffix = strrchr(path, '.');
+
+    return suffix && strcasecmp(suffix, ".cl") == 0;
+}
+
+bool run_is_for_gpu(const char *path)
+{
+    char start[32] = {0};
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    ssize_t size = pread(file, start, sizeof start, 0);
+
+    close(file);
+    return gpu_is_object(start, size < 0 ? 0 : size) ||
+           (is_source(path) && strncmp(start, "\177ELF", 4) != 0 && strncmp(start, "#!", 2) != 0);
+}
+
+const char *gpu_option(const GpuRun *run, int id)
+{
+    for (size_t i = run->option_count; i--;)
+        if (run->options[i].id == id)
+            return run->options[i].value ? run->options[i].value : "";
+    return NULL;
+}
+
+unsigned gpu_option_sizes(const GpuRun *run, int id, uint32_t least, uint32_t *sizes, unsigned most)
+{
+    const char *text = gpu_option(run, id);
+    char *copy = text ? run_allocated(strdup(text)) : NULL;
+    unsigned count = 0;
+
+    for (char *rest = copy; rest; count++) {
+        if (count == most)
+            run_fail("%s takes at most %u number%s here, not '%s'", run_option_name(id), most, most == 1 ? "" : "s",
+                     text);
+        sizes[count] = run_parse_number(run_option_name(id), strsep(&rest, ","), least, UINT32_MAX);
+    }
+    free(copy);
+    return count;
+}
+
+static const R600Chip *chosen_chip(const GpuRun *run)
+{
+    const char *name = gpu_option(run, OPTION_CPU);
+    const R600Chip *chip = name ? gpu_chip_named(name) : NULL;
+    char choices[GPU_CHIP_LIST_SIZE];
+
+    if (name && !chip && strcasecmp(name, "max") != 0)
+        run_fail("unknown chip '%s'; choose from %s", name, gpu_list_chips(R600_GEN_R600, choices));
+    return chip;
+}
+
+static Bytes compile(const GpuRun *run, const R600Chip *chip)
+{
+    GpuJob job = {chip, run->path, .options = gpu_option(run, OPTION_BUILD)};
+    GpuProduct product;
+
+    if (access(run->path, R_OK) != 0)
+        run_fail("%s: %m", run->path);
+
+    GpuBuildOutcome outcome = gpu_compile(&job, &product);
+    char *log = run_allocated(product.log);
+
+    if (outcome != GPU_BUILT && strchr(log, '\n') == log + strlen(log) - 1)
+        run_fail("%s: %s", run->path, strsep(&log, "\n"));
+    for (Line line = {.length = 0}; log && *log; line_write(&line, STDERR_FILENO))
+        line_add(&line, "%s", strsep(&log, "\n"));
+    if (outcome != GPU_BUILT)
+        run_fail("%s does not compile", run->path);
+    return (Bytes){product.bytes, product.size};
+}
+
+static const R600Chip *read_object(GpuRun *run)
+{
+    const R600Chip *chip = chosen_chip(run);
+    char error[GPU_ERROR_SIZE];
+    Bytes bytes;
+
+    if (is_source(run->path))
+        bytes = compile(run, chip ? chip : r600_default_chip(R600_GEN_EVERGREEN));
+    else if (gpu_option(run, OPTION_BUILD))
+        run_fail("%s applies only to a .cl file", run_option_name(OPTION_BUILD));
+    else
+        bytes = gpu_read_file(run->path, MAX_OBJECT_SIZE);
+    run->object = gpu_object_read(bytes.bytes, bytes.size, error);
+    free(bytes.bytes);
+    if (!run->object)
+        run_fail("%s: %s", run->path, error);
+    if (chip && chip->generation != run->object->chip->generation)
+        run_fail("%s is for %s, whose code %s cannot run", run->path, run->object->chip->name, chip->name);
+    return chip ? chip : run->object->chip;
+}
+
+static const GpuFunction *choose_function(const GpuRun *run)
+{
+    const GpuObject *object = run->object;
+    const char *name = gpu_option(run, OPTION_KERNEL);
+    const GpuFunction *named = name ? gpu_find_entry(object, name) : NULL;
+    const GpuFunction *last = NULL;
+    Nearest nearest = nearest_to(name ? name : "", name ? strlen(name) : 0);
+    Line names = {.length = 0};
+    size_t count = 0;
+
+    if (named)
+        return named;
+    for (size_t i = 0; i < object->function_count; i++) {
+        if (!gpu_is_entry(object, &object->functions[i]))
+            continue;
+        last = &object->functions[i];
+        nearest_offer(&nearest, last->name);
+        line_add(&names, "%s%s", count++ ? ", " : "", last->name);
+    }
+    if (!count)
+        run_fail("%s has no kernel or shader", run->path);
+    if (name && *nearest_hint(&nearest))
+        run_fail("%s has no kernel '%s'%s", run->path, name, nearest_hint(&nearest));
+    if (name)
+        run_fail("%s has no kernel '%s'; it has %.*s", run->path, name, (int)names.length, names.text);
+    if (count > 1)
+        run_fail("%s has %zu functions; choose one with --kernel: %.*s", run->path, count, (int)names.length,
+                 names.text);
+    return last;
+}
+
+static void check_options(const GpuRun *run)
+{
+    GpuStage stage = run->function->stage;
+
+    if (!stages[stage].run)
+        run_fail("%s: '%s' is a %s, which Tercet does not run", run->path, run->function->name, stages[stage].name);
+    for (size_t i = 0; i < run->option_count; i++)
+        if (!(scopes[run->options[i].id] >> stage & 1))
+            run_fail("%s does not apply to '%s', which is a %s", run_option_name(run->options[i].id),
+                     run->function->name, stages[stage].name);
+}
+
+static void trace(void *context, const char *text)
+{
+    const GpuRun *run = context;
+    Line line;
+
+    line.length = 0;
+    line_add(&line, "%s", text);
+    line_write(&line, run->trace_file);
+}
+
+void gpu_run_begin(GpuRun *run)
+{
+    const char *path = gpu_option(run, OPTION_TRACE);
+
+    run->trace_file = path && *path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : STDERR_FILENO;
+    if (run->trace_file < 0)
+        run_fail("--trace=%s: %m", path);
+    clock_gettime(CLOCK_MONOTONIC, &run->started);
+}
+
+static double percentage(uint64_t part, uint64_t whole)
+{
+    return whole ? 100.0 * (double)part / (double)whole : 0;
+}
+
+static void print_stats(const GpuRun *run, const GpuCounts *counts)
+{
+    unsigned width = run->object->chip->generation == R600_GEN_CAYMAN ? R600_SLOT_T : R600_SLOTS;
+
+    fprintf(stderr, "tercet: %" PRIu64 " instructions in %.3f s\n", counts->instructions,
+            run_seconds_since(&run->started));
+    fprintf(stderr, "  launched: %" PRIu64 " work-groups, %" PRIu64 " wavefronts\n", counts->work_groups,
+            counts->wavefronts);
+    fprintf(stderr, "  ALU groups: %" PRIu64 "\n", counts->groups);
+    fprintf(stderr, "  slot occupancy: %.1f%%, %.2f of %u slots a group\n",
+            percentage(counts->slots, counts->groups * width), percentage(counts->slots, counts->groups) / 100, width);
+    fprintf(stderr, "  divergence: %.1f%% of lanes switched off\n", percentage(counts->idle_lanes, counts->lanes));
+}
+
+void gpu_run_end(const GpuRun *run, GpuOutcome outcome, const GpuReport *report)
+{
+    if (run->watch.counts && outcome != GPU_IMPOSSIBLE)
+        print_stats(run, &report->counts);
+    if (outcome != GPU_DONE)
+        run_fail("%s", report->message);
+}
+
+int run_gpu(const char *path, const RunOption *options, size_t option_count, const ProcessOptions *common)
+{
+    GpuRun run = {.path = path, .options = options, .option_count = option_count};
+    const R600Chip *chip = read_object(&run);
+
+    run.function = choose_function(&run);
+    check_options(&run);
+    if (gpu_option(&run, OPTION_SCREENSHOT))
+        gpu_check_output(gpu_option(&run, OPTION_SCREENSHOT));
+    run.watch = (GpuWatch){.limit = common->limit,
+                           .counts = gpu_option(&run, OPTION_STATS),
+                           .trace = gpu_option(&run, OPTION_TRACE) ? trace : NULL,
+                           .context = &run};
+    run.gpu = run_allocated(gpu_create(chip, common->engine));
+    run.program = run_allocated(gpu_load(run.gpu, run.object, run.function));
+    run.chip = chip;
+    stages[run.function->stage].run(&run);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        run_fail("standard output: %m");
+    return 0;
+}

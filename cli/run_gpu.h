@@ -1,0 +1,78 @@
+/* What the files of `tercet run` for kernels and shaders share. Any of these functions may end the process with
+ * run_fail, and what they allocate lives until it ends. */
+#pragma once
+
+#include <stdio.h>
+
+#include "cli/run.h"
+#include "system/gpu/shader.h"
+#include "verify/value.h"
+
+typedef struct {
+    const char *path;
+    const RunOption *options;
+    size_t option_count;
+
+    GpuObject *object;
+    const GpuFunction *function;
+    const R600Chip *chip;
+    Gpu *gpu;
+    GpuProgram *program;
+    GpuWatch watch;
+    int trace_file;
+    struct timespec started;
+} GpuRun;
+
+/* The value of the last such option, or NULL. */
+const char *gpu_option(const GpuRun *run, int id);
+/* Reads up to `most` numbers, such as X,Y,Z, from an option, and returns how many there are: 0 without the option. */
+unsigned gpu_option_sizes(const GpuRun *run, int id, uint32_t least, uint32_t *sizes, unsigned most);
+/* The last step before the launch, and the first after it. The second ends the process unless the launch is done. */
+void gpu_run_begin(GpuRun *run);
+void gpu_run_end(const GpuRun *run, GpuOutcome outcome, const GpuReport *report);
+
+void run_kernel(GpuRun *run);
+void run_pixel_shader(GpuRun *run);
+void run_vertex_shader(GpuRun *run);
+
+/* Values. `where` names the option in messages. */
+
+/* As in "f32", "uint" or "float4". */
+typedef struct {
+    LaneType lane;
+    unsigned lanes; /* with the fourth that a vector of three has */
+} GpuType;
+
+typedef struct {
+    uint8_t *bytes;
+    size_t size;
+} Bytes;
+
+/* Reads the type that the text starts with, and returns what follows it, or NULL. */
+const char *gpu_read_type(const char *text, GpuType *type);
+/* Values with commas between them. */
+Bytes gpu_read_values(const char *where, const LaneType *lane, const char *text);
+Bytes gpu_read_file(const char *path, size_t most);
+/* Prints each value after a space, and ends the line. */
+void gpu_print_values(const LaneType *lane, const void *bytes, size_t size);
+/* Refuses a path that plainly cannot be written, so that no long run is made in vain. */
+void gpu_check_output(const char *path);
+void gpu_write_file(const char *path, const void *bytes, size_t size);
+
+/* An argument of a kernel, as --arg gives it. */
+typedef struct {
+    GpuArgument argument;
+    LaneType lane;
+    bool is_output;
+    const char *destination; /* NULL to print it */
+} RunArgument;
+
+/* The parameter is NULL if the kernel has no signature. */
+RunArgument gpu_read_argument(Gpu *gpu, const char *spec, const GpuParameter *parameter);
+
+/* Pictures */
+
+R600Texture gpu_read_texture(const char *path);
+/* There are 1, 3 or 4 channels. Floats run from 0 to 1, bytes to 255, and other integers over the range they have. */
+void gpu_write_picture(const char *path, uint32_t width, uint32_t height, unsigned channels, const LaneType *lane,
+                       const void *values);

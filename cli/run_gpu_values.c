@@ -1,0 +1,123 @@
+/* Typed values and files, into a kernel or a shader and out of it. */
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/file.h"
+#include "cli/run_gpu.h"
+
+static const struct {
+    LaneType lane;
+    const char *opencl_name;
+} types[] = {
+    {{"u8", 8, LANE_UNSIGNED}, "uchar"},   {{"i8", 8, LANE_SIGNED}, "char"},     {{"u16", 16, LANE_UNSIGNED}, "ushort"},
+    {{"i16", 16, LANE_SIGNED}, "short"},   {{"u32", 32, LANE_UNSIGNED}, "uint"}, {{"i32", 32, LANE_SIGNED}, "int"},
+    {{"u64", 64, LANE_UNSIGNED}, "ulong"}, {{"i64", 64, LANE_SIGNED}, "long"},   {{"f16", 16, LANE_FLOAT}, "half"},
+    {{"f32", 32, LANE_FLOAT}, "float"},    {{"f64", 64, LANE_FLOAT}, "double"},
+};
+
+static const char *after(const char *text, const char *word)
+{
+    return strncasecmp(text, word, strlen(word)) == 0 ? text + strlen(word) : NULL;
+}
+
+const char *gpu_read_type(const char *text, GpuType *type)
+{
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        const char *rest = after(text, types[i].lane.name);
+        char *end;
+
+        *type = (GpuType){types[i].lane, 1};
+        if (rest)
+            return rest;
+        rest = after(text, types[i].opencl_name);
+        if (!rest)
+            continue;
+        if (!isdigit((unsigned char)*rest))
+            return rest;
+
+        unsigned long lanes = strtoul(rest, &end, 10);
+
+        type->lanes = lanes == 3 ? 4 : lanes;
+        return (lanes >= 2 && lanes <= 4) || lanes == 8 || lanes == 16 ? end : NULL;
+    }
+    return NULL;
+}
+
+Bytes gpu_read_values(const char *where, const LaneType *lane, const char *text)
+{
+    const TcRegister one_lane = {.name = where, .bits = lane->bits, .kind = TC_REGISTER_VECTOR};
+    Bytes values = {run_allocated(calloc(strlen(text) + 1, lane->bits / 8)), 0};
+    char *typed = run_allocated(malloc(strlen(text) + sizeof "f32:"));
+
+    for (const char *end; text; text = *end ? end + 1 : NULL) {
+        char error[VALUE_ERROR_SIZE];
+        Value value;
+
+        end = strchrnul(text, ',');
+        sprintf(typed, "%s:%.*s", lane->name, (int)(end - text), text);
+        if (!value_parse(typed, &one_lane, &value, error))
+            run_fail("%s: %s", where, error);
+        memcpy(values.bytes + values.size, value.bytes, lane->bits / 8);
+        values.size += lane->bits / 8;
+    }
+    free(typed);
+    return values;
+}
+
+Bytes gpu_read_file(const char *path, size_t most)
+{
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+    struct stat status;
+    Bytes contents = {NULL, 0};
+
+    if (!file || fstat(fileno(file), &status) != 0)
+        run_fail("%s: %m", path);
+    if ((size_t)status.st_size <= most && !(contents.bytes = (uint8_t *)file_read(file, most, false, &contents.size)))
+        run_fail("%s: %m", path);
+    if (!contents.bytes || contents.size > most)
+        run_fail("%s is larger than the limit of %zu MiB", path, most >> 20);
+    if (file != stdin)
+        fclose(file);
+    return contents;
+}
+
+void gpu_print_values(const LaneType *lane, const void *bytes, size_t size)
+{
+    for (size_t at = 0; at < size; at += lane->bits / 8) {
+        const uint8_t *value = (const uint8_t *)bytes + at;
+        char text[VALUE_TEXT_SIZE];
+        uint64_t number = 0;
+
+        memcpy(&number, value, lane->bits / 8);
+        if (lane->kind == LANE_UNSIGNED)
+            printf(" %" PRIu64, number);
+        else
+            printf(" %s", value_lane_text(lane, value, 0, text));
+    }
+    putchar('\n');
+}
+
+void gpu_check_output(const char *path)
+{
+    char *copy = run_allocated(strdup(path));
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+
+    if (exists && S_ISDIR(status.st_mode))
+        run_fail("%s: %s", path, strerror(EISDIR));
+    if (strcmp(path, "-") != 0 && access(exists || errno != ENOENT || !*path ? path : dirname(copy), W_OK) != 0)
+        run_fail("%s: %m", path);
+    free(copy);
+}
+
+void gpu_write_file(const char *path, const void *bytes, size_t size)
+{
+    if (!file_write(path, bytes, size))
+        run_fail("%s: %m", path);
+}

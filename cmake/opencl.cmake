@@ -1,0 +1,14 @@
+# The OpenCL driver, and the file that names it to the loader.
+file(GLOB driver_sources CONFIGURE_DEPENDS system/opencl/*.c)
+add_library(opencl MODULE ${driver_sources})
+set_target_properties(opencl PROPERTIES OUTPUT_NAME tercet-opencl)
+target_link_libraries(opencl PRIVATE libtercet)
+# The loader has functions of the same names. The chip's threads may outlive a dlclose.
+target_link_options(opencl PRIVATE LINKER:-Bsymbolic,--exclude-libs=ALL,--no-undefined,-z,nodelete)
+add_dependencies(tercet opencl)
+file(GENERATE OUTPUT tercet.icd CONTENT "$<TARGET_FILE:opencl>\n")
+
+install(TARGETS opencl LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+install(CODE "file(WRITE ${PROJECT_BINARY_DIR}/installed/tercet.icd
+                   \"\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_LIBDIR}/$<TARGET_FILE_NAME:opencl>\\n\")")
+install(FILES ${PROJECT_BINARY_DIR}/installed/tercet.icd DESTINATION ${CMAKE_INSTALL_DATADIR}/tercet)
