@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/file.h"
+#include "system/file.h"
 #include "cli/run_gpu.h"
 
 static const struct {

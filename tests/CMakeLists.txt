@@ -11,6 +11,11 @@ foreach(folder decode mem cpu jit machine system cli)
   endif()
 endforeach()
 
+# The OpenCL driver is tested as host programs meet it, through the loader.
+target_link_libraries(test_system PRIVATE OpenCL)
+target_compile_definitions(test_system PRIVATE TERCET_ICD="${PROJECT_BINARY_DIR}/tercet.icd")
+add_dependencies(test_system opencl)
+
 # Each script tests the command as a user runs it, in a folder of its own.
 file(GLOB scripts CONFIGURE_DEPENDS cli/*.sh)
 foreach(script IN LISTS scripts)
