@@ -29,7 +29,8 @@ LEFT_OUT = {
         vload-*char-global vload-*short-global vload-*char-private vload-*short-private vload-*char-local
         vload-*short-local""",
     "it is meant to be skipped": "program-tester-check-local-size-test-should-skip",
-    "it wants doubles, global atomics and printf": "cl-api-get-device-info",
+    "it wants doubles or printf": "cl-api-get-device-info vector-data-types printf",
+    "the package lacks its header": "include-directories",
     "the loader takes a null platform for its first": "cl-api-get-extension-function-address-for-platform",
 }
 LEFT_OUT_ON_CAYMAN = {
@@ -42,17 +43,13 @@ def is_left_out(test: Path, chip: str) -> bool:
     return any(fnmatch.fnmatch(test.stem, pattern) for group in groups for pattern in group.split())
 
 
-def execution_files(chip: str) -> list[Path]:
-    """The .cl and .program_test files for which LLVM emits right code."""
-    files = (root() / name for name in execution_tests())
-    return [file for file in files
-            if not is_left_out(file, chip) and not LACKING.search(file.read_text(errors="replace"))]
-
-
-def host_programs(chip: str) -> list[Path]:
-    return sorted(program for pattern in ("cl-api-*", "cl-custom-*", "cl-program-*")
-                  for program in (root() / "bin").glob(pattern)
-                  if program.name != "cl-program-tester" and not is_left_out(program, chip))
+def tests(chip: str) -> list[Path]:
+    """Host programs, and files for cl-program-tester."""
+    programs = [program for pattern in ("cl-api-*", "cl-custom-*", "cl-program-*")
+                for program in sorted((root() / "bin").glob(pattern)) if program.name != "cl-program-tester"]
+    files = [*sorted((root() / "tests/cl/program/build").rglob("*.cl")), *(root() / name for name in execution_tests())]
+    files = [file for file in files if not LACKING.search(file.read_text(errors="replace"))]
+    return [test for test in programs + files if not is_left_out(test, chip)]
 
 
 def judge(test: Path, environment: dict[str, str]) -> str:
@@ -74,6 +71,6 @@ def run(icd: Path, chip: str, engine: str, match: str) -> Counter[str]:
         sys.exit(f"{icd} does not exist: build it with scripts/demo")
     environment = {**os.environ, "OCL_ICD_VENDORS": str(icd.resolve()), "LD_LIBRARY_PATH": str(root() / "lib"),
                    "TERCET_GPU": chip, "TERCET_ENGINE": engine}
-    tests = [test for test in host_programs(chip) + execution_files(chip) if match in test.name]
+    chosen = [test for test in tests(chip) if match in test.name]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return Counter(pool.map(functools.partial(judge, environment=environment), tests))
+        return Counter(pool.map(functools.partial(judge, environment=environment), chosen))
