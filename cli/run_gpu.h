@@ -68,7 +68,7 @@ typedef struct {
 } RunArgument;
 
 /* The parameter is NULL if the kernel has no signature. */
-RunArgument gpu_read_argument(Gpu *gpu, const char *spec, const GpuParameter *parameter);
+RunArgument gpu_read_argument(Gpu *gpu, const char *text, const GpuParameter *parameter);
 
 /* Pictures */
 

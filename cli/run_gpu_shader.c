@@ -148,7 +148,7 @@ void run_pixel_shader(GpuRun *run)
 {
     const char *screenshot = gpu_option(run, OPTION_SCREENSHOT);
     const char *target = gpu_option(run, OPTION_TARGET);
-    Vectors inputs[GPU_MAX_INPUTS];
+    Vectors inputs[GPU_MAX_INPUTS] = {0};
     GpuPlane planes[GPU_MAX_INPUTS];
     uint32_t size[2] = {1, 1};
     GpuPicture picture = {.inputs = planes, .target = target ? run_parse_number("--target", target, 0, 7) : 0};
@@ -186,7 +186,7 @@ static void print_vertex(const GpuVertices *vertices, uint32_t vertex)
 
 void run_vertex_shader(GpuRun *run)
 {
-    Vectors inputs[GPU_MAX_INPUTS];
+    Vectors inputs[GPU_MAX_INPUTS] = {0};
     GpuVertices vertices = {0};
     GpuReport report;
 

@@ -16,7 +16,7 @@ static void hear(const char *message, const void *info, size_t info_size, void *
 
 cl_int find_device(void)
 {
-    cl_platform_id platform;
+    cl_platform_id platform = NULL;
 
     setenv("OCL_ICD_VENDORS", TERCET_ICD, 1);
     OK(clGetPlatformIDs(1, &platform, NULL));
@@ -70,16 +70,17 @@ void set_buffer(cl_kernel kernel, cl_uint index, cl_mem buffer)
 
 void expect_contents(cl_mem buffer, const void *wanted, size_t size)
 {
-    unsigned char got[size];
+    unsigned char *got = malloc(size);
 
     OK(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, size, got, NO_EVENTS));
     for (size_t i = 0; i < size; i++)
         cr_assert_eq(got[i], ((const unsigned char *)wanted)[i], "byte %zu is %#x", i, got[i]);
+    free(got);
 }
 
 cl_int status_of(cl_event event)
 {
-    cl_int value;
+    cl_int value = 0;
 
     OK(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof value, &value, NULL));
     return value;

@@ -1,10 +1,10 @@
-#include <criterion/redirect.h>
 #include <fenv.h>
 #include <signal.h>
 
 #include "tests/system/opencl/host.h"
 
 #include <CL/cl_icd.h>
+#include <criterion/redirect.h>
 
 TestSuite(opencl_kernels, .init = open_host);
 
