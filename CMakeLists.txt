@@ -37,7 +37,7 @@ set_source_files_properties(cpu/ir/extended.c PROPERTIES COMPILE_OPTIONS -fno-tr
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c verify/*.c)
 add_executable(tercet ${command_sources})
-target_link_libraries(tercet PRIVATE libtercet ${PNG} z m)
+target_link_libraries(tercet PRIVATE libtercet ${PNG} z)
 
 include(cmake/library.cmake)
 include(cmake/opencl.cmake)

@@ -30,7 +30,7 @@ static const char usage[] =
     "  --stats         print counts and speed at the end\n"
     "  --limit N       stop after N instructions\n"
     "  --perf-map      name generated code in /tmp/perf-PID.map\n\n"
-    "Kernels and shaders take --engine, --cpu (the chip), --trace, --stats, --limit and:\n"
+    "Kernels and shaders take --engine, --cpu (the chip), --check, --trace, --stats, --limit and:\n"
     "  --kernel NAME         which function of the file to run\n"
     "  --global X[,Y,Z]      the number of work-items, pixels or vertices\n"
     "  --screenshot FILE     save the pixels, or the first out: buffer, as PNG\n\n"

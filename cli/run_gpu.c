@@ -24,12 +24,24 @@ enum {
 
 /* Where each option applies. */
 static const uint8_t scopes[OPTION_END] = {
-    [OPTION_ENGINE] = ALL,      [OPTION_CPU] = ALL,       [OPTION_TRACE] = ALL,
-    [OPTION_STATS] = ALL,       [OPTION_LIMIT] = ALL,     [OPTION_KERNEL] = ALL,
-    [OPTION_GLOBAL] = ALL,      [OPTION_LOCAL] = KERNELS, [OPTION_OFFSET] = KERNELS,
-    [OPTION_ARG] = KERNELS,     [OPTION_BUILD] = KERNELS, [OPTION_SCREENSHOT] = KERNELS | PIXELS,
-    [OPTION_SIZE] = KERNELS,    [OPTION_INPUT] = SHADERS, [OPTION_CONSTANT] = SHADERS,
-    [OPTION_TEXTURE] = SHADERS, [OPTION_TARGET] = PIXELS,
+    [OPTION_ENGINE] = ALL,
+    [OPTION_CPU] = ALL,
+    [OPTION_TRACE] = ALL,
+    [OPTION_STATS] = ALL,
+    [OPTION_CHECK] = ALL,
+    [OPTION_LIMIT] = ALL,
+    [OPTION_KERNEL] = ALL,
+    [OPTION_GLOBAL] = ALL,
+    [OPTION_LOCAL] = KERNELS,
+    [OPTION_OFFSET] = KERNELS,
+    [OPTION_ARG] = KERNELS,
+    [OPTION_BUILD] = KERNELS,
+    [OPTION_SCREENSHOT] = KERNELS | PIXELS,
+    [OPTION_SIZE] = KERNELS,
+    [OPTION_INPUT] = SHADERS,
+    [OPTION_CONSTANT] = SHADERS,
+    [OPTION_TEXTURE] = SHADERS,
+    [OPTION_TARGET] = PIXELS,
 };
 
 static const struct {
@@ -189,6 +201,15 @@ static void trace(void *context, const char *text)
     line_write(&line, run->trace_file);
 }
 
+static void print_finding(void *context, const char *text)
+{
+    Line line = {.length = 0};
+
+    (void)context;
+    line_add(&line, "tercet: %s", text);
+    line_write(&line, STDERR_FILENO);
+}
+
 void gpu_run_begin(GpuRun *run)
 {
     const char *path = gpu_option(run, OPTION_TRACE);
@@ -238,6 +259,7 @@ int run_gpu(const char *path, const RunOption *options, size_t option_count, con
     run.watch = (GpuWatch){.limit = common->limit,
                            .counts = gpu_option(&run, OPTION_STATS),
                            .trace = gpu_option(&run, OPTION_TRACE) ? trace : NULL,
+                           .finding = gpu_option(&run, OPTION_CHECK) ? print_finding : NULL,
                            .context = &run};
     run.gpu = run_allocated(gpu_create(chip, common->engine));
     run.program = run_allocated(gpu_load(run.gpu, run.object, run.function));

@@ -175,11 +175,18 @@ void run_pixel_shader(GpuRun *run)
 
 static void print_vertex(const GpuVertices *vertices, uint32_t vertex)
 {
+    enum { FIRST_STREAM = GPU_POSITIONS + GPU_PARAMETERS };
+
     for (int i = 0; i < GPU_VERTEX_OUTPUTS; i++) {
         if (!vertices->outputs[i])
             continue;
-        printf("%u %s%d:", vertex, i < GPU_POSITIONS ? "position" : "parameter",
-               i < GPU_POSITIONS ? i : i - GPU_POSITIONS);
+        if (i < GPU_POSITIONS)
+            printf("%u position%d:", vertex, i);
+        else if (i < FIRST_STREAM)
+            printf("%u parameter%d:", vertex, i - GPU_POSITIONS);
+        else
+            printf("%u stream%d[%d]:", vertex, (i - FIRST_STREAM) / GPU_STREAM_VECTORS,
+                   (i - FIRST_STREAM) % GPU_STREAM_VECTORS);
         gpu_print_values(&floats, &vertices->outputs[i][vertex], sizeof(GpuVector));
     }
 }

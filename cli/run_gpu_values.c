@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "system/file.h"
 #include "cli/run_gpu.h"
+#include "system/file.h"
 
 static const struct {
     LaneType lane;
@@ -28,7 +28,7 @@ static const char *after(const char *text, const char *word)
 
 const char *gpu_read_type(const char *text, GpuType *type)
 {
-    for (size_t i = 0; i < COUNT_OF(types); i++) {
+    for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
         const char *rest = after(text, types[i].lane.name);
         char *end;
 

@@ -133,6 +133,10 @@ static const char *name_of(const Reader *reader, const Elf32_Sym *symbol)
 {
     const char *name = elf_strptr(reader->elf, reader->symbols.header->sh_link, symbol->st_name);
 
+    /* Names end up in messages. */
+    for (const char *c = name; c && *c; c++)
+        if ((uint8_t)*c < ' ' || *c == 0x7f)
+            return "";
     return name ? name : "";
 }
 
@@ -206,7 +210,7 @@ static bool read_functions(Reader *reader)
         const char *name = name_of(reader, &symbol);
 
         if (!*name)
-            return refuse(reader, "malformed object: symbol %zu is a function with no name", i);
+            return refuse(reader, "malformed object: symbol %zu is a function with no printable name", i);
         if ((uint64_t)symbol.st_value + symbol.st_size > object->text_size)
             return refuse(reader, "malformed object: the function '%s' lies outside .text", name);
         if (symbol.st_value % 8)

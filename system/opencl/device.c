@@ -35,11 +35,15 @@ static void read_settings(void)
 {
     const char *engine = setting("TERCET_ENGINE", "auto");
     const char *limit = setting("TERCET_LIMIT", "0");
+    const char *check = setting("TERCET_CHECK", "0");
 
+    the_device.checks = strcmp(check, "1") == 0;
     if (!engine_named(engine, &the_device.engine))
         fprintf(stderr, "tercet: TERCET_ENGINE: unknown engine '%s'; choose from " ENGINE_NAMES "\n", engine);
     else if (!number_parse(limit, &the_device.limit))
         fprintf(stderr, "tercet: TERCET_LIMIT needs a whole number of instructions, not '%s'\n", limit);
+    else if (!the_device.checks && strcmp(check, "0") != 0)
+        fprintf(stderr, "tercet: TERCET_CHECK is 0 or 1, not '%s'\n", check);
     else
         the_device.chip = read_chip();
 }

@@ -104,6 +104,7 @@ struct _cl_device_id {
     const R600Chip *chip; /* NULL if the environment has a bad setting */
     Engine engine;
     uint64_t limit;
+    bool checks;
 };
 
 enum { BUFFER_ALIGNMENT = sizeof(cl_long16) };

@@ -12,6 +12,13 @@ typedef struct {
     GpuArgument arguments[];
 } Launch;
 
+/* The chip is busy meanwhile, so the context's callback, which may want it, does not hear of these. */
+static void print_finding(void *context, const char *line)
+{
+    (void)context;
+    fprintf(stderr, "tercet: %s\n", line);
+}
+
 static cl_int run_launch(void *data)
 {
     const Launch *launch = data;
@@ -116,7 +123,8 @@ static cl_int enqueue(Request request, cl_kernel kernel, cl_uint dimensions, con
                       const size_t *local)
 {
     LOCKED;
-    GpuLaunch shape = {dimensions, .global = {1, 1, 1}, .local = {1, 1, 1}, .watch.limit = the_device.limit};
+    GpuLaunch shape = {dimensions, .global = {1, 1, 1}, .local = {1, 1, 1},
+                       .watch = {the_device.limit, .finding = the_device.checks ? print_finding : NULL}};
     cl_int error = queue_check(&request);
 
     if (error)

@@ -26,6 +26,7 @@ expect_refusal() {
 expect_refusal TERCET_GPU=tahiti "^tercet: TERCET_GPU: unknown chip 'tahiti'; choose from .*cypress"
 expect_refusal TERCET_GPU=rv770 "only shaders run on 'rv770'"
 expect_refusal TERCET_ENGINE=fast "unknown engine 'fast'"
+expect_refusal TERCET_CHECK=yes 'TERCET_CHECK is 0 or 1'
 expect_refusal TERCET_LIMIT=-1 'TERCET_LIMIT needs a whole number'
 
 nm -D --defined-only --format=just-symbols "$(< "$OCL_ICD_VENDORS")" > output

@@ -23,6 +23,7 @@ kernel void paint(global uchar4 *out)
 }
 kernel void count(global uint *out) { out[get_global_id(0)] += get_global_id(0); }
 kernel void odd(global int *out) { for (int i = 0; i < get_global_id(0) % 2 * 99; i++) out[i % 64] += i; }
+kernel void part(global int *out) { if (get_local_id(0) < 64) barrier(CLK_LOCAL_MEM_FENCE); *out = 1; }
 kernel void spin(volatile global int *p) { while (!p[0]) p[1]++; }
 END
 for name in scale more; do
@@ -60,6 +61,7 @@ expect_line error 'divergence: 4[0-9]\.[0-9]%'
 expect_end 0 --trace=trace.txt --kernel count --global 1 --arg in:u32x1 more.o
 expect_line trace.txt 'ADD_INT'
 expect_error 125 limit run --limit 1000 --kernel spin --global 1 --arg in:i32x2 more.o
+expect_error 0 'part: barrier-divergence' run --check --kernel part --global 128 --arg in:i32x1 more.o
 
 buffers=(--arg out:f32x4 --arg in:f32x4)
 expect_error 125 'scale(float* out, float* in, float factor) takes 3 arguments, and --arg gives 2' \
@@ -88,7 +90,7 @@ expect_error 125 'cut.o: truncated object' run --global 1 cut.o
 expect_error 125 "did you mean 'count'?" run --global 1 --kernel cuont more.o
 expect_error 125 'needs --global' run "${count[@]}" more.o
 expect_error 125 256 run --global 512 --local 512 "${count[@]}" more.o
-expect_error 125 'multiple' run --global 10 --local 4 "${count[@]}" more.o
+expect_error 125 'not a whole number of groups' run --global 10 --local 4 "${count[@]}" more.o
 expect_error 125 'not 1, 3 or 4 for each of 5 by 1 pixels' run --global 5 --screenshot out.png "${count[@]}" more.o
 expect_error 125 '--strace does not apply' run --global 1 --strace "${count[@]}" more.o
 expect_error 125 'whose code cayman cannot run' run --global 1 --cpu cayman "${count[@]}" more.o

@@ -5,10 +5,10 @@
 #include <CL/cl.h>
 #include <criterion/criterion.h>
 
-#define GIVES(wanted, call)                                                    \
-    do {                                                                       \
-        cl_int got = call;                                                     \
-        cr_assert_eq(got, wanted, "%s gives %d, not %s", #call, got, #wanted); \
+#define GIVES(wanted, call)                                                        \
+    do {                                                                           \
+        cl_int given = call;                                                       \
+        cr_assert_eq(given, wanted, "%s gives %d, not %s", #call, given, #wanted); \
     } while (0)
 #define OK(call) GIVES(CL_SUCCESS, call)
 /* For a call that returns a handle, and is passed &status. */
