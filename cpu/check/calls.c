@@ -58,7 +58,8 @@ uint64_t boundary_blame(const Boundary *boundary)
 
     if (!checks->is_program)
         return boundary->from;
-    if (in_loader(checks, callee) || in_one_module(cpu->memory, boundary->link, callee))
+    if (in_loader(checks, callee) || (!boundary->is_return && in_loader(checks, boundary->link)) ||
+        in_one_module(cpu->memory, boundary->link, callee))
         return 0;
 
     uint64_t call = rules_of(cpu)->call_before(cpu, boundary->link);
