@@ -39,65 +39,74 @@ static __attribute__((noinline)) void store_by_lane(Cpu *cpu, uint64_t mask, R60
             *words[row][lane] = file[4 * registers.data + row].lane[lane];
 }
 
-/* Fails unless all of the lanes write one buffer. */
-LANE_INLINE bool store_together(Cpu *cpu, uint64_t mask, R600Export export, R600Registers registers)
+/* The buffer, if one holds the first `size` bytes at every lane's index. */
+LANE_INLINE uint8_t *survey_stores(Cpu *cpu, Transfer *transfer, R600Export export, unsigned size)
 {
-    const R600Lanes *file = r600_file((R600Cpu *)cpu);
-    const uint32_t *indices = file[4 * registers.address].lane;
-    unsigned size = 4 * (32 - (unsigned)__builtin_clz(export.components));
-    Transfer transfer;
+    if (!cpu->device || cpu->journal || !transfer->mask || export.burst > 1 || !export.is_indexed)
+        return NULL;
 
-    if (!cpu->device || cpu->journal || export.burst > 1 || !export.is_indexed)
-        return false;
-
-    const R600Range *range = find_global(cpu->device, 4ULL * indices[__builtin_ctzll(mask)], size);
-    if (!range || range->address % 4 ||
-        !survey(&transfer, indices, -(range->address / 4), (range->size - size) / 4, 1, mask))
-        return false;
-    FOR_EACH_LANE (c, export.components)
-        scatter(range->bytes + 4 * c, &transfer, 4, file[4 * registers.data + c].lane);
-    return true;
+    const R600Range *range = find_global(cpu->device, 4 * offset_in(transfer, __builtin_ctzll(transfer->mask)), size);
+    if (!range || range->address % 4)
+        return NULL;
+    transfer->bias = -(range->address / 4);
+    return survey(transfer, (range->size - size) / 4, 1) ? range->bytes : NULL;
 }
 
-FOR_WIDEST_HOST static uint64_t store(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t registers)
+FOR_WIDEST_HOST static uint64_t store(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t gprs)
 {
     R600Export export = {word};
+    R600Registers registers = {gprs};
+    const R600Lanes *file = r600_file((R600Cpu *)cpu);
+    Transfer transfer = {file[4 * registers.address].lane, .mask = mask};
+    uint8_t *bytes = survey_stores(cpu, &transfer, export, 4 * (32 - (unsigned)__builtin_clz(export.components | 1)));
 
-    if (mask && export.components && !store_together(cpu, mask, export, (R600Registers){registers}))
-        store_by_lane(cpu, mask, export, (R600Registers){registers});
+    if (!bytes)
+        store_by_lane(cpu, mask, export, registers);
+    FOR_EACH_LANE (c, bytes ? export.components : 0)
+        scatter(bytes + 4 * c, &transfer, 4, file[4 * registers.data + c].lane);
     return 0;
 }
 
-/* A narrow store is a masked one. Whole bytes need no lock, and may lie at the very end of a buffer. */
-static void store_masked(Cpu *cpu, uint64_t mask, R600Export export, R600Registers registers)
+static uint32_t update_word(uint32_t *word, R600Update update, uint32_t value, uint32_t other)
 {
-    const R600Lanes *file = r600_file((R600Cpu *)cpu), *data = &file[4 * registers.data];
-    uint32_t *words[R600_LANES];
+    uint32_t old = __atomic_load_n(word, __ATOMIC_RELAXED);
 
-    FOR_EACH_LANE (lane, mask) {
+    while (!__atomic_compare_exchange_n(word, &old, r600_update(update, old, value, other), true, __ATOMIC_SEQ_CST,
+                                        __ATOMIC_RELAXED))
+        continue;
+    return old;
+}
+
+/* Whole bytes need no lock. */
+LANE_INLINE void merge(uint32_t *word, uint32_t value, uint32_t cleared)
+{
+    unsigned shift = (unsigned)__builtin_ctz(value | cleared | 1U << 24) & 24;
+
+    if (value & ~cleared || (cleared >> shift != UINT8_MAX && cleared >> shift != UINT16_MAX))
+        update_word(word, R600_UPDATE_MSKOR, value, cleared);
+    else
+        store_item((uint8_t *)word + shift / 8, cleared >> shift == UINT8_MAX ? 1 : 2, value >> shift);
+}
+
+/* A narrow store is a masked one, and so only the bytes that it changes need lie in the buffer. */
+FOR_WIDEST_HOST static uint64_t store_masked(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t gprs)
+{
+    R600Export export = {word};
+    R600Registers registers = {gprs};
+    const R600Lanes *file = r600_file((R600Cpu *)cpu), *data = &file[4 * registers.data];
+    Transfer transfer = {file[4 * registers.address].lane, .mask = mask};
+    uint32_t *buffer = (uint32_t *)survey_stores(cpu, &transfer, export, 4), *words[R600_LANES];
+
+    FOR_EACH_LANE (lane, buffer ? 0 : mask) {
         uint32_t touched = data[0].lane[lane] | data[3].lane[lane];
         unsigned first = touched ? (unsigned)__builtin_ctz(touched) / 8 : 0;
         unsigned end = touched ? 4 - (unsigned)__builtin_clz(touched) / 8 : 1;
 
         words[lane] = reach(cpu, word_index(file, export, registers, lane), first, end - first, lane);
     }
-    FOR_EACH_LANE (lane, mask) {
-        uint32_t value = data[0].lane[lane], cleared = data[3].lane[lane];
-        unsigned shift = (unsigned)__builtin_ctz(value | cleared | 1U << 31) & 24;
-        uint8_t *bytes = (uint8_t *)words[lane] + shift / 8;
-
-        if (cleared >> shift == UINT8_MAX && !(value & ~cleared)) {
-            store_item(bytes, 1, value >> shift);
-        } else if (cleared >> shift == UINT16_MAX && !(value & ~cleared)) {
-            store_item(bytes, 2, value >> shift);
-        } else {
-            uint32_t old = *words[lane];
-
-            while (!__atomic_compare_exchange_n(words[lane], &old, r600_update(R600_UPDATE_MSKOR, old, value, cleared),
-                                                true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))
-                continue;
-        }
-    }
+    FOR_EACH_LANE (lane, mask)
+        merge(buffer ? &buffer[offset_in(&transfer, lane)] : words[lane], data[0].lane[lane], data[3].lane[lane]);
+    return 0;
 }
 
 static uint64_t atomic(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t gprs)
@@ -107,19 +116,11 @@ static uint64_t atomic(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t gprs)
     R600Lanes *file = r600_file((R600Cpu *)cpu), *data = &file[4 * registers.data];
     uint32_t *words[R600_LANES];
 
-    if (export.update == R600_UPDATE_MSKOR && !export.returns) {
-        store_masked(cpu, mask, export, registers);
-        return 0;
-    }
     FOR_EACH_LANE (lane, mask)
         words[lane] = reach(cpu, word_index(file, export, registers, lane), 0, 4, lane);
     FOR_EACH_LANE (lane, mask) {
-        uint32_t old = __atomic_load_n(words[lane], __ATOMIC_RELAXED);
+        uint32_t old = update_word(words[lane], export.update, data[0].lane[lane], data[3].lane[lane]);
 
-        while (!__atomic_compare_exchange_n(words[lane], &old,
-                                            r600_update(export.update, old, data[0].lane[lane], data[3].lane[lane]),
-                                            true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))
-            continue;
         if (export.returns)
             file[R600_ROW_RETURNED].lane[lane] = old;
     }
@@ -188,6 +189,6 @@ static uint64_t emit_vertex(Cpu *cpu, uint64_t mask, uint64_t unused_b, uint64_t
     return 0;
 }
 
-const IrHelper r600_emit_vertex = {"emit_vertex", emit_vertex};
+const IrHelper r600_emit_vertex = {"emit_vertex", emit_vertex}, r600_store_masked = {"store_masked", store_masked};
 const IrHelper r600_store = {"store", store}, r600_atomic = {"atomic", atomic};
 const IrHelper r600_scratch = {"scratch", scratch}, r600_export = {"export", export_outputs};

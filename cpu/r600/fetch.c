@@ -2,6 +2,7 @@
 #include "cpu/r600/transfer.h"
 
 enum { NUMBER_NORMALIZED, NUMBER_INTEGER, NUMBER_SCALED };
+enum { ONLY_X = 07770 /* as selects */ };
 enum { SWAP_NONE, SWAP_8_IN_16, SWAP_8_IN_32 };
 
 typedef struct {
@@ -15,11 +16,6 @@ static const Format formats[64] = {
     [46] = {3, 2, true}, [32] = {4, 2, true}, [13] = {1, 4},       [29] = {2, 4},       [47] = {3, 4},
     [34] = {4, 4},       [14] = {1, 4, true}, [30] = {2, 4, true}, [48] = {3, 4, true}, [35] = {4, 4, true},
 };
-
-bool r600_has_format(R600VertexFetch fetch)
-{
-    return formats[fetch.format].count && fetch.num_format <= NUMBER_SCALED && fetch.endian <= SWAP_8_IN_32;
-}
 
 static uint32_t bits_of(float value)
 {
@@ -52,13 +48,13 @@ static const uint8_t *locate(Cpu *cpu, R600VertexFetch fetch, uint32_t index, ui
             r600_fault(cpu, R600_TRAP_GLOBAL, address, size, lane, false);
         return range->bytes + (address - range->address);
     }
-    if (!device || fetch.buffer >= R600_CONSTANT_BUFFERS || !device->buffers[fetch.buffer].bytes)
+    if (!device || fetch.buffer >= R600_CONSTANT_BUFFERS || !device->buffers[fetch.buffer].range.bytes)
         cpu_trap(cpu, R600_TRAP_UNBOUND, fetch.buffer);
 
     uint64_t place = (uint32_t)((fetch.no_stride ? 0 : index * device->buffers[fetch.buffer].stride) + offset);
-    if (place + size > device->buffers[fetch.buffer].size)
+    if (place + size > device->buffers[fetch.buffer].range.size)
         r600_fault(cpu, R600_TRAP_BUFFER, place, size, lane, false);
-    return device->buffers[fetch.buffer].bytes + place;
+    return device->buffers[fetch.buffer].range.bytes + place;
 }
 
 static uint32_t convert(R600VertexFetch fetch, Format format, uint32_t raw)
@@ -93,9 +89,10 @@ static uint32_t component_of(R600VertexFetch fetch, Format format, const uint8_t
     return convert(fetch, format, raw);
 }
 
-static __attribute__((noinline)) void fetch_by_lane(Cpu *cpu, uint64_t mask, R600VertexFetch fetch,
-                                                    R600Registers registers)
+static __attribute__((noinline)) uint64_t fetch_vertex(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t gprs)
 {
+    R600VertexFetch fetch = {word};
+    R600Registers registers = {gprs};
     R600Lanes *file = r600_file((R600Cpu *)cpu);
     Format format = formats[fetch.format];
     unsigned size = format.count * format.size;
@@ -111,12 +108,60 @@ static __attribute__((noinline)) void fetch_by_lane(Cpu *cpu, uint64_t mask, R60
             FOR_EACH_LANE (lane, mask)
                 file[4 * registers.data + c].lane[lane] =
                     component_of(fetch, format, elements[lane], r600_select(fetch.selects, c));
+    return 0;
 }
 
-bool r600_is_plain_fetch(R600VertexFetch fetch)
+/* Fails unless all of the lanes read one buffer. `selects` is the fetch's own, but may be a constant. */
+LANE_INLINE bool load_together(Cpu *cpu, uint64_t mask, R600VertexFetch fetch, R600Registers registers, Format format,
+                               unsigned selects)
 {
-    Format format = formats[fetch.format];
+    const R600Device *device = cpu->device;
+    R600Lanes *file = r600_file((R600Cpu *)cpu);
+    Transfer transfer = {file[4 * registers.address + fetch.component].lane, registers.offset, .mask = mask};
+    unsigned size = format.count * format.size;
+    const R600Range *range = NULL;
 
+    if (device && device->globals && mask)
+        range = fetch.buffer == R600_BUFFER_GLOBAL
+                    ? find_global(device, offset_in(&transfer, (unsigned)__builtin_ctzll(mask)), size)
+                    : &device->buffers[fetch.buffer].range;
+    if (!range || range->size < size)
+        return false;
+    transfer.bias -= range->address;
+    if (!survey(&transfer, range->size - size, format.size))
+        return false;
+    if (selects == ONLY_X) {
+        gather(file[4 * registers.data].lane, range->bytes, &transfer, format.size);
+        return true;
+    }
+    /* The addresses may be in one of the rows that are written, so that one comes last. */
+    for (unsigned i = 1; i <= 4; i++) {
+        unsigned c = (fetch.component + i) % 4, select = r600_select(selects, c);
+
+        if (select <= R600_SEL_W)
+            gather(file[4 * registers.data + c].lane, range->bytes + select * format.size, &transfer, format.size);
+    }
+    return true;
+}
+
+#define LOAD(name, count, size, selects)                                                                        \
+    FOR_WIDEST_HOST static uint64_t name(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t registers)            \
+    {                                                                                                           \
+        R600VertexFetch fetch = {word};                                                                         \
+                                                                                                                \
+        if (load_together(cpu, mask, fetch, (R600Registers){registers}, (Format){count, size, false}, selects)) \
+            return 0;                                                                                           \
+        return fetch_vertex(cpu, mask, word, registers);                                                        \
+    }
+
+LOAD(load_byte, 1, 1, ONLY_X)
+LOAD(load_half, 1, 2, ONLY_X)
+LOAD(load_word, 1, 4, ONLY_X)
+LOAD(load_words, formats[fetch.format].count, 4, fetch.selects)
+
+/* Whether it only copies, from one of a kernel's buffers. */
+static bool is_load(R600VertexFetch fetch, Format format)
+{
     for (unsigned c = 0; c < 4; c++)
         if (r600_select(fetch.selects, c) >= format.count && r600_select(fetch.selects, c) <= R600_SEL_ONE)
             return false;
@@ -124,53 +169,17 @@ bool r600_is_plain_fetch(R600VertexFetch fetch)
            !fetch.no_stride && fetch.buffer >= R600_BUFFER_GLOBAL && fetch.buffer <= R600_BUFFER_ARGUMENTS;
 }
 
-static uint64_t fetch_vertex(Cpu *cpu, uint64_t mask, uint64_t fetch, uint64_t registers)
+const IrHelper *r600_vertex_helper(R600VertexFetch fetch)
 {
-    fetch_by_lane(cpu, mask, (R600VertexFetch){fetch}, (R600Registers){registers});
-    return 0;
-}
-
-/* Fails unless all of the lanes read one buffer. */
-LANE_INLINE bool load_together(Cpu *cpu, uint64_t mask, R600VertexFetch fetch, R600Registers registers)
-{
-    const R600Device *device = cpu->device;
-    R600Lanes *file = r600_file((R600Cpu *)cpu);
-    const uint32_t *addresses = file[4 * registers.address + fetch.component].lane;
+    static const IrHelper general = {"fetch_vertex", fetch_vertex}, vector = {"load_words", load_words};
+    static const IrHelper scalars[] = {{"load_byte", load_byte}, {"load_half", load_half}, {"load_word", load_word}};
     Format format = formats[fetch.format];
-    unsigned size = format.count * format.size;
-    Transfer transfer;
 
-    if (!device || !device->globals)
-        return false;
-
-    const R600Range own = {0, device->buffers[fetch.buffer].size, (uint8_t *)device->buffers[fetch.buffer].bytes};
-    const R600Range *range =
-        fetch.buffer == R600_BUFFER_GLOBAL
-            ? find_global(device, (uint32_t)(addresses[__builtin_ctzll(mask)] + registers.offset), size)
-            : &own;
-    if (!range || range->size < size ||
-        !survey(&transfer, addresses, registers.offset - range->address, range->size - size, 4, mask))
-        return false;
-
-    R600Lanes *to = &file[4 * registers.data];
-    for (unsigned selects = fetch.selects | ~0U << 12; ~selects; selects = selects >> 3 | ~0U << 29, to++) {
-        if (selects % 8 > R600_SEL_W)
-            continue;
-        if (format.size == 4)
-            gather(to->lane, range->bytes + 4 * (selects % 8), &transfer, 4);
-        else if (format.size == 2)
-            gather(to->lane, range->bytes + 2 * (selects % 8), &transfer, 2);
-        else
-            gather(to->lane, range->bytes + selects % 8, &transfer, 1);
-    }
-    return true;
+    if (!format.count || fetch.num_format > NUMBER_SCALED || fetch.endian > SWAP_8_IN_32)
+        return NULL;
+    if (!is_load(fetch, format))
+        return &general;
+    return format.count == 1 && fetch.selects == ONLY_X ? &scalars[format.size / 2]
+           : format.size == 4                           ? &vector
+                                                        : &general;
 }
-
-FOR_WIDEST_HOST static uint64_t load(Cpu *cpu, uint64_t mask, uint64_t fetch, uint64_t registers)
-{
-    if (mask && !load_together(cpu, mask, (R600VertexFetch){fetch}, (R600Registers){registers}))
-        fetch_by_lane(cpu, mask, (R600VertexFetch){fetch}, (R600Registers){registers});
-    return 0;
-}
-
-const IrHelper r600_fetch_vertex = {"fetch_vertex", fetch_vertex}, r600_load = {"load", load};

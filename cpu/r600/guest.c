@@ -142,7 +142,7 @@ static const char *why_illegal(uint64_t why)
     case R600_ILLEGAL_OPERAND: return "a source, an index mode or the predicate's select is not valid";
     case R600_ILLEGAL_LONE_SLOT: return "the operation must fill the other slots that it works with";
     case R600_ILLEGAL_QUEUE: return "more than 32 results would wait in an LDS queue";
-    case R600_ILLEGAL_PLACE: return "it is not where a clause has one, or its clause starts after 32,767 others";
+    case R600_ILLEGAL_PLACE: return "it is not where a clause has one, or its clause starts after 16,383 others";
     default: return r600_group_error_text(why - R600_ILLEGAL_GROUP);
     }
 }

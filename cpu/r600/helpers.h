@@ -27,10 +27,8 @@ typedef union {
     };
 } R600VertexFetch;
 
-bool r600_has_format(R600VertexFetch fetch);
-/* Whether it is a load as LLVM makes them, for which r600_load is the quicker of these. */
-bool r600_is_plain_fetch(R600VertexFetch fetch);
-extern const IrHelper r600_fetch_vertex, r600_load;
+/* Returns NULL for a format that is not implemented. */
+const IrHelper *r600_vertex_helper(R600VertexFetch fetch);
 
 typedef enum { R600_TEXTURE_SAMPLE, R600_TEXTURE_COMPARE, R600_TEXTURE_LOAD, R600_TEXTURE_SIZE } R600TextureOp;
 
@@ -98,9 +96,9 @@ typedef union {
 } R600Export;
 
 /* For the last, `base` is a row of R600Cpu.outputs. A scratch access reads if it `returns`. */
-extern const IrHelper r600_store, r600_atomic, r600_scratch, r600_export;
+extern const IrHelper r600_store, r600_store_masked, r600_atomic, r600_scratch, r600_export;
 
-/* One or two accesses to LDS. Each field from `address` to `result` is a row; R600_ROWS stands for none. */
+/* One or two accesses to LDS. Each field from `address` to `result` is a row. */
 typedef union {
     uint64_t word;
     struct {
@@ -109,13 +107,13 @@ typedef union {
 } R600LdsAccess;
 
 /* The third argument is the second access, or 0. */
-extern const IrHelper r600_access_lds;
+const IrHelper *r600_lds_helper(R600LdsOp op);
 
-/* The third argument is aL. */
+/* The third argument is what aL adds to the index. */
 typedef union {
     uint64_t word;
     struct {
-        uint64_t row : 10, index_row : 10; /* the latter is R600_ROWS if the index is aL */
+        uint64_t row : 10, index_row : 10; /* the latter is R600_ROWS if no AR is added */
         uint64_t component : 2, bank : 4, base : 16;
     };
 } R600Indirect;

@@ -3,66 +3,48 @@
 
 static uint32_t index_in(const R600Lanes *file, R600Indirect indirect, uint64_t loop_index, uint64_t lane)
 {
-    return indirect.base +
-           (indirect.index_row == R600_ROWS ? (uint32_t)loop_index : file[indirect.index_row].lane[lane]);
+    return indirect.base + (uint32_t)loop_index +
+           (indirect.index_row == R600_ROWS ? 0 : file[indirect.index_row].lane[lane]);
 }
 
-/* Finds where in the file each lane's register is. */
-LANE_INLINE void find_gprs(Cpu *cpu, Transfer *transfer, uint64_t mask, R600Indirect indirect, uint64_t loop_index,
-                           bool is_store)
+typedef enum { READ, PROBE, WRITE } Use;
+
+LANE_INLINE void use_gprs(Cpu *cpu, uint64_t mask, R600Indirect indirect, uint32_t loop_index, Use use)
 {
-    const R600Lanes *file = r600_file((R600Cpu *)cpu);
-    R600Lanes offsets;
+    R600Lanes *file = r600_file((R600Cpu *)cpu), offsets;
+    Transfer transfer = {offsets.lane, .mask = mask};
 
-    FOR_EACH_SLICE (first, mask) {
-        Slice gprs = (Slice){0} + (uint32_t)indirect.base;
+    FOR_EACH_LANE (first, used_slices(mask)) {
+        Slice gprs = (Slice){0} + (uint32_t)indirect.base + loop_index;
 
-        gprs += indirect.index_row == R600_ROWS ? (Slice){0} + (uint32_t)loop_index
-                                                : SLICE_AT(&file[indirect.index_row].lane[first]);
+        if (indirect.index_row != R600_ROWS)
+            gprs += SLICE_AT(&file[indirect.index_row].lane[first]);
         SLICE_AT(&offsets.lane[first]) =
-            ((4 * gprs + (uint32_t)indirect.component) * R600_LANES + first + LANE_NUMBERS) * 4 |
+            ((4 * gprs + (uint32_t)indirect.component) * R600_LANES + (uint32_t)first + LANE_NUMBERS) * 4 |
             (Slice)(gprs >= R600_GPRS);
     }
-    if (survey(transfer, offsets.lane, 0, R600_ROW_FORWARD * sizeof(R600Lanes), 4, mask))
-        return;
-    FOR_EACH_LANE (lane, mask)
-        if (index_in(file, indirect, loop_index, lane) >= R600_GPRS)
-            r600_fault(cpu, R600_TRAP_REGISTER, index_in(file, indirect, loop_index, lane), 4, lane, is_store);
-}
-
-FOR_WIDEST_HOST static uint64_t read_gpr(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t loop_index)
-{
-    R600Lanes *file = r600_file((R600Cpu *)cpu);
-    R600Indirect indirect = {word};
-    Transfer transfer;
-
-    find_gprs(cpu, &transfer, mask, indirect, loop_index, false);
-    gather(file[indirect.row].lane, (const uint8_t *)file, &transfer, 4);
-    return 0;
-}
-
-FOR_WIDEST_HOST static uint64_t probe_gpr(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t loop_index)
-{
-    R600Lanes *file = r600_file((R600Cpu *)cpu);
-    R600Indirect indirect = {word};
-    Transfer transfer;
-
-    find_gprs(cpu, &transfer, mask, indirect, loop_index, true);
-    if (indirect.index_row != R600_ROWS)
+    if (!survey(&transfer, R600_ROW_FORWARD * sizeof(R600Lanes), 4))
+        FOR_EACH_LANE (lane, mask)
+            if (index_in(file, indirect, loop_index, lane) >= R600_GPRS)
+                r600_fault(cpu, R600_TRAP_REGISTER, index_in(file, indirect, loop_index, lane), 4, lane, use != READ);
+    if (use == READ)
+        gather(file[indirect.row].lane, (const uint8_t *)file, &transfer, 4);
+    else if (use == WRITE)
+        scatter((uint8_t *)file, &transfer, 1, file[indirect.row].lane);
+    else if (indirect.index_row != R600_ROWS)
         file[indirect.row] = file[indirect.index_row];
-    return 0;
 }
 
-FOR_WIDEST_HOST static uint64_t write_gpr(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t loop_index)
-{
-    R600Lanes *file = r600_file((R600Cpu *)cpu);
-    R600Indirect indirect = {word};
-    Transfer transfer;
+#define GPRS(name, use)                                                                               \
+    FOR_WIDEST_HOST static uint64_t name(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t loop_index) \
+    {                                                                                                 \
+        use_gprs(cpu, mask, (R600Indirect){word}, (uint32_t)loop_index, use);                         \
+        return 0;                                                                                     \
+    }
 
-    find_gprs(cpu, &transfer, mask, indirect, loop_index, true);
-    scatter((uint8_t *)file, &transfer, 1, file[indirect.row].lane);
-    return 0;
-}
+GPRS(read_gpr, READ)
+GPRS(probe_gpr, PROBE)
+GPRS(write_gpr, WRITE)
 
 static uint64_t read_constant(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t loop_index)
 {

@@ -1,74 +1,89 @@
 /* The local data share. Lanes take their turns from the lowest up. */
 #include "cpu/r600/transfer.h"
 
-static __attribute__((noinline)) void refuse(R600Cpu *r600, uint64_t mask, R600LdsAccess access)
+static uint32_t address_in(const R600Cpu *r600, R600LdsAccess access, uint64_t lane)
 {
-    FOR_EACH_LANE (lane, mask) {
-        uint32_t address = r600_file(r600)[access.address].lane[lane] + access.offset;
-
-        if ((uint64_t)address + access.size > r600->lds_size)
-            r600_fault(&r600->cpu, R600_TRAP_LDS, address, access.size, lane, access.update != R600_UPDATE_KEEP);
-    }
+    return r600_file(r600)[access.address].lane[lane] + access.offset;
 }
 
-LANE_INLINE void check(R600Cpu *r600, Transfer *transfer, uint64_t mask, R600LdsAccess access)
+static void check(R600Cpu *r600, uint64_t mask, R600LdsAccess access)
 {
-    if (!survey(transfer, r600_file(r600)[access.address].lane, access.offset, r600->lds_size - access.size, 4, mask) ||
-        r600->lds_size < access.size)
-        refuse(r600, mask, access);
+    FOR_EACH_LANE (lane, mask)
+        if ((uint64_t)address_in(r600, access, lane) + access.size > r600->lds_size)
+            r600_fault(&r600->cpu, R600_TRAP_LDS, address_in(r600, access, lane), access.size, lane,
+                       access.update != R600_UPDATE_KEEP);
 }
 
-LANE_INLINE void update_lane(R600Cpu *r600, R600LdsAccess access, uint32_t offset, uint64_t lane)
+static void update_lane(R600Cpu *r600, R600LdsAccess access, uint64_t lane)
 {
     R600Lanes *file = r600_file(r600);
-    uint32_t old = load_item(&r600->lds[offset], access.size);
-    uint32_t sign = access.is_signed ? 1U << (8 * access.size - 1) : 0;
+    uint8_t *bytes = &r600->lds[address_in(r600, access, lane)];
+    uint32_t old = load_item(bytes, access.size), sign = access.is_signed ? 1U << (8 * access.size - 1) : 0;
 
-    store_item(&r600->lds[offset], access.size,
+    store_item(bytes, access.size,
                r600_update(access.update, old, file[access.value].lane[lane], file[access.other].lane[lane]));
-    if (access.result != R600_ROWS)
-        file[access.result].lane[lane] = (old ^ sign) - sign;
+    file[access.result].lane[lane] = (old ^ sign) - sign;
 }
 
-static __attribute__((noinline)) void update_twice(R600Cpu *r600, uint64_t mask, R600LdsAccess first,
-                                                   R600LdsAccess second)
-{
-    Transfer transfers[2];
-
-    check(r600, &transfers[0], mask, first);
-    check(r600, &transfers[1], mask, second);
-    FOR_EACH_LANE (lane, mask) {
-        update_lane(r600, first, transfers[0].offsets.lane[lane], lane);
-        update_lane(r600, second, transfers[1].offsets.lane[lane], lane);
-    }
-}
-
-static __attribute__((noinline)) void update_once(R600Cpu *r600, const Transfer *transfer, R600LdsAccess access)
-{
-    FOR_EACH_LANE (lane, transfer->mask)
-        update_lane(r600, access, transfer->offsets.lane[lane], lane);
-}
-
-FOR_WIDEST_HOST static uint64_t access_lds(Cpu *cpu, uint64_t mask, uint64_t first, uint64_t second)
+static __attribute__((noinline)) uint64_t access_lds(Cpu *cpu, uint64_t mask, uint64_t first, uint64_t second)
 {
     R600Cpu *r600 = (R600Cpu *)cpu;
-    R600LdsAccess access = {first};
-    Transfer transfer;
 
-    if (!mask)
-        return 0;
-    if (second) {
-        update_twice(r600, mask, access, (R600LdsAccess){second});
-        return 0;
+    check(r600, mask, (R600LdsAccess){first});
+    check(r600, second ? mask : 0, (R600LdsAccess){second});
+    FOR_EACH_LANE (lane, mask) {
+        update_lane(r600, (R600LdsAccess){first}, lane);
+        if (second)
+            update_lane(r600, (R600LdsAccess){second}, lane);
     }
-    check(r600, &transfer, mask, access);
-    if (access.size == 4 && access.update == R600_UPDATE_KEEP)
-        gather(r600_file(r600)[access.result].lane, r600->lds, &transfer, 4);
-    else if (access.size == 4 && access.update == R600_UPDATE_WRITE && access.result == R600_ROWS)
-        scatter(r600->lds, &transfer, 1, r600_file(r600)[access.value].lane);
-    else
-        update_once(r600, &transfer, access);
     return 0;
 }
 
-const IrHelper r600_access_lds = {"access_lds", access_lds};
+/* The commonest operations on one word. */
+LANE_INLINE uint64_t access_words(Cpu *cpu, uint64_t mask, R600LdsAccess access, R600Update update)
+{
+    R600Cpu *r600 = (R600Cpu *)cpu;
+    R600Lanes *file = r600_file(r600);
+    uint32_t *values = file[access.value].lane, *results = file[access.result].lane;
+    Transfer transfer = {file[access.address].lane, .mask = mask};
+
+    if (r600->lds_size < 4 || !survey(&transfer, r600->lds_size - 4, 4))
+        return access_lds(cpu, mask, access.word, 0);
+    if (update == R600_UPDATE_KEEP)
+        gather(results, r600->lds, &transfer, 4);
+    else if (update == R600_UPDATE_WRITE)
+        scatter(r600->lds, &transfer, 1, values);
+    else
+        FOR_EACH_LANE (lane, mask) {
+            Word *word = (Word *)&r600->lds[offset_in(&transfer, lane)];
+
+            results[lane] = *word;
+            *word = r600_update(update, results[lane], values[lane], 0);
+        }
+    return 0;
+}
+
+#define WORDS(name, update)                                                                       \
+    FOR_WIDEST_HOST static uint64_t name(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t unused) \
+    {                                                                                             \
+        (void)unused;                                                                             \
+        return mask ? access_words(cpu, mask, (R600LdsAccess){word}, update) : 0;                 \
+    }
+
+WORDS(read_lds, R600_UPDATE_KEEP)
+WORDS(write_lds, R600_UPDATE_WRITE)
+WORDS(add_lds, R600_UPDATE_ADD)
+
+const IrHelper *r600_lds_helper(R600LdsOp op)
+{
+    static const IrHelper general = {"access_lds", access_lds}, read = {"read_lds", read_lds};
+    static const IrHelper write = {"write_lds", write_lds}, add = {"add_lds", add_lds};
+
+    switch (op) {
+    case R600_LDS_READ_RET: return &read;
+    case R600_LDS_WRITE: return &write;
+    case R600_LDS_ADD:
+    case R600_LDS_ADD_RET: return &add;
+    default: return &general;
+    }
+}

@@ -34,8 +34,7 @@ void r600_lift(Lifter *lifter)
     }
     l.cf = r600_decode_cf(bytes, l.chip->generation);
     if (!clause) {
-        r600_begin(&l, sizeof bytes);
-        (lifter->mode == R600_MODE_ENDING ? r600_lift_end : r600_lift_control)(&l);
+        r600_lift_control(&l);
         return;
     }
     /* An ALU_EXT may come just before it. */

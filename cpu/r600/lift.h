@@ -46,7 +46,6 @@ void r600_call(R600Lifter *l, const IrHelper *helper, IrRef mask, uint64_t opera
 
 /* lift_control.c */
 void r600_lift_control(R600Lifter *l);
-void r600_lift_end(R600Lifter *l);
 /* Moves the pc past the CF instruction. */
 void r600_go_on(R600Lifter *l);
 /* Does what an ALU clause's CF instruction does after it, and goes on. */

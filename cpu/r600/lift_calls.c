@@ -122,15 +122,16 @@ static void call_lds(Stretch *s, const ClauseGroup *at, const R600Alu *alu, unsi
     first.address = rows[0];
     first.value = rows[alu->sources == 3 && !where ? 2 : 1];
     first.other = rows[1];
-    first.result = results > 0 ? queue_row(0, pushed[0]++) : R600_ROWS;
+    first.result = results > 0 ? queue_row(0, pushed[0]++) : stage_row(alu, R600_STAGE_RESULT);
     if (where) {
         second = first;
         second.address = rows[where == AT_SOURCE_1];
         second.offset = 4 * alu->lds_offset * (where == AFTER_BLOCKS ? BLOCK_WORDS : where == AFTER_WORDS);
         second.value = rows[2];
-        second.result = results > 1 ? queue_row(1, pushed[1]++) : R600_ROWS;
+        second.result = results > 1 ? queue_row(1, pushed[1]++) : stage_row(alu, R600_STAGE_RESULT);
     }
-    r600_call(s->l, &r600_access_lds, r600_executing(s->ir, alu->pred_sel), first.word, ir_const(s->ir, second.word));
+    r600_call(s->l, r600_lds_helper(alu->lds_op), r600_executing(s->ir, alu->pred_sel), first.word,
+              ir_const(s->ir, second.word));
 }
 
 static void call_function(Stretch *s, const ClauseGroup *at, const R600Alu *alu)

@@ -310,7 +310,8 @@ static void lift_loop(Stretch *s, Clause *clause)
         PUT(ir, predicate, turn.outcomes[PREDICATE]);
     if (turn.outcomes[STAYS_ACTIVE])
         PUT(ir, next_active,
-            ir_and_not(ir, GET(ir, next_active), ir_op(ir, IR_XOR, s->mask, turn.outcomes[STAYS_ACTIVE])));
+            ir_op(ir, IR_AND, GET(ir, next_active),
+                  ir_op(ir, IR_OR, turn.outcomes[STAYS_ACTIVE], ir_not(ir, s->mask))));
     if (turn.outcomes[STAYS_ALIVE])
         r600_kill(ir, ir_op(ir, IR_XOR, s->mask, turn.outcomes[STAYS_ALIVE]));
 }
@@ -357,6 +358,8 @@ static int begin_stretch(Stretch *s, Clause *clause)
 
     clause->readable = lift_peek_some(l->lifter, clause_start(l), clause->bytes, r600_clause_size(&l->cf));
     find_windows(l, s->windows);
+    if (l->lifter->mode & R600_MODE_FULL) /* as it is already, but now the builder knows */
+        PUT(l->ir, active, ir_const(l->ir, UINT64_MAX));
     *at = (ClauseGroup){.offset = 0};
     decode(l, clause, at);
     while (at->offset < offset && !at->group.error)
@@ -380,7 +383,6 @@ void r600_lift_groups(R600Lifter *l)
         s.file = ir_read(ir, IR_I64, IR_NONE, offsetof(R600Cpu, file));
         s.mask =
             r600_executing(ir, clause.shares_predicate ? clause.groups[0].group.alu[0].pred_sel : R600_PRED_ALWAYS);
-        s.is_whole = lifter->mode & R600_MODE_WHOLE && !clause.shares_predicate;
         r600_lift_calls_before(&s, clause.groups);
         lift_loop(&s, &clause);
         if (lifter->cpu->features & R600_FEATURE_COUNTS)

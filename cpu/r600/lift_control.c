@@ -16,17 +16,9 @@ void r600_go_on(R600Lifter *l)
     l->lifter->mode = l->cf.end_of_program ? R600_MODE_ENDING : 0;
 }
 
-static void branch(R600Lifter *l, IrRef condition, uint32_t mode)
+static void branch(R600Lifter *l, IrRef condition, uint64_t pc, uint32_t mode)
 {
-    ir_emit(l->ir, (IrOp){.code = IR_BRANCH, .args = {condition, ir_const(l->ir, clause_start(l))}, .aux = mode});
-}
-
-/* To the instruction's address, or else on. */
-static void branch_or_go_on(R600Lifter *l, IrRef condition)
-{
-    branch(l, condition, 0);
-    r600_go_on(l);
-    jump(l, l->lifter->pc, l->lifter->mode);
+    ir_emit(l->ir, (IrOp){.code = IR_BRANCH, .args = {condition, ir_const(l->ir, pc)}, .aux = mode});
 }
 
 static IrRef choose(Ir *ir, IrRef condition, IrRef then, IrRef otherwise)
@@ -111,11 +103,10 @@ static void pop(Ir *ir, unsigned count)
     PUT(ir, depth, ir_op_imm(ir, IR_SUB, GET(ir, depth), count));
 }
 
-/* Makes these the active lanes, but pops and jumps if none of `wanted` is left. */
-static void jump_if_none(R600Lifter *l, IrRef active, IrRef wanted)
+/* Pops, if the jump is taken. */
+static void lift_jump(R600Lifter *l, IrRef jumps, IrRef active)
 {
     Ir *ir = l->ir;
-    IrRef jumps = is_empty(ir, wanted);
 
     if (l->cf.pop_count) {
         IrRef popped = ir_op_imm(ir, IR_MUL, jumps, l->cf.pop_count);
@@ -125,27 +116,39 @@ static void jump_if_none(R600Lifter *l, IrRef active, IrRef wanted)
         PUT(ir, depth, ir_op(ir, IR_SUB, GET(ir, depth), popped));
     }
     PUT(ir, active, active);
-    branch_or_go_on(l, jumps);
 }
 
-static void lift_else(R600Lifter *l)
+static IrRef active_after_else(R600Lifter *l)
 {
-    Ir *ir = l->ir;
-
-    need_entries(ir, GET(ir, depth), ir_const(ir, 1));
-
-    IrRef active = ir_op(ir, IR_XOR, GET(ir, active), passing(l, saved_mask(ir, 1)));
-    jump_if_none(l, active, active);
+    return ir_op(l->ir, IR_XOR, GET(l->ir, active), passing(l, saved_mask(l->ir, 1)));
 }
 
-static void lift_loop_start(R600Lifter *l)
+static IrRef loop_constant(R600Lifter *l)
+{
+    return ir_read(l->ir, IR_I32, IR_NONE, offsetof(R600Cpu, loop_constants) + 4 * (size_t)l->cf.cf_const);
+}
+
+static IrRef loop_turns(R600Lifter *l)
+{
+    return l->cf.op == R600_CF_LOOP_START_DX10 ? ir_const(l->ir, UINT64_MAX)
+                                               : ir_op_imm(l->ir, IR_AND, loop_constant(l), 0xfff);
+}
+
+static IrRef loop_field(Ir *ir, size_t field)
+{
+    return ir_read(ir, IR_I64, loop_at(ir, GET(ir, loop)), field);
+}
+
+static IrRef loop_survivors(Ir *ir)
+{
+    return ir_op(ir, IR_OR, GET(ir, active), loop_field(ir, LOOP(continued)));
+}
+
+static void lift_loop_start(R600Lifter *l, IrRef skips)
 {
     Ir *ir = l->ir;
-    IrRef constant = ir_read(ir, IR_I32, IR_NONE, offsetof(R600Cpu, loop_constants) + 4 * (size_t)l->cf.cf_const);
-    IrRef turns =
-        l->cf.op == R600_CF_LOOP_START_DX10 ? ir_const(ir, UINT64_MAX) : ir_op_imm(ir, IR_AND, constant, 0xfff);
-    IrRef skips = ir_op(ir, IR_OR, is_empty(ir, passing(l, GET(ir, active))), is_empty(ir, turns));
-    IrRef enters = ir_op_imm(ir, IR_XOR, skips, 1), loop = loop_at(ir, ir_op_imm(ir, IR_ADD, GET(ir, loop), 1));
+    IrRef constant = loop_constant(l), enters = ir_op_imm(ir, IR_XOR, skips, 1);
+    IrRef loop = loop_at(ir, ir_op_imm(ir, IR_ADD, GET(ir, loop), 1));
     bool sets_index = l->cf.op == R600_CF_LOOP_START;
 
     need_room(ir, GET(ir, depth), R600_STACK_DEPTH);
@@ -154,78 +157,62 @@ static void lift_loop_start(R600Lifter *l)
     ir_write(ir, IR_I64, loop, LOOP(depth), ir_op_imm(ir, IR_ADD, GET(ir, depth), 1));
     ir_write(ir, IR_I64, loop, LOOP(running), GET(ir, running));
     ir_write(ir, IR_I64, loop, LOOP(continued), ir_const(ir, 0));
-    ir_write(ir, IR_I64, loop, LOOP(turns), turns);
+    ir_write(ir, IR_I64, loop, LOOP(turns), loop_turns(l));
     ir_write(ir, IR_I64, loop, LOOP(index),
              sets_index ? ir_op_imm(ir, IR_AND, ir_op_imm(ir, IR_SHR, constant, 12), 0xfff) : r600_loop_index(ir));
     ir_write(ir, IR_I64, loop, LOOP(step),
              sets_index ? ir_sext(ir, ir_op_imm(ir, IR_SHR, constant, 24), 8) : ir_const(ir, 0));
     PUT(ir, depth, ir_op(ir, IR_ADD, GET(ir, depth), enters));
     PUT(ir, loop, ir_op(ir, IR_ADD, GET(ir, loop), enters));
-    branch_or_go_on(l, skips);
 }
 
-static IrRef add_to_loop(Ir *ir, IrRef loop, size_t field, IrRef amount)
+static void add_to_loop(Ir *ir, size_t field, IrRef amount)
 {
-    IrRef sum = ir_op(ir, IR_ADD, ir_read(ir, IR_I64, loop, field), amount);
-
-    ir_write(ir, IR_I64, loop, field, sum);
-    return sum;
+    ir_write(ir, IR_I64, loop_at(ir, GET(ir, loop)), field, ir_op(ir, IR_ADD, loop_field(ir, field), amount));
 }
 
-static void lift_loop_end(R600Lifter *l)
+static void lift_loop_end(Ir *ir, IrRef repeats)
 {
-    Ir *ir = l->ir;
-
     need_entries(ir, GET(ir, loop), ir_const(ir, 1));
 
-    IrRef loop = loop_at(ir, GET(ir, loop)), continued = ir_read(ir, IR_I64, loop, LOOP(continued));
-    IrRef survivors = ir_op(ir, IR_OR, GET(ir, active), continued);
-    IrRef turns = add_to_loop(ir, loop, LOOP(turns), ir_const(ir, UINT64_MAX));
-    IrRef ends = is_empty(ir, choose(ir, is_empty(ir, turns), turns, passing(l, survivors)));
-    IrRef depth = ir_op(ir, IR_SUB, ir_read(ir, IR_I64, loop, LOOP(depth)), ends);
-    IrRef outside = ir_op(ir, IR_AND, ir_read(ir, IR_I64, loop, LOOP(running)), GET(ir, alive));
+    IrRef ends = ir_op_imm(ir, IR_XOR, repeats, 1), depth = ir_op(ir, IR_SUB, loop_field(ir, LOOP(depth)), ends);
+    IrRef outside = ir_op(ir, IR_AND, loop_field(ir, LOOP(running)), GET(ir, alive));
 
-    add_to_loop(ir, loop, LOOP(index), ir_read(ir, IR_I64, loop, LOOP(step)));
-    ir_write(ir, IR_I64, loop, LOOP(continued), ir_const(ir, 0));
-    PUT(ir, active, choose(ir, ends, ir_op(ir, IR_AND, mask_at(ir, depth), outside), survivors));
-    PUT(ir, running, choose(ir, ends, outside, ir_op(ir, IR_OR, GET(ir, running), continued)));
+    PUT(ir, active, choose(ir, repeats, loop_survivors(ir), ir_op(ir, IR_AND, mask_at(ir, depth), outside)));
+    PUT(ir, running, choose(ir, repeats, ir_op(ir, IR_OR, GET(ir, running), loop_field(ir, LOOP(continued))), outside));
     PUT(ir, depth, depth);
+    add_to_loop(ir, LOOP(turns), ir_const(ir, UINT64_MAX));
+    add_to_loop(ir, LOOP(index), loop_field(ir, LOOP(step)));
+    ir_write(ir, IR_I64, loop_at(ir, GET(ir, loop)), LOOP(continued), ir_const(ir, 0));
     PUT(ir, loop, ir_op(ir, IR_SUB, GET(ir, loop), ends));
-    branch_or_go_on(l, ir_cmp_imm(ir, COND_EQ, ends, 0));
 }
 
 static void leave_turn(Ir *ir, IrRef lanes, bool continues)
 {
     if (continues)
-        add_to_loop(ir, loop_at(ir, GET(ir, loop)), LOOP(continued), lanes);
+        add_to_loop(ir, LOOP(continued), lanes);
     PUT(ir, running, ir_and_not(ir, GET(ir, running), lanes));
     PUT(ir, active, ir_and_not(ir, GET(ir, active), lanes));
 }
 
-static void lift_loop_exit(R600Lifter *l)
+static void lift_loop_exit(R600Lifter *l, IrRef unwinds)
 {
     Ir *ir = l->ir;
 
     need_entries(ir, GET(ir, loop), ir_const(ir, 1));
     leave_turn(ir, passing(l, GET(ir, active)), l->cf.op == R600_CF_LOOP_CONTINUE);
-
-    IrRef depth = ir_read(ir, IR_I64, loop_at(ir, GET(ir, loop)), LOOP(depth));
-    IrRef unwinds = is_empty(ir, ir_op(ir, IR_AND, mask_at(ir, ir_op_imm(ir, IR_SUB, depth, 1)), GET(ir, running)));
-    PUT(ir, depth, choose(ir, unwinds, depth, GET(ir, depth)));
-    branch_or_go_on(l, unwinds);
+    PUT(ir, depth, choose(ir, unwinds, loop_field(ir, LOOP(depth)), GET(ir, depth)));
 }
 
-static void lift_call(R600Lifter *l)
+static void lift_call(R600Lifter *l, IrRef calls)
 {
     Ir *ir = l->ir;
     IrRef depth = ir_read(ir, IR_I64, current_wavefront(ir), WAVEFRONT(call_depth));
-    IrRef calls = ir_cmp_imm(ir, COND_NE, passing(l, GET(ir, active)), 0);
 
     need_room(ir, depth, R600_CALL_DEPTH);
     ir_write(ir, IR_I64, entry_at(ir, depth, sizeof(uint64_t), 0), WAVEFRONT(returns),
              ir_const(ir, l->cf_address + R600_SLOT_SIZE));
     ir_write(ir, IR_I64, current_wavefront(ir), WAVEFRONT(call_depth), ir_op(ir, IR_ADD, depth, calls));
-    branch_or_go_on(l, calls);
 }
 
 static void jump_computed(R600Lifter *l, IrRef pc, IrRef mode)
@@ -274,7 +261,7 @@ void r600_yield(R600Lifter *l)
     resume(l, next);
 }
 
-void r600_lift_end(R600Lifter *l)
+static void lift_end_of_program(R600Lifter *l)
 {
     ir_call(l->ir, IR_NOTIFY, &r600_end_wavefront, IR_NONE, IR_NONE, IR_NONE);
     resume(l, current_wavefront(l->ir));
@@ -314,11 +301,8 @@ static void open_clause(R600Lifter *l)
     else if (op != R600_CF_ALU)
         need_entries(ir, GET(ir, depth), ir_const(ir, op == R600_CF_ALU_ELSE_AFTER ? 1 : pops_after(op)));
 
-    IrRef active = GET(ir, active), firsts = ir_op_imm(ir, IR_AND, active, UINT64_MAX / 0xff);
-    IrRef if_whole = ir_op(ir, IR_SUB, ir_op_imm(ir, IR_SHL, firsts, 8), firsts);
-    PUT(ir, next_active, active);
-    branch(l, ir_cmp(ir, COND_EQ, IR_I64, ir_op(ir, IR_OR, if_whole, is_empty(ir, active)), active),
-           clause | R600_MODE_WHOLE);
+    PUT(ir, next_active, GET(ir, active));
+    branch(l, ir_cmp_imm(ir, COND_EQ, GET(ir, active), UINT64_MAX), clause_start(l), clause | R600_MODE_FULL);
     jump(l, clause_start(l), (uint32_t)clause);
 }
 
@@ -364,34 +348,89 @@ static bool lift_straight(R600Lifter *l)
     }
 }
 
-void r600_lift_control(R600Lifter *l)
+/* Whether the instruction will go to its address, or IR_NONE if it is not one that may. */
+static IrRef is_taken(R600Lifter *l)
 {
     Ir *ir = l->ir;
+    IrRef lanes = passing(l, GET(ir, active)), left;
 
-    if (l->cf.op == R600_CF_END || (l->cf.op == R600_CF_NOP && l->cf.end_of_program)) {
-        r600_lift_end(l);
-        return;
-    }
     switch (l->cf.op) {
-    case R600_CF_INVALID: r600_refuse(l, R600_ILLEGAL_OPCODE); break;
-    case R600_CF_JUMP: jump_if_none(l, GET(ir, active), passing(l, GET(ir, active))); break;
-    case R600_CF_ELSE: lift_else(l); break;
+    case R600_CF_JUMP: return is_empty(ir, lanes);
+    case R600_CF_ELSE: return is_empty(ir, active_after_else(l));
+    case R600_CF_CALL: return ir_cmp_imm(ir, COND_NE, lanes, 0);
     case R600_CF_LOOP_START:
     case R600_CF_LOOP_START_DX10:
-    case R600_CF_LOOP_START_NO_AL: lift_loop_start(l); break;
-    case R600_CF_LOOP_END: lift_loop_end(l); break;
+    case R600_CF_LOOP_START_NO_AL: return ir_op(ir, IR_OR, is_empty(ir, lanes), is_empty(ir, loop_turns(l)));
+    case R600_CF_LOOP_END:
+        left = choose(ir, ir_cmp_imm(ir, COND_EQ, loop_field(ir, LOOP(turns)), 1), ir_const(ir, 0), loop_survivors(ir));
+        return ir_cmp_imm(ir, COND_NE, passing(l, left), 0);
     case R600_CF_LOOP_BREAK:
-    case R600_CF_LOOP_CONTINUE: lift_loop_exit(l); break;
-    case R600_CF_CALL: lift_call(l); break;
-    case R600_CF_RETURN: lift_return(l); break;
-    default:
-        if (r600_clause_size(&l->cf) && l->cf.op != R600_CF_GDS)
-            open_clause(l);
-        else if (l->cf.burst)
-            r600_lift_export(l);
-        else if (lift_straight(l))
-            r600_go_on(l);
-        else
-            r600_refuse(l, R600_ILLEGAL_MISSING);
+    case R600_CF_LOOP_CONTINUE:
+        left = mask_at(ir, ir_op_imm(ir, IR_SUB, loop_field(ir, LOOP(depth)), 1));
+        return is_empty(ir, ir_op(ir, IR_AND, left, ir_and_not(ir, GET(ir, running), lanes)));
+    default: return IR_NONE;
     }
+}
+
+/* What a branch does to the masks depends on whether it is taken. Testing that first, in a block of its own, lets the
+ * host predict it and run ahead of the lanes that decide it. */
+static void lift_branch(R600Lifter *l, IrRef taken)
+{
+    Lifter *lifter = l->lifter;
+    Ir *ir = l->ir;
+
+    if (!lifter->mode && lifter->may_fuse) {
+        branch(l, taken, lifter->pc, R600_MODE_TAKEN);
+        jump(l, lifter->pc, R600_MODE_UNTAKEN);
+        return;
+    }
+    r600_begin(l, R600_SLOT_SIZE);
+    taken = lifter->mode ? ir_const(ir, lifter->mode == R600_MODE_TAKEN) : taken;
+    switch (l->cf.op) {
+    case R600_CF_JUMP: lift_jump(l, taken, GET(ir, active)); break;
+    case R600_CF_ELSE:
+        need_entries(ir, GET(ir, depth), ir_const(ir, 1));
+        lift_jump(l, taken, active_after_else(l));
+        break;
+    case R600_CF_CALL: lift_call(l, taken); break;
+    case R600_CF_LOOP_END: lift_loop_end(ir, taken); break;
+    case R600_CF_LOOP_BREAK:
+    case R600_CF_LOOP_CONTINUE: lift_loop_exit(l, taken); break;
+    default: lift_loop_start(l, taken);
+    }
+    if (!lifter->mode)
+        branch(l, taken, clause_start(l), 0);
+    if (lifter->mode == R600_MODE_TAKEN) {
+        jump(l, clause_start(l), 0);
+    } else {
+        r600_go_on(l);
+        jump(l, lifter->pc, lifter->mode);
+    }
+}
+
+void r600_lift_control(R600Lifter *l)
+{
+    const R600Cf *cf = &l->cf;
+    bool ends =
+        l->lifter->mode == R600_MODE_ENDING || cf->op == R600_CF_END || (cf->op == R600_CF_NOP && cf->end_of_program);
+    IrRef taken = ends ? IR_NONE : is_taken(l);
+
+    l->lifter->end = l->cf_address + R600_SLOT_SIZE;
+    if (taken) {
+        lift_branch(l, taken);
+        return;
+    }
+    r600_begin(l, R600_SLOT_SIZE);
+    if (ends)
+        lift_end_of_program(l);
+    else if (cf->op == R600_CF_RETURN)
+        lift_return(l);
+    else if (r600_clause_size(cf) && cf->op != R600_CF_GDS)
+        open_clause(l);
+    else if (cf->burst)
+        r600_lift_export(l);
+    else if (lift_straight(l))
+        r600_go_on(l);
+    else
+        r600_refuse(l, cf->op ? R600_ILLEGAL_MISSING : R600_ILLEGAL_OPCODE);
 }

@@ -42,9 +42,7 @@ static const IrHelper *describe_vertex_fetch(const R600Fetch *fetch, uint64_t *w
         packed.endian = fetch->endian;
     }
     *word = packed.word;
-    if (!r600_has_format(packed) || fetch->lds_req || fetch->structured_read)
-        return NULL;
-    return r600_is_plain_fetch(packed) ? &r600_load : &r600_fetch_vertex;
+    return fetch->lds_req || fetch->structured_read ? NULL : r600_vertex_helper(packed);
 }
 
 static const IrHelper *describe_texture_fetch(const R600Fetch *fetch, uint64_t *word)
@@ -130,7 +128,9 @@ static const IrHelper *describe_rat(const R600Cf *cf, R600Export *export)
         return &r600_store;
     export->update = updates[cf->rat_op];
     export->returns = cf->rat_op >= R600_RAT_NOP_RTN;
-    return export->update && cf->burst == 1 ? &r600_atomic : NULL;
+    if (!export->update || cf->burst > 1)
+        return NULL;
+    return cf->rat_op == R600_RAT_MSKOR ? &r600_store_masked : &r600_atomic;
 }
 
 /* `rows` from `first` make up the kind of output, and the export starts at `offset` in them. */

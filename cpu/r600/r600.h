@@ -24,9 +24,12 @@ enum {
 
 /* In Location.mode. Within a clause the low bits are one more than the address of its CF instruction. */
 enum {
-    R600_MODE_CLAUSE = 0x7fff,
-    R600_MODE_WHOLE = 0x8000,           /* each slice of eight lanes is all on or all off, and some are on */
-    R600_MODE_ENDING = R600_MODE_WHOLE, /* outside a clause: the instruction at the pc ended the program, and has run */
+    R600_MODE_CLAUSE = 0x3fff,
+    R600_MODE_FULL = 0x4000, /* within one: all 64 lanes are active */
+    /* Outside one. The first two are a branch whose condition has been tested, and which has yet to do anything. */
+    R600_MODE_TAKEN = 0x4000,
+    R600_MODE_UNTAKEN = 0x8000,
+    R600_MODE_ENDING = 0xc000, /* the instruction at the pc ends the program, and has done all else */
 };
 
 /* In Cpu.features. */
@@ -148,8 +151,8 @@ typedef struct {
 } R600Range;
 
 typedef struct {
-    const uint8_t *bytes;
-    uint32_t size, stride;
+    R600Range range; /* at address 0 */
+    uint32_t stride;
 } R600Buffer;
 
 /* Cpu.device: what a launch has bound. Without one, a kernel may reach all that is mapped, and there is no texture. */

@@ -82,12 +82,12 @@ void r600_write_register(Cpu *cpu, unsigned index, const void *value)
         r600->exported[index - REG_OUTPUTS] = UINT64_MAX;
     if (index == REG_PC)
         cpu->at.mode = now->forwarded = 0;
+    if (cpu->at.mode != R600_MODE_ENDING && index >= REG_PC) /* the rest of the mode follows from these */
+        cpu->at.mode &= R600_MODE_CLAUSE;
     if (index != REG_EXEC && index != REG_ALIVE)
         return;
     now->alive &= r600_wavefront(r600)->lanes;
     now->running = (now->running | (now->alive & ~before.alive)) & now->alive;
     now->active &= now->running;
     now->next_active = (now->next_active | ~before.active) & now->active;
-    if (cpu->at.mode & R600_MODE_CLAUSE)
-        cpu->at.mode &= ~(uint64_t)R600_MODE_WHOLE;
 }

@@ -10,16 +10,11 @@ void stretch_open_loop(Stretch *s)
 {
     const uint64_t firsts = UINT64_MAX / 0xff;
     Ir *ir = s->ir;
-    IrRef slices = s->mask;
+    IrRef carried = ir_op_imm(ir, IR_ADD, ir_op_imm(ir, IR_AND, s->mask, 0x7f * firsts), 0x7f * firsts);
+    IrRef slices = ir_op_imm(ir, IR_AND, ir_op_imm(ir, IR_SHR, ir_op(ir, IR_OR, carried, s->mask), 7), firsts);
 
-    if (!s->is_whole) {
-        IrRef carried = ir_op_imm(ir, IR_ADD, ir_op_imm(ir, IR_AND, slices, 0x7f * firsts), 0x7f * firsts);
-
-        /* With no lane at all, the first slice takes a turn that changes nothing. */
-        slices = ir_op(ir, IR_OR, ir_op_imm(ir, IR_SHR, ir_op(ir, IR_OR, carried, slices), 7),
-                       ir_cmp_imm(ir, COND_EQ, slices, 0));
-    }
-    s->first_lane = ir_each(ir, ir_op_imm(ir, IR_AND, slices, firsts));
+    /* With no lane at all, the first slice takes a turn that changes nothing. */
+    s->first_lane = ir_each(ir, ir_op(ir, IR_OR, slices, ir_cmp_imm(ir, COND_EQ, s->mask, 0)));
     s->slice = ir_op(ir, IR_ADD, s->file, ir_op_imm(ir, IR_SHL, s->first_lane, 2));
     s->off_lanes = IR_NONE;
     memset(s->values, 0, sizeof s->values);
@@ -74,7 +69,7 @@ void stretch_write(Stretch *s, unsigned row, IrRef value)
 {
     IrRef merged = value;
 
-    if (!s->is_whole) {
+    if (s->ir->bits[s->mask].ones != UINT64_MAX) {
         if (!s->off_lanes)
             s->off_lanes = stretch_spread(s, ir_not(s->ir, s->mask));
         merged = lanes_choose(s->ir, s->off_lanes, ir_read(s->ir, IR_V256, s->slice, row_offset(row)), value);

@@ -38,8 +38,7 @@ typedef struct {
     Ir *ir;
     R600Kcache windows[4];
     IrRef file;
-    IrRef mask;    /* the lanes that the loop is for */
-    bool is_whole; /* as R600_MODE_WHOLE, of those */
+    IrRef mask; /* the lanes that the loop is for */
     struct {
         uint32_t address;
         IrRef value;

@@ -18,148 +18,165 @@ enum { SLICE_LANES = 8, WHOLE_SLICE = 0xff };
 #define ALL_LANES UINT64_MAX
 
 typedef uint32_t Slice __attribute__((vector_size(4 * SLICE_LANES), aligned(1)));
+typedef uint32_t Word __attribute__((aligned(1)));
+typedef uint16_t Half __attribute__((aligned(1)));
 #define SLICE_AT(pointer) (*(Slice *)(pointer))
 #define LANE_NUMBERS ((Slice){0, 1, 2, 3, 4, 5, 6, 7})
 
-#define FOR_EACH_LANE(lane, mask) \
-    for (uint64_t rest_ = (mask), lane; rest_ && ((lane) = (uint64_t)__builtin_ctzll(rest_), true); rest_ &= rest_ - 1)
+#define FOR_EACH_LANE(lane, mask)                                                                                     \
+    for (uint64_t rest_##lane = (mask), lane; rest_##lane && ((lane) = (unsigned)__builtin_ctzll(rest_##lane), true); \
+         rest_##lane &= rest_##lane - 1)
 
-/* `first` is the first lane of each slice that has any lane in the mask. */
-#define FOR_EACH_SLICE(first, mask)                                      \
-    _Pragma("GCC unroll 8") for (unsigned first = 0; first < R600_LANES; \
-                                 first += SLICE_LANES) if ((uint8_t)((mask) >> first))
+#define FIRST_LANES (ALL_LANES / WHOLE_SLICE)
 
-/* How the offsets lie within every slice that is wholly in the mask. */
-enum { SHAPE_VARIES = 1 << 0, SHAPE_GAPS = 1 << 1, SHAPE_OUTSIDE = 1 << 2 };
-
-typedef struct {
-    R600Lanes offsets;
-    uint64_t mask;
-    unsigned shape;
-} Transfer;
-
-LANE_INLINE void survey_slices(Transfer *transfer, const uint32_t *addresses, uint32_t bias, uint32_t last,
-                               unsigned step, uint64_t mask)
+/* The first lane of each slice that is wholly in the mask. */
+LANE_INLINE uint64_t whole_slices(uint64_t mask)
 {
-    Slice highest = {0}, varies = {0}, gaps = {0};
-
-    FOR_EACH_SLICE (first, mask) {
-        Slice offsets = SLICE_AT(&addresses[first]) + bias;
-        uint8_t lanes = (uint8_t)(mask >> first);
-
-        SLICE_AT(&transfer->offsets.lane[first]) = offsets;
-        if (lanes == WHOLE_SLICE) {
-            Slice distances = SLICE_AT(&addresses[first]) - addresses[first];
-
-            varies |= distances;
-            gaps |= distances ^ LANE_NUMBERS * step;
-        } else {
-            offsets &= -(((Slice){0} + lanes) >> LANE_NUMBERS & 1);
-        }
-        for (int i = 0; i < SLICE_LANES; i++)
-            highest[i] = offsets[i] > highest[i] ? offsets[i] : highest[i];
-    }
-
-    Slice shape = ((Slice)(varies != 0) & SHAPE_VARIES) | ((Slice)(gaps != 0) & SHAPE_GAPS) |
-                  ((Slice)(highest > last) & SHAPE_OUTSIDE);
-    shape |= __builtin_shufflevector(shape, shape, 4, 5, 6, 7, 4, 5, 6, 7);
-    shape |= __builtin_shufflevector(shape, shape, 2, 3, 2, 3, 6, 7, 6, 7);
-    shape |= __builtin_shufflevector(shape, shape, 1, 1, 3, 3, 5, 5, 7, 7);
-    transfer->shape = shape[0];
-    transfer->mask = mask;
+    return (((mask & 0x7f * FIRST_LANES) + FIRST_LANES) & mask) >> 7 & FIRST_LANES;
 }
 
-/* Each offset is an address plus `bias`, and adjacent ones are `step` apart. Fails if any is past `last`. */
-LANE_INLINE bool survey(Transfer *transfer, const uint32_t *addresses, uint32_t bias, uint32_t last, unsigned step,
-                        uint64_t mask)
+/* The same, of those that have any lane in it. */
+LANE_INLINE uint64_t used_slices(uint64_t mask)
 {
-    if (mask == ALL_LANES)
-        survey_slices(transfer, addresses, bias, last, step, ALL_LANES);
-    else
-        survey_slices(transfer, addresses, bias, last, step, mask);
-    return !(transfer->shape & SHAPE_OUTSIDE);
+    return whole_slices(~mask) ^ FIRST_LANES;
+}
+
+/* Runs the statement with `first` as each of those lanes. Most often there are all eight, and then it is unrolled. */
+#define IN_SLICES(firsts, ...)                                                                                    \
+    do {                                                                                                          \
+        if ((firsts) == FIRST_LANES) {                                                                            \
+            _Pragma("GCC unroll 8") for (size_t first = 0; first < R600_LANES; first += SLICE_LANES) __VA_ARGS__; \
+        } else {                                                                                                  \
+            FOR_EACH_LANE (first, firsts)                                                                         \
+                __VA_ARGS__;                                                                                      \
+        }                                                                                                         \
+    } while (0)
+
+/* How the addresses lie within each slice. */
+typedef enum { SHAPE_SAME, SHAPE_ADJACENT, SHAPE_SCATTERED } Shape;
+
+/* A lane's offset is its address plus the bias, modulo 2^32. */
+typedef struct {
+    const uint32_t *addresses;
+    uint32_t bias;
+    uint64_t mask;
+    /* What survey finds. */
+    uint64_t whole; /* as whole_slices gives */
+    Shape shape;
+} Transfer;
+
+LANE_INLINE bool is_zero(const Slice *slice)
+{
+    typedef uint64_t Pair __attribute__((vector_size(16)));
+    Pair halves = ((const Pair *)slice)[0] | ((const Pair *)slice)[1];
+
+    return !(halves[0] | halves[1]);
+}
+
+LANE_INLINE size_t offset_in(const Transfer *transfer, size_t lane)
+{
+    return (uint32_t)(transfer->addresses[lane] + transfer->bias);
+}
+
+LANE_INLINE bool is_regular(const Transfer *transfer, uint32_t last, uint32_t step)
+{
+    const uint32_t *addresses = transfer->addresses;
+    Slice strays = {0};
+
+    if (last < (SLICE_LANES - 1) * step)
+        return false;
+    IN_SLICES(transfer->whole, {
+        if (offset_in(transfer, first) > last - (SLICE_LANES - 1) * step)
+            return false;
+        strays |= SLICE_AT(&addresses[first]) ^ (LANE_NUMBERS * step + addresses[first]);
+    });
+    return is_zero(&strays);
+}
+
+/* Fails if any offset is past `last`. Adjacent addresses are `step` apart. */
+LANE_INLINE bool survey(Transfer *transfer, uint32_t last, uint32_t step)
+{
+    const uint32_t *addresses = transfer->addresses;
+    uint64_t mask = transfer->mask, used = FIRST_LANES;
+    Slice outside = {0};
+
+    transfer->whole = FIRST_LANES;
+    if (mask != ALL_LANES) {
+        transfer->whole = whole_slices(mask);
+        used = used_slices(mask);
+    }
+    if (used && used == transfer->whole) {
+        const uint32_t *sample = &addresses[__builtin_ctzll(used)];
+
+        transfer->shape = sample[1] == sample[0] ? SHAPE_SAME : SHAPE_ADJACENT;
+        if (sample[1] == sample[0] ? is_regular(transfer, last, 0)
+                                   : sample[1] == sample[0] + step && is_regular(transfer, last, step))
+            return true;
+    }
+    transfer->shape = SHAPE_SCATTERED;
+    IN_SLICES(transfer->whole, outside |= (Slice)(SLICE_AT(&addresses[first]) + transfer->bias > last));
+    FOR_EACH_LANE (first, used & ~transfer->whole)
+        outside |= (Slice)(SLICE_AT(&addresses[first]) + transfer->bias > last) &
+                   ((Slice){0} + (uint32_t)(mask >> first)) >> LANE_NUMBERS & 1;
+    return is_zero(&outside);
 }
 
 LANE_INLINE uint32_t load_item(const uint8_t *bytes, unsigned size)
 {
-    uint32_t value = 0;
-    uint16_t half;
-
-    if (size == 4)
-        memcpy(&value, bytes, 4);
-    else
-        value = size == 1 ? *bytes : (memcpy(&half, bytes, 2), half);
-    return value;
+    return size == 4 ? *(const Word *)bytes : size == 2 ? *(const Half *)bytes : *bytes;
 }
 
 LANE_INLINE void store_item(uint8_t *bytes, unsigned size, uint32_t value)
 {
     if (size == 4)
-        memcpy(bytes, &value, 4);
+        *(Word *)bytes = value;
     else if (size == 2)
-        memcpy(bytes, &value, 2);
+        *(Half *)bytes = (uint16_t)value;
     else
         *bytes = (uint8_t)value;
 }
 
-LANE_INLINE void gather_slices(uint32_t *to, const uint8_t *bytes, const uint32_t *offsets, unsigned size,
-                               unsigned shape, uint64_t slices)
+LANE_INLINE void load_adjacent(uint32_t *to, const uint8_t *bytes, unsigned size)
 {
-    FOR_EACH_SLICE (first, slices) {
-        const uint32_t *at = &offsets[first];
+    typedef uint8_t Bytes __attribute__((vector_size(SLICE_LANES), aligned(1)));
+    typedef uint16_t Halves __attribute__((vector_size(2 * SLICE_LANES), aligned(1)));
 
-        if (!(shape & SHAPE_VARIES))
-            SLICE_AT(&to[first]) = (Slice){0} + load_item(bytes + at[0], size);
-        else if (!(shape & SHAPE_GAPS) && size == 4)
-            SLICE_AT(&to[first]) = SLICE_AT(bytes + at[0]);
-        else
-            SLICE_AT(&to[first]) =
-                (Slice){load_item(bytes + at[0], size), load_item(bytes + at[1], size), load_item(bytes + at[2], size),
-                        load_item(bytes + at[3], size), load_item(bytes + at[4], size), load_item(bytes + at[5], size),
-                        load_item(bytes + at[6], size), load_item(bytes + at[7], size)};
-    }
+    if (size == 4)
+        SLICE_AT(to) = SLICE_AT(bytes);
+    else if (size == 2)
+        SLICE_AT(to) = __builtin_convertvector(*(const Halves *)bytes, Slice);
+    else
+        SLICE_AT(to) = __builtin_convertvector(__builtin_convertvector(*(const Bytes *)bytes, Halves), Slice);
 }
 
-/* The lanes of the slices that are wholly in the mask. */
-LANE_INLINE uint64_t whole_slices(uint64_t mask)
-{
-    const uint64_t ones = UINT64_MAX / WHOLE_SLICE;
-
-    return ((((mask & 0x7f * ones) + ones) & mask) >> 7 & ones) * WHOLE_SLICE;
-}
-
-/* Reads items of `size` bytes, and extends them with zeros. Words must have been surveyed with a step of 4. */
+/* Reads items of `size` bytes, which is the survey's step, and extends them with zeros. `to` may be the addresses. */
 LANE_INLINE void gather(uint32_t *to, const uint8_t *bytes, const Transfer *transfer, unsigned size)
 {
-    const uint32_t *offsets = transfer->offsets.lane;
-
-    if (transfer->mask != ALL_LANES || size != 4) {
-        uint64_t whole = whole_slices(transfer->mask);
-
-        gather_slices(to, bytes, offsets, size, transfer->shape, whole);
-        FOR_EACH_LANE (lane, transfer->mask & ~whole)
-            to[lane] = load_item(bytes + offsets[lane], size);
-    } else if (!(transfer->shape & SHAPE_VARIES)) {
-        gather_slices(to, bytes, offsets, 4, 0, ALL_LANES);
-    } else if (!(transfer->shape & SHAPE_GAPS)) {
-        gather_slices(to, bytes, offsets, 4, SHAPE_VARIES, ALL_LANES);
+#define ITEM(lane) load_item(bytes + offset_in(transfer, lane), size)
+    if (transfer->shape == SHAPE_SAME) {
+        IN_SLICES(transfer->whole, SLICE_AT(&to[first]) = (Slice){0} + ITEM(first));
+    } else if (transfer->shape == SHAPE_ADJACENT) {
+        IN_SLICES(transfer->whole, load_adjacent(&to[first], bytes + offset_in(transfer, first), size));
     } else {
-        gather_slices(to, bytes, offsets, 4, SHAPE_VARIES | SHAPE_GAPS, ALL_LANES);
+        FOR_EACH_LANE (first, transfer->whole) {
+#pragma GCC unroll 8
+            for (size_t i = 0; i < SLICE_LANES; i++)
+                to[first + i] = ITEM(first + i);
+        }
+        FOR_EACH_LANE (lane, transfer->mask & ~(transfer->whole * WHOLE_SLICE))
+            to[lane] = ITEM(lane);
     }
+#undef ITEM
 }
 
 /* Writes words, at offsets that count in units of `scale` bytes. Of two lanes with one address, the higher wins. */
 LANE_INLINE void scatter(uint8_t *bytes, const Transfer *transfer, size_t scale, const uint32_t *from)
 {
-    const uint32_t *offsets = transfer->offsets.lane;
-
-    if (transfer->shape & SHAPE_GAPS || whole_slices(transfer->mask) != transfer->mask) {
+    if (transfer->shape == SHAPE_ADJACENT)
+        IN_SLICES(transfer->whole, SLICE_AT(bytes + scale * offset_in(transfer, first)) = SLICE_AT(&from[first]));
+    else
         FOR_EACH_LANE (lane, transfer->mask)
-            store_item(bytes + scale * offsets[lane], 4, from[lane]);
-        return;
-    }
-    FOR_EACH_SLICE (first, transfer->mask)
-        SLICE_AT(bytes + scale * offsets[first]) = SLICE_AT(&from[first]);
+            store_item(bytes + scale * offset_in(transfer, lane), 4, from[lane]);
 }
 
 _Noreturn static inline void r600_fault(Cpu *cpu, R600Trap trap, uint64_t address, unsigned size, uint64_t lane,
@@ -178,7 +195,7 @@ _Noreturn static inline void r600_fault(Cpu *cpu, R600Trap trap, uint64_t addres
 LANE_INLINE const R600Range *find_global(const R600Device *device, uint64_t address, unsigned size)
 {
     for (const R600Range *range = device->globals; range < device->globals + device->global_count; range++)
-        if (address >= range->address && address + size <= (uint64_t)range->address + range->size)
+        if (address - range->address < range->size && address - range->address + size <= range->size)
             return range;
     return NULL;
 }

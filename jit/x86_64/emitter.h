@@ -144,6 +144,7 @@ struct Emitter {
     const uint8_t *order_end;
     LastLoad last_load;
     const uint8_t *each; /* the head of the open loop */
+    unsigned each_step;
     HostLabel labels[MAX_NODES];
     struct Fixup {
         const uint8_t *jump;

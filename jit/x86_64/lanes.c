@@ -45,23 +45,40 @@ static bool gathers(const IrOp *each)
     return each->args[0];
 }
 
+/* The distance between the bits of a constant that has them evenly spaced from 0 to the top, or else 0. */
+static unsigned even_step(const Ir *ir, IrRef bits)
+{
+    for (unsigned step = 1; step < 64 && ir_is_const(ir, bits); step *= 2)
+        if (ir->ops[bits].imm == UINT64_MAX / ((1ULL << step) - 1))
+            return step;
+    return 0;
+}
+
+/* Evenly spaced bits are counted, and others searched for. */
 static void emit_each(Emitter *e, const IrOp *op)
 {
     alloc_clobber(&e->a, UNVISITED);
     alloc_clobber(&e->a, GATHERED);
-    emit_move(e, UNVISITED, alloc_peek(&e->a, op->args[0]), 8);
+    e->each_step = even_step(e->ir, op->args[0]);
+    emit_move(e, UNVISITED, e->each_step ? constant_place(0) : alloc_peek(&e->a, op->args[0]), 8);
     alloc_enter_loop(&e->a, 1ULL << UNVISITED | 1ULL << GATHERED);
     if (gathers(op))
         ASM(&e->as, XOR, sized(GATHERED, 4), sized(GATHERED, 4));
     e->each = e->as.next;
-    ASM(&e->as, TZCNT, whole(alloc_result(&e->a, IR_NONE)), whole(UNVISITED));
+    ASM_AS(&e->as, e->each_step ? ZYDIS_MNEMONIC_MOV : ZYDIS_MNEMONIC_TZCNT, whole(alloc_result(&e->a, IR_NONE)),
+           whole(UNVISITED));
 }
 
 static void emit_next(Emitter *e, const IrOp *op)
 {
     if (op->args[0])
         ASM(&e->as, OR, whole(GATHERED), source_at(e, alloc_peek(&e->a, op->args[0]), 8));
-    ASM(&e->as, BLSR, whole(UNVISITED), whole(UNVISITED));
+    if (e->each_step) {
+        ASM(&e->as, ADD, sized(UNVISITED, 4), imm(e->each_step));
+        ASM(&e->as, CMP, sized(UNVISITED, 4), imm(64));
+    } else {
+        ASM(&e->as, BLSR, whole(UNVISITED), whole(UNVISITED));
+    }
     assemble_jump(&e->as, CC_NE, e->each);
     alloc_leave_loop(&e->a);
     if (e->program->info[e->a.ref].first_use)

@@ -165,8 +165,9 @@ GpuOutcome gpu_launch(GpuProgram *program, const GpuLaunch *launch, GpuReport *r
     if (plan(&kernel) != GPU_DONE)
         return GPU_IMPOSSIBLE;
     device->globals = kernel.globals;
-    device->buffers[R600_BUFFER_TEXT] = (R600Buffer){program->object->text, (uint32_t)program->object->text_size, 1};
-    device->buffers[R600_BUFFER_ARGUMENTS] = (R600Buffer){kernel.constants, (uint32_t)kernel.constants_size, 1};
+    device->buffers[R600_BUFFER_TEXT] =
+        (R600Buffer){{0, (uint32_t)program->object->text_size, program->object->text}, 1};
+    device->buffers[R600_BUFFER_ARGUMENTS] = (R600Buffer){{0, (uint32_t)kernel.constants_size, kernel.constants}, 1};
     pthread_mutex_lock(&gpu->lock);
     memcpy(gpu->constants, kernel.constants, kernel.constants_size);
 

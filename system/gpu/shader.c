@@ -75,9 +75,9 @@ static GpuOutcome shade(Shader *shader, GpuStage stage)
         if (shading->constants[i].count > GPU_MAX_CONSTANTS)
             return gpu_refuse(work->program, work->report, "a constant buffer holds at most %d vectors",
                               GPU_MAX_CONSTANTS);
-        work->device.buffers[i] =
-            (R600Buffer){(const uint8_t *)shading->constants[i].values,
-                         (uint32_t)(shading->constants[i].count * sizeof(GpuVector)), sizeof(GpuVector)};
+        work->device.buffers[i] = (R600Buffer){
+            {0, (uint32_t)(shading->constants[i].count * sizeof(GpuVector)), (uint8_t *)shading->constants[i].values},
+            sizeof(GpuVector)};
     }
     memcpy(work->device.textures, shading->textures, sizeof shading->textures);
     work->watch = &shading->watch;
@@ -87,13 +87,13 @@ static GpuOutcome shade(Shader *shader, GpuStage stage)
     work->report->counts.wavefronts = howmany(work->items, gpu->chip->wavefront_size);
     pthread_mutex_lock(&gpu->lock);
     for (size_t i = 0; i < GPU_CONSTANT_BUFFERS; i++)
-        if (work->device.buffers[i].size)
+        if (work->device.buffers[i].range.size)
             memcpy(gpu->constants + i * R600_CONSTANT_BUFFER_SIZE, shading->constants[i].values,
-                   work->device.buffers[i].size);
+                   work->device.buffers[i].range.size);
 
     GpuOutcome outcome = work_run(work);
     for (size_t i = 0; i < GPU_CONSTANT_BUFFERS; i++)
-        memset(gpu->constants + i * R600_CONSTANT_BUFFER_SIZE, 0, work->device.buffers[i].size);
+        memset(gpu->constants + i * R600_CONSTANT_BUFFER_SIZE, 0, work->device.buffers[i].range.size);
     pthread_mutex_unlock(&gpu->lock);
     return shader->lacks_memory ? gpu_refuse(work->program, work->report, "the host has run out of memory") : outcome;
 }
