@@ -15,7 +15,9 @@ typedef struct {
     uc_arch arch;
     uc_mode mode;
     int uc_input, uc_output;
-    const char *short_code, *loop, *memory_loop;
+    /* Three instructions, and then loops: one in which each instruction waits for the last, one with branches, and one
+     * that walks through memory. */
+    const char *short_code, *chain, *loop, *memory_loop;
     size_t constant; /* where the short code has two bytes that may be anything */
 } Target;
 
@@ -23,12 +25,15 @@ static const Target targets[] = {
     {"x86_64", "rcx", "rax", UC_ARCH_X86, UC_MODE_64, UC_X86_REG_RCX, UC_X86_REG_RAX,
      "mov eax, 0x11223344; add eax, ecx; xor eax, 0x55",
      "1: add eax, ecx; xor edx, eax; rol edx, 5; lea eax, [rax + rdx + 7]; dec ecx; jnz 1b",
+     "1: test cl, 1; jz 2f; add eax, ecx; jmp 3f; 2: xor eax, ecx; 3: cmp eax, edx; cmova edx, eax; dec ecx; jnz 1b",
      "1: lea edx, [rcx * 4]; and edx, 0xffffc; add eax, [rdx + 0x200000]; add eax, ecx; mov [rdx + 0x200000], eax;"
      "dec ecx; jnz 1b",
      1},
     {"sparc", "o1", "o0", UC_ARCH_SPARC, UC_MODE_SPARC32 | UC_MODE_BIG_ENDIAN, UC_SPARC_REG_O1, UC_SPARC_REG_O0,
      "sethi 0, %o0; add %o0, %o1, %o0; xor %o0, 0x55, %o0",
      "1: add %o0, %o1, %o0; xor %o2, %o0, %o2; srl %o2, 5, %o3; subcc %o1, 1, %o1; bne 1b; add %o0, %o3, %o0",
+     "1: btst 1, %o1; be 2f; nop; ba 3f; add %o0, %o1, %o0; 2: xor %o0, %o1, %o0; 3: cmp %o0, %o2; bgu,a 4f;"
+     "mov %o0, %o2; 4: subcc %o1, 1, %o1; bne 1b; nop",
      "set 0x200000, %o4; set 0xffffc, %o5; 1: sll %o1, 2, %o2; and %o2, %o5, %o2; ld [%o4 + %o2], %o3;"
      "add %o0, %o3, %o0; add %o0, %o1, %o0; subcc %o1, 1, %o1; bne 1b; st %o0, [%o4 + %o2]",
      2},
@@ -246,9 +251,11 @@ int main(int argc, char **argv)
         const Comparison comparisons[] = {
             {"create, run, destroy", {our_lives, their_lives}, target->short_code, 500, false},
             {"fresh snippet", {our_snippets, their_snippets}, target->short_code, 20000, false},
-            {"loop with a code hook", {our_loop, their_loop}, target->loop, 3000000, true},
-            {"plain loop", {our_loop, their_loop}, target->loop, 50000000, false},
-            {"loop with loads and stores", {our_loop, their_loop}, target->memory_loop, 3000000, false},
+            {"branches, with a code hook", {our_loop, their_loop}, target->loop, 2000000, true},
+            {"one chain, with a code hook", {our_loop, their_loop}, target->chain, 3000000, true},
+            {"branches", {our_loop, their_loop}, target->loop, 20000000, false},
+            {"one chain", {our_loop, their_loop}, target->chain, 50000000, false},
+            {"loads and stores", {our_loop, their_loop}, target->memory_loop, 3000000, false},
         };
 
         for (size_t i = 0; i < sizeof comparisons / sizeof *comparisons; i++)

@@ -93,6 +93,8 @@ static IrRef replay(Program *program, IrOp op, const IrRef *values)
         op.args[i] = values[op.args[i]];
     if ((op.code == IR_REMARK || op.code == IR_OBSERVE) && program->graph.options->journal)
         return IR_NONE;
+    if (op.code == IR_NOTIFY && op.aux == IR_CALLS_HOOK)
+        op.args[0] = IR_NONE; /* the hook itself needs no count */
     if (op.code == IR_FENCE ||
         (ir_properties[op.code] & IR_MAY_STOP && op.code != IR_LOAD && op.code != IR_STORE && op.code != IR_TRAP_IF))
         program->stored_count = 0;

@@ -1,5 +1,6 @@
 /* The translations of guest code: making them, finding them, and dropping those whose code has changed. */
 #include <assert.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <uthash.h>
@@ -13,6 +14,7 @@ enum {
     MIN_CACHE_SIZE = 1 << 20,
     ROOM_FOR_ONE = 320 << 10, /* more than any one block or region takes from the arena */
     FIRST_CHAINS = 1 << 14,
+    BLOCKS_WITHOUT_MEMO = 32, /* in a private machine, whose life may be too short to repay the memo's pages */
     FIRST_PRIVATE_CHAINS = 1 << 6,
     TOLERATED_GARBAGE = 1 << 12, /* dropped translations, before a private machine starts afresh */
     TABLE_GROWTH = 16,
@@ -55,7 +57,6 @@ static void clear_tables(Machine *machine)
     HASH_CLEAR(hh, machine->pages);
     machine->last_page = NULL;
     arena_clear(&machine->arena);
-    machine->ir = arena_take_sparse(&machine->arena, sizeof *machine->ir);
     machine->memo = arena_take_sparse(&machine->arena, machine->options.guest->memo_size);
     if (machine->options.is_private)
         arena_stay_small(&machine->arena);
@@ -69,9 +70,13 @@ bool cache_create(Machine *machine)
     size_t *size = &machine->options.cache_size;
 
     *size = !*size ? DEFAULT_CACHE_SIZE : *size < MIN_CACHE_SIZE ? MIN_CACHE_SIZE : *size;
-    if (!arena_create(&machine->arena,
-                      *size / 2 + table_size(FIRST_CHAINS) + sizeof *machine->ir + machine->options.guest->memo_size))
+    machine->ir = malloc(sizeof *machine->ir);
+    if (!machine->ir ||
+        !arena_create(&machine->arena, *size / 2 + table_size(FIRST_CHAINS) + machine->options.guest->memo_size)) {
+        free(machine->ir);
         return false;
+    }
+    memset(machine->ir, 0, offsetof(Ir, ops));
     clear_tables(machine);
     return true;
 }
@@ -97,6 +102,7 @@ void cache_destroy(Machine *machine)
     if (machine->jit)
         jit_destroy(machine->jit, false);
     arena_destroy(&machine->arena);
+    free(machine->ir);
 }
 
 static void flush_when_full(Runner *runner, bool is_full)
@@ -197,8 +203,10 @@ static void set_fuse(const Machine *machine, Node *node)
                                                                                                      : INT32_MAX;
 }
 
-static void translate(Machine *machine, const Cpu *cpu, Node *node)
+static void translate(Machine *machine, Cpu *cpu, Node *node)
 {
+    if (machine->stats.blocks == BLOCKS_WITHOUT_MEMO)
+        cpu->memo = machine->memo;
     if (cpu->checked && machine->options.engine != ENGINE_LOCKSTEP) /* where a seal costs next to nothing */
         memory_seal(cpu->memory, cpu->at.pc);
 

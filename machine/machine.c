@@ -120,7 +120,7 @@ Cpu *machine_add_cpu(Machine *machine, const Cpu *like)
     cpu->layout = *memory_layout(options->memory);
     cpu->instrument = options->instrument;
     cpu->runner = runner;
-    cpu->memo = machine->memo; /* which stays in its place through a flush */
+    cpu->memo = options->is_private ? NULL : machine->memo; /* which stays in its place through a flush */
     cpu->float_env.policy = options->guest->float_policy;
     if (like)
         memcpy(cpu_state(cpu), cpu_state(like), cpu_state_size(options->guest));

@@ -115,6 +115,16 @@ static void note_exit(Runner *runner, JitExit exit)
         runner->jit_link->note = node;
 }
 
+/* Generated code keeps no record of the hooks that it calls. An instruction calls them once it is sure of its bytes. */
+static void note_hooks_heard(Cpu *cpu, JitExitKind kind)
+{
+    uint32_t trap = cpu->trap.kind;
+    bool has_begun = kind == JIT_EXIT_RETRY || (trap && trap != TRAP_FETCH && trap != TRAP_STALE_CODE && trap != TRAP_STOP);
+
+    if (cpu->heard < cpu->executed + has_begun)
+        cpu->heard = cpu->executed + has_begun;
+}
+
 void run_compiled(Runner *runner, const JitEntry *entry, uint64_t limit)
 {
     memory_guard_push(runner->cpu->memory, runner->cpu->guard);
@@ -126,6 +136,7 @@ void run_compiled(Runner *runner, const JitEntry *entry, uint64_t limit)
     runner->block_link = NULL;
     runner->jit_link = exit.link;
     runner->missed = !exit.link && !exit.region;
+    note_hooks_heard(runner->cpu, exit.kind);
     if (exit.kind == JIT_EXIT_RETRY)
         step(runner);
     else
@@ -168,9 +179,12 @@ static bool run_some(Runner *runner, uint64_t limit)
     const Machine *machine = runner->machine;
     Engine engine = machine->options.engine;
     bool may_compile = engine != ENGINE_INTERP && !machine->lacks_jit && limit - runner->cpu->executed > JIT_MARGIN;
-    const JitEntry *entry = may_compile ? find_entry(runner) : NULL;
+    bool is_resumed = runner->cpu->heard > runner->cpu->executed && instrument_calls_out(runner->cpu->instrument);
+    const JitEntry *entry = may_compile && !is_resumed ? find_entry(runner) : NULL;
 
-    if (!entry)
+    if (is_resumed)
+        step(runner);
+    else if (!entry)
         run_interpreted(runner, limit);
     else if (engine == ENGINE_LOCKSTEP)
         return lockstep_run(runner, entry, limit);
@@ -273,6 +287,9 @@ uint64_t machine_locate(Cpu *cpu)
 
     uint64_t count = cpu->executed;
     cpu->executed = before;
+    cpu->is_located = true;
+    if (cpu->heard <= count)
+        cpu->heard = count + 1;
     return count;
 }
 

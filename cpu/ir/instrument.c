@@ -7,14 +7,23 @@
 
 enum { MAX_OPS = 2048 };
 
-static void call_out(Ir *ir, const IrHelper *helper, IrRef a, IrRef b, IrRef c)
+static void call_out(Ir *ir, unsigned kind, const IrHelper *helper, IrRef a, IrRef b, IrRef c)
 {
-    ir_emit(ir, (IrOp){.code = IR_NOTIFY, .args = {a, b, c}, .aux = IR_CALLS_OUT, .helper = helper});
+    ir_emit(ir, (IrOp){.code = IR_NOTIFY, .args = {a, b, c}, .aux = kind, .helper = helper});
 }
 
 static IrRef count(Ir *ir)
 {
     return ir_emit(ir, (IrOp){.code = IR_COUNT});
+}
+
+static void announce(Ir *ir, const Instrument *instrument, uint64_t pc, unsigned size)
+{
+    CodeHook sole = {0};
+
+    if (instrument->wants(instrument, pc, &sole))
+        call_out(ir, sole.function ? IR_CALLS_HOOK : IR_CALLS_OUT, instrument->on_code, count(ir), ir_const(ir, pc),
+                 ir_const(ir, size));
 }
 
 static uint64_t run_alone(Cpu *cpu, uint64_t a, uint64_t b, uint64_t c)
@@ -66,7 +75,7 @@ static void watch(Ir *ir, const Instrument *instrument, const IrOp *op, unsigned
     unsigned event = ir_access_size(op->aux) | kind_of_access(op) << EVENT_ACCESS_SHIFT |
                      (value ? EVENT_HAS_VALUE : 0) | order << EVENT_ORDER_SHIFT;
 
-    call_out(ir, instrument->on_access,
+    call_out(ir, IR_CALLS_OUT, instrument->on_access,
              ir_op_imm(ir, IR_OR, ir_op_imm(ir, IR_SHL, count(ir), EVENT_COUNT_SHIFT), event), address, value);
 }
 
@@ -91,11 +100,8 @@ void instrument_block(const Lifter *lifter)
 
         for (int i = 0; i < 3; i++)
             op.args[i] = values[op.args[i]];
-        if (ref == begun.body && begun.size && instrument->wants && instrument->wants(instrument, pc)) {
-            IrRef address = ir_const(ir, pc), size = ir_const(ir, begun.size);
-
-            call_out(ir, instrument->on_code, count(ir), address, size);
-        }
+        if (ref == begun.body && begun.size && instrument->wants)
+            announce(ir, instrument, pc, begun.size);
         if (ref >= begun.body && begun.size && kind_of_access(&op) & instrument->watched)
             watch(ir, instrument, &op, order++);
         if (op.code == IR_INSN) {

@@ -19,14 +19,21 @@ enum {
     EVENT_COUNT_SHIFT = 20,
 };
 
+typedef struct {
+    void (*function)(void *subject, uint64_t pc, unsigned size, void *context);
+    void *subject, *context;
+} CodeHook;
+
 typedef struct Instrument {
     uint64_t stops[INSTRUMENT_STOPS];
     unsigned stop_count;
     uint64_t barred, barred_size; /* code that may not run, whatever its page allows */
 
-    /* If set, it says which instructions call on_code, with the count, the pc and the size. */
-    bool (*wants)(const struct Instrument *instrument, uint64_t pc);
-    const IrHelper *on_code;
+    /* If set, it says which instructions call on_code, with the count, the pc and the size. That must skip those before
+     * Cpu.heard, and move it on. If all that it would do is call one function, this fills in `sole`. Generated code then
+     * calls that itself, and afterwards on_interrupt if Cpu.interrupt is set. */
+    bool (*wants)(const struct Instrument *instrument, uint64_t pc, CodeHook *sole);
+    const IrHelper *on_code, *on_interrupt;
 
     /* The kinds of access that call on_access, with an event, the address and what is stored. Those that C functions
      * make call the other, which may be in generated code and cannot use machine_locate unless Cpu.alone is set. */

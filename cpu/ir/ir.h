@@ -383,11 +383,11 @@ static inline IrRef ir_call(Ir *ir, IrCode code, const IrHelper *helper, IrRef a
 }
 
 /* An IR_NOTIFY whose helper may also call machine_locate, and runs with the host's own float state. */
-enum { IR_CALLS_OUT = 1 };
+enum { IR_CALLS_OUT = 1, IR_CALLS_HOOK /* for which generated code may call a CodeHook in its place */ };
 
 static inline bool ir_calls_out(const IrOp *op)
 {
-    return op->code == IR_NOTIFY && op->aux == IR_CALLS_OUT;
+    return op->code == IR_NOTIFY && op->aux;
 }
 
 /* An IR_HELPER that writes no register or memory in which a program keeps its data. */

@@ -182,7 +182,9 @@ void emit_call(Emitter *e, const IrOp *op)
         emit_slide(e, op);
         return;
     }
-    if (op->code == IR_FLAG)
+    if (op->code == IR_NOTIFY && op->aux == IR_CALLS_HOOK)
+        emit_hook(e, op);
+    else if (op->code == IR_FLAG)
         emit_flag(e, op);
     else if (op->code == IR_SETTLE)
         emit_settle(e, op);

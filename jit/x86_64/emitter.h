@@ -193,7 +193,8 @@ void emit_float(Emitter *e, const IrOp *op);
 /* C code finds the flags in Cpu.float_env, and may change them and the rounding there. */
 void emit_store_float_env(Emitter *e);
 void emit_load_float_env(Emitter *e);
-/* mxcsr.c */
+/* hooks.c */
+void emit_hook(Emitter *e, const IrOp *op);
 void emit_mxcsr_routines(Emitter *e);
 /* Makes sure that the host's MXCSR is the guest's if the operation needs that, or the host's own if it calls out. */
 void emit_hold_mxcsr(Emitter *e, const IrOp *op);

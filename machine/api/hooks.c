@@ -24,7 +24,8 @@ void hooks_start_afresh(TcMachine *machine)
 {
     uint64_t count = tc_executed(machine);
 
-    machine->heard = (Heard){count, count << EVENT_COUNT_SHIFT, count << EVENT_COUNT_SHIFT};
+    machine->cpu->heard = count;
+    machine->heard = (Heard){count << EVENT_COUNT_SHIFT, count << EVENT_COUNT_SHIFT};
 }
 
 static void finish_hooks(TcMachine *machine)
@@ -33,12 +34,22 @@ static void finish_hooks(TcMachine *machine)
         machine_leave(machine->cpu, tc_executed(machine));
 }
 
-static bool wants(const Instrument *instrument, uint64_t pc)
+static uint64_t on_interrupt(Cpu *cpu, uint64_t a, uint64_t b, uint64_t c)
 {
-    for (const TcHook *hook = ((const TcMachine *)instrument)->hooks[HOOK_CODE]; hook; hook = hook->next)
+    (void)a, (void)b, (void)c;
+    finish_hooks(machine_of(cpu));
+    return 0;
+}
+
+static bool wants(const Instrument *instrument, uint64_t pc, CodeHook *sole)
+{
+    TcMachine *machine = (TcMachine *)instrument;
+    unsigned count = 0;
+
+    for (const TcHook *hook = machine->hooks[HOOK_CODE]; hook; hook = hook->next)
         if (touches(hook, pc, 1))
-            return true;
-    return false;
+            *sole = count++ ? (CodeHook){0} : (CodeHook){(typeof(sole->function))hook->on_code, machine, hook->context};
+    return count;
 }
 
 /* Once a hook has moved the pc, the instruction is no concern of the others. */
@@ -46,10 +57,10 @@ static uint64_t on_code(Cpu *cpu, uint64_t count, uint64_t pc, uint64_t size)
 {
     TcMachine *machine = machine_of(cpu);
 
-    if (!is_news(&machine->heard.code, count))
+    if (!is_news(&cpu->heard, count))
         return 0;
-    machine->is_located = false;
-    for (const TcHook *hook = machine->hooks[HOOK_CODE]; hook && machine->heard.code > count; hook = hook->next)
+    machine->cpu->is_located = false;
+    for (const TcHook *hook = machine->hooks[HOOK_CODE]; hook && cpu->heard > count; hook = hook->next)
         if (touches(hook, pc, 1))
             hook->on_code(machine, pc, (unsigned)size, hook->context);
     finish_hooks(machine);
@@ -80,7 +91,7 @@ static uint64_t on_access(Cpu *cpu, uint64_t event, uint64_t address, uint64_t v
                        has_value ? value : 0};
     const TcHook *first = next_to_hear(machine->hooks[HOOK_MEMORY], &access);
 
-    machine->is_located = false;
+    machine->cpu->is_located = false;
     if (first && is_news(&machine->heard.access, event))
         report(machine, first, &access, &machine->heard.access);
     return 0;
@@ -100,7 +111,7 @@ static void on_helper_access(Cpu *cpu, uint64_t address, size_t size, unsigned k
         memcpy(&access.value, stored, size);
         access.value = cpu->guest->big_endian ? be64toh(access.value) >> (64 - 8 * size) : le64toh(access.value);
     }
-    machine->is_located = false;
+    machine->cpu->is_located = false;
     if (is_news(&machine->heard.helper_access, (tc_executed(machine) << EVENT_COUNT_SHIFT) + cpu->alone++))
         report(machine, first, &access, &machine->heard.helper_access);
 }
@@ -126,12 +137,14 @@ bool hooks_handle_trap(TcMachine *machine, const TcStop *stop)
 /* Makes the instrument suit the hooks, after one of them has come or gone. */
 static void update(TcMachine *machine, const TcHook *changed)
 {
-    static const IrHelper code_helper = {"on_code", on_code}, access_helper = {"on_access", on_access};
+    static const IrHelper code_helper = {"on_code", on_code}, access_helper = {"on_access", on_access},
+ interrupt_helper = {"on_interrupt", on_interrupt};
     Instrument *instrument = &machine->instrument;
     const Instrument old = *instrument;
     const TcHook *hook;
 
     instrument->on_code = &code_helper;
+    instrument->on_interrupt = &interrupt_helper;
     instrument->on_access = &access_helper;
     instrument->on_helper_access = on_helper_access;
     instrument->wants = NULL;

@@ -38,9 +38,9 @@ typedef struct {
     bool returns;    /* to TC_RETURN_ADDRESS */
 } Goal;
 
-/* What the hooks have heard: each is the first event that would be news. */
+/* What the memory hooks have heard: each is the first event that would be news. */
 typedef struct {
-    uint64_t code, access, helper_access;
+    uint64_t access, helper_access;
 } Heard;
 
 struct TcMachine {
@@ -50,9 +50,8 @@ struct TcMachine {
     Heard heard;
     bool is_running; /* so any call comes from a hook or a device */
     bool is_inside;  /* of machine_run, where the state is exact only once it has been located */
-    bool is_located; /* and then `count` is the count */
     bool is_in_device, has_removed_hooks;
-    uint64_t count;
+    uint64_t count; /* once it has */
 
     const TcArch *arch;
     TcEngine engine;
@@ -76,10 +75,8 @@ static inline TcMachine *machine_of(const Cpu *cpu)
 /* The processor, with its state exact. */
 static inline Cpu *exact_cpu(TcMachine *machine)
 {
-    if (machine->is_inside && !machine->is_located) {
+    if (machine->is_inside && !machine->cpu->is_located)
         machine->count = machine_locate(machine->cpu);
-        machine->is_located = true;
-    }
     return machine->cpu;
 }
 

@@ -114,7 +114,7 @@ TcStatus tc_protect(TcMachine *machine, uint64_t address, uint64_t size, unsigne
 
 static TcMachine *enter_device(const Device *device)
 {
-    device->machine->is_located = false;
+    device->machine->cpu->is_located = false;
     device->machine->is_in_device = true;
     return device->machine;
 }

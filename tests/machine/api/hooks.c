@@ -1,0 +1,205 @@
+#include <string.h>
+
+#include "tests/machine/api/common.h"
+
+static const char counting_loop[] = "1: inc %o0; cmp %o0, 3000; bne 1b; inc %o1";
+
+static void check_state(TcMachine *machine, uint64_t address, unsigned size, void *context)
+{
+    uint64_t count = (*(uint64_t *)context)++, turn = count / 4, place = count % 4;
+
+    if (address != CODE + 4 * place || size != 4 || tc_executed(machine) != count || get(machine, "pc") != address ||
+        get(machine, "o0") != turn + (place > 0) || get(machine, "o1") != turn ||
+        get(machine, "npc") != (place == 3 && turn < 2999 ? CODE : address + 4) ||
+        get(machine, "icc.z") != (place > 1 && turn == 2999))
+        cr_assert_fail("at count %lu", count);
+}
+
+Test(api_hooks, a_code_hook_sees_each_instruction_with_its_state)
+{
+    EACH_ENGINE (engine) {
+        TcMachine *machine = machine_with("sparc", engine, counting_loop);
+        uint64_t count = 0;
+
+        tc_hook_code(machine, 0, UINT64_MAX, check_state, &count);
+        RUN(TC_STOP_END);
+        cr_expect_eq(count, 12000);
+        tc_destroy(machine);
+    }
+}
+
+static void stop_and_count(TcMachine *machine, uint64_t address, unsigned size, void *context)
+{
+    (void)address, (void)size;
+    ++*(uint64_t *)context;
+    tc_stop(machine);
+}
+
+Test(api_hooks, a_breakpoint_in_a_delay_slot_stops_once_each_time)
+{
+    EACH_ENGINE (engine) {
+        TcMachine *machine = machine_with("sparc", engine, counting_loop);
+        uint64_t count = 0;
+
+        tc_run(machine, 8000);
+
+        TcHook *hook = tc_hook_code(machine, CODE + 12, CODE + 12, stop_and_count, &count);
+        for (uint64_t turn = 0; turn < 500; turn++) {
+            cr_assert_eq(RUN(TC_STOP_REQUEST).executed, turn ? 4 : 3);
+            cr_assert(get(machine, "npc") == CODE && get(machine, "o1") == 2000 + turn);
+        }
+        tc_unhook(machine, hook);
+        RUN(TC_STOP_END);
+        cr_expect_eq(count, 500);
+        tc_destroy(machine);
+    }
+}
+
+static void meddle(TcMachine *machine, uint64_t address, unsigned size, void *context)
+{
+    uint64_t turn = get(machine, "ecx");
+
+    (void)context;
+    OK(tc_set(machine, "edx", turn));
+    if (turn % 2)
+        OK(tc_set(machine, "pc", address + size));
+    if (turn == 10)
+        OK(tc_write(machine, address, "\x29", 1)); /* add becomes sub */
+    if (turn == 1)
+        cr_expect(tc_run(machine, 1).reason == TC_STOP_ERROR && !tc_snapshot(machine));
+}
+
+Test(api_hooks, a_hook_may_change_registers_the_pc_and_the_code)
+{
+    EACH_ENGINE (engine) {
+        TcMachine *machine = machine_with("i386", engine, "1: xor edx, edx; .byte 0x01, 0xd0; loop 1b");
+
+        OK(tc_set(machine, "ecx", 2000));
+        tc_hook_code(machine, CODE + 2, CODE + 2, meddle, NULL);
+        cr_expect_eq(RUN(TC_STOP_END).executed, 5000);
+        EXPECT("eax", 1000 * 1001 - 2 * 30);
+        tc_destroy(machine);
+    }
+}
+
+static void remove_itself(TcMachine *machine, uint64_t address, unsigned size, void *context)
+{
+    (void)address, (void)size;
+    cr_assert_leq(tc_executed(machine), 5000);
+    if (tc_executed(machine) == 5000)
+        tc_unhook(machine, *(TcHook **)context);
+}
+
+Test(api_hooks, a_hook_may_remove_itself)
+{
+    EACH_ENGINE (engine) {
+        TcMachine *machine = machine_with("sparc", engine, counting_loop);
+        uint64_t count = 0;
+        TcHook *hook = tc_hook_code(machine, 0, UINT64_MAX, remove_itself, &hook);
+
+        tc_hook_code(machine, 0, UINT64_MAX, check_state, &count);
+        RUN(TC_STOP_END);
+        cr_expect_eq(count, 12000);
+        tc_destroy(machine);
+    }
+}
+
+typedef struct {
+    TcAccess accesses[8];
+    unsigned count;
+} Log;
+
+static void log_access(TcMachine *machine, const TcAccess *access, void *context)
+{
+    Log *log = context;
+
+    (void)machine;
+    log->accesses[log->count++ % 8] = *access;
+}
+
+static void expect_log(const char *arch, const char *code, const TcAccess *wanted, unsigned count)
+{
+    EACH_ENGINE (engine) {
+        TcMachine *machine = machine_with(arch, engine, code);
+        Log log = {0};
+
+        tc_hook_memory(machine, DATA + 2, DATA + 0x100, TC_READ | TC_WRITE, log_access, &log);
+        RUN(TC_STOP_END);
+        cr_assert_eq(log.count, count, "%u", log.count);
+        for (const TcAccess *a = log.accesses, *b = wanted; a < &log.accesses[count]; a++, b++)
+            cr_expect(a->address == b->address && a->size == b->size && a->access == b->access &&
+                          a->has_value == b->has_value && a->value == b->value,
+                      "%s, access %td", arch, b - wanted);
+        tc_destroy(machine);
+    }
+}
+
+Test(api_hooks, a_memory_hook_hears_of_every_kind_of_access)
+{
+    expect_log("x86_64",
+               "mov ebx, 0x200000; mov word ptr [rbx], 1; add dword ptr [rbx], 4; fld qword ptr [rbx + 8];"
+               "vpcmpeqd xmm1, xmm1, xmm1; vpslldq xmm1, xmm1, 12; vpmaskmovd [rbx], xmm1, xmm1; xchg [rbx + 4], al",
+               (TcAccess[]){{DATA, 4, TC_READ, false, 0},
+                            {DATA, 4, TC_WRITE, true, 5},
+                            {DATA + 8, 8, TC_READ, false, 0},
+                            {DATA + 12, 4, TC_WRITE, true, UINT32_MAX},
+                            {DATA + 4, 1, TC_READ | TC_WRITE, false, 0}},
+               5);
+    expect_log("sparc64", "set 0x200000 - 2047, %sp; save %sp, 1024, %sp; flushw; restore",
+               (TcAccess[]){{DATA, 128, TC_WRITE, false, 0}, {DATA, 128, TC_READ, false, 0}}, 2);
+}
+
+static void watch(TcMachine *machine, const TcAccess *access, void *context)
+{
+    ++*(unsigned *)context;
+    if (access->value == 700)
+        tc_stop(machine);
+}
+
+Test(api_hooks, a_watchpoint_stops_before_the_store)
+{
+    EACH_ENGINE (engine) {
+        TcMachine *machine = machine_with("i386", engine, "mov ecx, 1000; 1: inc dword ptr [0x200000]; loop 1b");
+        unsigned count = 0;
+        uint32_t word;
+
+        tc_hook_memory(machine, DATA, DATA, TC_WRITE, watch, &count);
+        cr_expect_eq(RUN(TC_STOP_REQUEST).pc, CODE + 5);
+        OK(tc_read(machine, DATA, &word, sizeof word));
+        cr_expect_eq(word, 699);
+        RUN(TC_STOP_END);
+        cr_expect_eq(count, 1000);
+        tc_destroy(machine);
+    }
+}
+
+static TcTrapAction play_kernel(TcMachine *machine, const TcStop *trap, void *context)
+{
+    (void)context;
+    if (strcmp(trap->trap, "access-fault") == 0)
+        return tc_map(machine, trap->value & -TC_PAGE_SIZE, TC_PAGE_SIZE, TC_WRITE) ? TC_TRAP_STOP : TC_TRAP_RESUME;
+    OK(tc_set(machine, "o0", get(machine, "o0") + trap->value));
+    return trap->value == 5 ? TC_TRAP_SKIP : TC_TRAP_STOP;
+}
+
+static TcTrapAction insist(TcMachine *machine, const TcStop *trap, void *context)
+{
+    (void)machine, (void)trap, (void)context;
+    return TC_TRAP_RESUME;
+}
+
+Test(api_hooks, a_trap_hook_skips_mends_or_stops)
+{
+    EACH_ENGINE (engine) {
+        TcMachine *machine = machine_with("sparc", engine, "ba 1f; ta 5; unimp 0; 1: st %o0, [%g0 + 64]; ta 1");
+
+        tc_hook_traps(machine, play_kernel, NULL);
+
+        TcStop stop = RUN(TC_STOP_TRAP);
+        cr_expect(stop.value == 1 && stop.executed == 3);
+        EXPECT("o0", 6);
+        tc_hook_traps(machine, insist, NULL);
+        cr_expect_eq(tc_run(machine, 100).reason, TC_STOP_LIMIT);
+        tc_destroy(machine);
+    }
+}
