@@ -98,6 +98,7 @@ typedef struct {
     size_t extended_unit;          /* where the guest's structure has an ExtendedUnit, or 0 */
     const uint32_t *busiest_slots; /* if set, the integer slots that most code uses, and then 0 */
     FloatPolicy float_policy;
+    bool uses_host_floats;  /* in its C functions */
     const CpuModel *models; /* the default comes first, and a NULL name last */
     const GuestRegister *registers;
     unsigned register_count;
@@ -149,8 +150,8 @@ struct Cpu {
     struct Checked *checked;             /* set for checked memory */
     const struct Instrument *instrument; /* what watches the code, if anything */
     unsigned alone;          /* not 0 in a single step, where it counts the watched accesses of C functions */
-    bool is_located; /* machine_locate has been called since the code last called out */
-    uint64_t heard;  /* the count of the first instruction that has yet to call Instrument.on_code */
+    bool is_located;         /* machine_locate has been called since the code last called out */
+    uint64_t heard;          /* the count of the first instruction that has yet to call Instrument.on_code */
     MemoryGuard *guard;      /* the run loop's, while it runs */
     struct Journal *journal; /* if set, it hears of each store before it is made */
     void *memo;              /* if set, zeroed memory that lifting may keep things in; processors share it */

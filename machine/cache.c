@@ -6,6 +6,7 @@
 #include <uthash.h>
 #include <utlist.h>
 
+#include "cpu/float/host.h"
 #include "cpu/ir/lifter.h"
 #include "machine/internal.h"
 
@@ -336,7 +337,9 @@ static void compile(Runner *runner, Location at, JitStyle style, unsigned genera
         return;
     }
 
+    fenv_t callers = use_default_floats();
     JitRegion *region = jit_compile(machine->jit, runner->cpu, at, &options);
+    fesetenv(&callers);
     if (region) {
         region->generation = generation;
         install(machine, region);

@@ -2,6 +2,7 @@
 #include "cpu/check/check.h"
 #include "cpu/check/unset.h"
 #include "cpu/checked.h"
+#include "cpu/float/host.h"
 #include "cpu/ir/instrument.h"
 #include "machine/internal.h"
 
@@ -21,7 +22,7 @@ static uint64_t least(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
-static void interpret(Runner *runner, Node *node, uint64_t limit)
+static void enter_interpreter(Runner *runner, Node *node, uint64_t limit)
 {
     Cpu *cpu = runner->cpu;
     const uint64_t start = cpu->executed;
@@ -45,6 +46,19 @@ static void interpret(Runner *runner, Node *node, uint64_t limit)
     }
     memory_guard_pop(cpu->guard);
     runner->interpreted += cpu->executed - start;
+}
+
+/* Whoever runs a machine that is not private sees to the host's floats, once for many runs. */
+static void interpret(Runner *runner, Node *node, uint64_t limit)
+{
+    if (!runner->cpu->guest->uses_host_floats || !runner->machine->options.is_private) {
+        enter_interpreter(runner, node, limit);
+        return;
+    }
+
+    fenv_t callers = use_default_floats();
+    enter_interpreter(runner, node, limit);
+    fesetenv(&callers);
 }
 
 static void step(Runner *runner)
@@ -119,7 +133,8 @@ static void note_exit(Runner *runner, JitExit exit)
 static void note_hooks_heard(Cpu *cpu, JitExitKind kind)
 {
     uint32_t trap = cpu->trap.kind;
-    bool has_begun = kind == JIT_EXIT_RETRY || (trap && trap != TRAP_FETCH && trap != TRAP_STALE_CODE && trap != TRAP_STOP);
+    bool has_begun =
+        kind == JIT_EXIT_RETRY || (trap && trap != TRAP_FETCH && trap != TRAP_STALE_CODE && trap != TRAP_STOP);
 
     if (cpu->heard < cpu->executed + has_begun)
         cpu->heard = cpu->executed + has_begun;

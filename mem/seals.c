@@ -139,6 +139,8 @@ void forget_seals(Memory *memory, uint64_t start, uint64_t end)
 {
     Seal *seal, *next;
 
+    if (!memory->seals)
+        return;
     if ((end - start) / memory->layout.page_size > HASH_COUNT(memory->seals)) {
         HASH_ITER (hh, memory->seals, seal, next)
             if (seal->page >= start && seal->page < end)

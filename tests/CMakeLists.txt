@@ -27,6 +27,8 @@ add_executable(r600_findings r600/llvm/findings.c)
 target_link_libraries(r600_findings PRIVATE libtercet)
 add_test(NAME r600/llvm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/r600/llvm/compare $<TARGET_FILE:tercet>)
 
+add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package.sh ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_LIBDIR})
+
 add_subdirectory(guests)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_subdirectory(differential)

@@ -204,7 +204,7 @@ static const char *const trap_names[] = {
         .registers = r600_registers, .register_count = R600_REGISTERS, .trap_names = trap_names, .reset = reset,       \
         .lift = r600_lift, .read_register = r600_read_register, .write_register = r600_write_register, .enter = enter, \
         .skip = skip, .copy_state = copy_state, .disassemble = disassemble, .describe_trap = describe_trap,            \
-        .backtrace = backtrace,                                                                                        \
+        .backtrace = backtrace, .uses_host_floats = true,                                                              \
     }
 
 const Guest r600_guests[R600_GEN_COUNT] = {GUEST("r600", R600_CHIPS), GUEST("r700", R700_CHIPS),

@@ -22,7 +22,8 @@ void emit_mxcsr_routines(Emitter *e)
 
 static bool needs_guests(const IrOp *op)
 {
-    return (op->code >= IR_FADD && op->code <= IR_SET_FENV) || op->code == IR_VECTOR_FLOAT || op->code == IR_HELPER;
+    return (op->code >= IR_FADD && op->code <= IR_SET_FENV) || op->code == IR_VECTOR_FLOAT || op->code == IR_HELPER ||
+           (op->code == IR_NOTIFY && !ir_calls_out(op));
 }
 
 /* Whether the run so far has left the MXCSR as the operation wants it. */

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cpu/float/host.h"
 #include "cpu/r600/r600.h"
 #include "cpu/sparc/sparc.h"
 #include "cpu/x86/x86.h"
@@ -93,7 +94,9 @@ bool tc_assemble(const TcArch *arch, const char *text, uint64_t address, TcAssem
         return false;
     }
 
+    fenv_t callers = use_default_floats();
     bool is_done = asm_assemble(arch_of(arch), text, strlen(text), address, &assembly);
+    fesetenv(&callers);
     if (is_done) {
         result->bytes = assembly.bytes;
         result->size = assembly.size;

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 #include <utlist.h>
 
+#include "cpu/float/host.h"
 #include "machine/api/internal.h"
 
 _Static_assert((int)TC_READ == MEMORY_READ && (int)TC_WRITE == MEMORY_WRITE && (int)TC_EXECUTE == MEMORY_EXECUTE,
@@ -213,8 +214,10 @@ TcStatus tc_write(TcMachine *machine, uint64_t address, const void *bytes, size_
 size_t tc_disassemble(TcMachine *machine, uint64_t address, char text[TC_TEXT_SIZE])
 {
     _Static_assert((int)TC_TEXT_SIZE >= GUEST_TEXT_SIZE, "the text fits");
+    fenv_t callers = use_default_floats();
     size_t size = machine->cpu->guest->disassemble(machine->cpu, address, text);
 
+    fesetenv(&callers);
     if (!size)
         text[0] = '\0';
     return size;

@@ -154,7 +154,8 @@ static TcStop run(TcMachine *machine, const uint64_t *address, uint64_t limit)
         machine->stop = describe(machine, stop, start);
         if (machine->checking)
             api_check_stop(machine);
-        goes_on = stop == STOP_TRAP ? hooks_handle_trap(machine, &machine->stop) : stop == STOP_BUDGET && steps;
+        goes_on = machine->stop.reason == TC_STOP_TRAP ? hooks_handle_trap(machine, &machine->stop)
+                                                       : stop == STOP_BUDGET && steps;
         resumed += stop == STOP_TRAP && cpu->executed == count;
     }
     if (machine_cancel_interrupt(cpu) && machine->stop.reason == TC_STOP_LIMIT)

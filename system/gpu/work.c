@@ -1,11 +1,12 @@
 /* Shares a launch among the host's cores. */
 #include "system/gpu/work.h"
 
-#include <fenv.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "cpu/float/host.h"
 
 enum { WORTH_A_THREAD = 20000 /* instructions */, COST_ITEMS = 1000 };
 
@@ -136,10 +137,8 @@ static void run_workers(Work *work)
 {
     unsigned started = 1;
     sigset_t all, old;
-    fenv_t environment;
+    fenv_t environment = use_default_floats();
 
-    fegetenv(&environment);
-    fesetenv(FE_DFL_ENV);
     if (work->worker_count > 1) {
         sigfillset(&all);
         pthread_sigmask(SIG_SETMASK, &all, &old);
