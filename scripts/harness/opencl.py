@@ -30,6 +30,7 @@ LEFT_OUT = {
         vload-*short-local""",
     "it is meant to be skipped": "program-tester-check-local-size-test-should-skip",
     "it wants doubles or printf": "cl-api-get-device-info vector-data-types printf",
+    "its sub-buffer is misaligned": "cl-custom-use-sub-buffer-in-kernel",
     "the package lacks its header": "include-directories",
     "the loader takes a null platform for its first": "cl-api-get-extension-function-address-for-platform",
 }

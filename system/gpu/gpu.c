@@ -27,7 +27,7 @@ static bool map_at(Gpu *gpu, uint64_t address, size_t size, unsigned access, Gpu
     if (memory_map(gpu->memory, &(Mapping){address, address + whole_pages(size), .access = access}, -1) ||
         !memory_pointer(gpu->memory, address, whole_pages(size), MEMORY_READ, &bytes))
         return false;
-    *buffer = (GpuBuffer){(uint32_t)address, (uint32_t)size, bytes};
+    *buffer = (GpuBuffer){(uint32_t)address, (uint32_t)size, bytes, (uint32_t)(whole_pages(size) - size)};
     return true;
 }
 

@@ -27,6 +27,7 @@ unsigned gpu_compute_units(void);
 typedef struct {
     uint32_t address, size;
     uint8_t *bytes;
+    uint32_t slack; /* the bytes after it that belong to nothing else */
 } GpuBuffer;
 
 /* The buffer is zeroed, and starts on a page. */
@@ -62,10 +63,12 @@ typedef struct {
     const GpuArgument *arguments;
     size_t argument_count;
     GpuWatch watch;
+    bool allows_overruns; /* into a buffer's slack, as the hardware does */
 } GpuLaunch;
 
 typedef enum {
     GPU_DONE,
+    GPU_OVERRUN,    /* done, where that is allowed; the message tells of the first */
     GPU_IMPOSSIBLE, /* nothing ran */
     GPU_FAULT,      /* a bad access or instruction, or a difference between the engines */
     GPU_LIMIT,

@@ -17,7 +17,7 @@ typedef struct {
     uint64_t lds_size;
     size_t constants_size;
     uint8_t constants[CONSTANTS_SIZE];
-    R600Range globals[MOST_BUFFERS];
+    R600Range globals[MOST_BUFFERS], padded_globals[MOST_BUFFERS];
 } Kernel;
 
 static void prepare(Worker *worker)
@@ -103,7 +103,10 @@ static bool place_arguments(Kernel *kernel)
             word = (uint32_t)kernel->lds_size;
             kernel->lds_size += a->size;
         } else if (a->kind == GPU_BUFFER && a->buffer.bytes) {
-            kernel->globals[kernel->work.device.global_count++] = (R600Range){word, a->buffer.size, a->buffer.bytes};
+            size_t i = kernel->work.device.global_count++;
+
+            kernel->globals[i] = kernel->padded_globals[i] = (R600Range){word, a->buffer.size, a->buffer.bytes};
+            kernel->padded_globals[i].size += a->buffer.slack;
         }
         memcpy(kernel->constants + GRID_SIZE + used, a->kind == GPU_VALUE ? a->value : &word, size);
         used += size;
@@ -168,6 +171,11 @@ GpuOutcome gpu_launch(GpuProgram *program, const GpuLaunch *launch, GpuReport *r
     device->buffers[R600_BUFFER_TEXT] =
         (R600Buffer){{0, (uint32_t)program->object->text_size, program->object->text}, 1};
     device->buffers[R600_BUFFER_ARGUMENTS] = (R600Buffer){{0, (uint32_t)kernel.constants_size, kernel.constants}, 1};
+
+    R600Device padded = *device;
+
+    padded.globals = kernel.padded_globals;
+    kernel.work.padded = launch->allows_overruns ? &padded : NULL;
     pthread_mutex_lock(&gpu->lock);
     memcpy(gpu->constants, kernel.constants, kernel.constants_size);
 

@@ -38,6 +38,25 @@ static void fail(Worker *worker, Stop stop)
     pthread_mutex_unlock(&work->lock);
 }
 
+/* A stop is exact, so the instruction can be tried again. If its access is wilder than that, it stops again. */
+static bool forgive_overrun(Worker *worker, Stop stop)
+{
+    Work *work = worker->work;
+    Cpu *cpu = &worker->unit->cpu;
+
+    if (stop != STOP_TRAP || cpu->trap.kind != R600_TRAP_GLOBAL || !work->padded || cpu->device == work->padded)
+        return false;
+    pthread_mutex_lock(&work->lock);
+    if (worker->chunk < work->overrun_chunk && work->failed_chunk == UINT64_MAX) {
+        work->overrun_chunk = worker->chunk;
+        work->outcome = GPU_OVERRUN;
+        report_stop(worker, stop, work->report->message);
+    }
+    pthread_mutex_unlock(&work->lock);
+    cpu->device = work->padded;
+    return true;
+}
+
 bool worker_run(Worker *worker)
 {
     const GpuWatch *watch = worker->work->watch;
@@ -50,6 +69,8 @@ bool worker_run(Worker *worker)
 
         stop = watch->trace ? report_step(worker) : machine_run(cpu, limit - worker->instructions);
         worker->instructions += cpu->executed - before;
+        if (forgive_overrun(worker, stop))
+            stop = STOP_BUDGET;
     }
     if (stop == STOP_TRAP && cpu->trap.kind == TRAP_END) {
         worker->instructions++;
@@ -161,7 +182,7 @@ GpuOutcome work_run(Work *work)
 
     work->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     work->workers = workers;
-    work->failed_chunk = UINT64_MAX;
+    work->failed_chunk = work->overrun_chunk = UINT64_MAX;
     if (apply_watch(work->program, work->watch))
         hire(work, count);
     if (!work->worker_count)

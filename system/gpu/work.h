@@ -54,6 +54,7 @@ struct Work {
     const GpuWatch *watch;
     GpuReport *report;
     R600Device device;
+    const R600Device *padded; /* if not NULL, what a worker goes on with after its first overrun */
     uint64_t items, chunks;
     void (*prepare)(Worker *worker); /* once, before its first chunk */
     bool (*run_chunk)(Worker *worker);
@@ -65,7 +66,7 @@ struct Work {
     pthread_mutex_t lock;
     Worker *workers;
     unsigned worker_count;
-    uint64_t next_chunk, failed_chunk;
+    uint64_t next_chunk, failed_chunk, overrun_chunk;
     GpuOutcome outcome;
 };
 

@@ -102,8 +102,8 @@ cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags, cl_buffer_create_typ
 
     if (part) {
         part->flags = flags;
-        part->memory =
-            (GpuBuffer){buffer->memory.address + region->origin, region->size, buffer->memory.bytes + region->origin};
+        part->memory = (GpuBuffer){buffer->memory.address + region->origin, region->size,
+                                   buffer->memory.bytes + region->origin, .slack = 0};
         part->host = buffer->host ? buffer->host + region->origin : NULL;
         part->parent = buffer;
         part->origin = region->origin;

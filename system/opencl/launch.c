@@ -23,12 +23,13 @@ static cl_int run_launch(void *data)
 {
     const Launch *launch = data;
     GpuReport report;
+    GpuOutcome outcome = gpu_launch(launch->kernel->code, &launch->launch, &report);
 
-    if (gpu_launch(launch->kernel->code, &launch->launch, &report) == GPU_DONE)
+    if (outcome == GPU_DONE)
         return CL_COMPLETE;
     fprintf(stderr, "tercet: %s\n", report.message);
     context_notify(launch->kernel->handle.context, report.message);
-    return CL_OUT_OF_RESOURCES;
+    return outcome == GPU_OVERRUN ? CL_COMPLETE : CL_OUT_OF_RESOURCES;
 }
 
 static cl_int set_range(GpuLaunch *launch, const size_t *offset, const size_t *global)
@@ -124,7 +125,8 @@ static cl_int enqueue(Request request, cl_kernel kernel, cl_uint dimensions, con
 {
     LOCKED;
     GpuLaunch shape = {dimensions, .global = {1, 1, 1}, .local = {1, 1, 1},
-                       .watch = {the_device.limit, .finding = the_device.checks ? print_finding : NULL}};
+                       .watch = {the_device.limit, .finding = the_device.checks ? print_finding : NULL},
+                       .allows_overruns = true};
     cl_int error = queue_check(&request);
 
     if (error)

@@ -94,6 +94,21 @@ Test(opencl_kernels, a_fault_is_reported_and_the_queue_goes_on)
     expect_contents(whole, (cl_int[]){1, 1, 0}, 12);
 }
 
+Test(opencl_kernels, an_overrun_is_reported_and_fails_only_past_the_last_page, .init = cr_redirect_stderr)
+{
+    cl_kernel kernel = build_kernel("kernel void k(global int *out) { out[get_global_id(0)]++; }");
+    cl_mem out = buffer_of(NULL, 8);
+
+    set_buffer(kernel, 0, out);
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, (size_t[]){1024}, NULL, NO_EVENTS));
+    OK(clFinish(queue));
+    cr_assert(strstr(notice, "work-item 2 "), "%s", notice);
+    expect_contents(out, (cl_int[]){1, 1}, 8);
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, (size_t[]){1025}, NULL, NO_EVENTS));
+    GIVES(CL_OUT_OF_RESOURCES, clFinish(queue));
+    cr_assert(strstr(notice, "work-item 1024 "), "%s", notice);
+}
+
 Test(opencl_kernels, the_host_keeps_its_rounding_and_its_signals)
 {
     cl_kernel kernel = build_kernel("kernel void k(global float *x) { x[0] += x[1]; }");
