@@ -62,6 +62,7 @@ void event_set_status(cl_event event, cl_int status)
 cl_int event_await(cl_event event)
 {
     handle_hold(event);
+    queue_advance(event->handle.context); /* In a callback, this thread may have left commands ready. */
     while (event->status > CL_COMPLETE)
         driver_sleep();
 

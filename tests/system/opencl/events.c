@@ -64,6 +64,24 @@ Test(opencl_events, callbacks_may_enqueue_without_end)
     cr_assert_eq(left, 0);
 }
 
+static void finish(cl_event event, cl_int event_status, void *result)
+{
+    (void)event, (void)event_status;
+    *(cl_int *)result = clFinish(queue);
+}
+
+Test(opencl_events, a_callback_may_wait_for_later_commands)
+{
+    cl_event gate = clCreateUserEvent(context, NULL), first;
+    cl_int result = CL_INVALID_VALUE;
+
+    OK(clEnqueueMarkerWithWaitList(queue, 1, &gate, &first));
+    OK(clEnqueueMarkerWithWaitList(queue, NO_EVENTS));
+    OK(clSetEventCallback(first, CL_COMPLETE, finish, &result));
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    OK(result);
+}
+
 enum { THREADS = 4, TURNS = 100 };
 
 static cl_event start;
