@@ -1,4 +1,5 @@
 /* A program as lines of text: which bytes are control flow, which are clauses, and which are neither. */
+#include "decode/r600/snippet.h"
 #include "decode/r600/syntax.h"
 
 #include <endian.h>
@@ -156,14 +157,14 @@ static bool is_plain(const Program *program, size_t slot)
 }
 
 /* Where clauses overlap, the first keeps the bytes. */
-static bool claim_clause(Program *program, const R600Cf *cf)
+static bool claim_clause(Program *program, const R600Cf *cf, size_t first)
 {
     size_t length = r600_clause_size(cf) / R600_SLOT_SIZE;
 
-    if (length == 0 || cf->address + length > program->slot_count)
+    if (length == 0 || first + length > program->slot_count)
         return false;
 
-    Slot *slots = program->slots + cf->address;
+    Slot *slots = program->slots + first;
     for (size_t i = 0; i < length; i++)
         if (slots[i].is_taken)
             return false;
@@ -171,12 +172,12 @@ static bool claim_clause(Program *program, const R600Cf *cf)
         slots[i].is_taken = true;
     slots->kind = clause_kind(cf);
     slots->length = length;
-    slots->is_plain = is_plain(program, cf->address);
+    slots->is_plain = is_plain(program, first);
     return true;
 }
 
 /* Control flow runs from the start, and from each branch's target, to an end or a clause. So does the padding that LLVM
- * puts between the end and the first clause. */
+ * puts after the end. */
 static void map_program(Program *program)
 {
     size_t first_clause = 0;
@@ -186,7 +187,7 @@ static void map_program(Program *program)
         Slot *slot = &program->slots[i];
 
         is_live = !slot->is_taken && (is_live || slot->is_target);
-        if (slot->is_taken || (!is_live && i >= first_clause))
+        if (slot->is_taken || (!is_live && (first_clause ? i >= first_clause : i + 1 < program->slot_count)))
             continue;
 
         R600Cf cf = cf_at(program, i);
@@ -194,12 +195,31 @@ static void map_program(Program *program)
             continue;
         slot->kind = CONTROL;
         slot->is_taken = true;
-        if (claim_clause(program, &cf) && (first_clause == 0 || cf.address < first_clause))
+        if (claim_clause(program, &cf, cf.address) && (first_clause == 0 || cf.address < first_clause))
             first_clause = cf.address;
         if (r600_cf_form(&cf) == R600_FORM_BRANCH && cf.address < program->slot_count)
             program->slots[cf.address].is_target = true;
         is_live &= !r600_cf_ends_program(&cf) && cf.op != R600_CF_RETURN;
     }
+}
+
+/* LLVM leaves a function that is no kernel unfinished: it has no end, and each clause follows its CF instruction,
+ * whatever the address says. Gives false, and maps nothing, for any other program. */
+static bool map_unfinished(Program *program)
+{
+    bool fits = true, has_clause = false;
+
+    for (size_t i = 0; fits && i < program->slot_count; i += 1 + program->slots[i + 1].length) {
+        R600Cf cf = cf_at(program, i);
+
+        program->slots[i] = (Slot){.kind = CONTROL, .is_taken = true};
+        fits = cf.op != R600_CF_INVALID && !cf.stray[0] && !r600_cf_ends_program(&cf) && cf.op != R600_CF_RETURN;
+        if (fits && r600_clause_size(&cf))
+            has_clause = fits = claim_clause(program, &cf, i + 1) && program->slots[i + 1].is_plain;
+    }
+    if (!fits || !has_clause)
+        memset(program->slots, 0, program->slot_count * sizeof *program->slots);
+    return fits && has_clause;
 }
 
 static bool has_label(const Slot *slot)
@@ -251,8 +271,11 @@ bool r600_list_program(const R600Listing *listing, size_t start, size_t end)
     program.slots = calloc(program.slot_count + 1, sizeof *program.slots);
     if (!program.slots)
         return false;
-    map_program(&program);
     line(listing, start, 0, ".program");
+    if (!r600_is_sound_program(listing->bytes + start, end - start, listing->generation) && map_unfinished(&program))
+        line(listing, start, 0, "# this has no end, and cannot run");
+    else
+        map_program(&program);
     for (size_t slot = 0; slot < program.slot_count;)
         slot = list_part(&program, slot);
     r600_list_data(listing, offset_of(&program, program.slot_count), end);

@@ -5,9 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Most ALU instructions also decode as CF instructions, but with stray bits, wild addresses or a NOP's unused fields
- * set. A sound program has none of these, and its end is followed by its clauses or by nothing. */
-static bool is_sound_program(const uint8_t *bytes, size_t size, R600Generation generation)
+bool r600_is_sound_program(const uint8_t *bytes, size_t size, R600Generation generation)
 {
     size_t slots = size / R600_SLOT_SIZE;
     bool is_sound = true, has_clause = false;
@@ -31,7 +29,7 @@ bool r600_is_bare(const uint8_t *bytes, size_t size, R600Generation generation)
     R600Group group;
     size_t offset = 0;
 
-    if (size == 0 || size % R600_SLOT_SIZE != 0 || is_sound_program(bytes, size, generation))
+    if (size == 0 || size % R600_SLOT_SIZE != 0 || r600_is_sound_program(bytes, size, generation))
         return false;
     while (offset < size && r600_decode_group(bytes + offset, size - offset, generation, &group))
         offset += group.size;

@@ -3,6 +3,9 @@
 
 #include "decode/r600/r600.h"
 
+/* Most ALU instructions also decode as CF instructions, but with stray bits, wild addresses or a NOP's unused fields
+ * set. A sound program has none of these, and its end is followed by its clauses or by nothing. */
+bool r600_is_sound_program(const uint8_t *bytes, size_t size, R600Generation generation);
 /* Whether the bytes are ALU groups rather than a program: they are not a sound program, and either they are all
  * well-formed groups, or their first word could not start a program of that size. */
 bool r600_is_bare(const uint8_t *bytes, size_t size, R600Generation generation);

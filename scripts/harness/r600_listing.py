@@ -14,7 +14,7 @@ ARCHITECTURES = {"r600": "r600", "rv770": "r700", "cypress": "evergreen", "cayma
 
 @dataclass
 class Part:
-    """The CF instructions of a function, or one of its clauses, as llc prints them."""
+    """A run of CF instructions, or a clause, as llc prints them."""
     function: str
     kind: str
     offset: int
@@ -33,6 +33,12 @@ def compile_commands(source: Path, chip: str, options: Words, stem: Path) -> Ite
     yield [*llc, "-filetype=obj", "-o", f"{stem}.o"]
 
 
+def kind_of(line: str) -> str:
+    if re.match(r"\t(Fetch clause|  VTX_|  TEX_)", line):
+        return "fetch"
+    return "ALU" if re.match(r"\t(ALU clause|  |[-\d@])", line) else "CF"
+
+
 def parts_of(assembly: str) -> list[Part]:
     parts: list[Part] = []
     for line in assembly.splitlines():
@@ -40,12 +46,13 @@ def parts_of(assembly: str) -> list[Part]:
         if function := re.match(r"\t\.type\t(.*),@function", line):
             if not function[1].endswith("$local"):
                 parts.append(Part(function[1], "CF", 0))
-        elif found and encoding == "[]":
-            if text.startswith(("ALU clause", "Fetch clause")):
-                parts.append(Part(parts[-1].function, text.split()[0], parts[-1].offset + size_of(parts[-1])))
-        elif found:
-            data = bytes(int(byte, 16) if byte.startswith("0x") else 0 for byte in encoding[1:-1].split(","))
-            parts[-1].lines.append((text, data))
+        elif found and (encoding != "[]" or "clause starting" in text):
+            kind = kind_of(line)
+            if kind != parts[-1].kind or encoding == "[]":
+                parts.append(Part(parts[-1].function, kind, parts[-1].offset + size_of(parts[-1])))
+            if encoding != "[]":
+                data = bytes(int(byte, 16) if byte.startswith("0x") else 0 for byte in encoding[1:-1].split(","))
+                parts[-1].lines.append((text, data))
     return parts
 
 
@@ -145,5 +152,7 @@ def compare(tercet: Path, stem: Path, chip: str) -> tuple[Counter[str], list[str
 
 
 def findings(tercet: Path, stem: Path) -> list[str]:
-    """Each starts with the finding's name."""
-    return call([tercet.parent / "tests/r600_findings", f"{stem}.o"]).splitlines()
+    """Each starts with the finding's name. Functions that LLVM has left with no end cannot run, and do not count."""
+    ended = {part.function for part in parts_of(Path(f"{stem}.s").read_text()) if "CF_END" in dict(part.lines)}
+    lines = call([tercet.parent / "tests/r600_findings", f"{stem}.o"]).splitlines()
+    return [line for line in lines if line.split()[1].split("+")[0] in ended]
