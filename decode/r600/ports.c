@@ -39,7 +39,7 @@ static R600Ports reserve(Reads *reads, const R600Alu *alu, R600Generation genera
         return (R600Ports){.fault = R600_PORTS_BAD_SWIZZLE};
     if (constants > 2)
         return (R600Ports){.fault = R600_PORTS_THIRD_CONSTANT};
-    for (unsigned i = 0; i < alu->sources; i++) {
+    for (unsigned i = 0; i < CYCLES && i < alu->sources; i++) {
         const R600Source *src = &alu->src[i];
         unsigned cycle = (is_trans ? trans_cycles : vector_cycles)[alu->bank_swizzle][i];
         uint8_t *port = &reads->gpr[cycle][src->chan];

@@ -65,7 +65,7 @@ class Listing:
         self.lines: dict[int, str] = {}
         self.slots: dict[int, bytes] = {}
         self.labels: dict[str, int] = {}
-        names = []
+        names: list[str] = []
         for line in text.splitlines():
             if "\t" in line:
                 address, data, statement, *_ = line.split("\t")

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 LLVM_NAMES = {"MULHI": "MULHI_UINT", "END_LOOP": "LOOP_END", "CONTINUE": "LOOP_CONTINUE", "PAD": "NOP",
               "LDS_WRXCHG": "LDS_WRITE", "LDS_WRXCHG_RET": "LDS_XCHG_RET"}
-SWIZZLES = {name: code for names in ("VEC_012 VEC_021 VEC_120 VEC_102 VEC_201 VEC_210", "SCL_210 SCL_122 SCL_212 SCL_221")
+SWIZZLES = {name: code
+            for names in ("VEC_012 VEC_021 VEC_120 VEC_102 VEC_201 VEC_210", "SCL_210 SCL_122 SCL_212 SCL_221")
             for code, name in enumerate(names.split())}
 INLINE = ("0.0", "1.0", "0.5", "1", "-1")
 LLVM_ALU = re.compile(r"(MUL NON-IEEE|\w+?)(_SAT)?(?![\w-]) *(\*)? *(ExecMask,)?(?:Pred,)?(.*?)(?: *BS:(\w+)\S*)?")

@@ -165,7 +165,7 @@ Test(r600_check, reports_on_any_bytes_stay_within_them)
         Found found = {0};
 
         for (size_t at = 0; at < size; at++)
-            bytes[at] = random_bits(&random) & random_bits(&random);
+            bytes[at] = one_in(&random, 3) ? 0 : random_bits(&random);
         r600_encode_cf(
             &(R600Cf){.op = i % 3 ? R600_CF_ALU : R600_CF_TEX, .address = 2, .count = between(&random, 1, 8)},
             chip->generation, bytes);
