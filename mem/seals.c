@@ -147,7 +147,7 @@ void forget_seals(Memory *memory, uint64_t start, uint64_t end)
                 forget(memory, seal);
         return;
     }
-    for (uint64_t page = start; page < end; page += memory->layout.page_size)
+    for (uint64_t page = start; page - start < end - start; page += memory->layout.page_size) /* it may wrap */
         if ((seal = find_seal(memory, page)))
             forget(memory, seal);
 }

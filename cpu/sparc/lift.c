@@ -89,8 +89,11 @@ void sparc_lift(Lifter *lifter)
         lift_end(lifter, ir_op_imm(s.ir, IR_OR, ir_get(s.ir, IR_I64, SLOT(asi)), lifter->mode | SPARC_MODE_ASI_KNOWN));
         return;
     }
-    if (!lift_peek(lifter, lifter->pc, &s.word, sizeof s.word)) {
-        lift_unreadable(lifter, NULL, 0);
+
+    size_t size = lift_peek_some(lifter, lifter->pc, &s.word, sizeof s.word);
+
+    if (size < sizeof s.word) {
+        lift_unreadable(lifter, &s.word, size);
         return;
     }
     lift_begin(lifter, &s.word, sizeof s.word);
