@@ -19,6 +19,7 @@ pkg_check_modules(ELF REQUIRED IMPORTED_TARGET libelf)
 find_library(ZYDIS Zydis REQUIRED)
 # Static, where there is a choice: each shared library slows the start of every guest.
 find_library(PNG NAMES libpng16.a png16 REQUIRED)
+find_library(JANSSON NAMES libjansson.a jansson REQUIRED)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
      decode/*.c mem/*.c cpu/*.c jit/*.c machine/*.c system/*.c system/*.S)
@@ -37,7 +38,7 @@ set_source_files_properties(cpu/ir/extended.c PROPERTIES COMPILE_OPTIONS -fno-tr
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c verify/*.c)
 add_executable(tercet ${command_sources})
-target_link_libraries(tercet PRIVATE libtercet ${PNG} z)
+target_link_libraries(tercet PRIVATE libtercet ${JANSSON} ${PNG} z)
 
 include(cmake/library.cmake)
 include(cmake/opencl.cmake)

@@ -3,11 +3,13 @@
 
 #include <getopt.h>
 
-/* Every command but `run`, which ends as its guest does, gives this status for input that it cannot use. */
-enum { STATUS_BAD_INPUT = 2 };
+/* Every command but `run`, which ends as its guest does, gives these for a mismatch or finding, and for bad input. */
+enum { STATUS_FAILED = 1, STATUS_BAD_INPUT = 2 };
 
 /* Each takes its own name as argv[0], and returns the exit status. */
 int command_run(int argc, char **argv);
+int command_exec(int argc, char **argv);
+int command_verify(int argc, char **argv);
 int command_asm(int argc, char **argv);
 int command_disasm(int argc, char **argv);
 

@@ -8,9 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The length of the UTF-8 character at `c`; 0 for a control, or for what is no character in XML or JSON. */
-static size_t printable_length(const uint8_t *c)
+size_t line_printable_length(const char *text)
 {
+    const uint8_t *c = (const uint8_t *)text;
     static const uint32_t least[] = {[2] = 0xa0, 0x800, 0x10000};
     size_t length = *c < 0x80 ? 1 : *c < 0xc0 || *c >= 0xf8 ? 0 : *c < 0xe0 ? 2 : *c < 0xf0 ? 3 : 4;
     uint32_t code = *c & 0x7f >> length;
@@ -35,7 +35,7 @@ void line_add(Line *line, const char *format, ...)
     vsnprintf((char *)text, sizeof text, format, arguments);
     va_end(arguments);
     for (const uint8_t *c = text; *c && line->length + sizeof "\\xff" < sizeof line->text;) {
-        size_t length = printable_length(c);
+        size_t length = line_printable_length((const char *)c);
 
         if (!length)
             line->length += sprintf(line->text + line->length, "\\x%02x", *c++);

@@ -12,6 +12,8 @@ typedef struct {
     size_t length;
 } Line;
 
+/* The length of the first UTF-8 character; 0 for a control, or for what is no character in XML or JSON. */
+size_t line_printable_length(const char *text);
 /* Appends what fits. Control characters and broken UTF-8, which may come from the guest, become escapes. */
 __attribute__((format(printf, 2, 3))) void line_add(Line *line, const char *format, ...);
 /* As in "main+0x10", "libc.so.6+0x1234" or, for an address that has no name, "0x10000". */

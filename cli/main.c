@@ -8,6 +8,8 @@ static const struct {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"run", "run a Linux program", command_run},
+    {"exec", "run a snippet, and check what it does", command_exec},
+    {"verify", "run files of such cases", command_verify},
     {"asm", "assemble text to bytes", command_asm},
     {"disasm", "disassemble an ELF file, raw bytes or hex", command_disasm},
 };

@@ -104,9 +104,12 @@ typedef struct {
     unsigned register_count;
     const GuestView *views; /* "pc" and "sp" among them, unless registers have those names */
     unsigned view_count;
-    const char *result;             /* the register that holds a function's integer result, if any */
     const struct GuestRules *rules; /* for the checks in cpu/check, if they apply */
-    const char *const *trap_names;  /* from TRAP_GUEST on, and then NULL */
+    unsigned data_count;            /* if not 0, the later registers hold no data of the program's own */
+    /* These names end with NULL. The first result is the integer one, and a guest without functions has none. */
+    const char *const *results;
+    const char *const *conditions; /* the status registers that only carry data from one instruction to another */
+    const char *const *trap_names; /* from TRAP_GUEST on */
 
     void (*reset)(Cpu *cpu);
     /* Appends the IR of the next instruction. */

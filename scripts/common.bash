@@ -21,7 +21,7 @@ install_packages() {
 
 # Builds the given CMake target in build/.
 build() {
-    install_packages gcc libc6-dev cmake ninja-build pkgconf libelf-dev libzydis-dev uthash-dev \
+    install_packages gcc libc6-dev cmake ninja-build pkgconf libelf-dev libzydis-dev libjansson-dev uthash-dev \
         libcriterion-dev libmpfr-dev gcc-multilib-sparc64-linux-gnu libc6-dev-sparc64-cross gcc-i686-linux-gnu \
         libc6-dev-i386-cross libc6-i386 libpng-dev ocl-icd-opencl-dev
     CMAKE_GENERATOR=Ninja cmake -B build --log-level=WARNING

@@ -33,6 +33,11 @@ add_test(NAME r600/llvm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/r600/llvm/compare $<
 
 add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package.sh ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_LIBDIR})
 
+add_executable(generate_snippets snippets/generate.c)
+target_link_libraries(generate_snippets PRIVATE libtercet)
+add_test(NAME snippets
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/snippets/run $<TARGET_FILE:tercet> $<TARGET_FILE:generate_snippets> 3000)
+
 add_subdirectory(guests)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_subdirectory(differential)

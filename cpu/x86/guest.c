@@ -217,6 +217,10 @@ static const CpuModel models_32[] = {
 };
 static const CpuModel models_64[] = {{"max", ALL}, {"x86-64-v1", V1}, {"x86-64-v2", V2}, {"x86-64-v3", V3}, {NULL, 0}};
 
+static const char *const results_32[] = {"eax", "edx", "st0", "xmm0", NULL};
+static const char *const results_64[] = {"rax", "rdx", "st0", "st1", "xmm0", "xmm1", NULL};
+static const char *const conditions[] = {"cf", "pf", "af", "zf", "sf", "of", NULL};
+
 #define GENERAL(name) (uint32_t) offsetof(X86Cpu, r[X86_##name])
 
 static const uint32_t busiest_slots[] = {
@@ -227,12 +231,12 @@ static const uint32_t busiest_slots[] = {
         .name = (guest_name), .cpu_size = sizeof(X86Cpu), .address_bits = (bits),                                \
         .extended_unit = offsetof(X86Cpu, x87), .float_policy = {FLOAT_NAN_FIRST, false, true},                  \
         .models = models_##bits, .registers = x86_registers_##bits, .register_count = X86_REGISTER_COUNT_##bits, \
-        .views = x86_views_##bits, .view_count = X86_VIEW_COUNT_##bits, .result = (bits) == 64 ? "rax" : "eax",  \
-        .trap_names = trap_names, .is_empty = x86_register_is_empty, .enter = enter, .skip = skip,               \
-        .busiest_slots = busiest_slots, .memo_size = sizeof(X86Memo), .reset = reset, .normalise = normalise,    \
-        .lift = x86_lift, .read_register = x86_read_register, .write_register = x86_write_register,              \
-        .disassemble = disassemble, .describe_trap = describe_trap, .backtrace = backtrace,                      \
-        .rules = &x86_rules_##bits,                                                                              \
+        .views = x86_views_##bits, .view_count = X86_VIEW_COUNT_##bits, .results = results_##bits,               \
+        .conditions = conditions, .trap_names = trap_names, .is_empty = x86_register_is_empty, .enter = enter,   \
+        .skip = skip, .busiest_slots = busiest_slots, .memo_size = sizeof(X86Memo), .reset = reset,              \
+        .normalise = normalise, .lift = x86_lift, .read_register = x86_read_register,                            \
+        .write_register = x86_write_register, .disassemble = disassemble, .describe_trap = describe_trap,        \
+        .backtrace = backtrace, .rules = &x86_rules_##bits,                                                      \
     }
 
 const Guest i386_guest = X86_GUEST("i386", 32);

@@ -146,6 +146,15 @@ TC_API TcRegister tc_register(const TcArch *arch, int number);
 /* Takes any letter case, with or without % or $. "pc" and "sp" serve everywhere. Returns -1 if there is none. */
 TC_API int tc_find_register(const TcArch *arch, const char *name);
 
+enum {
+    TC_ROLE_DATA = 1 << 0,      /* a general, float or vector register, or a condition code: it controls nothing */
+    TC_ROLE_RESULT = 1 << 1,    /* a function may leave its result there */
+    TC_ROLE_PRESERVED = 1 << 2, /* a function must leave it as it was */
+};
+
+/* No two registers that overlap have the same role. */
+TC_API unsigned tc_register_roles(const TcArch *arch, int number);
+
 /* A value is (bits + 7) / 8 bytes, least significant first. Bits that the processor fixes stay as they are. Writing
  * the pc cancels a pending delayed branch, so on SPARC write npc after it. */
 TC_API TcStatus tc_read_register(TcMachine *machine, int number, void *value);

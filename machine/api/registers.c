@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "cpu/check/check.h"
 #include "decode/nearest.h"
 #include "machine/api/internal.h"
 
@@ -82,7 +83,34 @@ int tc_find_register(const TcArch *arch, const char *name)
 
 int tc_result_register(const TcArch *arch)
 {
-    return guest_of(arch)->result ? tc_find_register(arch, guest_of(arch)->result) : -1;
+    return guest_of(arch)->results ? tc_find_register(arch, *guest_of(arch)->results) : -1;
+}
+
+static bool is_listed(const char *const *names, const GuestRegister *is)
+{
+    for (; names && *names; names++)
+        if (strcmp(*names, is->name) == 0)
+            return true;
+    return false;
+}
+
+unsigned tc_register_roles(const TcArch *arch, int number)
+{
+    const Guest *guest = guest_of(arch);
+    const GuestRegister *is = register_numbered(guest, number);
+
+    if (!is)
+        return 0;
+
+    bool is_data = is->kind == REGISTER_STATUS
+                       ? is_listed(guest->conditions, is)
+                       : is->kind != REGISTER_PC && (unsigned)number < (guest->data_count ?: guest->register_count);
+    bool is_preserved = is->kind == REGISTER_INTEGER && number == tc_find_register(arch, "sp");
+
+    for (const uint8_t *index = guest->rules ? guest->rules->preserved : NULL; index && *index; index++)
+        is_preserved |= *index == number;
+    return (is_data ? TC_ROLE_DATA : 0) | (is_listed(guest->results, is) ? TC_ROLE_RESULT : 0) |
+           (is_preserved ? TC_ROLE_PRESERVED : 0);
 }
 
 void api_copy_bits(uint8_t *to, unsigned to_bit, const uint8_t *from, unsigned from_bit, unsigned count)
