@@ -86,6 +86,15 @@ typedef struct {
     size_t argument_count;
 } GuestEntry;
 
+/* What a guest does when the library checks its code. */
+typedef struct {
+    void (*begin)(Cpu *cpu); /* from now on a register is unset until it is written */
+    void (*before_run)(Cpu *cpu);
+    void (*after_trap)(const Cpu *cpu);
+    /* For each register that the user counts as a result, or else for each with `is_wanted` false. */
+    void (*result)(Cpu *cpu, unsigned index, bool is_wanted);
+} GuestChecks;
+
 enum { GUEST_TEXT_SIZE = 512 }; /* the mask of a shuffle can take 330 */
 
 typedef struct {
@@ -105,6 +114,7 @@ typedef struct {
     const GuestView *views; /* "pc" and "sp" among them, unless registers have those names */
     unsigned view_count;
     const struct GuestRules *rules; /* for the checks in cpu/check, if they apply */
+    const GuestChecks *checks;      /* or else its own */
     unsigned data_count;            /* if not 0, the later registers hold no data of the program's own */
     /* These names end with NULL. The first result is the integer one, and a guest without functions has none. */
     const char *const *results;

@@ -8,3 +8,5 @@
 void r600_check_program(Findings *findings, uint64_t address, const R600Program *program);
 /* Reports the trap at which the processor has stopped, if that is an access out of bounds. */
 void r600_check_stop(const Cpu *cpu);
+
+extern const GuestChecks r600_checks;

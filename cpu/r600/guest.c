@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cpu/r600/check.h"
 #include "cpu/r600/lift.h"
 #include "cpu/r600/registers.h"
 #include "decode/r600/chips.def"
@@ -197,14 +198,15 @@ static const char *const trap_names[] = {
     "out-of-bounds",       "out-of-bounds",  "out-of-bounds",   "out-of-bounds",    NULL};
 
 #define MODEL(name, generation, e_flags, ...) {#name, e_flags},
-#define GUEST(architecture, CHIPS)                                                                                    \
-    {                                                                                                                 \
-        .name = (architecture), .cpu_size = sizeof(R600Cpu), .address_bits = 32,                                      \
-        .float_policy = {.nan_rule = FLOAT_NAN_FIRST}, .models = (const CpuModel[]){CHIPS(MODEL){NULL, 0}},           \
-        .registers = r600_registers, .register_count = R600_REGISTERS, .data_count = 4 * R600_GPRS,                   \
-        .trap_names = trap_names, .reset = reset, .lift = r600_lift, .read_register = r600_read_register,             \
-        .write_register = r600_write_register, .enter = enter, .skip = skip, .copy_state = copy_state,                \
-        .disassemble = disassemble, .describe_trap = describe_trap, .backtrace = backtrace, .uses_host_floats = true, \
+#define GUEST(architecture, CHIPS)                                                                                  \
+    {                                                                                                               \
+        .name = (architecture), .cpu_size = sizeof(R600Cpu), .address_bits = 32,                                    \
+        .float_policy = {.nan_rule = FLOAT_NAN_FIRST}, .models = (const CpuModel[]){CHIPS(MODEL){NULL, 0}},         \
+        .registers = r600_registers, .register_count = R600_REGISTERS, .data_count = 4 * R600_GPRS,                 \
+        .trap_names = trap_names, .reset = reset, .lift = r600_lift, .read_register = r600_read_register,           \
+        .write_register = r600_write_register, .enter = enter, .skip = skip, .copy_state = copy_state,              \
+        .disassemble = disassemble, .describe_trap = describe_trap, .backtrace = backtrace, .checks = &r600_checks, \
+        .uses_host_floats = true,                                                                                   \
     }
 
 const Guest r600_guests[R600_GEN_COUNT] = {GUEST("r600", R600_CHIPS), GUEST("r700", R700_CHIPS),

@@ -37,6 +37,11 @@ static inline uint64_t clause_start(const R600Lifter *l)
     return l->program + (uint64_t)l->cf.address * R600_SLOT_SIZE;
 }
 
+static inline bool r600_is_followed(const R600Lifter *l)
+{
+    return l->lifter->cpu->findings && !(l->lifter->cpu->features & R600_FEATURE_LAUNCHED);
+}
+
 /* lift.c */
 void r600_lift(Lifter *lifter);
 /* Starts the instruction at the pc. */

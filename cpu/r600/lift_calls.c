@@ -57,11 +57,6 @@ IrRef r600_executing(Ir *ir, unsigned pred_sel)
                                         : active;
 }
 
-static bool is_indirect(Operand operand)
-{
-    return operand.kind == OPERAND_INDIRECT_GPR || operand.kind == OPERAND_INDIRECT_CONSTANT;
-}
-
 static bool is_checked_barrier(const Stretch *s, const R600Alu *alu)
 {
     return alu->op == R600_ALU_GROUP_BARRIER && s->l->lifter->cpu->findings;

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "cpu/ir/instrument.h"
-#include "cpu/r600/stretch.h"
+#include "cpu/r600/unset.h"
 
 enum { STRETCH_OPS = 1200, LEGAL = -1 };
 
@@ -123,7 +123,7 @@ static bool ends_stretch(const R600Lifter *l, const ClauseGroup *at)
     FOR_EACH_ALU (alu, at)
         if (writes_indirectly(alu))
             return true;
-    return !l->lifter->may_fuse || ends_clause(l, at) || has(at, R600_ALU_GROUP_BARRIER) ||
+    return !l->lifter->may_fuse || r600_is_followed(l) || ends_clause(l, at) || has(at, R600_ALU_GROUP_BARRIER) ||
            instrument_stops_at(l->lifter->cpu->instrument, clause_start(l) + at[1].offset);
 }
 
@@ -185,11 +185,9 @@ static void narrow_outcome(Stretch *s, Turn *turn, const R600Alu *alu, bool is_p
 
 static void commit(Stretch *s, Turn *turn, const R600Alu *alu, bool is_partial, AluResult result)
 {
-    bool has_four_ars = s->l->chip->generation < R600_GEN_EVERGREEN;
-
     s->values[R600_ROW_FORWARD + alu->slot] = result.value;
-    if (alu->op == R600_ALU_MOVA || alu->op == R600_ALU_MOVA_FLOOR || alu->op == R600_ALU_MOVA_INT)
-        write_result(s, turn, alu, is_partial, R600_ROW_AR + (has_four_ars ? alu->dst_chan : 0), result.value);
+    if (address_row(s->l, alu))
+        write_result(s, turn, alu, is_partial, address_row(s->l, alu), result.value);
     if (writes_indirectly(alu))
         stretch_stage(s, stage_row(alu, R600_STAGE_RESULT), result.value);
     else if (alu->write)
@@ -383,6 +381,7 @@ void r600_lift_groups(R600Lifter *l)
         s.file = ir_read(ir, IR_I64, IR_NONE, offsetof(R600Cpu, file));
         s.mask =
             r600_executing(ir, clause.shares_predicate ? clause.groups[0].group.alu[0].pred_sel : R600_PRED_ALWAYS);
+        r600_follow_group(&s, clause.groups);
         r600_lift_calls_before(&s, clause.groups);
         lift_loop(&s, &clause);
         if (lifter->cpu->features & R600_FEATURE_COUNTS)

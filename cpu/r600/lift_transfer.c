@@ -1,11 +1,51 @@
 /* Fetches and exports, each of which is one call of C. */
-#include "cpu/r600/lift.h"
+#include "cpu/r600/unset.h"
 
 enum { FORMAT_32_32_32_32_FLOAT = 35 };
 
 static unsigned pack_selects(const uint8_t selects[4])
 {
     return selects[0] | selects[1] << 3 | selects[2] << 6 | selects[3] << 9;
+}
+
+/* A bit for each component that the first `count` selects name. */
+static unsigned selected(unsigned selects, unsigned count)
+{
+    unsigned components = 0;
+
+    for (unsigned c = 0; c < count; c++)
+        components |= 1U << r600_select(selects, c);
+    return components & 0xf;
+}
+
+static void follow_fetch(R600Lifter *l, const R600Fetch *fetch)
+{
+    unsigned sources = fetch->op == R600_FETCH_VFETCH                ? !fetch->no_stride
+                       : fetch->op == R600_FETCH_GET_TEXTURE_RESINFO ? 0
+                                                                     : 2;
+    unsigned written = 0;
+
+    for (unsigned c = 0; c < 4; c++)
+        written |= (unsigned)(fetch->dst_select[c] <= R600_SEL_ONE) << c;
+    r600_follow_transfer(l, fetch->src_rel ? R600_GPRS : fetch->src_gpr,
+                         selected(pack_selects(fetch->src_select), sources),
+                         fetch->dst_rel ? R600_GPRS : fetch->dst_gpr, written);
+}
+
+static void follow_export(R600Lifter *l, const IrHelper *helper, R600Export export)
+{
+    bool reads = helper == &r600_scratch && export.returns;
+    bool has_other = export.update == R600_UPDATE_MSKOR || export.update == R600_UPDATE_CMPXCHG;
+    unsigned used = helper == &r600_export ? selected(export.selects, 4)
+                    : export.update        ? (unsigned)(export.update != R600_UPDATE_KEEP) | (unsigned)has_other << 3
+                                           : export.components;
+
+    r600_follow_transfer(l, l->cf.index_gpr, helper != &r600_export && export.is_indexed, 0, 0);
+    for (unsigned i = 0; i < export.burst; i++) {
+        unsigned gpr = l->cf.gpr_rel ? R600_GPRS : l->cf.gpr + i;
+
+        r600_follow_transfer(l, gpr, reads ? 0 : used, gpr, reads ? used : 0);
+    }
 }
 
 /* The first of `count` registers. */
@@ -89,6 +129,7 @@ void r600_lift_fetch(R600Lifter *l)
 
     IrRef data = gpr_number(l, fetch.dst_gpr, fetch.dst_rel, 1),
           address = gpr_number(l, fetch.src_gpr, fetch.src_rel, 1);
+    follow_fetch(l, &fetch);
     r600_call(l, helper, GET(l->ir, active), word, pack_registers(l->ir, data, address, fetch.offset));
     lifter->pc += R600_FETCH_SIZE;
     if (lifter->pc - clause_start(l) >= r600_clause_size(&l->cf)) {
@@ -208,6 +249,7 @@ void r600_lift_export(R600Lifter *l)
     } else {
         IrRef data = gpr_number(l, l->cf.gpr, l->cf.gpr_rel, l->cf.burst);
 
+        follow_export(l, helper, export);
         r600_call(l, helper, GET(l->ir, active), export.word,
                   pack_registers(l->ir, data, ir_const(l->ir, l->cf.index_gpr), 0));
         r600_go_on(l);

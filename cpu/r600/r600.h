@@ -33,7 +33,11 @@ enum {
 };
 
 /* In Cpu.features. */
-enum { R600_FEATURE_CHIP = 0xff /* its e_flags */, R600_FEATURE_COUNTS = 1 << 8 };
+enum {
+    R600_FEATURE_CHIP = 0xff /* its e_flags */,
+    R600_FEATURE_COUNTS = 1 << 8,
+    R600_FEATURE_LAUNCHED = 1 << 9 /* so its registers are set */
+};
 
 /* One component of one register, in every lane. */
 typedef struct {
@@ -119,6 +123,12 @@ typedef struct {
     uint64_t groups, slots, lanes, idle_lanes;
 } R600Counts;
 
+/* The lanes of a row that come from a register that was never set: see unset.h. */
+typedef struct {
+    uint64_t lanes;
+    uint32_t origin, pc; /* that register's row, and the instruction that read it, or 0 if none has */
+} R600Unset;
+
 typedef struct {
     Cpu cpu;
     /* The only slots. */
@@ -131,6 +141,7 @@ typedef struct {
     uint32_t parameters[R600_PARAMETERS][3][4]; /* P0, P10 and P20 */
     R600Dispatch dispatch;
     R600Wavefront wavefronts[R600_WAVEFRONTS];
+    R600Unset unset[R600_ROWS + 1];      /* the last stands for no row */
     uint64_t exported[4 * R600_OUTPUTS]; /* the lanes of each row */
     _Alignas(CPU_ALIGNMENT) uint8_t lds[R600_LDS_SIZE];
     R600Lanes files[R600_FILES][R600_ROWS];

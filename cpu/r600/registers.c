@@ -78,6 +78,8 @@ void r600_write_register(Cpu *cpu, unsigned index, const void *value)
 
     if (index != REG_DEPTH)
         memcpy(place_of(r600, index), value, r600_registers[index].bits / 8);
+    if (index < REG_OUTPUTS)
+        r600->unset[index].lanes = 0;
     if (index >= REG_OUTPUTS && index < REG_PC)
         r600->exported[index - REG_OUTPUTS] = UINT64_MAX;
     if (index == REG_PC)

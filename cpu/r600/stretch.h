@@ -60,9 +60,22 @@ static inline unsigned queue_row(unsigned queue, unsigned position)
     return R600_ROW_QUEUES + queue * R600_QUEUE_DEPTH + position % R600_QUEUE_DEPTH;
 }
 
+static inline bool is_indirect(Operand operand)
+{
+    return operand.kind == OPERAND_INDIRECT_GPR || operand.kind == OPERAND_INDIRECT_CONSTANT;
+}
+
 static inline bool writes_indirectly(const R600Alu *alu)
 {
     return alu->write && alu->dst_rel && alu->op != R600_ALU_NOP && alu->op != R600_ALU_GROUP_BARRIER;
+}
+
+/* The row of the AR that it loads, or 0. */
+static inline unsigned address_row(const R600Lifter *l, const R600Alu *alu)
+{
+    if (alu->op != R600_ALU_MOVA && alu->op != R600_ALU_MOVA_FLOOR && alu->op != R600_ALU_MOVA_INT)
+        return 0;
+    return R600_ROW_AR + (l->chip->generation < R600_GEN_EVERGREEN ? alu->dst_chan : 0);
 }
 
 #define FOR_EACH_ALU(each, at) \

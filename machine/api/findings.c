@@ -41,6 +41,11 @@ static Unset *unset_of(const TcMachine *machine)
     return machine->cpu->checker ? machine->cpu->checker->unset : NULL;
 }
 
+static const GuestChecks *own_checks(const TcMachine *machine)
+{
+    return machine->checking ? machine->cpu->guest->checks : NULL;
+}
+
 void api_stop_checking(TcMachine *machine)
 {
     if (!machine->checking)
@@ -85,6 +90,8 @@ TcStatus tc_check(TcMachine *machine, bool on)
         machine->cpu->checker->has_private_calls = false;
         unset_start(unset_of(machine));
     }
+    if (own_checks(machine))
+        own_checks(machine)->begin(machine->cpu);
     return TC_OK;
 }
 
@@ -178,6 +185,8 @@ TcStatus tc_declare_result(TcMachine *machine, int number, const void *mask)
     TcStatus status = api_require_register(machine, number);
     Part parts[MOST_PARTS];
 
+    if (!status && own_checks(machine))
+        return declare(machine, &(Declared){.part.index = (unsigned)number});
     if (status || !unset_of(machine))
         return status;
     for (unsigned i = parts_of(machine->cpu->guest, number, mask, parts); i-- && !status;)
@@ -235,6 +244,8 @@ static Results results_of(const TcMachine *machine)
 
 void api_check_start(TcMachine *machine)
 {
+    if (own_checks(machine))
+        own_checks(machine)->before_run(machine->cpu);
     if (!unset_of(machine))
         return;
     if (machine->cpu->guest->rules->resume)
@@ -262,12 +273,26 @@ static void check_results(TcMachine *machine, bool has_returned)
     }
 }
 
+static void check_own_results(TcMachine *machine)
+{
+    const struct Checking *checking = machine->checking;
+    size_t count = checking->declared_count;
+
+    for (unsigned i = 0; i < (count ? count : machine->cpu->guest->register_count); i++)
+        own_checks(machine)->result(machine->cpu, count ? checking->declared[i].part.index : i, count);
+}
+
 void api_check_stop(TcMachine *machine)
 {
     TcStopReason reason = machine->stop.reason;
+    bool has_ended = reason == TC_STOP_END || reason == TC_STOP_RETURN;
 
-    if (unset_of(machine) && (reason == TC_STOP_END || reason == TC_STOP_RETURN))
+    if (unset_of(machine) && has_ended)
         check_results(machine, reason == TC_STOP_RETURN);
+    else if (own_checks(machine) && has_ended)
+        check_own_results(machine);
+    else if (own_checks(machine) && reason == TC_STOP_TRAP)
+        own_checks(machine)->after_trap(machine->cpu);
     while (machine->checking->heard < tc_finding_count(machine)) {
         TcFinding finding = tc_finding(machine, machine->checking->heard++);
 

@@ -147,7 +147,8 @@ static void hire(Work *work, unsigned count)
         work->workers[work->worker_count++] = (Worker){work, .unit = unit};
         unit->cpu.device = &work->device;
         unit->cpu.findings = program->is_checked ? program->findings : NULL;
-        unit->cpu.features = program->gpu->chip->e_flags | (program->counts ? R600_FEATURE_COUNTS : 0);
+        unit->cpu.features =
+            program->gpu->chip->e_flags | R600_FEATURE_LAUNCHED | (program->counts ? R600_FEATURE_COUNTS : 0);
         unit->counts = (R600Counts){0};
         unit->lds_size = 0;
     }
