@@ -13,7 +13,7 @@ typedef struct {
 } CodeSpace;
 
 /* A child of fork inherits neither view. */
-bool code_space_create(CodeSpace *space, size_t size);
+bool code_space_create(CodeSpace *space, size_t size, uintptr_t near);
 void code_space_destroy(const CodeSpace *space);
 void code_space_advance(CodeSpace *space, size_t used);
 

@@ -27,7 +27,7 @@ bool jit_is_available(void)
     return host_is_capable();
 }
 
-Jit *jit_create(const Guest *guest, size_t cache_size)
+Jit *jit_create(const Guest *guest, size_t cache_size, uintptr_t near)
 {
     /* A region's tables are larger than its code. */
     size_t code_size = cache_size / 3 < MAX_CODE_SIZE ? cache_size / 3 : MAX_CODE_SIZE;
@@ -40,7 +40,7 @@ Jit *jit_create(const Guest *guest, size_t cache_size)
     Jit *jit = arena_take_sparse(&arena, sizeof *jit);
     jit->regions = arena_take_sparse(&arena, list_size);
     jit->arena = arena;
-    if (!code_space_create(&jit->space, code_size)) {
+    if (!code_space_create(&jit->space, code_size, near)) {
         arena_destroy(&arena);
         return NULL;
     }

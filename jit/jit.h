@@ -70,8 +70,9 @@ typedef struct {
 
 /* Whether this host can run generated code. */
 bool jit_is_available(void);
-/* Returns NULL if the host refuses the memory. */
-Jit *jit_create(const Guest *guest, size_t cache_size);
+/* Returns NULL if the host refuses the memory. `near` is 0, or a function that the code will call often: from far
+ * away, a call takes nearly twice as long. */
+Jit *jit_create(const Guest *guest, size_t cache_size, uintptr_t near);
 /* After a fork the child has no cache, and may only destroy the Jit. */
 void jit_destroy(Jit *jit, bool is_inherited);
 

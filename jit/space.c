@@ -6,15 +6,18 @@
 
 enum { TABLE_SIZE = LOCATION_HASHES * sizeof(uint32_t), HUGE_PAGE = 2 << 20, SMALL_PROGRAM = 256 << 10 };
 
+enum { PROGRAM_SIZE = 64 << 20 }; /* how far a program may reach below one of its functions */
+
 static size_t whole_size(const CodeSpace *space)
 {
     return TABLE_SIZE + space->size;
 }
 
 /* Gives a second view of a shared mapping, placed so that huge pages can serve it. */
-static uint8_t *map_again(uint8_t *first, size_t size)
+static uint8_t *map_again(uint8_t *first, size_t size, uintptr_t near)
 {
-    uint8_t *room = mmap(NULL, size + HUGE_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *hint = near > size + PROGRAM_SIZE ? (void *)((near - size - PROGRAM_SIZE) & -(uintptr_t)HUGE_PAGE) : NULL;
+    uint8_t *room = mmap(hint, size + HUGE_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
     if (room == MAP_FAILED)
         return MAP_FAILED;
@@ -31,11 +34,11 @@ static uint8_t *map_again(uint8_t *first, size_t size)
     return view;
 }
 
-bool code_space_create(CodeSpace *space, size_t size)
+bool code_space_create(CodeSpace *space, size_t size, uintptr_t near)
 {
     size_t whole = TABLE_SIZE + (size < TABLE_SIZE ? TABLE_SIZE : size & -(size_t)TABLE_SIZE);
     uint8_t *writable = mmap(NULL, whole, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    uint8_t *runnable = writable == MAP_FAILED ? MAP_FAILED : map_again(writable, whole);
+    uint8_t *runnable = writable == MAP_FAILED ? MAP_FAILED : map_again(writable, whole, near);
 
     if (runnable == MAP_FAILED) {
         if (writable != MAP_FAILED)

@@ -7,7 +7,7 @@
 #include <utlist.h>
 
 #include "cpu/float/host.h"
-#include "cpu/ir/lifter.h"
+#include "cpu/ir/instrument.h"
 #include "machine/internal.h"
 
 enum {
@@ -321,6 +321,15 @@ static void retire(Machine *machine, JitRegion *region)
     }
 }
 
+static uintptr_t hook_at(const Cpu *cpu, uint64_t pc)
+{
+    CodeHook sole = {0};
+
+    if (cpu->instrument && cpu->instrument->wants)
+        cpu->instrument->wants(cpu->instrument, pc, &sole);
+    return (uintptr_t)sole.function;
+}
+
 static void compile(Runner *runner, Location at, JitStyle style, unsigned generation)
 {
     Machine *machine = runner->machine;
@@ -331,7 +340,7 @@ static void compile(Runner *runner, Location at, JitStyle style, unsigned genera
     if (node_at(machine, &at)->entry)
         return;
     if (!machine->jit)
-        machine->jit = jit_create(machine->options.guest, machine->options.cache_size / 2);
+        machine->jit = jit_create(machine->options.guest, machine->options.cache_size / 2, hook_at(runner->cpu, at.pc));
     if (!machine->jit) {
         machine->lacks_jit = true;
         return;

@@ -76,14 +76,15 @@ void emit_hook(Emitter *e, const IrOp *op)
 
     instrument->wants(instrument, pc, &hook);
     emit_store_x87(e);
-    alloc_release(&e->a, ALL_SLOTS);
-    alloc_clobber(&e->a, RBX);
+    alloc_write_back(&e->a, ALL_SLOTS);
+    FOR_EACH_BIT (reg, e->a.allocatable & ~(1ULL << R12 | 1ULL << R13))
+        alloc_clobber(&e->a, reg);
 
     JitSite site = before_instruction(e, SITE_RETRY, IR_NONE);
     RegisterSet occupied = alloc_occupied(&e->a);
-    FOR_EACH_BIT (reg, occupied)
-        emit_keep(as, reg, true);
-    if (!follows_hook(op) || occupied >> XMM0)
+    if (e->instruction->args[0] && !ir_is_const(e->ir, e->instruction->args[0]))
+        emit_keep(as, alloc_peek(&e->a, e->instruction->args[0]).index, true); /* for the site */
+    if (!follows_hook(op))
         emit_before_hook(e);
     add_site(e, site);
     ASM(as, LEA, whole(RAX), in_cache(as->next + 1, 8));
@@ -98,8 +99,6 @@ void emit_hook(Emitter *e, const IrOp *op)
     ASM(as, AND, whole(RSP), imm(-16));
     ASM(as, CALL, whole(RAX));
     ASM(as, MOV, whole(RSP), whole(RBX));
-    FOR_EACH_BIT (reg, occupied & ~(1ULL << R12 | 1ULL << R13))
-        emit_keep(as, reg, false);
     ASM(as, CMP, CPU_FIELD(interrupt, 1), imm(0));
     add_stub(e, STUB_CALL, assemble_jump(as, CC_NE, NULL), site)->call =
         (HostCall){instrument->on_interrupt, .occupied = occupied, .may_stop = true};

@@ -203,3 +203,26 @@ Test(api_hooks, a_trap_hook_skips_mends_or_stops)
         tc_destroy(machine);
     }
 }
+
+static void count_code(TcMachine *machine, uint64_t address, unsigned size, void *context)
+{
+    (void)machine, (void)address, (void)size;
+    ++*(uint64_t *)context;
+}
+
+/* Each new page sends generated code back to the interpreter in the middle of an instruction. */
+Test(api_hooks, an_instruction_that_starts_again_is_heard_once)
+{
+    EACH_ENGINE (engine) {
+        TcMachine *machine = machine_with("x86_64", engine, "mov edi, 0x400003; mov ecx, 20000; rep stosq");
+        uint64_t count = 0;
+        Log log = {0};
+
+        tc_hook_traps(machine, play_kernel, NULL);
+        tc_hook_code(machine, 0, UINT64_MAX, count_code, &count);
+        tc_hook_memory(machine, 0, UINT64_MAX, TC_WRITE, log_access, &log);
+        cr_expect_eq(RUN(TC_STOP_END).executed, 20002);
+        cr_expect(count == 20002 && log.count == 20000);
+        tc_destroy(machine);
+    }
+}
