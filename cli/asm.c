@@ -92,6 +92,8 @@ static bool assemble_input(const Request *request)
 
     if (!file || !(source.text = file_read(file, ASM_MAX_TEXT, true, &source.length)))
         cli_error("%s: %s", source.name, strerror(errno));
+    else if (source.length == 0)
+        cli_error("%s: the input is empty", source.name);
     else if (is_same_file(file, request->output))
         cli_error("%s: the output would replace the source; give -o another name", request->output);
     else

@@ -76,10 +76,18 @@ extern const AsmBackEnd sparc_assembler, x86_assembler, r600_assembler;
 
 /* Reading. Each of these also skips the blanks that follow. */
 
+static inline const char *asm_after(AsmWord word)
+{
+    const char *at = word.text + word.length;
+
+    while (*at == ' ')
+        at++;
+    return at;
+}
+
 static inline void asm_skip(Asm *as, size_t length)
 {
-    for (as->at += length; *as->at == ' ';)
-        as->at++;
+    as->at = asm_after((AsmWord){as->at, length});
 }
 
 static inline bool asm_accept(Asm *as, char c)
@@ -102,6 +110,15 @@ bool asm_accept_word(Asm *as, const char *name);
 int asm_numbered_name(AsmWord name, const char *prefix, int limit);
 /* Copies a word in lower case, padded with zeros. One that is too long comes out empty. */
 void asm_lower_case(AsmWord word, char *name, size_t size);
+
+/* Of such a name, by its first eight bytes. */
+static inline unsigned asm_hash(const char *name)
+{
+    uint64_t start;
+
+    memcpy(&start, name, sizeof start);
+    return start * 0x9e3779b97f4a7c15 >> 48;
+}
 
 /* Reads an integer expression, and stops before anything that cannot continue it. */
 AsmValue asm_expression(Asm *as);

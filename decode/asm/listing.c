@@ -144,5 +144,7 @@ bool take_listing_columns(Job *job, bool starts_section)
     if (job->back_end->print)
         go_to(job, columns.address, starts_section);
     job->as.at = columns.statement;
+    if (!*job->as.at && job->back_end->print)
+        asm_expected(&job->as, "an instruction");
     return job->back_end->print && emit_if_unchanged(job, &columns);
 }

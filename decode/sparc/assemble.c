@@ -284,11 +284,11 @@ static void set_suffixes(Asm *as, SparcInsn *insn, const Candidate *candidate, c
     insn->annul = statement->annul;
     insn->predict = statement->predict;
     if (sparc_has_condition(candidate->operands)) {
-        int cond = sparc_find_condition(candidate->condition, sparc_operands[*candidate->operands].syntax,
-                                        insn->cc < SPARC_ICC);
+        const char *name = statement->mnemonic[candidate->condition] ? statement->mnemonic + candidate->condition : "a";
+        int cond = sparc_find_condition(name, sparc_operands[*candidate->operands].syntax, insn->cc < SPARC_ICC);
 
         if (cond < 0)
-            asm_error(as, at, "%s has no condition '%s'", sparc_cc_names[insn->cc], candidate->condition);
+            asm_error(as, at, "%s has no condition '%s'", sparc_cc_names[insn->cc], name);
         insn->cond = cond;
     }
 }

@@ -2,6 +2,8 @@
 
 #include "decode/sparc/names.h"
 
+#include <assert.h>
+
 /* Stands for the operands of the row. */
 enum { ROW_OPERANDS = 0xff };
 
@@ -67,21 +69,24 @@ static void offer(Choice *choice, SparcOp op, uint32_t facts, const Form *form)
     } else if (*rest) {
         return;
     }
-    if (choice->count < MAX_CANDIDATES)
-        choice->candidates[choice->count++] = (Candidate){op, facts, operands, rest};
+    assert(choice->count < MAX_CANDIDATES);
+    choice->candidates[choice->count++] = (Candidate){operands, facts, op, length};
 }
 
 const Choice *sparc_find_choice(Choice remembered[REMEMBERED], const char mnemonic[16])
 {
-    uint64_t start;
-
-    memcpy(&start, mnemonic, sizeof start);
-
+    enum { MAX_PROBES = 16 };
+    unsigned hash = asm_hash(mnemonic);
     Choice *choice = NULL;
-    for (unsigned probe = 0; probe < 8 && (!choice || choice->count > 0); probe++) {
-        choice = &remembered[((start * 0x9e3779b97f4a7c15 >> 48) + probe) % REMEMBERED];
+
+    for (unsigned probe = 0; !choice || choice->count > 0; probe++) {
+        choice = &remembered[(hash + probe) % REMEMBERED];
         if (memcmp(choice->mnemonic, mnemonic, sizeof choice->mnemonic) == 0)
             return choice;
+        if (probe == MAX_PROBES) { /* full of what was needed once */
+            memset(remembered, 0, REMEMBERED * sizeof *remembered);
+            choice = &remembered[hash % REMEMBERED];
+        }
     }
     memcpy(choice->mnemonic, mnemonic, sizeof choice->mnemonic);
     choice->count = 0;

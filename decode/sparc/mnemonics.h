@@ -5,13 +5,13 @@
 #include "decode/sparc/table.h"
 
 typedef struct {
-    SparcOp op;
-    uint32_t facts;
     const uint8_t *operands;
-    const char *condition; /* what follows the form's name in the mnemonic */
+    uint32_t facts;
+    uint16_t op;       /* a SparcOp */
+    uint8_t condition; /* where that starts in the mnemonic */
 } Candidate;
 
-enum { MAX_CANDIDATES = 15, REMEMBERED = 64 };
+enum { MAX_CANDIDATES = 16, REMEMBERED = 128 };
 
 /* The forms that go by one mnemonic. */
 typedef struct {

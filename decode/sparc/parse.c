@@ -89,9 +89,7 @@ static AsmValue parse_named_constant(Asm *as)
 
 static bool is_part(const char *at)
 {
-    AsmWord name = asm_word_at(at + 1);
-
-    return *at == '%' && name.text[name.length + strspn(name.text + name.length, " ")] == '(';
+    return *at == '%' && *asm_after(asm_word_at(at + 1)) == '(';
 }
 
 static AsmValue parse_part(Asm *as)

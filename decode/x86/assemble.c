@@ -19,12 +19,10 @@ typedef struct {
 static Remembered *find_name(State *state, AsmWord word)
 {
     char name[sizeof state->names->name.name];
-    uint64_t start;
 
     asm_lower_case(word, name, sizeof name);
-    memcpy(&start, name, sizeof start);
 
-    Remembered *found = &state->names[(start * 0x9e3779b97f4a7c15 >> 48) % REMEMBERED];
+    Remembered *found = &state->names[asm_hash(name) % REMEMBERED];
     if (*name && memcmp(found->name.name, name, sizeof name) == 0)
         return found;
     found->branch.wrap_bits = 0;

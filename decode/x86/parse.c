@@ -157,15 +157,6 @@ static bool take_keyword(Parser *parser, const char name[8])
     return true;
 }
 
-static const char *after(AsmWord word)
-{
-    const char *at = word.text + word.length;
-
-    while (*at == ' ')
-        at++;
-    return at;
-}
-
 /* Reads keywords and a segment. A keyword with nothing after it is a label. */
 static void parse_qualifiers(Parser *parser)
 {
@@ -173,7 +164,7 @@ static void parse_qualifiers(Parser *parser)
 
     while (*as->at >= 'A' && *as->at != '[') {
         AsmWord word = asm_word_at(as->at);
-        char next = *after(word), name[8];
+        char next = *asm_after(word), name[8];
 
         if (next == '\0' || next == ',' || next == ']' || word.length == 0)
             return;
@@ -216,8 +207,8 @@ static int64_t check_scale(Asm *as, AsmValue scale)
 
 static bool is_scale_before_index(const char *at)
 {
-    at = after(asm_word_at(at));
-    return *at == '*' && x86_register_named(asm_word_at(after((AsmWord){at, 1})));
+    at = asm_after(asm_word_at(at));
+    return *at == '*' && x86_register_named(asm_word_at(asm_after((AsmWord){at, 1})));
 }
 
 static void parse_term(Parser *parser, bool subtracted, bool in_brackets)

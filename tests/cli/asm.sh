@@ -26,6 +26,7 @@ END
 expect_error 2 'asm needs --arch' asm good.s
 expect_error 2 "unknown architecture 'arm'" asm --arch arm good.s
 expect_error 2 'missing.s: No such file' asm --arch i386 missing.s
+expect_error 2 'the input is empty' asm --arch i386 -o out
 expect_error 2 'takes one FILE' asm --arch i386 good.s bad.s
 expect_error 2 'would replace the source' asm --arch i386 good.s -o good.s
 expect_error 2 'No space left' asm --arch i386 good.s -o /dev/full

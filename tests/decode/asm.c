@@ -224,6 +224,7 @@ Test(asm, an_edited_line_of_a_listing_counts_by_its_text)
 {
     expect_bytes("x86_64", "0: 4801d8 sub rax, rbx\n3: c3 ret", "4829d8 c3");
     expect_bytes("x86_64", "0: 4801d8 jmp end\nend:\n3: c3 ret", "eb01 90 c3");
+    expect_error("x86_64", "0: c3 # ret", "1:12: expected an instruction");
     expect_error("x86_64", "0: c3 ret 8\n1: c3 ret", "2:1: the code before this line ends at 0x3");
 }
 
