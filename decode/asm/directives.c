@@ -160,12 +160,14 @@ static void equate(Job *job, int unused)
 }
 
 /* Sections are chosen in the first pass only, so what chooses one cannot wait for a later. */
-static bool is_constant(Job *job, const char *at)
+static bool may_choose_section(Job *job, const char *at)
 {
-    bool constant = !job->provisional && !job->back_end->sequential;
+    bool constant = !job->provisional;
 
     job->provisional = false;
-    return constant || asm_error(&job->as, at, "this directive needs plain numbers, and a SPARC or x86 target");
+    if (!constant)
+        asm_error(&job->as, at, "this directive cannot depend on an address");
+    return !job->as.failed && job->pass == 1;
 }
 
 /* .comm NAME, SIZE, ALIGNMENT */
@@ -178,7 +180,9 @@ static void common(Job *job, int unused)
     SectionId previous = job->previous_section;
 
     (void)unused;
-    if (!is_constant(job, name.text) || as->failed)
+    if (job->back_end->sequential)
+        asm_error(as, name.text, "%s has no sections; use a label and .skip", as->arch->name);
+    if (!may_choose_section(job, name.text))
         return;
     select_section(job, SECTION_COMMON);
     job->common_alignment = alignment > job->common_alignment ? alignment : job->common_alignment;
@@ -212,16 +216,16 @@ enum { BY_NAME = -1, BY_NUMBER = -2, PREVIOUS = -3 };
 
 static void section(Job *job, int which)
 {
+    const char *at = job->as.at;
+
     if (which == BY_NAME) {
         which = section_named(job->as.at);
         ignore(job, 0);
     } else if (which == BY_NUMBER) {
-        const char *at = job->as.at;
-
         which = asm_expression(&job->as).number ? SECTION_DATA : SECTION_CODE;
-        is_constant(job, at);
     }
-    select_section(job, which == PREVIOUS ? job->previous_section : (SectionId)which);
+    if (may_choose_section(job, at))
+        select_section(job, which == PREVIOUS ? job->previous_section : (SectionId)which);
 }
 
 /* .code32, .code64 and NASM's `bits` can only confirm the architecture. */

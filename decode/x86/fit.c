@@ -39,7 +39,9 @@ void x86_add_prefix(X86Statement *statement, uint8_t prefix)
 
 static int64_t sign_extend(int64_t value, unsigned bits)
 {
-    return (int64_t)((uint64_t)value << (64 - bits)) >> (64 - bits);
+    unsigned unused = (64 - bits) % 64;
+
+    return (int64_t)((uint64_t)value << unused) >> unused;
 }
 
 /* As a signed or an unsigned number. */
@@ -194,7 +196,7 @@ static bool try_request(Fit *fit)
 static unsigned width_of(const Fit *fit, const X86Argument *argument)
 {
     if (argument->type == ZYDIS_OPERAND_TYPE_REGISTER)
-        return ZydisRegisterGetWidth(fit->request.machine_mode, argument->reg);
+        return ZydisRegisterGetWidth(ZYDIS_MACHINE_MODE_LONG_64, argument->reg);
     if (argument->type == ZYDIS_OPERAND_TYPE_MEMORY)
         return 8 * argument->size;
     return fit->statement->operand_bits ? fit->statement->operand_bits : fit->bits;

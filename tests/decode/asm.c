@@ -157,6 +157,7 @@ Test(asm, errors_give_the_place_and_the_remedy)
         {"sparc", ".ascii \"abc", "1:8: this string has no end"},
         {"sparc", ".align 3", "1:8: an alignment must be a power of two"},
         {"sparc", ".wrod 1", "1:1: unknown directive '.wrod'; did you mean '.word'?"},
+        {"i386", "jmp 1f\n10009: 90 .data\n1:", "2:16: this directive cannot depend on an address"},
         {"sparc", "nop /* nop", "1:5: this comment has no end"},
         {"sparc", ".fill 0x10000000, 8, 1", "1:23: the output would pass the limit of 256 MiB"},
     };
