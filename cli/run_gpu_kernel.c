@@ -21,7 +21,10 @@ static void read_range(const GpuRun *run, GpuLaunch *launch)
     if (!launch->dimensions)
         run_fail("a kernel needs --global X[,Y,Z], the number of its work-items");
     gpu_option_sizes(run, OPTION_OFFSET, 0, launch->offset, launch->dimensions);
-    if (gpu_option_sizes(run, OPTION_LOCAL, 1, launch->local, launch->dimensions)) {
+    for (int i = 0; i < 3; i++)
+        if (launch->offset[i] > UINT32_MAX - launch->global[i])
+            run_fail("--offset and --global together pass the largest id, %u", UINT32_MAX - 1);
+    if (gpu_option_sizes(run, OPTION_LOCAL, 1, launch->local, 3)) {
         if (required && memcmp(required, launch->local, sizeof launch->local) != 0)
             run_fail("'%s' requires --local %u,%u,%u", run->function->name, required[0], required[1], required[2]);
     } else if (required) {

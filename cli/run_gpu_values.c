@@ -109,9 +109,11 @@ void gpu_check_output(const char *path)
     struct stat status;
     bool exists = stat(path, &status) == 0;
 
+    if (!*path)
+        run_fail("an output file has no name");
     if (exists && S_ISDIR(status.st_mode))
         run_fail("%s: %s", path, strerror(EISDIR));
-    if (strcmp(path, "-") != 0 && access(exists || errno != ENOENT || !*path ? path : dirname(copy), W_OK) != 0)
+    if (strcmp(path, "-") != 0 && access(exists || errno != ENOENT ? path : dirname(copy), W_OK) != 0)
         run_fail("%s: %m", path);
     free(copy);
 }

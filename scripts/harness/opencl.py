@@ -19,15 +19,14 @@ LACKING = re.compile(r"require_device_extensions:.*(fp64|fp16|int64|global_int32
 LEFT_OUT = {
     "LLVM cannot compile it": """
         builtin-*-mad_hi-* builtin-float-fract-* builtin-float-modf-* builtin-float-isfinite-* builtin-float-isinf-*
-        builtin-float-isnormal-* builtin-shuffle-* vload-*long-global vload_half-float-local vload_half-float-private
+        builtin-float-isnormal-* builtin-shuffle-* vload-*long-global vload-*char-local
         vstore-*long-private atomic_*-global-return i32-stack-array""",
     "it needs calls, a stack or a later chip": """
         calls calls-* tail-calls realign-stack amdgcn-callee-saved-registers call-clobbers-amdgcn""",
     "it needs images": "image-* sampler cl-api-enqueue-fill-image cl-api-get-image-info",
     "LLVM gives a global atomic a byte address for a word's index": "atomic_*-global",
-    "LLVM's vload of narrow values is wrong, or reads LDS out of line": """
-        vload-*char-global vload-*short-global vload-*char-private vload-*short-private vload-*char-local
-        vload-*short-local""",
+    "LLVM's vload of narrow values is wrong": """
+        vload-*char-global vload-*short-global vload-*char-private vload-*short-private vload_half-float-private""",
     "it is meant to be skipped": "program-tester-check-local-size-test-should-skip",
     "it wants doubles or printf": "cl-api-get-device-info vector-data-types printf",
     "its sub-buffer is misaligned": "cl-custom-use-sub-buffer-in-kernel",

@@ -115,7 +115,13 @@ static void sort_lines(char *text, FILE *log, FILE *signatures)
     enum { BEFORE, IN_CODE, IN_METADATA, AFTER } place = BEFORE;
     bool has_global_atomics = false;
 
-    for (char *line; text && *text && !starts_with(line = strsep(&text, "\n"), "PLEASE submit a bug report");) {
+    while (text && *text) {
+        const char *line = strsep(&text, "\n");
+
+        if (starts_with(line, "PLEASE submit a bug report")) {
+            fputs("error: " CLANG " crashed; LLVM cannot compile this program for the chip\n", log);
+            break;
+        }
         if (place == BEFORE && starts_with(line, IR_HEADING))
             place = IN_CODE;
         else if (place == IN_CODE && starts_with(line, "!0 = "))

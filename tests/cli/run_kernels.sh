@@ -32,7 +32,7 @@ for name in scale more; do
 done
 
 for engine in interp jit lockstep; do
-    expect_output run --engine $engine --global 4 --local 2 --arg out:f32x4 --arg in:f32:1,-2,0.1,1e30 --arg f32:2 \
+    expect_output run --engine $engine --global 4 --local 2,1,1 --arg out:f32x4 --arg in:f32:1,-2,0.1,1e30 --arg f32:2 \
         scale.o <<< 'arg0: 2.0 -4.0 0.2 2e+30'
 done
 expect_output run --cpu cayman --global 4 --arg OUT:Float4x1 --arg in:floatx4:1,2 --arg 1.5 scale.cl \
