@@ -66,7 +66,7 @@ static void print_word(FILE *out, const char *word)
         else if (*c == '\'')
             fputs("'\\''", out);
         else
-            fputc(*c, out);
+            fputc_unlocked(*c, out);
     }
     if (!is_bare)
         fputc('\'', out);

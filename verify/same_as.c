@@ -106,10 +106,10 @@ static void shrink(Trial *trial, TrialResult result)
 {
     Shrinker shrinker = {trial, result, 0};
 
-    trial->is_shrinking = true;
+    trial_keep_input(trial);
     for (int pass = 0; pass < 2; pass++) {
         clear_cells(&shrinker, trial->cells, trial->fixed_count);
-        for (size_t i = 0; i < trial->count; i++)
+        for (size_t i = 0; i < trial->kept_count; i++)
             shrink_cell(&shrinker, &trial->cells[i]);
     }
 }
@@ -176,7 +176,7 @@ static bool is_worth_naming(Trial *trial, Cell *cell, bool differs)
 
 static void adopt_input(Trial *trial, Case *c, Comparison *comparison)
 {
-    bool *is_named = surely(calloc(trial->fixed_count + MOST_PAGES, sizeof *is_named));
+    bool *is_named = surely(calloc(trial->fixed_count + PAGE_CELLS, sizeof *is_named));
 
     for (size_t i = 0; i < trial->fixed_count; i++)
         is_named[i] = is_worth_naming(trial, &trial->cells[i], comparison->differs);

@@ -1,7 +1,6 @@
 #include "verify/support.h"
 
 #include <assert.h>
-#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,7 +33,7 @@ void *array_grown(void *array, size_t count, size_t item_size)
 
 static int folded(char c)
 {
-    return c == '_' || c == ' ' ? '-' : tolower((unsigned char)c);
+    return c == '_' || c == ' ' ? '-' : c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
 }
 
 bool same_name(const char *a, const char *b)

@@ -49,15 +49,12 @@ static TcTrapAction supply_page(TcMachine *machine, const TcStop *trap, void *co
         return TC_TRAP_STOP;
     while (cell < end && cell->address != page)
         cell++;
-    if (cell == end && trial->count == trial->fixed_count + MOST_PAGES)
-        for (cell = trial->cells + trial->fixed_count; cell < end && cell->is_used;)
-            cell++;
-    if (cell == trial->cells + trial->fixed_count + MOST_PAGES) {
+    if (cell == end && trial->count == trial->kept_count + MOST_PAGES) {
         trial->lacks_pages = true;
         return TC_TRAP_STOP;
     }
-    if (cell == end || cell->address != page) {
-        trial->count += cell == end;
+    if (cell == end) {
+        trial->count++;
         cell->address = page;
         if (trial->is_shrinking)
             memset(cell->bytes, 0, cell->size);
@@ -117,7 +114,7 @@ static void list_cells(Trial *trial)
     if (arguments - STACK_BOTTOM <= TC_STACK_SIZE - STACK_INPUT)
         add_cell(trial, (Cell){-1, tc_address_bits(c->arch), arguments, STACK_INPUT, NULL, true});
     trial->fixed_count = trial->count;
-    for (int i = 0; i < MOST_PAGES; i++)
+    for (int i = 0; i < PAGE_CELLS; i++)
         add_cell(trial, (Cell){.number = -1, .size = TC_PAGE_SIZE});
     trial->count = trial->fixed_count;
 }
@@ -157,7 +154,7 @@ bool trial_open(Trial *trial, Stages *stages, const Case *c, char error[CASE_ERR
 
 void trial_close(Trial *trial)
 {
-    for (size_t i = 0; trial->cells && i < trial->fixed_count + MOST_PAGES; i++)
+    for (size_t i = 0; trial->cells && i < trial->fixed_count + PAGE_CELLS; i++)
         free(trial->cells[i].bytes);
     for (size_t i = 0; i < 2 && trial->hooks[i]; i++)
         tc_unhook(trial->reference, trial->hooks[i]);
@@ -172,9 +169,15 @@ void trial_close(Trial *trial)
 void trial_choose_input(Trial *trial, unsigned number)
 {
     inputs_begin_trial(&trial->inputs, number);
-    trial->count = trial->fixed_count;
+    trial->count = trial->kept_count = trial->fixed_count;
     for (size_t i = 0; i < trial->count; i++)
         fill(trial, &trial->cells[i]);
+}
+
+void trial_keep_input(Trial *trial)
+{
+    trial->kept_count = trial->count;
+    trial->is_shrinking = true;
 }
 
 /* What the case sets comes last, since it may be part of a cell. */
@@ -248,6 +251,7 @@ static bool run_reference(Trial *trial)
 {
     const Case *c = trial->c;
 
+    trial->count = trial->kept_count;
     for (size_t i = trial->fixed_count; i < trial->count; i++)
         trial->cells[i].is_used = false;
     trial->touches_code = trial->lacks_pages = false;

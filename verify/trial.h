@@ -15,7 +15,7 @@ typedef struct {
     bool is_used; /* false for a page that the last run did not touch */
 } Cell;
 
-enum { MOST_PAGES = 8 };
+enum { MOST_PAGES = 8, PAGE_CELLS = 2 * MOST_PAGES };
 
 typedef struct {
     const Case *c;
@@ -24,7 +24,7 @@ typedef struct {
     TcHook *hooks[2];
     Inputs inputs;
     Cell *cells; /* the registers, the stack, and then the pages that pointers have led to */
-    size_t fixed_count, count;
+    size_t fixed_count, kept_count, count; /* pages that are not kept last for one run */
     int *compared; /* registers */
     size_t compared_count;
     uint8_t *start; /* the reference's value of each of those, at the start of a call */
@@ -44,6 +44,8 @@ typedef enum {
 bool trial_open(Trial *trial, Stages *stages, const Case *c, char error[CASE_ERROR_SIZE]);
 void trial_close(Trial *trial);
 void trial_choose_input(Trial *trial, unsigned number);
+/* Keeps the pages of the last run. From now on, any other page holds zeros. */
+void trial_keep_input(Trial *trial);
 /* Copies into a cell whatever part of it the case sets. */
 void trial_settle_cell(const Trial *trial, Cell *cell);
 /* Leaves in Trial.differences what the reference has, as `from`, where the other does not. */

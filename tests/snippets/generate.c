@@ -11,13 +11,13 @@
 #include "decode/r600/snippet.h"
 #include "tests/differential/random.h"
 
-enum { MOST_BYTES = 16, MNEMONICS = 4096, FORMS = 8, DATA = 0x20000, CODE_SIZE = 2048 };
+enum { MOST_BYTES = 6 * R600_SLOT_SIZE, X86_BYTES = 16, MNEMONICS = 4096, FORMS = 8, DATA = 0x20000, CODE_SIZE = 2048 };
 
 typedef struct {
     uint8_t bytes[MOST_BYTES], size;
 } Insn;
 
-/* Instructions that have not trapped as illegal, by mnemonic, so that rare ones come as often as common ones. */
+/* Instructions, or ALU groups, by mnemonic, so that rare ones come as often as common ones. */
 typedef struct {
     Insn forms[MNEMONICS][FORMS];
     uint16_t used[MNEMONICS];
@@ -46,8 +46,6 @@ static void fill(Generator *g, uint8_t *bytes, size_t size)
     }
 }
 
-/* ---- SPARC and x86 ---- */
-
 static Insn pooled(Generator *g)
 {
     const Insn *forms = g->pool.forms[g->pool.used[below(&g->random, g->pool.used_count)]];
@@ -56,15 +54,48 @@ static Insn pooled(Generator *g)
     return insn->size ? *insn : *forms;
 }
 
+static void keep(Generator *g, const Insn *insn, unsigned mnemonic)
+{
+    Insn *forms = g->pool.forms[mnemonic % MNEMONICS];
+
+    if (!forms->size)
+        g->pool.used[g->pool.used_count++] = mnemonic % MNEMONICS;
+    forms[forms->size ? below(&g->random, FORMS) : 0] = *insn;
+}
+
+/* Returns how many bytes it added. */
+static size_t add_instructions(Generator *g, unsigned most)
+{
+    size_t start = g->size;
+
+    for (unsigned count = 1 + below(&g->random, most); count; count--) {
+        Insn insn = pooled(g);
+
+        memcpy(g->code + g->size, insn.bytes, insn.size);
+        g->size += insn.size;
+    }
+    return g->size - start;
+}
+
+/* Runs code with every register but the stack pointer at the data. */
+static TcStop try_code(Generator *g, const uint8_t *code, size_t size, uint64_t limit)
+{
+    tc_restore(g->machine, g->clean);
+    tc_load_snippet(g->machine, code, size);
+    return tc_run(g->machine, limit);
+}
+
+/* ---- SPARC and x86 ---- */
+
 static Insn candidate(Generator *g)
 {
     static const char *const escapes[] = {"",         "\x0f",         "\x66\x0f",     "\xf2\x0f", "\xf3\x0f",
                                           "\x48\x0f", "\x66\x0f\x38", "\x66\x0f\x3a", "\xc5",     "\xc4\xe2",
                                           "\xc4\xe3", "\xd9",         "\xdb",         "\xdf",     "\x48"};
-    Insn insn = {.size = g->arch->family == ARCH_X86 ? MOST_BYTES : 4};
+    Insn insn = {.size = g->arch->family == ARCH_X86 ? X86_BYTES : 4};
     const char *escape = g->arch->family == ARCH_X86 ? escapes[below(&g->random, COUNT_OF(escapes))] : "";
 
-    fill(g, insn.bytes, MOST_BYTES);
+    fill(g, insn.bytes, insn.size);
     if (g->pool.used_count && below(&g->random, 2)) {
         Insn known = pooled(g);
 
@@ -77,16 +108,8 @@ static Insn candidate(Generator *g)
     return insn;
 }
 
-/* Runs code with every register but the stack pointer at the data. */
-static TcStop try_code(Generator *g, const uint8_t *code, size_t size, uint64_t limit)
-{
-    tc_restore(g->machine, g->clean);
-    tc_load_snippet(g->machine, code, size);
-    return tc_run(g->machine, limit);
-}
-
 /* Few of those that trap or jump far are kept. */
-static void grow_pool(Generator *g)
+static void try_instruction(Generator *g)
 {
     Insn insn = candidate(g);
     char text[TC_TEXT_SIZE];
@@ -96,27 +119,10 @@ static void grow_pool(Generator *g)
 
     tc_get(g->machine, "npc", &next);
     insn.size = tc_disassemble(g->machine, TC_SNIPPET_ADDRESS, text) ?: 1;
-    if ((stop.trap || next - TC_SNIPPET_ADDRESS + 16 > 48) && !one_in(&g->random, 500))
-        return;
     for (const char *c = text; *c > ' ' && *c != ','; c++)
-        hash = (hash * 31 + *c) % MNEMONICS;
-
-    Insn *forms = g->pool.forms[hash];
-
-    if (!forms->size)
-        g->pool.used[g->pool.used_count++] = hash;
-    forms[forms->size ? below(&g->random, FORMS) : 0] = insn;
-}
-
-static void make_instructions(Generator *g)
-{
-    grow_pool(g);
-    for (unsigned count = 1 + below(&g->random, 12); count; count--) {
-        Insn insn = pooled(g);
-
-        memcpy(g->code + g->size, insn.bytes, insn.size);
-        g->size += insn.size;
-    }
+        hash = hash * 31 + *c;
+    if ((!stop.trap && next - TC_SNIPPET_ADDRESS + 16 <= 48) || one_in(&g->random, 2000))
+        keep(g, &insn, hash);
 }
 
 /* ---- R600 ---- */
@@ -140,7 +146,7 @@ static R600Alu random_alu(Generator *g)
     R600Alu alu = r600_decode_alu(bytes, g->arch->variant);
 
     alu.op = valid_row(g, r600_alu_rows, R600_ALU_OP_COUNT);
-    if (g->arch->variant >= R600_GEN_EVERGREEN && !below(&g->random, 8))
+    if (g->arch->variant >= R600_GEN_EVERGREEN && one_in(&g->random, 8))
         alu.op = R600_ALU_LDS;
     alu.lds_op = alu.op == R600_ALU_LDS ? valid_row(g, r600_lds_rows, R600_LDS_OP_COUNT) : R600_LDS_INVALID;
     alu.write = below(&g->random, 8);
@@ -154,41 +160,29 @@ static R600Alu random_alu(Generator *g)
     return alu;
 }
 
-/* Returns its length in slots, with the literals that it turns out to need. */
-static unsigned add_any_group(Generator *g)
+static void try_group(Generator *g)
 {
     R600Alu alu = random_alu(g);
-    uint8_t *start = g->code + g->size;
     unsigned shape = below(&g->random, 4), count = shape ? 1 + below(&g->random, 2) : 4;
     R600Group group;
+    Insn insn;
+    size_t size;
 
-    fill(g, start, 6 * R600_SLOT_SIZE);
+    fill(g, insn.bytes, MOST_BYTES); /* for any literals */
     for (unsigned i = 0; i < count; i++) {
         alu = shape ? random_alu(g) : alu;
         alu.dst_chan = count > 1 ? i : alu.dst_chan;
         alu.last = i + 1 == count;
-        r600_encode_alu(&alu, g->arch->variant, start + i * R600_SLOT_SIZE);
+        r600_encode_alu(&alu, g->arch->variant, insn.bytes + i * R600_SLOT_SIZE);
     }
-    r600_decode_group(start, 6 * R600_SLOT_SIZE, g->arch->variant, &group);
-    g->size += group.size;
-    return group.size / R600_SLOT_SIZE;
-}
+    r600_decode_group(insn.bytes, MOST_BYTES, g->arch->variant, &group);
+    insn.size = group.size;
 
-/* It tries a few times for one that runs. */
-static unsigned add_group(Generator *g)
-{
-    enum { TRIES = 16 };
-    size_t start = g->size, size;
+    uint8_t *program = r600_wrap_groups(insn.bytes, insn.size, g->arch->variant, &size);
 
-    for (int tries = 1;; tries++, g->size = start) {
-        unsigned slots = add_any_group(g);
-        uint8_t *program = r600_wrap_groups(g->code + start, g->size - start, g->arch->variant, &size);
-        bool runs = program && !try_code(g, program, size, 8).trap;
-
-        free(program);
-        if (runs || tries == TRIES)
-            return slots;
-    }
+    if (program && (!try_code(g, program, size, 8).trap || one_in(&g->random, 500)))
+        keep(g, &insn, alu.op + R600_ALU_OP_COUNT * alu.lds_op);
+    free(program);
 }
 
 static void add_fetch(Generator *g)
@@ -207,21 +201,22 @@ static void add_fetch(Generator *g)
 
 static R600Cf random_cf(Generator *g, unsigned count)
 {
+    static const R600CfOp common[] = {R600_CF_ALU, R600_CF_ALU_PUSH_BEFORE, R600_CF_TEX, R600_CF_LOOP_START_DX10};
     uint8_t bytes[R600_SLOT_SIZE];
 
     fill(g, bytes, sizeof bytes);
 
     R600Cf cf = r600_decode_cf(bytes, g->arch->variant);
 
-    cf.op = below(&g->random, 3) ? valid_row(g, r600_cf_rows, R600_CF_OP_COUNT) : R600_CF_ALU;
+    cf.op = below(&g->random, 2) ? valid_row(g, r600_cf_rows, R600_CF_OP_COUNT) : PICK(&g->random, common);
     cf.rat_op = r600_cf_form(&cf) == R600_FORM_RAT ? valid_row(g, r600_rat_rows, R600_RAT_OP_COUNT) : R600_RAT_INVALID;
     cf.end_of_program = false;
     cf.stray[0] = cf.stray[1] = 0;
+    cf.pop_count = one_in(&g->random, 4) ? cf.pop_count : 0;
     cf.address = below(&g->random, count + 1);
     if (r600_cf_form(&cf) == R600_FORM_ALU) {
         cf.address = g->size / R600_SLOT_SIZE;
-        cf.count = add_group(g);
-        cf.count += add_group(g);
+        cf.count = add_instructions(g, 3) / R600_SLOT_SIZE;
     } else if (r600_cf_form(&cf) == R600_FORM_CLAUSE) {
         add_fetch(g);
         cf.address = (g->size - R600_FETCH_SIZE) / R600_SLOT_SIZE;
@@ -234,9 +229,8 @@ static void make_gpu_program(Generator *g)
 {
     unsigned count = 1 + below(&g->random, 6);
 
-    if (!below(&g->random, 3)) {
-        while (count--)
-            add_group(g);
+    if (one_in(&g->random, 3)) {
+        add_instructions(g, 8);
         return;
     }
     g->size = (count + 1) * R600_SLOT_SIZE;
@@ -249,6 +243,14 @@ static void make_gpu_program(Generator *g)
 
 /* ---- Cases ---- */
 
+static void grow_pool(Generator *g)
+{
+    if (g->arch->family == ARCH_R600)
+        try_group(g);
+    else
+        try_instruction(g);
+}
+
 static void print_hex(const uint8_t *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i++)
@@ -258,10 +260,12 @@ static void print_hex(const uint8_t *bytes, size_t size)
 static void print_code(Generator *g, const char *key)
 {
     g->size = 0;
+    if (one_in(&g->random, 4))
+        grow_pool(g);
     if (g->arch->family == ARCH_R600)
         make_gpu_program(g);
     else
-        make_instructions(g);
+        add_instructions(g, 12);
     while (one_in(&g->random, 10))
         g->code[below(&g->random, g->size)] ^= 1 << below(&g->random, 8);
     printf(",\"%s\":\"", key);
@@ -289,18 +293,26 @@ static void print_value(Generator *g, const TcRegister *r)
         fputs("\"0x", stdout), print_hex(bytes, size), putchar('"');
 }
 
-/* Each whole register is given once in `rarity` times. Of a GPU's, only the first few are. */
-static void print_registers(Generator *g, const char *key, unsigned rarity)
+/* Most of the registers that the code names are given, and few others. Of a GPU's, the first count as named. */
+static void print_registers(Generator *g, const char *key)
 {
     const TcArch *arch = tc_machine_arch(g->machine);
     const char *separator = "";
+    char listing[16 * TC_TEXT_SIZE] = "", *end = listing;
 
+    tc_load_snippet(g->machine, g->code, g->size);
+    for (size_t at = 0, size = g->arch->family != ARCH_R600; size && at < g->size && end < listing + 15 * TC_TEXT_SIZE;
+         at += size) {
+        size = tc_disassemble(g->machine, TC_SNIPPET_ADDRESS + at, end);
+        end += strlen(end);
+    }
     printf(",\"%s\":{", key);
     for (int i = 0; i < tc_register_count(arch) && !tc_register(arch, i).is_view; i++) {
         TcRegister r = tc_register(arch, i);
-        bool is_common = r.lane_bits ? i < 16 : r.kind == TC_REGISTER_INTEGER && i != tc_find_register(arch, "sp");
+        bool is_named =
+            r.lane_bits ? i < 16 && one_in(&g->random, 4) : strstr(listing, r.name) && !strstr(r.name, "sp");
 
-        if (below(&g->random, is_common ? rarity : r.lane_bits ? 1000 : r.kind == TC_REGISTER_PC ? 100 : 8 * rarity))
+        if (is_named ? one_in(&g->random, 8) : !one_in(&g->random, tc_register_count(arch) / 2))
             continue;
         printf("%s\"%s\":", separator, r.name);
         print_value(g, &r);
@@ -321,16 +333,16 @@ static void print_case(Generator *g)
     if (model)
         printf(",\"cpu\":\"%s\"", model);
     print_code(g, "hex");
-    print_registers(g, "set", 1 + one_in(&g->random, 4));
+    print_registers(g, "set");
     fill(g, data, sizeof data);
     printf(",\"memory\":{\"%d\":\"", DATA + (below(&g->random, 8) ? 0 : TC_PAGE_SIZE - 8));
     print_hex(data, sizeof data);
     fputs("\"}", stdout);
-    if (!below(&g->random, 50))
-        print_registers(g, "expect", 10);
-    if (!below(&g->random, 50))
+    if (one_in(&g->random, 200))
+        print_registers(g, "expect");
+    if (one_in(&g->random, 50))
         printf(",\"expect_memory\":{\"%d\":\"00\"}", DATA);
-    if (!below(&g->random, 5000))
+    if (one_in(&g->random, 20000))
         print_code(g, "same_as");
     puts(below(&g->random, 8) ? "}" : ",\"call\":true}");
 }
@@ -348,7 +360,7 @@ static bool prepare(Generator *g)
 
 int main(int argc, char **argv)
 {
-    enum { FIRST_CANDIDATES = 20000 };
+    enum { FIRST_CANDIDATES = 10000 };
     static Generator g;
     uint64_t count;
 
@@ -360,7 +372,7 @@ int main(int argc, char **argv)
     g.machine = tc_create(tc_arch(argv[1]), &(TcOptions){.engine = TC_ENGINE_INTERP});
     if (!g.machine || !prepare(&g))
         return 2;
-    for (int i = 0; i < FIRST_CANDIDATES && g.arch->family != ARCH_R600; i++)
+    for (int i = 0; i < FIRST_CANDIDATES; i++)
         grow_pool(&g);
     while (count--)
         print_case(&g);

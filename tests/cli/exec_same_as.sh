@@ -1,0 +1,62 @@
+#!/bin/bash
+# --same-as finds a small input on which two snippets differ, and none where they do not.
+# shellcheck source=tests/cli/cases.bash
+source "$(dirname "$0")/cases.bash"
+
+bytes() {
+    "$tercet" asm --arch "$1" <<< "$2"
+}
+
+# same ARCH CODE REFERENCE [OPTION...]
+same() {
+    passes "$1" --asm "$2" --same-as "$(bytes "$1" "$3")" "${@:4}"
+}
+
+# differs TEXT ARCH CODE REFERENCE [OPTION...]
+differs() {
+    fails "$1" "$2" --asm "$3" --same-as "$(bytes "$2" "$4")" "${@:5}"
+}
+
+same sparc 'sll %o0, 1, %o0' 'add %o0, %o0, %o0'
+same sparc 'and %o0, 0xff, %o1' 'sll %o0, 24, %o1; srl %o1, 24, %o1'
+differs 'with o0=0x80000000, and' sparc 'sra %o0, 1, %o0' 'srl %o0, 1, %o0'
+differs 'with icc.c=0x1,' sparc 'addx %o0, %o1, %o0' 'add %o0, %o1, %o0'
+differs 'y: wanted' sparc 'sll %o0, 1, %o0' 'umul %o0, 2, %o0'
+same sparc 'sll %o0, 1, %o0' 'umul %o0, 2, %o0' --ignore y
+same sparc 'sra %o0, 1, %o0' 'srl %o0, 1, %o0' --set o0=6 --expect o0=3
+
+# One value in four billion, which the code names.
+differs 'with rax=0x12345677,' x86_64 'cmp eax, 0x12345677; setl cl' 'cmp eax, 0x12345677; setle cl'
+differs 'cf=0x1' x86_64 'add eax, 1' 'inc eax'
+same x86_64 'add eax, 1' 'inc eax' --ignore CF
+differs 'rax: wanted' x86_64 'nop' 'mov eax, eax' --set al=1
+differs 'lane 0: wanted' x86_64 'minps xmm0, xmm1' 'movaps xmm2, xmm1; minps xmm2, xmm0; movaps xmm0, xmm2' --ignore xmm2
+
+# A flag that the reference leaves undefined may be anything, and so may the dead part of the stack.
+same x86_64 'add eax, eax' 'shl eax, 1'
+same x86_64 'push rax; pop rcx' 'mov rcx, rax'
+differs 'memory' x86_64 'push rax' 'push rcx'
+same i386 'fld1; fstp st0' 'fldz; fstp st0'
+
+# Any register may be a pointer.
+same x86_64 'mov eax, [rdi]; add eax, [rsi]' 'mov eax, [rsi]; add eax, [rdi]'
+differs 'memory 0x0=0100000001000000' x86_64 'mov eax, [rdi]; add eax, [rdi+4]' 'mov eax, [rdi]; or eax, [rdi+4]' --ignore eflags
+differs 'memory' sparc 'sth %o1, [%o0]' 'st %o1, [%o0]'
+differs 'trap access-fault' x86_64 'mov eax, [rdi]; mov eax, 0' 'mov eax, 0'
+
+# Traps and loops.
+differs 'wanted a trap: division-by-zero' sparc 'clr %o0' 'udiv %o0, %o1, %g0; clr %o0'
+same i386 'div ecx' 'nop; div ecx'
+same i386 'lea eax, [eax+ecx]; xor ecx, ecx' 'inc ecx; jmp b; a: inc eax; b: dec ecx; jnz a' --ignore eflags
+differs 'limit of 1000' i386 'a: jecxz a' 'nop' --limit 1000
+differs 'nothing was compared' x86_64 'ud2' 'ud2'
+
+# Of functions, only results, preserved registers and memory count.
+same x86_64 'mov ecx, edi; add ecx, esi; mov eax, ecx; ret' 'lea eax, [rdi+rsi]; ret' --call
+same sparc64 'save %sp, -176, %sp; ret; restore %i0, 1, %o0' 'retl; inc %o0' --call
+differs 'eax: wanted 0x40000000' i386 'mov eax, [esp+4]; sar eax, 1; ret' 'mov eax, [esp+4]; shr eax, 1; ret' --call
+differs 'rbx: wanted' x86_64 'xor ebx, ebx; ret' 'ret' --call
+differs 'st0: wanted 1.0' i386 'fldz; ret' 'fld1; ret' --call
+
+same cayman 'ADD_INT T0.X, T1.X, T1.X' 'LSHL_INT T0.X, T1.X, 1'
+differs 't0.x: ' r700 'ADD_INT T0.X, T1.X, T1.Y' 'OR_INT T0.X, T1.X, T1.Y'
