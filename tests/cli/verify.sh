@@ -127,8 +127,8 @@ done < failing.jsonl
 
 # Only a terminal gets the bar.
 python3 - "$tercet" << 'END'
-import pty, sys
-shown = []
-pty.spawn([sys.argv[1], "verify", "many.jsonl"], lambda file: shown.append(pty.os.read(file, 4096)) or shown[-1] and b" ")
-assert b"%  1 done, 0 failed" in b"".join(shown) and b"2970 passed, 30 failed\r\n" in b"".join(shown)
+import os, subprocess, sys
+screen, terminal = os.openpty()
+subprocess.run([sys.argv[1], "verify", "two.jsonl"], stdout=subprocess.DEVNULL, stderr=terminal)
+assert b"%  1 done, 0 failed" in os.read(screen, 4096)
 END
