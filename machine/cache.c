@@ -218,6 +218,7 @@ static void translate(Machine *machine, Cpu *cpu, Node *node)
     assert(size);
     if (machine->options.engine == ENGINE_LOCKSTEP)
         ir_assert_valid(machine->ir);
+    node->settled = 0;
     node->block.instructions = lifted.instructions;
     node->block.steps = arena_take(&machine->arena, size);
     set_fuse(machine, node);

@@ -17,8 +17,9 @@ typedef struct {
     JitEntry *_Atomic entry;
     _Atomic uint32_t arrivals;
     bool is_compiled;
-    unsigned runs; /* in lockstep, which recompiles once there is a profile */
-    Block block;   /* last, so that its steps come right after it */
+    unsigned runs;    /* in lockstep, which recompiles once there is a profile */
+    uint32_t settled; /* the era of doubt in which it needs no following: see follow.c */
+    Block block;      /* last, so that its steps come right after it */
 } Node;
 
 static inline Node *node_of(Block *block)
@@ -39,6 +40,7 @@ typedef struct Runner {
     bool missed;                     /* a computed jump found no code */
     Node *likely;                    /* a guess at the node for Cpu.at */
     uint64_t stale_start, stale_end; /* code that a private machine changed while it ran */
+    struct Follower *follower;
     char mismatch[4 * GUEST_TEXT_SIZE];
 } Runner;
 
@@ -90,8 +92,13 @@ void cache_link(Runner *runner, const Node *node);
 void cache_flush(Machine *machine, bool is_inherited);
 
 /* run.c. Each runs until it has a reason to return, and leaves the state exact. */
+void run_node(Runner *runner, Node *node, uint64_t limit);
 void run_interpreted(Runner *runner, uint64_t limit);
 void run_compiled(Runner *runner, const JitEntry *entry, uint64_t limit);
+
+/* follow.c, for a private machine with checked memory. The first fails when memory runs out. */
+bool follow_prepare(Runner *runner);
+void follow_run(Runner *runner, uint64_t limit);
 
 /* lockstep.c */
 struct Lockstep *lockstep_create(const Guest *guest);

@@ -88,7 +88,7 @@ bool machine_check(Cpu *cpu, Checks *checks)
     checker_destroy(cpu->checker);
     cpu->checker = has_checker ? checker_create(checks, cpu) : NULL;
     cpu->findings = checks ? checks->findings : NULL;
-    return cpu->checker || !has_checker;
+    return !has_checker || (cpu->checker && (!cpu->checker->unset || follow_prepare(cpu->runner)));
 }
 
 static void free_cpu(const Machine *machine, Cpu *cpu)
@@ -154,6 +154,7 @@ void machine_remove_cpu(Cpu *cpu)
     add_counts(&machine->stats, runner);
     LL_DELETE(machine->runners, runner);
     pthread_mutex_unlock(&machine->lock);
+    free(runner->follower);
     free(runner);
     free_cpu(machine, cpu);
 }

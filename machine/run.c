@@ -49,7 +49,7 @@ static void enter_interpreter(Runner *runner, Node *node, uint64_t limit)
 }
 
 /* Whoever runs a machine that is not private sees to the host's floats, once for many runs. */
-static void interpret(Runner *runner, Node *node, uint64_t limit)
+void run_node(Runner *runner, Node *node, uint64_t limit)
 {
     if (!runner->cpu->guest->uses_host_floats || !runner->machine->options.is_private) {
         enter_interpreter(runner, node, limit);
@@ -67,9 +67,7 @@ static void step(Runner *runner)
 
     runner->block_link = NULL;
     cpu->alone = 1;
-
-    Node *node = cache_find(runner, true, true);
-    interpret(runner, node, cpu->executed + node->block.instructions);
+    run_node(runner, cache_find(runner, true, true), cpu->executed + 1);
     cpu->alone = 0;
     if (cpu->checked)
         checked_finish(cpu);
@@ -88,7 +86,7 @@ void run_interpreted(Runner *runner, uint64_t limit)
         node->block.fuse = INT32_MAX;
     else if (node->block.fuse > 0)
         node->block.fuse--;
-    interpret(runner, node, least(limit, cpu->executed + INTERPRETER_SLICE));
+    run_node(runner, node, least(limit, cpu->executed + INTERPRETER_SLICE));
     if (cpu->trap.kind == TRAP_ALONE) {
         cpu->trap.kind = 0;
         step(runner);
@@ -178,17 +176,6 @@ static const JitEntry *find_entry(Runner *runner)
     return entry;
 }
 
-/* A step may also be a test that a guest makes ahead of an instruction, which counts as none and writes nothing. */
-static void step_and_follow(Runner *runner, Unset *unset)
-{
-    Cpu *cpu = runner->cpu;
-    const uint64_t start = cpu->executed;
-
-    unset_before(unset, runner->machine->ir);
-    step(runner);
-    unset_after(unset, cpu->executed != start);
-}
-
 static bool run_some(Runner *runner, uint64_t limit)
 {
     const Machine *machine = runner->machine;
@@ -245,7 +232,7 @@ static Stop dispatch(Runner *runner, uint64_t limit)
             turn_start = cpu->executed;
         }
         if (cpu->checker && cpu->checker->unset && unset_is_following(cpu->checker->unset))
-            step_and_follow(runner, cpu->checker->unset);
+            follow_run(runner, limit);
         else if (!run_some(runner, limit))
             return STOP_MISMATCH;
         if (cpu->trap.kind == TRAP_STALE_CODE) {

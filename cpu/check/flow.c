@@ -97,7 +97,7 @@ static void get(Flow *flow, const IrOp *op, FlowValue *result)
 static void add_effect(Flow *flow, IrCode code, uint64_t place, unsigned size, IrRef value)
 {
     flow->effects[flow->effect_count++] =
-        (FlowEffect){code, flow->values[value].is_doubted ? value : IR_NONE, size, place};
+        (FlowEffect){code, flow->values[value].is_doubted ? value : IR_NONE, size, place, flow->instructions};
 }
 
 /* An entry past those of the operations holds the doubt in the order of memory. */
@@ -244,13 +244,14 @@ static void follow(Flow *flow, const IrOp *op, IrRef ref)
     FlowValue *result = &flow->values[ref];
 
     switch (op->code) {
+    case IR_INSN: flow->instructions++; break;
     case IR_GET: get(flow, op, result); break;
     case IR_PUT: add_effect(flow, IR_PUT, op->aux, ir_type_size(op->type), op->args[0]); break;
     case IR_SLIDE: add_effect(flow, IR_SLIDE, op->aux, 0, IR_NONE); break;
     case IR_LOAD ... IR_STORE_MASKED: access(flow, op, ref); break;
     case IR_EXTENDED: flow->uses_extended_unit = true; break;
     case IR_HELPER:
-    case IR_NOTIFY: flow->loses_track |= op->aux != IR_SPARES_DATA; break;
+    case IR_NOTIFY: flow->loses_track |= op->aux != IR_SPARES_DATA && !ir_calls_out(op); break;
     case IR_TRAP_IF:
         if (op->aux != TRAP_AGAIN && op->aux != TRAP_STALE_CODE)
             decide_by(flow, op->args[0], 1, "the test for a trap");
@@ -268,13 +269,25 @@ static void follow(Flow *flow, const IrOp *op, IrRef ref)
     }
 }
 
+bool flow_is_clear(const Flow *flow, const Ir *ir)
+{
+    Doubt doubt;
+
+    for (const IrOp *op = ir->ops; op < &ir->ops[ir->count]; op++)
+        if ((op->code == IR_GET && shadow_get(flow->shadow, op->aux, ir_type_size(op->type), &doubt)) ||
+            (op->code >= IR_LOAD && op->code <= IR_STORE_MASKED && flow->shadow->has_lines) || op->code == IR_SLIDE ||
+            (op->code == IR_COMPUTE && op->helper == &ir_flags_word_helper))
+            return false;
+    return true;
+}
+
 void flow_through(Flow *flow, const Ir *ir)
 {
     assert(2 * ir->count <= FLOW_OPS);
     flow->ir = ir;
     flow->pc = flow->cpu->at.pc;
     flow->decision = NULL;
-    flow->effect_count = 0;
+    flow->instructions = flow->effect_count = 0;
     flow->loses_track = flow->uses_extended_unit = false;
     for (unsigned ref = 0; ref < ir->count; ref++) {
         flow->values[ref].has_value = flow->values[ref].is_doubted = false;

@@ -3,7 +3,7 @@
 
 #include "cpu/check/shadow.h"
 
-enum { FLOW_OPS = 2048 };
+enum { FLOW_OPS = 4096 };
 
 typedef struct {
     IrWide value;
@@ -16,7 +16,8 @@ typedef struct {
     IrCode code;
     IrRef value;
     unsigned size;
-    uint64_t place; /* a slot, an address, or how many slots */
+    uint64_t place;       /* a slot, an address, or how many slots */
+    unsigned instruction; /* from 1 */
 } FlowEffect;
 
 typedef struct {
@@ -29,10 +30,12 @@ typedef struct {
     uint64_t pc;
     bool loses_track; /* a helper may write any register */
     bool uses_extended_unit;
-    unsigned effect_count;
+    unsigned instructions, effect_count;
     FlowEffect effects[FLOW_OPS];
     FlowValue values[FLOW_OPS];
 } Flow;
 
+/* Whether a block only makes things set. Then it may stand for one instruction below. */
+bool flow_is_clear(const Flow *flow, const Ir *ir);
 /* Finds the decision and the effects. The instruction must not have run yet. */
 void flow_through(Flow *flow, const Ir *ir);

@@ -75,10 +75,11 @@ IrWide probe_operation(const Cpu *cpu, const IrOp *ops, const IrOp *op, const Op
             unsigned first = op->args[0] == op->args[i] ? 0 : op->args[1] == op->args[i] ? 1 : i;
 
             for (unsigned k = 0; k < 4; k++)
-                tried[i].value.u64[k] = first < i
-                                            ? tried[first].value.u64[k]
-                                            : vary(operands[i].value.u64[k], operands[i].doubt.u64[k],
-                                                   pattern(try, i + 4 * k, tried[partner_of(op, i)].value.u64[k]));
+                if (operands[i].doubt.u64[k])
+                    tried[i].value.u64[k] = first < i
+                                                ? tried[first].value.u64[k]
+                                                : vary(operands[i].value.u64[k], operands[i].doubt.u64[k],
+                                                       pattern(try, i + 4 * k, tried[partner_of(op, i)].value.u64[k]));
         }
 
         IrWide result = probe_evaluate(cpu, ops, op, tried);

@@ -52,12 +52,11 @@ void shadow_put(Shadow *shadow, IrSlot slot, unsigned size, const Doubt *doubt)
 {
     size_t offset = offset_of(shadow, slot);
 
-    for (unsigned i = 0; is_shadowed(slot, size) && i < size / SHADOW_GRAIN; i++) {
-        memcpy(&shadow->bits[offset + (size_t)SHADOW_GRAIN * i], &(uint32_t){doubt ? doubt->bits.u32[i] : 0},
-               SHADOW_GRAIN);
-        if (doubt)
-            shadow->origins[offset / SHADOW_GRAIN + i] = doubt->origin;
-    }
+    if (!is_shadowed(slot, size))
+        return;
+    memcpy(&shadow->bits[offset], doubt ? &doubt->bits : &(IrWide){0}, size);
+    for (unsigned i = 0; doubt && i < size / SHADOW_GRAIN; i++)
+        shadow->origins[offset / SHADOW_GRAIN + i] = doubt->origin;
 }
 
 bool shadow_slide(Shadow *shadow, const Guest *guest, int slots)

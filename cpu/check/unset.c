@@ -19,6 +19,7 @@ struct Unset {
     Cpu *cpu;
     const GuestRules *rules;
     uint64_t reach; /* how many more instructions to follow */
+    uint32_t era;
     unsigned input_count;
     Input inputs[MOST_INPUTS]; /* the registers that can be unset, but for the flags */
     Shadow shadow;
@@ -82,6 +83,7 @@ void unset_start(Unset *unset)
     cpu->guest->write_register(cpu, flags_index, &flags);
     doubt_flags(unset, unset->rules->flag_bits, (Origin){.index = flags_index});
     unset->reach = UNSET_REACH;
+    unset->era++;
 }
 
 void unset_stop(Unset *unset)
@@ -94,14 +96,28 @@ bool unset_is_following(const Unset *unset)
     return unset->reach;
 }
 
-void unset_before(Unset *unset, Ir *ir)
+void unset_count(Unset *unset, uint64_t executed)
 {
-    Cpu *cpu = unset->cpu;
-    const struct Instrument *instrument = cpu->instrument;
+    unset->reach -= executed < unset->reach ? executed : unset->reach;
+}
 
-    cpu->instrument = NULL; /* since its calls are no part of the instruction */
-    lift_block(ir, cpu, cpu->at, true);
-    cpu->instrument = instrument;
+uint64_t unset_followed(const Unset *unset)
+{
+    return UNSET_REACH - unset->reach;
+}
+
+uint32_t unset_era(const Unset *unset)
+{
+    return unset->era;
+}
+
+bool unset_spares(Unset *unset, const Ir *ir)
+{
+    return flow_is_clear(&unset->flow, ir);
+}
+
+void unset_before(Unset *unset, const Ir *ir)
+{
     flow_through(&unset->flow, ir);
 }
 
@@ -128,7 +144,7 @@ static void report_unset(const Cpu *cpu, Origin origin, const char *use)
                    "this reads bits of %s that were never set, and %s depends on them; set %s first", name, use, name);
 }
 
-void unset_after(Unset *unset, bool has_run)
+void unset_after(Unset *unset, uint64_t executed)
 {
     const Flow *flow = &unset->flow;
     Shadow *shadow = &unset->shadow;
@@ -138,12 +154,14 @@ void unset_after(Unset *unset, bool has_run)
         snprintf(use, sizeof use, "%s at 0x%" PRIx64, flow->decision, flow->pc);
         report_unset(unset->cpu, flow->decider, use);
     }
-    if (!has_run || !unset->reach)
+    if (!executed || !unset->reach)
         return;
-    unset->reach = flow->loses_track ? 0 : unset->reach - 1;
-    for (const FlowEffect *effect = flow->effects; effect < &flow->effects[flow->effect_count]; effect++) {
+    unset_count(unset, flow->loses_track ? UNSET_REACH : executed);
+    for (const FlowEffect *effect = flow->effects;
+         effect < &flow->effects[flow->effect_count] && effect->instruction <= executed; effect++) {
         const Doubt *doubt = effect->value ? &flow->values[effect->value].doubt : NULL;
 
+        unset->era += doubt || effect->code == IR_SLIDE;
         if (effect->code == IR_PUT)
             shadow_put(shadow, (IrSlot)effect->place, effect->size, doubt);
         else if (effect->code == IR_STORE)

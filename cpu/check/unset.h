@@ -19,9 +19,15 @@ void unset_start(Unset *unset);
 void unset_stop(Unset *unset);
 bool unset_is_following(const Unset *unset);
 
-/* Around a single step. `ir` is room for lifting. */
-void unset_before(Unset *unset, Ir *ir);
-void unset_after(Unset *unset, bool has_run);
+/* Around a run of one instruction, or of a block that the first of these accepts. */
+bool unset_spares(Unset *unset, const Ir *ir);
+void unset_before(Unset *unset, const Ir *ir);
+void unset_after(Unset *unset, uint64_t executed);
+/* For instructions that needed none of that. */
+void unset_count(Unset *unset, uint64_t executed);
+uint64_t unset_followed(const Unset *unset);
+/* It starts at 1, and changes whenever anything may have come into doubt. */
+uint32_t unset_era(const Unset *unset);
 
 /* A mask has a bit for each of the register's. Mark a register as set just before it is written. */
 void unset_set_register(Unset *unset, unsigned index, const uint8_t *mask);

@@ -158,6 +158,9 @@ CASES(unset_results, AUTO,
     {"x86_64", "", "lea eax, [rdi + rsi]; ret", "call edi=1 esi=2"},
     {"x86_64", "", "push rcx; pop rax; ret", "call"},
     {"x86_64", "unset-input@0", "push rdi; pop rax; ret", "call >rax"},
+    {X86, "unset-input@c", "mov ecx, 99; 1: cmp ecx, 5; jne 2f; nop; nop; mov eax, ebx; 2: add edx, eax; loop 1b",
+     "eax=0 edx=0 >edx"},
+    {X86, "", "mov ecx, 99; 1: mov eax, ebx; jmp 2f; 2: mov eax, ecx; loop 1b", ">eax"},
     {"x86_64", "unset-input@0", "add eax, 1; mov ecx, 1000; 1: dec ecx; jnz 1b", ">eax"})
 
 CASES(unset_decisions, AUTO,
