@@ -26,12 +26,12 @@ static const GuestRules *rules_of(const Cpu *cpu)
     return cpu->guest->rules;
 }
 
-static uint64_t read_slot(const Cpu *cpu, IrSlot slot)
+static inline uint64_t read_slot(const Cpu *cpu, IrSlot slot)
 {
     return *(const uint64_t *)slot_address(cpu, slot) & rules_of(cpu)->kept_bits;
 }
 
-static uint64_t stack_pointer(const Cpu *cpu)
+static inline uint64_t stack_pointer(const Cpu *cpu)
 {
     return read_slot(cpu, rules_of(cpu)->sp);
 }
@@ -66,6 +66,18 @@ uint64_t boundary_blame(const Boundary *boundary)
     return call && boundary->is_return ? boundary->from : call;
 }
 
+static void read_preserved(const Cpu *cpu, uint64_t *values)
+{
+    const Checker *checker = cpu->checker;
+    const unsigned first = checker->first_banked;
+
+    for (unsigned i = 0; i < first; i++)
+        values[i] = *(const uint64_t *)((const char *)cpu + checker->preserved[i]);
+    if (first < checker->preserved_count)
+        memcpy(&values[first], slot_address(cpu, checker->preserved[first]),
+               sizeof *values * (checker->preserved_count - first));
+}
+
 static void record(const Cpu *cpu, OpenCall *call)
 {
     const GuestRules *rules = rules_of(cpu);
@@ -73,8 +85,7 @@ static void record(const Cpu *cpu, OpenCall *call)
     call->link = rules->link(cpu);
     call->sp = stack_pointer(cpu);
     call->window = window_of(cpu);
-    for (unsigned i = 0; rules->preserved[i]; i++)
-        call->preserved[i] = read_slot(cpu, rules->place(cpu, rules->preserved[i]).slot);
+    read_preserved(cpu, call->preserved);
 }
 
 void checker_enter(Cpu *cpu)
@@ -112,7 +123,8 @@ static void check_guest(const Boundary *boundary)
 static void check_call(const Boundary *boundary)
 {
     const GuestRules *rules = rules_of(boundary->cpu);
-    unsigned excess = (stack_pointer(boundary->cpu) + rules->stack_bias + rules->link_size) % rules->stack_alignment;
+    unsigned excess =
+        (stack_pointer(boundary->cpu) + rules->stack_bias + rules->link_size) & (rules->stack_alignment - 1);
     uint64_t address = excess ? boundary_blame(boundary) : 0;
 
     if (address)
@@ -188,14 +200,15 @@ static void check_preserved(const Boundary *boundary, const OpenCall *call)
     const Cpu *cpu = boundary->cpu;
     const GuestRules *rules = rules_of(cpu);
     char names[8 * MOST_PRESERVED], *end = names;
+    uint64_t now[MOST_PRESERVED];
     unsigned count = 0;
 
-    for (unsigned i = 0; rules->preserved[i]; i++) {
-        RegisterPlace place = rules->place(cpu, rules->preserved[i]);
-
-        if (read_slot(cpu, place.slot) != call->preserved[i])
-            end = stpcpy(stpcpy(end, count++ ? ", " : ""), place.name);
-    }
+    read_preserved(cpu, now);
+    if (memcmp(now, call->preserved, sizeof *now * cpu->checker->preserved_count) == 0)
+        return;
+    for (unsigned i = 0; i < cpu->checker->preserved_count; i++)
+        if ((now[i] ^ call->preserved[i]) & rules->kept_bits)
+            end = stpcpy(stpcpy(end, count++ ? ", " : ""), rules->place(cpu, rules->preserved[i]).name);
 
     uint64_t address = count && check_window(boundary, call) ? boundary_blame(boundary) : 0;
     if (address)
@@ -316,9 +329,12 @@ static uint64_t observe(Cpu *cpu, uint64_t bits, uint64_t from, uint64_t target)
 
 static IrRef leaves_mapping(Lifter *lifter, IrRef target)
 {
+    Memory *memory = lifter->cpu->memory;
+    bool stays = lifter->cpu->checker->checks->is_program && ir_is_const(lifter->ir, target) &&
+                 in_one_module(memory, lifter->pc, lifter->ir->ops[target].imm);
     Mapping own;
 
-    if (!memory_find(lifter->cpu->memory, lifter->pc, &own))
+    if (stays || !memory_find(memory, lifter->pc, &own))
         return ir_const(lifter->ir, 0);
     return ir_cmp_imm(lifter->ir, COND_GEU, ir_op_imm(lifter->ir, IR_SUB, target, own.start), own.end - own.start);
 }

@@ -60,6 +60,12 @@ Checker *checker_create(Checks *checks, Cpu *cpu)
     if (!checker)
         return NULL;
     checker->checks = checks;
+    for (const uint8_t *index = cpu->guest->rules->preserved; *index; index++) {
+        IrSlot slot = cpu->guest->rules->place(cpu, *index).slot;
+
+        checker->preserved[checker->preserved_count++] = slot;
+        checker->first_banked += !(slot & IR_BANKED);
+    }
     checker->unset = checks->is_program ? NULL : unset_create(cpu);
     if (checker->unset || checks->is_program)
         return checker;

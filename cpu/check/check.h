@@ -46,6 +46,8 @@ typedef struct {
 typedef struct Checker {
     Checks *checks;
     struct Unset *unset; /* NULL in a program, all of whose registers the kernel has set */
+    IrSlot preserved[MOST_PRESERVED];
+    unsigned preserved_count, first_banked;
     /* The function that the library's user has called, if any. */
     bool is_called;
     bool has_private_calls;
@@ -90,13 +92,16 @@ static inline void *slot_address(const Cpu *cpu, IrSlot slot)
 /* Guest.rules */
 typedef struct GuestRules {
     RegisterPlace (*place)(const Cpu *cpu, unsigned index);
-    size_t slots_end;       /* no slot that may be unset lies beyond this, unless it is banked */
+    size_t slots_end; /* no slot that may be unset lies beyond this, unless it is banked */
+    IrSlot notes;     /* nor among these bytes, where the guest keeps what only C can make sense of */
+    unsigned notes_size;
     IrSlot flags;           /* the FlagRecipe. A write to its register puts those bits, in their places, in `a` */
     uint64_t flag_bits;     /* of that register */
     IrSlot undefined_flags; /* if not 0, it has the bits of the word of flags that the manual leaves undefined */
     bool needs_flush;
 
-    /* The calling convention. Registers go by their index, and a list of them ends with 0. */
+    /* The calling convention. Registers go by their index, and a list of them ends with 0. Preserved
+     * ones that are banked come last, and are adjacent. */
     IrSlot sp;
     uint64_t kept_bits; /* of the stack pointer, and of a register that is preserved */
     const uint8_t *preserved, *arguments;

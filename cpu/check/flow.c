@@ -241,12 +241,16 @@ static void excuse_self_comparison(Flow *flow)
 
 static void follow(Flow *flow, const IrOp *op, IrRef ref)
 {
+    const GuestRules *rules = flow->cpu->guest->rules;
     FlowValue *result = &flow->values[ref];
 
     switch (op->code) {
     case IR_INSN: flow->instructions++; break;
     case IR_GET: get(flow, op, result); break;
-    case IR_PUT: add_effect(flow, IR_PUT, op->aux, ir_type_size(op->type), op->args[0]); break;
+    case IR_PUT:
+        if (op->aux - rules->notes >= rules->notes_size)
+            add_effect(flow, IR_PUT, op->aux, ir_type_size(op->type), op->args[0]);
+        break;
     case IR_SLIDE: add_effect(flow, IR_SLIDE, op->aux, 0, IR_NONE); break;
     case IR_LOAD ... IR_STORE_MASKED: access(flow, op, ref); break;
     case IR_EXTENDED: flow->uses_extended_unit = true; break;

@@ -18,7 +18,7 @@ static String read_string(const IrWide *vector, uint64_t control, unsigned count
         string.length = lane ? string.length : i;
     }
     if (control & MATCH_COUNTED)
-        string.length = *length;
+        string.length = *length < count ? *length : count;
     return string;
 }
 

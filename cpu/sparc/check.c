@@ -33,39 +33,35 @@ static void check_reserved_bits(SparcLift *s)
         remark(s, &helper, s->word, ir_const(s->ir, clean));
 }
 
-static uint64_t report_couple(Cpu *cpu, uint64_t unused, uint64_t pc, uint64_t also_unused)
+static bool is_delayed_transfer(const Cpu *cpu, uint64_t pc)
+{
+    SparcInsn insn;
+    uint64_t target;
+
+    return sparc_read_insn(cpu, pc, &insn) && (insn.op == SPARC_JMPL || insn.op == SPARC_RETURN ||
+                                               sparc_target(&insn, pc, (uint32_t)cpu->features, &target));
+}
+
+/* The slot may have been rewritten since the branch was lifted. */
+static uint64_t report_couple(Cpu *cpu, uint64_t unused, uint64_t slot, uint64_t also_unused)
 {
     (void)unused, (void)also_unused;
-    cpu_report(
-        cpu, FINDING_DELAY_SLOT, pc,
-        "this transfer is in the delay slot of a conditional branch, which V8 leaves undefined and V9 deprecates; "
-        "put a nop between them");
+    if (is_delayed_transfer(cpu, slot))
+        cpu_report(cpu, FINDING_DELAY_SLOT, slot,
+                   "this transfer is in the delay slot of a conditional branch, which V8 leaves undefined and V9 "
+                   "deprecates; put a nop between them");
     return 0;
 }
 
-static bool is_delayed_transfer(const SparcInsn *insn, uint32_t features)
-{
-    uint64_t target;
-
-    return insn->op == SPARC_JMPL || insn->op == SPARC_RETURN || sparc_target(insn, 0, features, &target);
-}
-
-/* Both paths of a branch run the slot by itself, so this looks back from there. A slot that a branch annuls, and that
- * is reached from elsewhere, has nothing pending. */
-static void check_delay_slot(SparcLift *s)
+void sparc_check_branch(SparcLift *s, IrRef taken)
 {
     static const IrHelper helper = {"report_couple", report_couple};
-    uint32_t features = (uint32_t)s->lifter->cpu->features;
-    uint64_t target;
+    uint64_t slot = sparc_wrap(s->lifter->cpu, s->lifter->pc + 4);
+    bool is_never = s->in.op != SPARC_BPR && !s->in.cond;
 
-    if (!is_delayed_transfer(&s->in, features))
-        return;
-
-    SparcInsn branch = sparc_peek(s, -4);
-    bool is_conditional = branch.op != SPARC_CALL && sparc_target(&branch, s->lifter->pc - 4, features, &target) &&
-                          (branch.op == SPARC_BPR || branch.cond % 8 != 0);
-    if (is_conditional && (s->lifter->pending || !branch.annul))
-        remark(s, &helper, 0, IR_NONE);
+    if (!is_never && is_delayed_transfer(s->lifter->cpu, slot))
+        ir_remark(s->ir, IR_REMARK, s->in.annul ? taken : ir_const(s->ir, 1), &helper, 0, ir_const(s->ir, slot),
+                  IR_NONE);
 }
 
 /* A flush may have come since this was lifted. */
@@ -104,7 +100,6 @@ void sparc_check_instruction(SparcLift *s)
 {
     check_flush(s);
     check_reserved_bits(s);
-    check_delay_slot(s);
 }
 
 static uint64_t report_frame(Cpu *cpu, uint64_t alignment, uint64_t pc, uint64_t unused)

@@ -8,6 +8,8 @@ extern const GuestRules sparc_rules_32, sparc_rules_64;
 
 /* Before the instruction's routine. */
 void sparc_check_instruction(SparcLift *s);
+/* Before a branch that is not always taken leaves its block. */
+void sparc_check_branch(SparcLift *s, IrRef taken);
 /* After a save has worked out the new stack pointer. */
 void sparc_check_save(SparcLift *s, IrRef sp);
 /* At the end of a delay slot. */

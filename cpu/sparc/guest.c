@@ -69,7 +69,7 @@ static void skip(Cpu *cpu)
     sparc_set_pc((SparcCpu *)cpu, npc, npc + 4);
 }
 
-static bool read_insn(const Cpu *cpu, uint64_t pc, SparcInsn *insn)
+bool sparc_read_insn(const Cpu *cpu, uint64_t pc, SparcInsn *insn)
 {
     uint32_t word;
 
@@ -83,7 +83,7 @@ static size_t disassemble(const Cpu *cpu, uint64_t pc, char text[GUEST_TEXT_SIZE
 {
     SparcInsn insn;
 
-    if (!read_insn(cpu, pc, &insn))
+    if (!sparc_read_insn(cpu, pc, &insn))
         return 0;
     sparc_print(&insn, pc, cpu->features, text);
     return 4;
@@ -96,12 +96,12 @@ bool sparc_is_in_leaf(const SparcCpu *sparc, uint64_t link)
     enum { FARTHEST = 4096 };
     SparcInsn insn;
 
-    if (!read_insn(&sparc->cpu, link, &insn) || (insn.op != SPARC_CALL && insn.op != SPARC_JMPL))
+    if (!sparc_read_insn(&sparc->cpu, link, &insn) || (insn.op != SPARC_CALL && insn.op != SPARC_JMPL))
         return false;
-    if (sparc->cpu.at.mode & MODE_PENDING && read_insn(&sparc->cpu, sparc->cpu.at.pc - 4, &insn) &&
+    if (sparc->cpu.at.mode & MODE_PENDING && sparc_read_insn(&sparc->cpu, sparc->cpu.at.pc - 4, &insn) &&
         (insn.op == SPARC_RETURN || (insn.op == SPARC_JMPL && !insn.rd)))
         return insn.op == SPARC_RETURN || insn.rs1 != SPARC_I7;
-    for (uint64_t offset = 0; offset < FARTHEST && read_insn(&sparc->cpu, sparc->cpu.at.pc + offset, &insn);
+    for (uint64_t offset = 0; offset < FARTHEST && sparc_read_insn(&sparc->cpu, sparc->cpu.at.pc + offset, &insn);
          offset += 4) {
         if (insn.op == SPARC_SAVE || (insn.op == SPARC_JMPL && insn.rs1 == SPARC_O7))
             return true;

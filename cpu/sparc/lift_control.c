@@ -97,6 +97,9 @@ void lift_branch(SparcLift *s)
         branch_in_delay_slot(s, taken, target);
         return;
     }
+    if (s->lifter->cpu->checker)
+        sparc_check_branch(s, taken);
+
     IrRef slot = ir_const(ir, relative(s, 4));
     ir_emit(ir, (IrOp){.code = IR_BRANCH, .args = {taken, slot, target}, .aux = s->lifter->mode});
     jump(s, s->in.annul ? ir_const(ir, relative(s, 8)) : slot, IR_NONE);

@@ -1,6 +1,4 @@
 /* SPARC's data registers, and the System V calling conventions. */
-#include <endian.h>
-
 #include "cpu/sparc/check.h"
 #include "cpu/sparc/registers.h"
 
@@ -26,12 +24,10 @@ static uint64_t link(const Cpu *cpu)
 
 static uint64_t call_before(const Cpu *cpu, uint64_t address)
 {
-    uint32_t word = 0;
+    SparcInsn insn;
 
-    memory_read(cpu->memory, address - 8, &word, sizeof word);
-
-    SparcOp op = sparc_decode(be32toh(word), (uint32_t)cpu->features).op;
-    return op == SPARC_CALL || op == SPARC_JMPL ? address - 8 : 0;
+    return sparc_read_insn(cpu, address - 8, &insn) && (insn.op == SPARC_CALL || insn.op == SPARC_JMPL) ? address - 8
+                                                                                                        : 0;
 }
 
 static unsigned window(const Cpu *cpu)
@@ -48,7 +44,8 @@ static const uint8_t preserved[] = {SPARC_G7, EIGHT_FROM(SPARC_L0), EIGHT_FROM(S
 static const uint8_t arguments[] = {SPARC_O0, SPARC_O0 + 1, SPARC_O0 + 2, SPARC_O0 + 3, SPARC_O0 + 4, SPARC_O0 + 5, 0};
 
 #define COMMON_RULES                                                                                                  \
-    .place = place, .slots_end = offsetof(SparcCpu, file), .flags = SLOT(cc), .flag_bits = 0xff, .needs_flush = true, \
+    .place = place, .slots_end = offsetof(SparcCpu, file), .notes = SLOT(last_operands),                              \
+    .notes_size = sizeof(SparcOperands), .flags = SLOT(cc), .flag_bits = 0xff, .needs_flush = true,                   \
     .sp = IR_BANKED + SPARC_SP - SPARC_O0, .preserved = preserved, .arguments = arguments, .link_register = SPARC_O7, \
     .frame_pointer = SPARC_FP, .integer_result = SPARC_O0, .float_result = REG_F0, .link = link,                      \
     .call_before = call_before, .window = window

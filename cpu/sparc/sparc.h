@@ -78,6 +78,9 @@ static inline uint64_t sparc_wrap(const Cpu *cpu, uint64_t address)
     return cpu->guest->address_bits == 32 ? (uint32_t)address : address;
 }
 
+/* Fails if the word cannot be read. */
+bool sparc_read_insn(const Cpu *cpu, uint64_t pc, SparcInsn *insn);
+
 uint64_t sparc_npc(const SparcCpu *sparc);
 void sparc_set_pc(SparcCpu *sparc, uint64_t pc, uint64_t npc);
 /* xcc in bits 7 to 4 and icc in bits 3 to 0, each as NZVC. */

@@ -253,6 +253,7 @@ void api_check_start(TcMachine *machine)
     machine->cpu->checker->results = results_of(machine);
     if (machine->checking->is_entering)
         checker_enter(machine->cpu);
+    machine->cpu->checker->is_called &= machine->goal.returns;
     machine->checking->is_entering = false;
 }
 

@@ -202,6 +202,8 @@ CASES(idioms_need_no_input, AUTO,
      ">xmm0 >xmm1 >xmm2 >xmm3 >xmm4"},
     {X86, "", "vpxor xmm0, xmm5, xmm5; vcmptrueps ymm1, ymm1, ymm1; psadbw xmm2, xmm2", ">ymm0 >ymm1 >xmm2"},
     {X86, "", "movss xmm0, xmm1; sqrtss xmm2, xmm0; cvttss2si eax, xmm2; ucomiss xmm0, xmm2; jp 1f; 1:", "xmm1=0 >eax"},
+    {V9, "", "fmaddd %f0, %f0, %f2, %f4; st %fsr, [%o0]", "d0=0 o0=0x20000 >o0"},
+    {X86, "", "pcmpestri xmm0, xmm1, 0", ">ebx"},
     {X86, "", "vzeroall", ">ymm0 >ymm7"},
     {X86, "", "xor eax, eax; cpuid; test ebx, ebx; jz 1f; 1:", ">edx"},
     {"i386", "", "mov al, 0x19; add al, 1; daa", ">al"},
@@ -315,6 +317,7 @@ CASES(delay_slot, LOCKSTEP,
     {SPARC, "delay-slot@8", "cmp %g0, 0; be,a 1f; call 2f; 1: nop; 2:", ""},
     {SPARC, "", "cmp %g0, 0; bne,a 1f; ba 1f; 1:", ""},
     {SPARC, "", "cmp %g0, 0; be 1f; nop; ba 1f; nop; 1:", ""},
+    {SPARC, "", "ba,a 1f; bne 1f; 1: ba 2f; nop; 2:", ""},
     {SPARC, "", "ba 1f; ba 2f; 1: nop; 2:", ""})
 
 #define PATCH "set 1f, %o1; set 0x90102002, %o2; st %o2, [%o1];"
