@@ -46,7 +46,7 @@ Unset *unset_create(Cpu *cpu)
 
         if (place.size && place.slot == unset->rules->flags)
             unset->flow.flags_index = index;
-        else if (place.size)
+        else if (place.size && place.slot != unset->rules->sp)
             unset->inputs[unset->input_count++] = (Input){index, place};
     }
     return unset;

@@ -7,7 +7,7 @@ static RegisterPlace place(const Cpu *cpu, unsigned index)
     const char *name = cpu->guest->registers[index].name;
 
     if (index < REG_F0)
-        return (RegisterPlace){sparc_register_slot(index), !index || index == SPARC_SP ? 0 : 8, name};
+        return (RegisterPlace){sparc_register_slot(index), index ? 8 : 0, name};
     if (index < REG_PC)
         return (RegisterPlace){SLOT(f) + 4 * ((index - REG_F0) ^ 1), 4, name};
     if (index >= REG_F32)

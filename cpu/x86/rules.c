@@ -15,7 +15,7 @@ static RegisterPlace place(const Cpu *cpu, unsigned index)
     const char *name = index < st0 ? cpu->guest->registers[index].name : NULL;
 
     if (index < count)
-        return (RegisterPlace){X86_SLOT(r) + 8 * index, index == X86_RSP ? 0 : cpu->guest->address_bits / 8, name};
+        return (RegisterPlace){X86_SLOT(r) + 8 * index, cpu->guest->address_bits / 8, name};
     if (index < 2 * count)
         return (RegisterPlace){X86_SLOT(v) + (IrSlot)sizeof(X86Vector) * (index - count), sizeof(IrWide), name};
     if (index == 2 * count + 1)
