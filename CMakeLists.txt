@@ -35,6 +35,8 @@ target_include_directories(libtercet PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOUR
 target_link_libraries(libtercet PUBLIC PkgConfig::ELF ${ZYDIS} Threads::Threads m)
 # Pairing two words into a vector stalls on the stores that have just written them.
 set_source_files_properties(cpu/ir/extended.c PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+# So that its series are vectorised, and round alike on every host.
+set_source_files_properties(cpu/r600/functions.c PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math;-ffp-contract=off")
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c verify/*.c)
 add_executable(tercet ${command_sources})

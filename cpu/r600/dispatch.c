@@ -36,16 +36,17 @@ LANE_INLINE void give_ids(R600Cpu *r600, uint32_t place, uint32_t count)
 {
     const R600Dispatch *dispatch = &r600->dispatch;
     R600Lanes *file = r600->files[place / R600_LANES];
-    unsigned shift = place % R600_LANES;
+    size_t shift = place % R600_LANES;
+    uint64_t slices = FIRST_LANES & ALL_LANES >> (R600_LANES - count);
 
     for (int c = 0; c < 3; c++) {
         const uint32_t *ids = &dispatch->local_id[c][dispatch->next_item];
-        Slice group_id = (Slice){0} + dispatch->group_id[c];
+        Slice group_id = SPLAT(dispatch->group_id[c]);
 
-        for (unsigned lane = 0; lane < count; lane += SLICE_LANES) {
-            SLICE_AT(&file[c].lane[shift + lane]) = SLICE_AT(&ids[lane]);
-            SLICE_AT(&file[4 + c].lane[shift + lane]) = group_id;
-        }
+        IN_SLICES(slices, {
+            SLICE_AT(&file[c].lane[shift + first]) = SLICE_AT(&ids[first]);
+            SLICE_AT(&file[4 + c].lane[shift + first]) = group_id;
+        });
     }
 }
 

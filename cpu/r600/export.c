@@ -39,17 +39,21 @@ static __attribute__((noinline)) void store_by_lane(Cpu *cpu, uint64_t mask, R60
             *words[row][lane] = file[4 * registers.data + row].lane[lane];
 }
 
-/* The buffer, if one holds the first `size` bytes at every lane's index. */
-LANE_INLINE uint8_t *survey_stores(Cpu *cpu, Transfer *transfer, R600Export export, unsigned size)
+/* The buffer, if one holds `size` bytes at every lane's address, which counts in units of `scale` bytes. */
+LANE_INLINE uint8_t *survey_stores(Cpu *cpu, Transfer *transfer, unsigned scale, unsigned size, unsigned step)
 {
-    if (!cpu->device || cpu->journal || !transfer->mask || export.burst > 1 || !export.is_indexed)
-        return NULL;
+    const R600Range *range =
+        find_global(cpu->device, scale * offset_in(transfer, __builtin_ctzll(transfer->mask)), size);
 
-    const R600Range *range = find_global(cpu->device, 4 * offset_in(transfer, __builtin_ctzll(transfer->mask)), size);
-    if (!range || range->address % 4)
+    if (!range || range->address % scale)
         return NULL;
-    transfer->bias = -(range->address / 4);
-    return survey(transfer, (range->size - size) / 4, 1) ? range->bytes : NULL;
+    transfer->bias = -(range->address / scale);
+    return survey(transfer, (range->size - size) / scale, step) ? range->bytes : NULL;
+}
+
+LANE_INLINE bool may_store_together(const Cpu *cpu, uint64_t mask, R600Export export)
+{
+    return cpu->device && !cpu->journal && mask && export.burst == 1 && export.is_indexed;
 }
 
 FOR_WIDEST_HOST static uint64_t store(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t gprs)
@@ -58,12 +62,13 @@ FOR_WIDEST_HOST static uint64_t store(Cpu *cpu, uint64_t mask, uint64_t word, ui
     R600Registers registers = {gprs};
     const R600Lanes *file = r600_file((R600Cpu *)cpu);
     Transfer transfer = {file[4 * registers.address].lane, .mask = mask};
-    uint8_t *bytes = survey_stores(cpu, &transfer, export, 4 * (32 - (unsigned)__builtin_clz(export.components | 1)));
+    unsigned size = 4 * (32 - (unsigned)__builtin_clz(export.components | 1));
+    uint8_t *bytes = may_store_together(cpu, mask, export) ? survey_stores(cpu, &transfer, 4, size, 1) : NULL;
 
     if (!bytes)
         store_by_lane(cpu, mask, export, registers);
     FOR_EACH_LANE (c, bytes ? export.components : 0)
-        scatter(bytes + 4 * c, &transfer, 4, file[4 * registers.data + c].lane);
+        scatter(bytes + 4 * c, &transfer, 4, 4, file[4 * registers.data + c].lane);
     return 0;
 }
 
@@ -77,27 +82,46 @@ static uint32_t update_word(uint32_t *word, R600Update update, uint32_t value, u
     return old;
 }
 
-/* Whole bytes need no lock. */
-LANE_INLINE void merge(uint32_t *word, uint32_t value, uint32_t cleared)
+/* LLVM makes a narrow store a masked one. Fails unless every lane's is a store of `size` bytes to one buffer. */
+LANE_INLINE bool store_narrow(Cpu *cpu, uint64_t mask, const R600Lanes *indices, const R600Lanes *data, unsigned size)
 {
-    unsigned shift = (unsigned)__builtin_ctz(value | cleared | 1U << 24) & 24;
+    R600Lanes addresses, values;
+    Transfer transfer = {addresses.lane, .mask = mask};
+    Slice strays = {0};
 
-    if (value & ~cleared || (cleared >> shift != UINT8_MAX && cleared >> shift != UINT16_MAX))
-        update_word(word, R600_UPDATE_MSKOR, value, cleared);
-    else
-        store_item((uint8_t *)word + shift / 8, cleared >> shift == UINT8_MAX ? 1 : 2, value >> shift);
+    FOR_EACH_LANE (first, used_slices(mask)) {
+        Slice value = SLICE_AT(&data[0].lane[first]), cleared = SLICE_AT(&data[3].lane[first]);
+        Slice index = SLICE_AT(&indices->lane[first]);
+        Slice byte = -((Slice)(cleared << 24 == 0) + (Slice)(cleared << 16 == 0) + (Slice)(cleared << 8 == 0));
+
+        strays |= ((cleared >> 8 * byte ^ ((1U << 8 * size) - 1)) | (value & ~cleared) | index >> 30) &
+                  -(SPLAT((uint32_t)(mask >> first)) >> LANE_NUMBERS & 1);
+        SLICE_AT(&addresses.lane[first]) = 4 * index + byte;
+        SLICE_AT(&values.lane[first]) = value >> 8 * byte;
+    }
+
+    uint8_t *bytes = is_zero(&strays) ? survey_stores(cpu, &transfer, 1, size, size) : NULL;
+    if (bytes)
+        scatter(bytes, &transfer, 1, size, values.lane);
+    return bytes;
 }
 
-/* A narrow store is a masked one, and so only the bytes that it changes need lie in the buffer. */
+/* Only the bytes that it changes need lie in the buffer. */
 FOR_WIDEST_HOST static uint64_t store_masked(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t gprs)
 {
     R600Export export = {word};
     R600Registers registers = {gprs};
     const R600Lanes *file = r600_file((R600Cpu *)cpu), *data = &file[4 * registers.data];
-    Transfer transfer = {file[4 * registers.address].lane, .mask = mask};
-    uint32_t *buffer = (uint32_t *)survey_stores(cpu, &transfer, export, 4), *words[R600_LANES];
+    uint32_t *words[R600_LANES];
 
-    FOR_EACH_LANE (lane, buffer ? 0 : mask) {
+    if (may_store_together(cpu, mask, export)) {
+        uint32_t cleared = data[3].lane[__builtin_ctzll(mask)];
+
+        if (cleared & cleared >> 8 ? store_narrow(cpu, mask, &file[4 * registers.address], data, 2)
+                                   : store_narrow(cpu, mask, &file[4 * registers.address], data, 1))
+            return 0;
+    }
+    FOR_EACH_LANE (lane, mask) {
         uint32_t touched = data[0].lane[lane] | data[3].lane[lane];
         unsigned first = touched ? (unsigned)__builtin_ctz(touched) / 8 : 0;
         unsigned end = touched ? 4 - (unsigned)__builtin_clz(touched) / 8 : 1;
@@ -105,7 +129,7 @@ FOR_WIDEST_HOST static uint64_t store_masked(Cpu *cpu, uint64_t mask, uint64_t w
         words[lane] = reach(cpu, word_index(file, export, registers, lane), first, end - first, lane);
     }
     FOR_EACH_LANE (lane, mask)
-        merge(buffer ? &buffer[offset_in(&transfer, lane)] : words[lane], data[0].lane[lane], data[3].lane[lane]);
+        update_word(words[lane], R600_UPDATE_MSKOR, data[0].lane[lane], data[3].lane[lane]);
     return 0;
 }
 

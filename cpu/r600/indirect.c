@@ -15,7 +15,7 @@ LANE_INLINE void use_gprs(Cpu *cpu, uint64_t mask, R600Indirect indirect, uint32
     Transfer transfer = {offsets.lane, .mask = mask};
 
     FOR_EACH_LANE (first, used_slices(mask)) {
-        Slice gprs = (Slice){0} + (uint32_t)indirect.base + loop_index;
+        Slice gprs = SPLAT((uint32_t)indirect.base + loop_index);
 
         if (indirect.index_row != R600_ROWS)
             gprs += SLICE_AT(&file[indirect.index_row].lane[first]);
@@ -27,10 +27,12 @@ LANE_INLINE void use_gprs(Cpu *cpu, uint64_t mask, R600Indirect indirect, uint32
         FOR_EACH_LANE (lane, mask)
             if (index_in(file, indirect, loop_index, lane) >= R600_GPRS)
                 r600_fault(cpu, R600_TRAP_REGISTER, index_in(file, indirect, loop_index, lane), 4, lane, use != READ);
+    if (use == READ && mask != ALL_LANES) /* a lane whose predicate fails reads zero, which PV may show */
+        file[indirect.row] = (R600Lanes){0};
     if (use == READ)
         gather(file[indirect.row].lane, (const uint8_t *)file, &transfer, 4);
     else if (use == WRITE)
-        scatter((uint8_t *)file, &transfer, 1, file[indirect.row].lane);
+        scatter((uint8_t *)file, &transfer, 1, 4, file[indirect.row].lane);
     else if (indirect.index_row != R600_ROWS)
         file[indirect.row] = file[indirect.index_row];
 }
@@ -53,6 +55,7 @@ static uint64_t read_constant(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t l
     uint64_t buffer = R600_CONSTANTS + (uint64_t)indirect.bank * R600_CONSTANT_BUFFER_SIZE, last = UINT64_MAX;
     uint32_t value = 0;
 
+    file[indirect.row] = (R600Lanes){0};
     FOR_EACH_LANE (lane, mask) {
         uint64_t offset = 16ULL * index_in(file, indirect, loop_index, lane) + 4ULL * indirect.component;
 

@@ -52,7 +52,7 @@ LANE_INLINE uint64_t access_words(Cpu *cpu, uint64_t mask, R600LdsAccess access,
     if (update == R600_UPDATE_KEEP)
         gather(results, r600->lds, &transfer, 4);
     else if (update == R600_UPDATE_WRITE)
-        scatter(r600->lds, &transfer, 1, values);
+        scatter(r600->lds, &transfer, 1, 4, values);
     else
         FOR_EACH_LANE (lane, mask) {
             Word *word = (Word *)&r600->lds[offset_in(&transfer, lane)];

@@ -18,9 +18,14 @@ enum { SLICE_LANES = 8, WHOLE_SLICE = 0xff };
 #define ALL_LANES UINT64_MAX
 
 typedef uint32_t Slice __attribute__((vector_size(4 * SLICE_LANES), aligned(1)));
+typedef uint8_t Bytes __attribute__((vector_size(SLICE_LANES), aligned(1)));
+typedef uint16_t Halves __attribute__((vector_size(2 * SLICE_LANES), aligned(1)));
 typedef uint32_t Word __attribute__((aligned(1)));
 typedef uint16_t Half __attribute__((aligned(1)));
 #define SLICE_AT(pointer) (*(Slice *)(pointer))
+/* GCC 12 would store a splat of a scalar lane by lane. */
+#define LIKE_FIRST(slice) __builtin_shufflevector(slice, slice, 0, 0, 0, 0, 0, 0, 0, 0)
+#define SPLAT(word) LIKE_FIRST((Slice){word})
 #define LANE_NUMBERS ((Slice){0, 1, 2, 3, 4, 5, 6, 7})
 
 #define FOR_EACH_LANE(lane, mask)                                                                                     \
@@ -88,7 +93,7 @@ LANE_INLINE bool is_regular(const Transfer *transfer, uint32_t last, uint32_t st
     IN_SLICES(transfer->whole, {
         if (offset_in(transfer, first) > last - (SLICE_LANES - 1) * step)
             return false;
-        strays |= SLICE_AT(&addresses[first]) ^ (LANE_NUMBERS * step + addresses[first]);
+        strays |= SLICE_AT(&addresses[first]) ^ (LANE_NUMBERS * step + LIKE_FIRST(SLICE_AT(&addresses[first])));
     });
     return is_zero(&strays);
 }
@@ -117,7 +122,7 @@ LANE_INLINE bool survey(Transfer *transfer, uint32_t last, uint32_t step)
     IN_SLICES(transfer->whole, outside |= (Slice)(SLICE_AT(&addresses[first]) + transfer->bias > last));
     FOR_EACH_LANE (first, used & ~transfer->whole)
         outside |= (Slice)(SLICE_AT(&addresses[first]) + transfer->bias > last) &
-                   ((Slice){0} + (uint32_t)(mask >> first)) >> LANE_NUMBERS & 1;
+                   SPLAT((uint32_t)(mask >> first)) >> LANE_NUMBERS & 1;
     return is_zero(&outside);
 }
 
@@ -138,9 +143,6 @@ LANE_INLINE void store_item(uint8_t *bytes, unsigned size, uint32_t value)
 
 LANE_INLINE void load_adjacent(uint32_t *to, const uint8_t *bytes, unsigned size)
 {
-    typedef uint8_t Bytes __attribute__((vector_size(SLICE_LANES), aligned(1)));
-    typedef uint16_t Halves __attribute__((vector_size(2 * SLICE_LANES), aligned(1)));
-
     if (size == 4)
         SLICE_AT(to) = SLICE_AT(bytes);
     else if (size == 2)
@@ -154,7 +156,7 @@ LANE_INLINE void gather(uint32_t *to, const uint8_t *bytes, const Transfer *tran
 {
 #define ITEM(lane) load_item(bytes + offset_in(transfer, lane), size)
     if (transfer->shape == SHAPE_SAME) {
-        IN_SLICES(transfer->whole, SLICE_AT(&to[first]) = (Slice){0} + ITEM(first));
+        IN_SLICES(transfer->whole, SLICE_AT(&to[first]) = SPLAT(ITEM(first)));
     } else if (transfer->shape == SHAPE_ADJACENT) {
         IN_SLICES(transfer->whole, load_adjacent(&to[first], bytes + offset_in(transfer, first), size));
     } else {
@@ -169,14 +171,24 @@ LANE_INLINE void gather(uint32_t *to, const uint8_t *bytes, const Transfer *tran
 #undef ITEM
 }
 
-/* Writes words, at offsets that count in units of `scale` bytes. Of two lanes with one address, the higher wins. */
-LANE_INLINE void scatter(uint8_t *bytes, const Transfer *transfer, size_t scale, const uint32_t *from)
+LANE_INLINE void store_adjacent(uint8_t *bytes, unsigned size, const uint32_t *from)
+{
+    if (size == 4)
+        SLICE_AT(bytes) = SLICE_AT(from);
+    else if (size == 2)
+        *(Halves *)bytes = __builtin_convertvector(SLICE_AT(from), Halves);
+    else
+        *(Bytes *)bytes = __builtin_convertvector(__builtin_convertvector(SLICE_AT(from), Halves), Bytes);
+}
+
+/* Writes items, at offsets that count in units of `scale` bytes. Of two lanes with one address, the higher wins. */
+LANE_INLINE void scatter(uint8_t *bytes, const Transfer *transfer, size_t scale, unsigned size, const uint32_t *from)
 {
     if (transfer->shape == SHAPE_ADJACENT)
-        IN_SLICES(transfer->whole, SLICE_AT(bytes + scale * offset_in(transfer, first)) = SLICE_AT(&from[first]));
+        IN_SLICES(transfer->whole, store_adjacent(bytes + scale * offset_in(transfer, first), size, &from[first]));
     else
         FOR_EACH_LANE (lane, transfer->mask)
-            store_item(bytes + scale * offset_in(transfer, lane), 4, from[lane]);
+            store_item(bytes + scale * offset_in(transfer, lane), size, from[lane]);
 }
 
 _Noreturn static inline void r600_fault(Cpu *cpu, R600Trap trap, uint64_t address, unsigned size, uint64_t lane,

@@ -8,7 +8,8 @@
 #include "decode/r600/snippet.h"
 #include "tests/differential/random.h"
 
-enum { PROGRAMS = 60, GPRS = 6, CF_SLOTS = 128, SLOTS = 4096, TURNS = 3, LIMIT = 100000, CONSTANTS_SIZE = 4096 };
+enum { FIRST_SEED = 2050, PROGRAMS = 60 };
+enum { GPRS = 6, CF_SLOTS = 128, SLOTS = 4096, TURNS = 3, LIMIT = 100000, CONSTANTS_SIZE = 4096 };
 
 typedef struct {
     Random random;
@@ -173,7 +174,7 @@ Test(r600, steps_and_both_engines_agree_with_stretches)
 {
     static Program p;
 
-    for (unsigned seed = 0; seed < PROGRAMS; seed++) {
+    for (unsigned seed = FIRST_SEED; seed < FIRST_SEED + PROGRAMS; seed++) {
         p = (Program){{seed}, &r600_chips[seed % R600_CHIP_COUNT], .used = CF_SLOTS};
         add_statements(&p, 3);
         put_cf(&p, p.cf_count, r600_end_of_program(p.chip->generation));
