@@ -213,7 +213,7 @@ static void translate(Machine *machine, Cpu *cpu, Node *node)
 
     Steps *steps = arena_next(&machine->arena);
     LiftedBlock lifted = lift_block(machine->ir, cpu, cpu->at, node->block.at.mode & MODE_SINGLE);
-    size_t size = interp_translate(machine->ir, cpu->guest, steps, arena_room(&machine->arena));
+    size_t size = interp_translate(machine->ir, cpu, steps, arena_room(&machine->arena));
 
     assert(size);
     if (machine->options.engine == ENGINE_LOCKSTEP)

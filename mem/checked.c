@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/param.h>
 
 /* From the heap, a small mapping costs no system call and no page fault. */
 enum { LARGEST_IN_HEAP = 16 << 10, HEAP_ALIGNMENT = 128 };
@@ -58,6 +57,7 @@ int checked_map(Memory *memory, Mapping mapping, const MemoryDevice *device)
     if (!backing)
         return -ENOMEM;
     backing->start = mapping.start;
+    backing->first_used = UINT64_MAX;
     backing->size = pages * CHECKED_PAGE;
     if (device)
         backing->device = *device;
@@ -73,6 +73,20 @@ int checked_map(Memory *memory, Mapping mapping, const MemoryDevice *device)
     return 0;
 }
 
+bool next_page_with(const Mapping *mapping, uint8_t bits, uint64_t *index)
+{
+    uint64_t first = MAX(mapping->start, mapping->backing->first_used);
+    uint64_t last = MIN(mapping->end - 1, mapping->backing->last_used);
+
+    if (first > last)
+        return false;
+    for (*index = MAX(*index, (first - mapping->start) / CHECKED_PAGE); *index <= (last - mapping->start) / CHECKED_PAGE;
+         ++*index)
+        if (page_state(mapping, mapping->start)[*index] & bits)
+            return true;
+    return false;
+}
+
 void checked_account(Memory *memory, const Mapping *mapping, bool added)
 {
     Backing *backing = mapping->backing;
@@ -84,9 +98,8 @@ void checked_account(Memory *memory, const Mapping *mapping, bool added)
         return;
     }
     tlbs_forget(memory, mapping->start, mapping->end);
-    for (uint64_t i = 0; is_sealable(mapping) && i < pages; i++)
-        if (page_state(mapping, mapping->start)[i] & PAGE_SEALED)
-            page_state(mapping, mapping->start)[i] &= ~PAGE_SEALED;
+    for (uint64_t i = 0; is_sealable(mapping) && next_page_with(mapping, PAGE_SEALED, &i); i++)
+        page_state(mapping, mapping->start)[i] &= ~PAGE_SEALED;
     backing->mapped -= pages;
     if (!backing->mapped)
         release(backing);
@@ -173,7 +186,7 @@ void checked_seal(Memory *memory, uint64_t address)
     const Mapping *mapping = checked_find(memory, address);
 
     if (mapping && is_sealable(mapping) && (*page_state(mapping, address) & PAGE_BREAKS) < MAX_BREAKS) {
-        *page_state(mapping, address) |= PAGE_SEALED;
+        set_page_state(mapping, address, PAGE_SEALED);
         tlbs_forbid_writes(memory, address);
     }
 }

@@ -1,6 +1,8 @@
 /* The inside of a checked Memory, for the files of this folder. Each function needs the lock. */
 #pragma once
 
+#include <sys/param.h>
+
 #include "mem/space.h"
 #include "mem/tlb.h"
 
@@ -14,6 +16,7 @@ enum {
 /* What one call mapped. It lasts as long as any part of it is mapped. */
 typedef struct Backing {
     uint64_t start, size, mapped;
+    uint64_t first_used, last_used; /* no page outside these has a state, so a vast mapping need not be searched */
     uint8_t *bytes; /* NULL for a device */
     MemoryDevice device;
     uint8_t pages[];
@@ -39,6 +42,18 @@ static inline uint8_t *page_state(const Mapping *mapping, uint64_t address)
 {
     return &mapping->backing->pages[(address - mapping->backing->start) / CHECKED_PAGE];
 }
+
+static inline void set_page_state(const Mapping *mapping, uint64_t address, uint8_t bits)
+{
+    Backing *backing = mapping->backing;
+
+    *page_state(mapping, address) |= bits;
+    backing->first_used = MIN(backing->first_used, page_of(address));
+    backing->last_used = MAX(backing->last_used, page_of(address));
+}
+
+/* Moves `*index`, which counts the mapping's pages, on to the next that has one of these bits. */
+bool next_page_with(const Mapping *mapping, uint8_t bits, uint64_t *index);
 
 static inline uint8_t *backed_bytes(const Mapping *mapping, uint64_t address)
 {

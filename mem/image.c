@@ -40,11 +40,9 @@ static void list_dirty(Memory *memory, uint64_t page)
 
 void note_dirty(Memory *memory, const Mapping *mapping, uint64_t page)
 {
-    uint8_t *state = page_state(mapping, page);
-
-    if (!(*state & PAGE_DIRTY))
+    if (!(*page_state(mapping, page) & PAGE_DIRTY))
         list_dirty(memory, page);
-    *state |= PAGE_WRITTEN | PAGE_DIRTY;
+    set_page_state(mapping, page, PAGE_WRITTEN | PAGE_DIRTY);
 }
 
 static void clean(const Memory *memory, const Mapping *mapping, uint64_t page)
@@ -60,23 +58,13 @@ static void set_baseline(Memory *memory, const MemoryImage *image)
     memory->is_remapped = false;
 }
 
-/* Steps `*page`, which starts at 0, through the indices of the pages that have been written. */
-static bool next_written(const Mapping *mapping, uint64_t *page)
-{
-    uint64_t count = mapping->is_device ? 0 : page_count(mapping->start, mapping->end);
-
-    while (*page < count && !(page_state(mapping, mapping->start)[*page] & PAGE_WRITTEN))
-        ++*page;
-    return *page < count;
-}
-
 static MemoryImage *allocate_image(const Memory *memory)
 {
     size_t mappings = 0, pages = 0;
 
     FOR_EACH_MAPPING (mapping, memory) {
         mappings++;
-        for (uint64_t i = 0; next_written(mapping, &i); i++)
+        for (uint64_t i = 0; next_page_with(mapping, PAGE_WRITTEN, &i); i++)
             pages++;
     }
 
@@ -95,7 +83,7 @@ static void fill_image(Memory *memory, MemoryImage *image)
     image->number = ++memory->images;
     FOR_EACH_MAPPING (mapping, memory) {
         image->mappings[image->mapping_count++] = (SavedMapping){*mapping, mapping->backing->device};
-        for (uint64_t i = 0; next_written(mapping, &i); i++) {
+        for (uint64_t i = 0; next_page_with(mapping, PAGE_WRITTEN, &i); i++) {
             uint64_t page = image->addresses[image->page_count] = mapping->start + i * CHECKED_PAGE;
 
             memcpy(image->pages[image->page_count++], backed_bytes(mapping, page), CHECKED_PAGE);
@@ -136,7 +124,8 @@ static void restore_page(Memory *memory, const MemoryImage *image, uint64_t page
     if (mapping->access & MEMORY_EXECUTE && memcmp(backed_bytes(mapping, page), saved, CHECKED_PAGE) != 0)
         space_note_change(memory, page, end_of(page, CHECKED_PAGE));
     memcpy(backed_bytes(mapping, page), saved, CHECKED_PAGE);
-    *page_state(mapping, page) = (*page_state(mapping, page) & PAGE_SEALED) | (found ? PAGE_WRITTEN : 0);
+    *page_state(mapping, page) &= PAGE_SEALED;
+    set_page_state(mapping, page, found ? PAGE_WRITTEN : 0);
     tlbs_forbid_writes(memory, page);
 }
 
@@ -175,7 +164,7 @@ static void restore_pages(Memory *memory, const MemoryImage *image)
         restore_page(memory, image, memory->dirty[i]);
     if (!is_baseline)
         FOR_EACH_MAPPING (mapping, memory)
-            for (uint64_t i = 0; next_written(mapping, &i); i++)
+            for (uint64_t i = 0; next_page_with(mapping, PAGE_WRITTEN, &i); i++)
                 restore_page(memory, image, mapping->start + i * CHECKED_PAGE);
     for (size_t i = 0; (!is_baseline || memory->is_remapped) && i < image->page_count; i++)
         if (!(*page_state(checked_find(memory, image->addresses[i]), image->addresses[i]) & PAGE_WRITTEN))

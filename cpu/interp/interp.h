@@ -40,7 +40,7 @@ static inline Block *block_find(const BlockTable *table, const Location *at)
 }
 
 /* Translates a block into `space`, which is aligned and holds `capacity` bytes. Returns the size used, or 0. */
-size_t interp_translate(const Ir *ir, const Guest *guest, Steps *space, size_t capacity);
+size_t interp_translate(const Ir *ir, const Cpu *cpu, Steps *space, size_t capacity);
 
 /* Runs `block` and those that follow it, while whole blocks fit before Cpu.executed reaches `limit`. Computed jumps
  * look in `table`. Returns the link at which it stopped, if any; the caller fills it if it is empty. */

@@ -223,7 +223,7 @@ Block *_Atomic *interp_run(Cpu *cpu, Block *block, uint64_t limit, const BlockTa
     Workspace *space = workspace(cpu);
     const uintptr_t base = cpu->layout.base;
     const bool narrow = cpu->guest->address_bits == 32;
-    const uint64_t address_mask = narrow ? UINT32_MAX : UINT64_MAX, direct = cpu->layout.size;
+    const uint64_t address_mask = narrow ? UINT32_MAX : UINT64_MAX, outside = -cpu->layout.size;
     const unsigned usual = narrow ? IR_ADDRESS_32 : 0;
     Block *_Atomic *last_link = NULL;
     const Step *step;
@@ -248,7 +248,7 @@ enter:
     {                                                                                   \
         uint64_t address = (A + step->imm) & address_mask;                              \
         MAY_STOP;                                                                       \
-        if (__builtin_expect(address >= direct || address % ir_access_size(access), 0)) \
+        if (__builtin_expect((address & (outside | (ir_access_size(access) - 1))) != 0, 0)) \
             D = access_memory(cpu, step, IR_LOAD, usual | (access), address, 0, 0);     \
         else                                                                            \
             D = load((void *)(base + address), access);                                 \
@@ -263,7 +263,7 @@ enter:
     {                                                                                                   \
         uint64_t address = (A + step->imm) & address_mask;                                              \
         MAY_STOP;                                                                                       \
-        if (__builtin_expect(address >= direct || address % ir_access_size(access) || cpu->journal, 0)) \
+        if (__builtin_expect(address & (outside | (ir_access_size(access) - 1)) || cpu->journal, 0)) \
             access_memory(cpu, step, IR_STORE, usual | (access), address, B, 0);                        \
         else                                                                                            \
             store((void *)(base + address), access, B);                                                 \

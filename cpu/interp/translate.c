@@ -16,6 +16,7 @@ enum {
 typedef struct {
     const Ir *ir;
     const Guest *guest;
+    bool is_checked; /* the fast steps reach only direct memory */
     Location exits[2];
     uint64_t first_pc, pending;
     Step *next, *barrier; /* no step before the barrier may be merged with a later one */
@@ -264,6 +265,8 @@ static StepKind memory_step(const Translator *t, const IrOp *op)
 
     if (ir_is_wide(op->type))
         return STEP_WIDE_MEMORY;
+    if (t->is_checked)
+        return STEP_MEMORY;
 
 #define X(name, access)                                       \
     if (op->code == IR_LOAD && op->aux == (usual | (access))) \
@@ -435,16 +438,17 @@ static void end_loop(Translator *t, unsigned ref)
         release(t, value, ref);
 }
 
-size_t interp_translate(const Ir *ir, const Guest *guest, Steps *space, size_t capacity)
+size_t interp_translate(const Ir *ir, const Cpu *cpu, Steps *space, size_t capacity)
 {
     Translator t; /* too large to clear for every block */
 
-    assert(ir->count <= MAX_OPS && guest->bank_slots <= MAX_BANK_SLOTS);
+    assert(ir->count <= MAX_OPS && cpu->guest->bank_slots <= MAX_BANK_SLOTS);
     /* Each operation makes at most three steps. */
     if (capacity < sizeof *space + 3 * sizeof(Step) * ir->count + sizeof(Tail) + sizeof t.marks)
         return 0;
     t.ir = ir;
-    t.guest = guest;
+    t.guest = cpu->guest;
+    t.is_checked = cpu->checked;
     t.next = t.barrier = space->steps;
     t.narrow.spare_count = t.narrow.count = t.wide.spare_count = t.wide.count = 0;
     t.pending = t.instructions = t.each = t.first_put[IR_NONE] = 0;
