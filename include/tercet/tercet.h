@@ -66,7 +66,7 @@ TC_API TcMachine *tc_create(const TcArch *arch, const TcOptions *options);
 TC_API void tc_destroy(TcMachine *machine);
 TC_API const TcArch *tc_machine_arch(const TcMachine *machine);
 
-/* A call that fails changes nothing. */
+/* A call that fails changes nothing, except that a restore or a load may stop half way for want of host memory. */
 typedef enum {
     TC_OK,
     TC_ERROR_ARGUMENT, /* such as an unknown register, or a value that does not fit */

@@ -32,9 +32,11 @@ static inline void bench_write_code(const Bench *bench, uint64_t address, const 
     cr_assert_eq(memory_protect(bench->memory, CODE, CODE + CODE_SIZE, access), 0);
 }
 
+/* A private machine gets checked memory. */
 static inline Bench bench_create(MachineOptions options, const uint32_t *words, size_t count)
 {
-    Bench bench = {.memory = memory_create(options.guest->address_bits, 4096)};
+    unsigned bits = options.guest->address_bits;
+    Bench bench = {.memory = options.is_private ? memory_create_checked(bits) : memory_create(bits, 4096)};
 
     sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_NODEFER}, NULL);
     cr_assert(bench.memory);

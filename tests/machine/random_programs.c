@@ -172,7 +172,7 @@ static uint64_t run_program(const Guest *guest, uint64_t seed, Engine engine, ui
 
     write_program(seed, guest->models->features, code);
 
-    Bench bench = bench_create((MachineOptions){guest, .engine = engine}, code, LENGTH);
+    Bench bench = bench_create((MachineOptions){guest, .engine = engine, .is_private = seed % 7 < 2}, code, LENGTH);
     Cpu *cpu = bench.cpu;
     uint64_t skipped = 0;
     memset(outcome, 0, sizeof *outcome);

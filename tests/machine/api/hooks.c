@@ -1,3 +1,4 @@
+#include <fenv.h>
 #include <string.h>
 
 #include "tests/machine/api/common.h"
@@ -223,6 +224,33 @@ Test(api_hooks, an_instruction_that_starts_again_is_heard_once)
         tc_hook_memory(machine, 0, UINT64_MAX, TC_WRITE, log_access, &log);
         cr_expect_eq(RUN(TC_STOP_END).executed, 20002);
         cr_expect(count == 20002 && log.count == 20000);
+        tc_destroy(machine);
+    }
+}
+
+Test(api_hooks, r600_is_watched_like_the_others)
+{
+    static const char code[] = "LOOP_START_DX10 3f; 1: ADD_INT T1.X, T1.X, 1; SIN T2.X, 0.3;"
+                               "PRED_SETNE_INT _, T1.X, 500 UPDATE_EXEC; LOOP_END 1b; 3:";
+    uint32_t lanes[64];
+
+    EACH_ENGINE (engine) {
+        TcMachine *machine = machine_with("evergreen", engine, code);
+        int counter = tc_find_register(tc_arch("evergreen"), "T1.X");
+        TcSnapshot *start = tc_snapshot(machine);
+        uint64_t count = 0;
+
+        feclearexcept(FE_ALL_EXCEPT);
+
+        uint64_t executed = RUN(TC_STOP_END).executed;
+        OK(tc_restore(machine, start));
+        tc_hook_code(machine, 0, UINT64_MAX, count_code, &count);
+        cr_expect_eq(RUN(TC_STOP_END).executed, executed);
+        cr_expect_eq(count, executed, "%lu, %lu", count, executed);
+        OK(tc_read_register(machine, counter, lanes));
+        cr_expect(lanes[0] == 500 && lanes[63] == 500, "%u", lanes[0]);
+        cr_expect_eq(fetestexcept(FE_ALL_EXCEPT), 0);
+        tc_free_snapshot(start);
         tc_destroy(machine);
     }
 }
