@@ -40,6 +40,12 @@ static void reset(Cpu *cpu)
     enter(cpu, &(GuestEntry){0});
 }
 
+/* No program can read the float flags, and generated code also gathers those that C functions raise. */
+static void normalise(Cpu *cpu)
+{
+    cpu->float_env.flags = 0;
+}
+
 /* Leaves out the register files and outputs that are not in use, which are most of the state. */
 static void copy_state(void *to, const void *from)
 {
@@ -206,7 +212,7 @@ static const char *const trap_names[] = {
         .trap_names = trap_names, .reset = reset, .lift = r600_lift, .read_register = r600_read_register,           \
         .write_register = r600_write_register, .enter = enter, .skip = skip, .copy_state = copy_state,              \
         .disassemble = disassemble, .describe_trap = describe_trap, .backtrace = backtrace, .checks = &r600_checks, \
-        .uses_host_floats = true,                                                                                   \
+        .uses_host_floats = true, .normalise = normalise,                                                                                   \
     }
 
 const Guest r600_guests[R600_GEN_COUNT] = {GUEST("r600", R600_CHIPS), GUEST("r700", R700_CHIPS),
