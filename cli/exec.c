@@ -28,7 +28,7 @@ static const char usage[] =
     "  --no-findings                 do not look for findings\n"
     "  --engine NAME                 auto (the default), interp, jit or lockstep\n"
     "  --cpu NAME                    the processor model; the default has every feature\n"
-    "  --limit N                     stop after N instructions; the default is 100000000\n"
+    "  --limit N                     stop after N instructions; the default is 10000000\n"
     "  --trace[=FILE]                print each instruction, with the registers that it changed\n"
     "  --json                        print the result as one JSON object\n\n"
     "The status is 0, or 1 for a mismatch, a finding, a trap or the limit, or 2 for bad input.\n";

@@ -115,11 +115,43 @@ static bool enter_memory(TcMachine *machine, const State *state, bool writes, ch
     return true;
 }
 
+/* A wider status register has bits that the processor derives or fixes. A narrow one, such as cwp, has only a range. */
+static bool set_register(TcMachine *machine, const Assignment *assignment, char error[CASE_ERROR_SIZE])
+{
+    TcRegister r = tc_register(tc_machine_arch(machine), assignment->number);
+    uint8_t wanted = *assignment->value.bytes, kept = wanted;
+
+    if (tc_write_register(machine, assignment->number, assignment->value.bytes) != TC_OK)
+        return fail_with(error, "%s", tc_error(machine));
+    if (r.kind == TC_REGISTER_STATUS && r.bits == 8)
+        tc_read_register(machine, assignment->number, &kept);
+    return kept == wanted || fail_with(error, "%s cannot hold 0x%x", r.name, wanted);
+}
+
 static bool set_registers(TcMachine *machine, const State *state, char error[CASE_ERROR_SIZE])
 {
     for (size_t i = 0; i < state->register_count; i++)
-        if (tc_write_register(machine, state->registers[i].number, state->registers[i].value.bytes) != TC_OK)
-            return fail_with(error, "%s", tc_error(machine));
+        if (!set_register(machine, &state->registers[i], error))
+            return false;
+    return true;
+}
+
+/* A case may move the stack pointer, and the function then needs a stack there, with any link that the call pushed. */
+static bool call(TcMachine *machine, const Case *c, const Program *program, char error[CASE_ERROR_SIZE])
+{
+    enum { BELOW = 64 << 10, ABOVE = TC_PAGE_SIZE };
+    uint64_t pushed, sp, link;
+    size_t size = tc_address_bits(c->arch) / 8;
+
+    if (tc_call(machine, program->entry, NULL, 0) != TC_OK || tc_get(machine, "sp", &pushed) != TC_OK)
+        return fail_with(error, "%s", tc_error(machine));
+    if (!set_registers(machine, &c->set, error))
+        return false;
+    tc_get(machine, "sp", &sp);
+    if (sp != pushed && sp >= BELOW && sp < -(uint64_t)ABOVE && stage_map(machine, sp - BELOW, BELOW + ABOVE)) {
+        tc_read(machine, pushed, &link, size);
+        tc_write(machine, sp, &link, size);
+    }
     return true;
 }
 
@@ -131,9 +163,7 @@ bool stage_set(TcMachine *machine, const Case *c, char error[CASE_ERROR_SIZE])
 
 bool stage_enter(TcMachine *machine, const Case *c, const Program *program, char error[CASE_ERROR_SIZE])
 {
-    if (c->calls && tc_call(machine, program->entry, NULL, 0) != TC_OK)
-        return fail_with(error, "%s", tc_error(machine));
-    return stage_set(machine, c, error);
+    return (!c->calls || call(machine, c, program, error)) && stage_set(machine, c, error);
 }
 
 TcMachine *stage_again(Stages *stages, StageRole role, const Case *c)

@@ -39,6 +39,7 @@ passes x86_64 --asm 'mov eax, [rdi]; mov [0x30ffe], eax; push rax' --set rdi=0x2
     --expect-memory 0x30ffe=01020304 --expect-memory sp-8=0102030400000000
 holds output 'memory 0x31000: 00 00 00 00 -> 03 04 00 00'
 passes i386 --call --asm 'mov eax, [esp+4]; ret' --memory esp+4=2a000000 --expect eax=42
+passes x86_64 --call --asm 'push 1; pop rax; ret' --set rsp=0x80008 --expect rsp=0x80010 --expect-memory 0x80000=01
 passes sparc --asm 'st %o1, [%o0]; .data; a: .word 0, 0' --set o0=a --set o1=-2 --expect-memory a=fffffffe00000000
 fails $'wanted 00 00 00 06, got 00 00 00 05\n  last written at 0x10004: st' \
     sparc --asm 'mov 5, %o0; st %o0, [%sp + 64]; stb %o0, [%sp + 68]' --expect-memory sp+64=00000006
@@ -68,7 +69,7 @@ fails 'wanted a trap: misaligned' sparc --asm 'unimp 0' --expect-trap misaligned
 fails 'wanted a trap: any' sparc --asm nop --expect-trap any
 fails 'trap system-call' x86_64 --asm 'mov eax, 60; syscall'
 fails 'trap illegal-instruction' x86_64 --cpu x86-64-v1 --asm 'popcnt eax, eax'
-fails 'limit of 100000000 instructions' x86_64 --hex ebfe
+fails 'limit of 10000000 instructions' x86_64 --hex ebfe
 fails 'limit of 2 instructions' sparc --limit 2 --asm 'nop; nop; nop'
 fails 'cut short' x86_64 --hex b801
 fails 'cut short' sparc --asm nop --set pc=0x10002

@@ -51,6 +51,7 @@ rejects 'does not fit in 32 bits' sparc o0=4294967296
 rejects 'does not fit in 32 bits' sparc o0=-2147483649
 rejects 'does not fit in 64 bits' x86_64 rax=0x10000000000000000
 rejects 'does not fit in 1 bit' x86_64 zf=2
+rejects 'icc cannot hold 0x10' sparc icc=16
 rejects 'does not fit in 8 bits' x86_64 xmm0=u8:1,256
 rejects 'does not fit in 32 bits' r600 t1.x=0x100000000
 rejects 'not a whole number' sparc o0=1.0

@@ -287,8 +287,8 @@ static void print_value(Generator *g, const TcRegister *r)
         printf("%d", TC_SNIPPET_ADDRESS + (int)below(&g->random, 12));
     else if (r->kind == TC_REGISTER_INTEGER && r->bits >= 32 && below(&g->random, 16))
         printf("%d", (below(&g->random, 8) ? DATA : 0) + (int)below(&g->random, 4) * 16);
-    else if (!size)
-        printf("%d", (int)below(&g->random, 1U << r->bits));
+    else if (size == 1)
+        printf("%d", (int)below(&g->random, strcmp(r->name, "asi") ? 8 : 256));
     else
         fputs("\"0x", stdout), print_hex(bytes, size), putchar('"');
 }
