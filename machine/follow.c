@@ -56,7 +56,7 @@ static bool run_followed(Runner *runner, uint64_t limit)
     const uint64_t start = cpu->executed;
     const unsigned instructions = lift(runner, limit - start);
     const bool is_whole = !cpu->alone;
-    size_t size = interp_translate(runner->machine->ir, cpu->guest, (Steps *)follower->steps, STEPS_ROOM);
+    size_t size = interp_translate(runner->machine->ir, cpu, (Steps *)follower->steps, STEPS_ROOM);
 
     assert(size);
     follower->node = (Node){.block = {(Steps *)follower->steps, .instructions = instructions, .at = cpu->at}};

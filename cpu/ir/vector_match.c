@@ -26,8 +26,11 @@ static uint32_t lanes_between(const String *text, int least, int greatest)
 {
     uint32_t mask = 0;
 
-    for (unsigned i = 0; i < text->length; i++)
-        mask |= (uint32_t)(text->lanes[i] >= least && text->lanes[i] <= greatest) << i;
+    for (unsigned i = 0; i < text->length; i++) {
+        int lane = text->lanes[i];
+
+        mask |= (uint32_t)(lane >= least && lane <= greatest) << i;
+    }
     return mask;
 }
 

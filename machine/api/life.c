@@ -110,8 +110,14 @@ struct TcSnapshot {
     uint64_t birth, executed;
     Goal goal;
     MemoryImage *image;
-    uint64_t state[];
+    char room[];
 };
+
+/* The state is aligned as it is in a processor. */
+static void *state_of(const TcSnapshot *snapshot)
+{
+    return (char *)snapshot->room + (offsetof(Cpu, at) - (uintptr_t)snapshot->room) % CPU_ALIGNMENT;
+}
 
 TcSnapshot *tc_snapshot(TcMachine *machine)
 {
@@ -120,7 +126,7 @@ TcSnapshot *tc_snapshot(TcMachine *machine)
     if (api_require_idle(machine, "take a snapshot"))
         return NULL;
 
-    TcSnapshot *snapshot = calloc(1, sizeof *snapshot + cpu_state_size(cpu->guest));
+    TcSnapshot *snapshot = calloc(1, sizeof *snapshot + CPU_ALIGNMENT + cpu_state_size(cpu->guest));
     MemoryImage *image = snapshot ? memory_save(machine->memory) : NULL;
     if (!image) {
         free(snapshot);
@@ -128,7 +134,7 @@ TcSnapshot *tc_snapshot(TcMachine *machine)
         return NULL;
     }
     *snapshot = (TcSnapshot){machine, machine->birth, cpu->executed, machine->goal, image};
-    cpu_copy_state(cpu->guest, snapshot->state, cpu_state(cpu));
+    cpu_copy_state(cpu->guest, state_of(snapshot), cpu_state(cpu));
     return snapshot;
 }
 
@@ -142,7 +148,7 @@ TcStatus tc_restore(TcMachine *machine, const TcSnapshot *snapshot)
         return api_fail(machine, TC_ERROR_ARGUMENT, "the snapshot is not of this machine");
     if (memory_restore(machine->memory, snapshot->image))
         return api_out_of_memory(machine);
-    cpu_copy_state(cpu->guest, cpu_state(cpu), snapshot->state);
+    cpu_copy_state(cpu->guest, cpu_state(cpu), state_of(snapshot));
     cpu->executed = snapshot->executed;
     api_set_goal(machine, snapshot->goal);
     api_forget_past(machine);
