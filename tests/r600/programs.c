@@ -34,9 +34,8 @@ typedef struct {
 #define ONLY(comparison, n) "PRED_SET" #comparison "_INT _, T0.X, " #n " UPDATE_EXEC UPDATE_PRED;"
 #define IF(comparison, n) "ALU_PUSH_BEFORE;" ONLY(comparison, n)
 #define COUNT_UP "ADD_INT T1.Y, T1.Y, 1;"
-#define BREAK_IF_ABOVE(counter, limit, end)                                                                           \
-    "ALU_PUSH_BEFORE; PRED_SETGT_INT _, " counter ", " limit " UPDATE_EXEC; JUMP 9f POP=1; LOOP_BREAK " end "; POP; " \
-                                                                                                            "9:"
+#define IF_ABOVE(counter, limit) "ALU_PUSH_BEFORE; PRED_SETGT_INT _, " counter ", " limit " UPDATE_EXEC;"
+#define BREAK_IF_ABOVE(counter, limit, end) IF_ABOVE(counter, limit) "JUMP 9f POP=1; LOOP_BREAK " end "; POP; 9:"
 #define FOUR(op, a, b)                                                                                            \
     op " T1.X, " a ".X, " b ".X ||" op " T1.Y, " a ".Y, " b ".Y ||" op " _.Z, " a ".Z, " b ".Z ||" op " T1.W, " a \
        ".W, " b ".W"
