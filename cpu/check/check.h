@@ -122,8 +122,7 @@ typedef struct GuestRules {
     /* The rest may be NULL. */
     void (*resume)(Cpu *cpu); /* the state may have been changed, or run, with no checks */
     unsigned (*window)(const Cpu *cpu);
-    /* The modes that a function must preserve, unless changing them is its job, and the register of one of those bits.
-     */
+    /* The bits of the modes that a called function must preserve, and the register that has some of them. */
     uint64_t (*controls)(const Cpu *cpu);
     const char *(*control_name)(uint64_t bits);
     void (*check_boundary)(const Boundary *boundary);

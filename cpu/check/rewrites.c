@@ -1,10 +1,9 @@
 #include "cpu/check/rewrites.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define HASH_NONFATAL_OOM 1
 #include <uthash.h>
 
 enum { PAGE = 4096, DOUBLEWORD = 8 };
@@ -110,8 +109,10 @@ void rewrites_flush(Rewrites *rewrites, Memory *memory, uint64_t address, bool f
 
 static void drop(Rewrites *rewrites, Copy *copy)
 {
-    if (copy)
-        HASH_DEL(rewrites->copies, copy);
+    if (!copy)
+        return;
+    assert((copy == rewrites->copies) == !copy->hh.prev); /* which the analyser cannot see */
+    HASH_DEL(rewrites->copies, copy);
     free(copy);
 }
 

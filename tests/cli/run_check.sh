@@ -71,6 +71,21 @@ for machine in i686 x86_64; do
     expect_finding 139 stack-pointer " in lost_return" ./lost_return
 done
 
+# Generated code is a module of its own.
+cat > generator.c << 'END'
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+int main(void)
+{
+    void *code = mmap(0, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    ((void (*)(void))memcpy(code, "\xff\xc3\xc3", 3))(); /* inc ebx; ret */
+    _exit(7);
+}
+END
+"${cc[@]}" -static generator.c -o generator
+expect_finding 7 callee-saved "" ./generator
+
 # The option reaches a program that the guest executes.
 cat > launcher.c << 'END'
 #include <unistd.h>
