@@ -133,7 +133,7 @@ typedef struct {
     void (*enter)(Cpu *cpu, const GuestEntry *entry);
     /* Moves past the instruction that has trapped. */
     void (*skip)(Cpu *cpu);
-    /* If set, copies a cpu_state faster than memcpy, into zeros or another such state. */
+    /* If set, copies a cpu_state faster than memcpy, into zeros or another such state. Both are aligned as in a Cpu. */
     void (*copy_state)(void *to, const void *from);
     /* If set, makes two states that no program could tell apart equal byte for byte. */
     void (*normalise)(Cpu *cpu);

@@ -65,8 +65,8 @@ const char *machine_mismatch(const Cpu *cpu);
 void machine_forget_code(Machine *machine, uint64_t start, uint64_t end);
 
 /* For C code that an instruction has called out to: a device, or an Instrument's helper. The first makes the state that
- * before the instruction, and returns the count then; call it only while Cpu.is_located is clear. If the state is changed, or Cpu.interrupt
- * is set, the second must follow, and the run goes on from the state as it is. */
+ * before the instruction, and returns the count then; call it only while Cpu.is_located is clear. If the state is
+ * changed, or Cpu.interrupt is set, the second must follow, and the run goes on from the state as it is. */
 uint64_t machine_locate(Cpu *cpu);
 _Noreturn void machine_leave(Cpu *cpu, uint64_t count);
 

@@ -80,8 +80,8 @@ bool next_page_with(const Mapping *mapping, uint8_t bits, uint64_t *index)
 
     if (first > last)
         return false;
-    for (*index = MAX(*index, (first - mapping->start) / CHECKED_PAGE); *index <= (last - mapping->start) / CHECKED_PAGE;
-         ++*index)
+    for (*index = MAX(*index, (first - mapping->start) / CHECKED_PAGE);
+         *index <= (last - mapping->start) / CHECKED_PAGE; ++*index)
         if (page_state(mapping, mapping->start)[*index] & bits)
             return true;
     return false;

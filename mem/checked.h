@@ -17,7 +17,7 @@ enum {
 typedef struct Backing {
     uint64_t start, size, mapped;
     uint64_t first_used, last_used; /* no page outside these has a state, so a vast mapping need not be searched */
-    uint8_t *bytes; /* NULL for a device */
+    uint8_t *bytes;                 /* NULL for a device */
     MemoryDevice device;
     uint8_t pages[];
 } Backing;

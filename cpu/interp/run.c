@@ -243,32 +243,32 @@ enter:
     FAST_OPERATIONS(X)
 #undef X
 
-#define X(name, access)                                                                 \
-    LOAD_##name:                                                                        \
-    {                                                                                   \
-        uint64_t address = (A + step->imm) & address_mask;                              \
-        MAY_STOP;                                                                       \
+#define X(name, access)                                                                     \
+    LOAD_##name:                                                                            \
+    {                                                                                       \
+        uint64_t address = (A + step->imm) & address_mask;                                  \
+        MAY_STOP;                                                                           \
         if (__builtin_expect((address & (outside | (ir_access_size(access) - 1))) != 0, 0)) \
-            D = access_memory(cpu, step, IR_LOAD, usual | (access), address, 0, 0);     \
-        else                                                                            \
-            D = load((void *)(base + address), access);                                 \
-        INCREMENT;                                                                      \
-        NEXT;                                                                           \
+            D = access_memory(cpu, step, IR_LOAD, usual | (access), address, 0, 0);         \
+        else                                                                                \
+            D = load((void *)(base + address), access);                                     \
+        INCREMENT;                                                                          \
+        NEXT;                                                                               \
     }
     FAST_LOADS(X)
 #undef X
 
-#define X(name, access)                                                                                 \
-    STORE_##name:                                                                                       \
-    {                                                                                                   \
-        uint64_t address = (A + step->imm) & address_mask;                                              \
-        MAY_STOP;                                                                                       \
+#define X(name, access)                                                                              \
+    STORE_##name:                                                                                    \
+    {                                                                                                \
+        uint64_t address = (A + step->imm) & address_mask;                                           \
+        MAY_STOP;                                                                                    \
         if (__builtin_expect(address & (outside | (ir_access_size(access) - 1)) || cpu->journal, 0)) \
-            access_memory(cpu, step, IR_STORE, usual | (access), address, B, 0);                        \
-        else                                                                                            \
-            store((void *)(base + address), access, B);                                                 \
-        INCREMENT;                                                                                      \
-        NEXT;                                                                                           \
+            access_memory(cpu, step, IR_STORE, usual | (access), address, B, 0);                     \
+        else                                                                                         \
+            store((void *)(base + address), access, B);                                              \
+        INCREMENT;                                                                                   \
+        NEXT;                                                                                        \
     }
     FAST_STORES(X)
 #undef X

@@ -53,7 +53,7 @@ static IrRef stored_value(Ir *ir, const IrOp *op)
     unsigned size = ir_access_size(op->aux);
     IrRef value = op->args[1];
 
-    if (op->code != IR_STORE || ir_is_wide(op->type))
+    if (op->code != IR_STORE || ir_is_wide(op->type) || size > 8)
         return IR_NONE;
     if (ir_is_float(op->type))
         value = ir_unary(ir, IR_BITCAST, op->type == IR_F32 ? IR_I32 : IR_I64, value);

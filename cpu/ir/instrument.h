@@ -30,8 +30,8 @@ typedef struct Instrument {
     uint64_t barred, barred_size; /* code that may not run, whatever its page allows */
 
     /* If set, it says which instructions call on_code, with the count, the pc and the size. That must skip those before
-     * Cpu.heard, and move it on. If all that it would do is call one function, this fills in `sole`. Generated code then
-     * calls that itself, and afterwards on_interrupt if Cpu.interrupt is set. */
+     * Cpu.heard, and move it on. If all that it would do is call one function, this fills in `sole`. Generated code
+     * then calls that itself, and afterwards on_interrupt if Cpu.interrupt is set. */
     bool (*wants)(const struct Instrument *instrument, uint64_t pc, CodeHook *sole);
     const IrHelper *on_code, *on_interrupt;
 

@@ -212,7 +212,7 @@ static const char *const trap_names[] = {
         .trap_names = trap_names, .reset = reset, .lift = r600_lift, .read_register = r600_read_register,           \
         .write_register = r600_write_register, .enter = enter, .skip = skip, .copy_state = copy_state,              \
         .disassemble = disassemble, .describe_trap = describe_trap, .backtrace = backtrace, .checks = &r600_checks, \
-        .uses_host_floats = true, .normalise = normalise,                                                                                   \
+        .uses_host_floats = true, .normalise = normalise,                                                           \
     }
 
 const Guest r600_guests[R600_GEN_COUNT] = {GUEST("r600", R600_CHIPS), GUEST("r700", R700_CHIPS),

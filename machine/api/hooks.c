@@ -138,7 +138,7 @@ bool hooks_handle_trap(TcMachine *machine, const TcStop *stop)
 static void update(TcMachine *machine, const TcHook *changed)
 {
     static const IrHelper code_helper = {"on_code", on_code}, access_helper = {"on_access", on_access},
- interrupt_helper = {"on_interrupt", on_interrupt};
+                          interrupt_helper = {"on_interrupt", on_interrupt};
     Instrument *instrument = &machine->instrument;
     const Instrument old = *instrument;
     const TcHook *hook;

@@ -39,7 +39,8 @@ Test(instrument, serves_direct_memory)
     for (Engine engine = ENGINE_AUTO; engine <= ENGINE_LOCKSTEP; engine++) {
         Instrument instrument = {
             .wants = wants_all, .on_code = &code_helper, .watched = MEMORY_WRITE, .on_access = &access_helper};
-        Bench bench = bench_create((MachineOptions){&sparc_guest, .engine = engine, .instrument = &instrument}, code, 3);
+        Bench bench =
+            bench_create((MachineOptions){&sparc_guest, .engine = engine, .instrument = &instrument}, code, 3);
 
         instructions = stores = stored = last_event = 0;
         *sparc_register(bench.sparc, SPARC_O1) = DATA;

@@ -42,11 +42,11 @@ static inline uint64_t get(TcMachine *machine, const char *name)
 #define EXPECT(name, wanted) \
     cr_expect_eq(get(machine, name), (uint64_t)(wanted), "%s is %#lx", name, (unsigned long)get(machine, name))
 
-#define RUN(wanted)                                                                         \
-    ({                                                                                      \
-        TcStop ended = tc_run(machine, PLENTY);                                             \
+#define RUN(wanted)                                                                            \
+    ({                                                                                         \
+        TcStop ended = tc_run(machine, PLENTY);                                                \
         cr_assert_eq(ended.reason, wanted, "%s, at %#lx", tc_stop_message(machine), ended.pc); \
-        ended;                                                                              \
+        ended;                                                                                 \
     })
 
 static inline uint64_t next_random(uint64_t *seed)

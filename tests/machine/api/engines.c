@@ -28,7 +28,8 @@ static void mix_register(Witness *witness, TcMachine *machine, int number)
 static void look(Witness *witness, TcMachine *machine)
 {
     if (witness->hash % 4 == 0) {
-        mix_register(witness, machine, (int)(witness->hash / 4 % (unsigned)tc_register_count(tc_machine_arch(machine))));
+        mix_register(witness, machine,
+                     (int)(witness->hash / 4 % (unsigned)tc_register_count(tc_machine_arch(machine))));
         mix(witness, tc_executed(machine));
     }
 }
@@ -170,7 +171,8 @@ static void compare_engines(const char *arch)
         uint64_t stepped = run_program(arch, seed, &code, TC_ENGINE_INTERP, 1);
 
         EACH_ENGINE (engine)
-            cr_expect_eq(run_program(arch, seed, &code, engine, 0), stepped, "%s, seed %lu, engine %d", arch, seed, engine);
+            cr_expect_eq(run_program(arch, seed, &code, engine, 0), stepped, "%s, seed %lu, engine %d", arch, seed,
+                         engine);
     }
 }
 
