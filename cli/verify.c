@@ -213,7 +213,7 @@ static bool read_shard(char *text, StreamJob *job)
 
 static bool take_option(Verification *v, StreamJob *job, int option)
 {
-    char error[CASE_ERROR_SIZE];
+    char error[CASE_ERROR_SIZE] = "";
     uint64_t threads = 0;
 
     if (option >= CASE_OPTIONS)
@@ -224,9 +224,8 @@ static bool take_option(Verification *v, StreamJob *job, int option)
         fail_with(error, "unknown format '%.60s'; use text, tap or junit", optarg);
     else if (option == 's' && !read_shard(optarg, job))
         fail_with(error, "--shard needs I/N, with I at most N, as in 2/4; not '%.60s'", optarg);
-    else
-        return job->threads = threads ?: job->threads, option != '?';
-    return case_refuse(error);
+    job->threads = threads ?: job->threads;
+    return *error ? case_refuse(error) : option != '?';
 }
 
 static unsigned core_count(void)

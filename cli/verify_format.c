@@ -17,22 +17,27 @@ static void as_it_is(FILE *out, const char *text, size_t length)
     fwrite(text, 1, length, out);
 }
 
-/* A case that has no name goes by its place. */
-static void print_name(FILE *out, const Result *result, Escape *escape)
+/* A line number of 0 is left out. */
+static void print_text(FILE *out, const char *text, uint64_t number, Escape *escape)
 {
     Line line;
 
     line.length = 0;
-    if (result->name)
-        line_add(&line, "%s", result->name);
-    else
-        line_add(&line, "%s:%" PRIu64, result->line->path, result->line->number);
+    line_add(&line, number ? "%s:%" PRIu64 : "%s", text, number);
     escape(out, line.text, line.length);
 }
 
 static void print_place(FILE *out, const Result *result, Escape *escape)
 {
-    print_name(out, &(Result){.line = result->line}, escape);
+    print_text(out, result->line->path, result->line->number, escape);
+}
+
+static void print_name(FILE *out, const Result *result, Escape *escape)
+{
+    if (result->name)
+        print_text(out, result->name, 0, escape);
+    else
+        print_place(out, result, escape);
 }
 
 static void print_indented(FILE *out, const char *margin, const char *text)
@@ -139,7 +144,7 @@ static void junit_result(FILE *out, const Result *result)
     fputs("<testcase name=\"", out);
     print_name(out, result, xml_escape);
     fputs("\" classname=\"", out);
-    print_name(out, &(Result){.name = result->line->path}, xml_escape);
+    print_text(out, result->line->path, 0, xml_escape);
     fprintf(out, "\" line=\"%" PRIu64 "\"", result->line->number);
     if (result->verdict == VERDICT_PASSED) {
         fputs("/>\n", out);

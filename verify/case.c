@@ -65,13 +65,14 @@ void case_add_defaults(Case *c, const Case *defaults)
 static bool blame(const Case *c, const Setting *setting, char error[CASE_ERROR_SIZE])
 {
     const KeyRow *row = &case_keys[setting->key];
+    bool is_pair = row->shape == SHAPE_PAIRS;
     char cause[CASE_ERROR_SIZE];
 
     memcpy(cause, error, strlen(error) + 1);
     if (setting->key == KEY_FILE)
         return fail_with(error, "%.300s: %s", setting->text, cause);
     return fail_with(error, "%s%s%s%.60s: %s", c->has_options ? "--" : "", c->has_options ? row->option : row->key,
-                     setting->name ? " " : "", setting->name ?: "", cause);
+                     is_pair ? " " : "", is_pair ? setting->name : "", cause);
 }
 
 /* ---- Names ---- */

@@ -133,6 +133,14 @@ static void explain_mismatches(Stages *stages, const Case *c, Report *report)
     }
 }
 
+/* Not at the end, nor where nothing could be fetched. */
+static bool is_at_instruction(const Case *c, const TcStop *stop)
+{
+    if (stop->reason == TC_STOP_END || stop->reason == TC_STOP_RETURN)
+        return false;
+    return !stop->trap || stop->value != stop->pc || stop->pc - TC_SNIPPET_ADDRESS < c->program.code_size;
+}
+
 static void run(TcMachine *machine, const Case *c, Detail detail, Report *report)
 {
     const State *expected = &c->expected;
@@ -146,10 +154,8 @@ static void run(TcMachine *machine, const Case *c, Detail detail, Report *report
     report->stopped_well = has_stopped_well(c, &report->stop);
     if (!report->stopped_well || detail == DETAIL_ALL) {
         strncat(report->stop_message, tc_stop_message(machine), TC_TEXT_SIZE - 1);
-        report->stopped_at.address = report->stop.pc;
-        if (report->stop.pc - TC_SNIPPET_ADDRESS < c->program.code_size ||
-            (report->stop.reason > TC_STOP_RETURN && report->stop.value != report->stop.pc))
-            report->stopped_at = instruction_at(machine, report->stop.pc);
+        report->stopped_at = is_at_instruction(c, &report->stop) ? instruction_at(machine, report->stop.pc)
+                                                                 : (Instruction){.address = report->stop.pc};
     }
     for (size_t i = 0; i < expected->register_count && report->stopped_well; i++)
         compare_register(machine, &expected->registers[i], &report->mismatches);
@@ -174,7 +180,7 @@ bool judge(Stages *stages, Case *c, Detail detail, Report *report, char error[CA
     run(machine, c, detail, report);
     report->passed &= !comparison->differs && (comparison->compared || !comparison->tried);
 
-    const Symbol *symbol = report->stop.trap && report->stop.value >= UNDEFINED_SYMBOLS
+    const Symbol *symbol = c->program.is_object && report->stop.trap && report->stop.value >= UNDEFINED_SYMBOLS
                                ? program_symbol_at(&c->program, report->stop.value)
                                : NULL;
 
@@ -182,8 +188,7 @@ bool judge(Stages *stages, Case *c, Detail detail, Report *report, char error[CA
         return fail_with(error, "%.300s: " UNDEFINED_SYMBOL_MESSAGE, case_setting(c, KEY_FILE), symbol->name);
     if (detail == DETAIL_ALL)
         differences_find_changes(stage_again(stages, STAGE_OTHER, c), machine, c, &report->changes);
-    if (report->stop.trap && !report->stopped_well && report->stop.value == report->stop.pc &&
-        report->stop.pc - TC_SNIPPET_ADDRESS >= c->program.code_size)
+    if (report->stop.trap && !report->stopped_well && !is_at_instruction(c, &report->stop))
         report->left_from = writer_of_pc(stage_again(stages, STAGE_OTHER, c), report->stop.executed);
     explain_mismatches(stages, c, report);
     return true;

@@ -18,7 +18,8 @@ def run(architecture: str) -> Counter[str]:
           f"-DCMAKE_C_FLAGS={FLAGS}"])
     call(["cmake", "--build", sanitized, "--target", "tercet"])
     # A sanitizer's own status would be 1, which is also that of a case that fails.
-    environment = {**os.environ, "ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1"}
+    environment = {**os.environ, "ASAN_OPTIONS": "exitcode=99:malloc_context_size=0:quarantine_size_mb=8",
+                   "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1"}
     done = subprocess.run([ROOT / "tests/snippets/run", sanitized / "tercet", build / "tests/generate_snippets",
                            str(COUNT), architecture], env=environment)
     return Counter(["failed" if done.returncode else "passed"])

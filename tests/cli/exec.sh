@@ -75,7 +75,7 @@ fails 'cut short' x86_64 --hex b801
 fails 'cut short' sparc --asm nop --set pc=0x10002
 fails $'after 0x10000: retl\n  control left the code' sparc --asm 'retl; nop' --set o7=0
 fails 'without returning' i386 --call --asm nop
-passes x86_64 --hex eb10 --set rax=0 --expect rip=0x10012
+passes x86_64 --hex eb10 --expect rip=0x10012
 
 # Findings.
 clobber=(x86_64 --call --asm 'mov ebx, 1; ret')
