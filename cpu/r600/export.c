@@ -85,7 +85,7 @@ static uint32_t update_word(uint32_t *word, R600Update update, uint32_t value, u
 /* LLVM makes a narrow store a masked one. Fails unless every lane's is a store of `size` bytes to one buffer. */
 LANE_INLINE bool store_narrow(Cpu *cpu, uint64_t mask, const R600Lanes *indices, const R600Lanes *data, unsigned size)
 {
-    R600Lanes addresses, values;
+    R600Lanes addresses = {0}, values = {0};
     Transfer transfer = {addresses.lane, .mask = mask};
     Slice strays = {0};
 

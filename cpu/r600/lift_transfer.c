@@ -100,8 +100,8 @@ static const IrHelper *describe_texture_fetch(const R600Fetch *fetch, uint64_t *
     packed.normalized = fetch->normalized;
     packed.selects = pack_selects(fetch->dst_select);
     packed.source_selects = pack_selects(fetch->src_select);
-    packed.offset_x = fetch->texel_offset[0];
-    packed.offset_y = fetch->texel_offset[1];
+    packed.offset_x = (int)fetch->texel_offset[0];
+    packed.offset_y = (int)fetch->texel_offset[1];
     *word = packed.word;
     return &r600_fetch_texture;
 }

@@ -143,6 +143,7 @@ static void hire(Work *work, unsigned count)
 {
     const GpuProgram *program = work->program;
 
+    work->worker_count = 0;
     for (R600Cpu *unit; work->worker_count < count && (unit = gpu_unit(program->gpu, work->worker_count));) {
         work->workers[work->worker_count++] = (Worker){work, .unit = unit};
         unit->cpu.device = &work->device;
@@ -184,8 +185,7 @@ GpuOutcome work_run(Work *work)
     work->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     work->workers = workers;
     work->failed_chunk = work->overrun_chunk = UINT64_MAX;
-    if (apply_watch(work->program, work->watch))
-        hire(work, count);
+    hire(work, apply_watch(work->program, work->watch) ? count : 0);
     if (!work->worker_count)
         return gpu_refuse(work->program, work->report, "the host has run out of memory");
     run_workers(work);
