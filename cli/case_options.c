@@ -37,7 +37,7 @@ bool case_take_option(Case *c, CaseKey key, const char *argument)
     if ((row->shape == SHAPE_TEXT || row->shape == SHAPE_NUMBER) && case_setting(c, key))
         return fail_with(error, "--%s is given twice", row->option) || case_refuse(error);
 
-    char *name = equals ? surely(strndup(argument, equals - argument)) : NULL;
+    char *name = surely(strndup(argument ?: "", equals ? equals - argument : 0));
 
     case_add(c, key, name, equals ? equals + 1 : argument ?: "");
     free(name);
@@ -83,7 +83,7 @@ static void print_setting(FILE *out, const Case *c, const Setting *setting)
         program->size == program->code_size) {
         key = KEY_HEX;
         word = value_bytes_text(program->bytes, program->size);
-    } else if (asprintf(&word, "%s%s%s", setting->name ?: "", setting->name ? "=" : "", setting->text) < 0) {
+    } else if (asprintf(&word, "%s%s%s", setting->name, *setting->name ? "=" : "", setting->text) < 0) {
         abort();
     }
     for (char *at = word; *at && key != KEY_ASM && key != KEY_FILE && key != KEY_FUNCTION; at++)

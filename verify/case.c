@@ -36,7 +36,11 @@ const KeyRow case_keys[KEY_COUNT] = {
 
 void case_add(Case *c, CaseKey key, const char *name, const char *text)
 {
-    *APPEND(c->settings, c->setting_count) = (Setting){key, name ? surely(strdup(name)) : NULL, surely(strdup(text))};
+    size_t name_size = strlen(name) + 1, text_size = strlen(text) + 1;
+    char *both = surely(malloc(name_size + text_size));
+
+    *APPEND(c->settings, c->setting_count) =
+        (Setting){key, memcpy(both, name, name_size), memcpy(both + name_size, text, text_size)};
 }
 
 static const Setting *find_setting(const Case *c, CaseKey key)
@@ -58,21 +62,20 @@ void case_add_defaults(Case *c, const Case *defaults)
 {
     for (size_t i = 0; i < defaults->setting_count; i++)
         if (!find_setting(c, defaults->settings[i].key))
-            case_add(c, defaults->settings[i].key, NULL, defaults->settings[i].text);
+            case_add(c, defaults->settings[i].key, "", defaults->settings[i].text);
 }
 
 /* Puts the place of a fault before its cause, and returns false. */
 static bool blame(const Case *c, const Setting *setting, char error[CASE_ERROR_SIZE])
 {
     const KeyRow *row = &case_keys[setting->key];
-    bool is_pair = row->shape == SHAPE_PAIRS;
     char cause[CASE_ERROR_SIZE];
 
     memcpy(cause, error, strlen(error) + 1);
     if (setting->key == KEY_FILE)
         return fail_with(error, "%.300s: %s", setting->text, cause);
     return fail_with(error, "%s%s%s%.60s: %s", c->has_options ? "--" : "", c->has_options ? row->option : row->key,
-                     is_pair ? " " : "", is_pair ? setting->name : "", cause);
+                     *setting->name ? " " : "", setting->name, cause);
 }
 
 /* ---- Names ---- */
@@ -348,7 +351,6 @@ static void forget_settings(Case *c, CaseKey first)
             c->settings[kept++] = c->settings[i];
         } else {
             free(c->settings[i].name);
-            free(c->settings[i].text);
         }
     }
     c->setting_count = kept;

@@ -37,10 +37,10 @@ typedef struct {
 
 extern const KeyRow case_keys[KEY_COUNT];
 
-/* One option, as it was written. Only a pair has a name. */
+/* One option, as it was written. Only a pair has a name that is not empty. */
 typedef struct {
     CaseKey key;
-    char *name, *text;
+    char *name, *text; /* in one allocation */
 } Setting;
 
 typedef struct {

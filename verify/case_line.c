@@ -117,7 +117,7 @@ static bool read_list(Case *c, CaseKey key, json_t *list, char error[CASE_ERROR_
 
         if (!text)
             return fail_with(error, "%s needs an array of names", case_keys[key].key);
-        case_add(c, key, NULL, text);
+        case_add(c, key, "", text);
     }
     return true;
 }
@@ -129,7 +129,7 @@ static void add_file(Case *c, const char *file, const char *path)
     char *whole = surely(malloc(folder + strlen(file) + 1));
 
     memcpy(mempcpy(whole, path, folder), file, strlen(file) + 1);
-    case_add(c, KEY_FILE, NULL, whole);
+    case_add(c, KEY_FILE, "", whole);
     free(whole);
 }
 
@@ -155,7 +155,7 @@ static bool read_value(Case *c, CaseKey key, json_t *value, const char *path, ch
     if (text && key == KEY_FILE)
         add_file(c, text, path);
     else if (text)
-        case_add(c, key, NULL, text);
+        case_add(c, key, "", text);
     return true;
 }
 

@@ -203,9 +203,9 @@ static void expect_reference(const Trial *trial, Case *c)
     const Differences *differences = &trial->differences;
 
     if (c->has_findings)
-        case_extend(c, KEY_NO_FINDINGS, NULL, "");
+        case_extend(c, KEY_NO_FINDINGS, "", "");
     if (trial->stop.trap)
-        case_extend(c, KEY_EXPECT_TRAP, NULL, trial->stop.trap);
+        case_extend(c, KEY_EXPECT_TRAP, "", trial->stop.trap);
     for (size_t i = 0; i < differences->register_count; i++)
         if (!differences->registers[i].from_empty)
             extend_register(c, KEY_EXPECT, differences->registers[i].number, differences->registers[i].from.bytes);

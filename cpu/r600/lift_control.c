@@ -1,4 +1,6 @@
 /* Control flow: the mask stack, loops, calls, and the turns that wavefronts take. */
+#include <string.h>
+
 #include "cpu/r600/lift.h"
 
 #define LOOP(field) (WAVEFRONT(loops) + offsetof(R600Loop, field))
@@ -340,9 +342,9 @@ static bool lift_straight(R600Lifter *l)
         PUT(ir, active, ir_and_not(ir, GET(ir, active), lanes));
         return true;
     case R600_CF_EMIT_VERTEX: r600_call(l, &r600_emit_vertex, lanes, 0, IR_NONE); return true;
-    case R600_CF_ALU_EXT: return !*(const uint32_t *)l->cf.kcache_index_mode; /* the clause reads the rest */
-    case R600_CF_CALL_FS:                                                     /* a launch has fetched the attributes */
-    case R600_CF_WAIT_ACK:                                                    /* every store is complete at once */
+    case R600_CF_ALU_EXT: return !memcmp(l->cf.kcache_index_mode, (uint8_t[4]){0}, 4); /* the clause reads the rest */
+    case R600_CF_CALL_FS:  /* a launch has fetched the attributes */
+    case R600_CF_WAIT_ACK: /* every store is complete at once */
     case R600_CF_NOP: return true;
     default: return false;
     }
