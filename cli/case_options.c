@@ -47,7 +47,7 @@ bool case_take_option(Case *c, CaseKey key, const char *argument)
 static bool is_printable(const char *text)
 {
     for (size_t length; *text; text += length)
-        if (!(length = line_printable_length(text)))
+        if (!(length = text_printable_length(text)))
             return false;
     return true;
 }

@@ -8,24 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-size_t line_printable_length(const char *text)
-{
-    const uint8_t *c = (const uint8_t *)text;
-    static const uint32_t least[] = {[2] = 0xa0, 0x800, 0x10000};
-    size_t length = *c < 0x80 ? 1 : *c < 0xc0 || *c >= 0xf8 ? 0 : *c < 0xe0 ? 2 : *c < 0xf0 ? 3 : 4;
-    uint32_t code = *c & 0x7f >> length;
-
-    if (length < 2)
-        return *c >= ' ' && *c < 0x7f;
-    for (size_t i = 1; i < length; i++) {
-        if ((c[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (c[i] & 0x3f);
-    }
-    return code < least[length] || code > 0x10ffff || code >> 11 == 0xd800 >> 11 || code >> 1 == 0xfffe >> 1 ? 0
-                                                                                                             : length;
-}
-
 void line_add(Line *line, const char *format, ...)
 {
     uint8_t text[sizeof line->text];
@@ -35,7 +17,7 @@ void line_add(Line *line, const char *format, ...)
     vsnprintf((char *)text, sizeof text, format, arguments);
     va_end(arguments);
     for (const uint8_t *c = text; *c && line->length + sizeof "\\xff" < sizeof line->text;) {
-        size_t length = line_printable_length((const char *)c);
+        size_t length = text_printable_length((const char *)c);
 
         if (!length)
             line->length += sprintf(line->text + line->length, "\\x%02x", *c++);

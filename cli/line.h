@@ -4,6 +4,7 @@
 #include <limits.h>
 
 #include "cpu/cpu.h"
+#include "decode/text.h"
 #include "system/locator.h"
 
 /* A line of output. Each is written at once, so that those of different threads and processes do not mix. */
@@ -12,8 +13,6 @@ typedef struct {
     size_t length;
 } Line;
 
-/* The length of the first UTF-8 character; 0 for a control, or for what is no character in XML or JSON. */
-size_t line_printable_length(const char *text);
 /* Appends what fits. Control characters and broken UTF-8, which may come from the guest, become escapes. */
 __attribute__((format(printf, 2, 3))) void line_add(Line *line, const char *format, ...);
 /* As in "main+0x10", "libc.so.6+0x1234" or, for an address that has no name, "0x10000". */

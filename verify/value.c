@@ -37,6 +37,14 @@ static const LaneType *lane_type(unsigned bits, bool is_float)
     return type->name ? type : NULL;
 }
 
+const LaneType *value_lane_named(const char *name, size_t length)
+{
+    for (const LaneType *type = lane_types; type->name; type++)
+        if (strlen(type->name) == length && strncasecmp(type->name, name, length) == 0)
+            return type;
+    return NULL;
+}
+
 const LaneType *value_natural_lane(const TcRegister *r)
 {
     if (r->kind == TC_REGISTER_VECTOR)
@@ -237,11 +245,8 @@ static void broadcast(const TcRegister *r, Value *value)
 
 static bool parse_typed(Word name, Word list, const TcRegister *r, Value *value, char error[VALUE_ERROR_SIZE])
 {
-    size_t length = name.end - name.start;
-
-    for (value->lane = lane_types; value->lane->name; value->lane++)
-        if (strlen(value->lane->name) == length && strncasecmp(value->lane->name, name.start, length) == 0)
-            return parse_lanes(list, r, value, error);
+    if ((value->lane = value_lane_named(name.start, name.end - name.start)))
+        return parse_lanes(list, r, value, error);
     return refuse(name, error, "is no type of lane; use u8 to u128, i8 to i64, f16, f32 or f64");
 }
 

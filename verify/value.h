@@ -29,6 +29,8 @@ bool value_parse(const char *text, const TcRegister *r, Value *value, char error
 bool value_matches(const Value *wanted, const uint8_t *got);
 bool value_lane_matches(const Value *wanted, const uint8_t *got, unsigned lane);
 
+/* As in "u32" or "F64"; otherwise NULL. */
+const LaneType *value_lane_named(const char *name, size_t length);
 /* The type that a register is shown in, unless it is written otherwise; NULL for an integer register. */
 const LaneType *value_natural_lane(const TcRegister *r);
 /* These write text that value_parse reads back, and return it. */
