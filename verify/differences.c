@@ -85,15 +85,21 @@ void differences_name_flags(TcMachine *scratch, RegisterPair *pair)
 
 bool differences_read_pair(TcMachine *from, TcMachine *to, int number, RegisterPair *pair)
 {
-    *pair = (RegisterPair){.number = number,
-                           .r = tc_register(tc_machine_arch(to), number),
-                           .from_empty = tc_is_empty(from, number),
-                           .to_empty = tc_is_empty(to, number)};
-    pair->from.bits = pair->r.bits;
-    pair->from.lane = value_natural_lane(&pair->r);
-    tc_read_register(from, number, pair->from.bytes);
-    tc_read_register(to, number, pair->to);
-    return pair->from_empty != pair->to_empty || (!pair->to_empty && !value_matches(&pair->from, pair->to));
+    TcRegister r = tc_register(tc_machine_arch(to), number);
+    bool from_empty = tc_is_empty(from, number), to_empty = tc_is_empty(to, number);
+    uint8_t a[TC_REGISTER_SIZE], b[TC_REGISTER_SIZE];
+
+    if (from_empty && to_empty)
+        return false;
+    tc_read_register(from, number, a);
+    tc_read_register(to, number, b);
+    if (from_empty == to_empty && memcmp(a, b, register_size(&r)) == 0)
+        return false;
+    *pair = (RegisterPair){
+        number, r, {value_natural_lane(&r), r.bits, 0, {0}}, .from_empty = from_empty, .to_empty = to_empty};
+    memcpy(pair->from.bytes, a, register_size(&r));
+    memcpy(pair->to, b, register_size(&r));
+    return true;
 }
 
 /* Shows a change through a view, such as xmm0 or d0, if that tells all of it. `before` then no longer has it. */

@@ -3,7 +3,7 @@
 
 #include "verify/report.h"
 
-/* Returns whether the register differs. */
+/* Returns whether the register differs, and only then fills in the pair. */
 bool differences_read_pair(TcMachine *from, TcMachine *to, int number, RegisterPair *pair);
 /* Everything but the pc. This overwrites the registers of `before`. */
 void differences_find_changes(TcMachine *before, TcMachine *after, const Case *c, Differences *changes);

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { CORNER, POWER, SMALL, FLOAT, CONSTANT, NEAR_LAST, POINTER, SHORT_RANDOM, RANDOM, KIND_COUNT };
 enum { EDGES_PER_BIT = 3, EDGES_PER_CONSTANT = 6, POINTERS = 0x40000000 };
@@ -109,8 +110,14 @@ void inputs_fill(Inputs *inputs, uint8_t *bytes, size_t size, unsigned bits, boo
     for (size_t at = 0, word = (bits + 7) / 8; at < size; at += word) {
         if (inputs->mood != MOOD_ONE_EDGE)
             inputs->last = random_word(inputs, bits);
-        for (size_t i = 0; i < word && at + i < size; i++)
-            bytes[at + i] = inputs->last >> 8 * (big_endian ? word - 1 - i : i);
+
+        uint64_t ordered = big_endian ? __builtin_bswap64(inputs->last << (64 - bits)) : inputs->last;
+
+        /* The next word overwrites what is too much. */
+        if (at + sizeof ordered <= size)
+            memcpy(bytes + at, &ordered, sizeof ordered);
+        else
+            memcpy(bytes + at, &ordered, size - at);
     }
     if (bits < 8)
         *bytes &= (1U << bits) - 1;

@@ -215,11 +215,13 @@ static bool is_no_result(const Trial *trial, size_t index, const RegisterPair *p
 static void compare_register(Trial *trial, size_t index)
 {
     int number = trial->compared[index];
-    uint8_t undefined[TC_REGISTER_SIZE] = {0};
     RegisterPair pair;
 
     if (!differences_read_pair(trial->reference, trial->own, number, &pair) || is_no_result(trial, index, &pair))
         return;
+
+    uint8_t undefined[TC_REGISTER_SIZE] = {0};
+
     if (pair.r.kind == TC_REGISTER_STATUS)
         tc_undefined_bits(trial->reference, number, undefined);
     for (size_t i = 0; i < register_size(&pair.r); i++)
