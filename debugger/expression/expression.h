@@ -38,7 +38,7 @@ const Datum *evaluate(Evaluator *evaluator, const char *text, const Subject *sub
 bool datum_number(Evaluator *evaluator, const Datum *datum, uint64_t *number);
 /* Where an lvalue lies in memory, for a watchpoint. */
 bool datum_memory(Evaluator *evaluator, const Datum *datum, uint64_t *address, uint64_t *size);
-/* The register or view that an lvalue is, numbered as the library does; or -1. */
+/* The register or view that an lvalue is, numbered as in cpu/registers.h; or -1. */
 int datum_register(const Datum *datum);
 /* Copies it to the history, and returns its number there; or 0 if it cannot be read. */
 unsigned datum_remember(Evaluator *evaluator, const Datum *datum);

@@ -1,6 +1,7 @@
 /* A stopped processor's stack, frame by frame. */
 #pragma once
 
+#include "cpu/registers.h"
 #include "debugger/symbols/symbols.h"
 
 /* A stopped processor, and the way to its memory. Each function returns false if it cannot. */
@@ -11,8 +12,7 @@ typedef struct {
     void *context;
     bool (*read)(void *context, uint64_t address, void *bytes, size_t size);
     bool (*write)(void *context, uint64_t address, const void *bytes, size_t size);
-    /* Takes a register or a view, numbered as the library does, in the host's byte order. */
-    bool (*write_register)(void *context, unsigned number, const void *value);
+    RegisterWriter *write_register;
 } Subject;
 
 enum { FRAME_REGISTERS = 32 };
@@ -50,5 +50,5 @@ bool stack_caller_within_main(const Subject *subject, const StackFrame *frame, S
 /* NULL if it has no name. */
 const char *stack_function(const Subject *subject, const StackFrame *frame);
 bool stack_line(const Subject *subject, const StackFrame *frame, SourceLine *line);
-/* Copies out a register or view, numbered as the library does. Returns false if the frame's value has been lost. */
+/* Copies out a register or view, numbered as in cpu/registers.h. Returns false if the frame's value has been lost. */
 bool stack_read_register(const Subject *subject, const StackFrame *frame, unsigned number, void *value);

@@ -113,13 +113,13 @@ void tc_allow_private_calls(TcMachine *machine)
 /* Splits a register or a view, with a mask of its bits or NULL, and returns the number of parts. */
 static unsigned parts_of(const Guest *guest, int number, const uint8_t *mask, Part parts[MOST_PARTS])
 {
-    const GuestView *view = api_view(guest, number);
+    const GuestView *view = guest_view(guest, number);
     const GuestRegister *is = view ? &view->is : &guest->registers[number];
     const unsigned span = view && view->span ? view->span : 1, first = view ? view->first : (unsigned)number;
     const unsigned size = span > 1 ? guest->registers[first].bits / 8 : sizeof(IrWide);
     uint8_t ones[sizeof(IrWide)], whole[sizeof(IrWide)] = {0};
 
-    api_copy_bits(whole, view ? view->shift : 0, mask ? mask : memset(ones, UINT8_MAX, sizeof ones), 0, is->bits);
+    copy_bits(whole, view ? view->shift : 0, mask ? mask : memset(ones, UINT8_MAX, sizeof ones), 0, is->bits);
     for (unsigned i = 0; i < span; i++) {
         parts[i] = (Part){first + i, is->name, .mask = {0}};
         memcpy(parts[i].mask, whole + (size_t)(span - 1 - i) * size, size);
@@ -130,7 +130,7 @@ static unsigned parts_of(const Guest *guest, int number, const uint8_t *mask, Pa
 void api_note_register(TcMachine *machine, int number)
 {
     const Guest *guest = machine->cpu->guest;
-    const GuestView *view = api_view(guest, number);
+    const GuestView *view = guest_view(guest, number);
     Unset *unset = unset_of(machine);
     Part parts[MOST_PARTS];
 
@@ -202,7 +202,7 @@ TcStatus tc_declare_memory_result(TcMachine *machine, uint64_t address, uint64_t
 TcStatus tc_undefined_bits(TcMachine *machine, int number, void *mask)
 {
     const Guest *guest = exact_cpu(machine)->guest;
-    const GuestView *view = api_view(guest, number);
+    const GuestView *view = guest_view(guest, number);
     TcStatus status = api_require_register(machine, number);
     uint8_t whole[sizeof(IrWide)] = {0};
 
@@ -216,7 +216,7 @@ TcStatus tc_undefined_bits(TcMachine *machine, int number, void *mask)
     for (unsigned i = 0; i < span; i++)
         unset_find_doubt(unset_of(machine), view ? view->first + i : (unsigned)number,
                          whole + (span - 1 - i) * bits / span / 8);
-    api_copy_bits(mask, 0, whole, view ? view->shift : 0, bits);
+    copy_bits(mask, 0, whole, view ? view->shift : 0, bits);
     return TC_OK;
 }
 

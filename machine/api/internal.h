@@ -4,6 +4,7 @@
 #include <tercet/findings.h>
 
 #include "cpu/ir/instrument.h"
+#include "cpu/registers.h"
 #include "decode/arch.h"
 #include "machine/machine.h"
 
@@ -98,10 +99,7 @@ TcStatus api_map_rest(TcMachine *machine, uint64_t start, uint64_t end, unsigned
 void api_free_devices(TcMachine *machine);
 
 /* registers.c */
-/* NULL for a whole register. */
-const GuestView *api_view(const Guest *guest, int number);
 TcStatus api_require_register(TcMachine *machine, int number);
-void api_copy_bits(uint8_t *to, unsigned to_bit, const uint8_t *from, unsigned from_bit, unsigned count);
 
 /* findings.c. Each may be called while findings are off, but for the last two. */
 void api_stop_checking(TcMachine *machine);
