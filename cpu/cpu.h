@@ -113,9 +113,10 @@ typedef struct {
     unsigned register_count;
     const GuestView *views; /* "pc" and "sp" among them, unless registers have those names */
     unsigned view_count;
-    const struct GuestRules *rules; /* for the checks in cpu/check, if they apply */
-    const GuestChecks *checks;      /* or else its own */
-    unsigned data_count;            /* if not 0, the later registers hold no data of the program's own */
+    const struct GuestRules *rules;   /* for the checks in cpu/check, if they apply */
+    const GuestChecks *checks;        /* or else its own */
+    const struct GuestRemote *remote; /* if GDB knows the guest */
+    unsigned data_count;              /* if not 0, the later registers hold no data of the program's own */
     /* These names end with NULL. The first result is the integer one, and a guest without functions has none. */
     const char *const *results;
     const char *const *conditions; /* the status registers that only carry data from one instruction to another */

@@ -162,18 +162,18 @@ static const char *const v9_conditions[] = {"y", "ccr", "fcc0", "fcc1", "fcc2", 
 
 static const uint32_t busiest_slots[] = {IR_BANKED + SPARC_SP - SPARC_O0, IR_BANKED, 0}; /* and %o0 */
 
-#define SPARC_GUEST(guest_name, bits, version)                                                                       \
-    {                                                                                                                \
-        .name = (guest_name), .cpu_size = sizeof(SparcCpu), .address_bits = (bits), .big_endian = true,              \
-        .bank_slots = SPARC_BANK_SLOTS, .float_policy = {FLOAT_NAN_SECOND, true, false}, .models = version##_models, \
-        .registers = sparc_registers_##version, .register_count = SPARC_REGISTER_COUNT_##version,                    \
-        .views = sparc_views_##version, .view_count = SPARC_VIEW_COUNT_##version, .results = results,                \
-        .conditions = version##_conditions, .trap_names = trap_names, .enter = enter, .skip = skip,                  \
-        .busiest_slots = busiest_slots, .reset = reset, .lift = sparc_lift, .read_register = sparc_read_register,    \
-        .write_register = sparc_write_register, .disassemble = disassemble, .describe_trap = describe_trap,          \
-        .backtrace = sparc_backtrace, .rules = &sparc_rules_##bits,                                                  \
+#define SPARC_GUEST(id, bits, version)                                                                                 \
+    {                                                                                                                  \
+        .name = #id, .remote = &id##_remote, .cpu_size = sizeof(SparcCpu), .address_bits = (bits), .big_endian = true, \
+        .bank_slots = SPARC_BANK_SLOTS, .float_policy = {FLOAT_NAN_SECOND, true, false}, .models = version##_models,   \
+        .registers = sparc_registers_##version, .register_count = SPARC_REGISTER_COUNT_##version,                      \
+        .views = sparc_views_##version, .view_count = SPARC_VIEW_COUNT_##version, .results = results,                  \
+        .conditions = version##_conditions, .trap_names = trap_names, .enter = enter, .skip = skip,                    \
+        .busiest_slots = busiest_slots, .reset = reset, .lift = sparc_lift, .read_register = sparc_read_register,      \
+        .write_register = sparc_write_register, .disassemble = disassemble, .describe_trap = describe_trap,            \
+        .backtrace = sparc_backtrace, .rules = &sparc_rules_##bits,                                                    \
     }
 
-const Guest sparc_guest = SPARC_GUEST("sparc", 32, v8);
-const Guest sparc32plus_guest = SPARC_GUEST("sparc32plus", 32, v9);
-const Guest sparc64_guest = SPARC_GUEST("sparc64", 64, v9);
+const Guest sparc_guest = SPARC_GUEST(sparc, 32, v8);
+const Guest sparc32plus_guest = SPARC_GUEST(sparc32plus, 32, v9);
+const Guest sparc64_guest = SPARC_GUEST(sparc64, 64, v9);

@@ -112,6 +112,10 @@ void sparc_write_register(Cpu *cpu, unsigned index, const void *value)
 {
     uint64_t whole = 0;
 
+    if (index == REG_DROP_WINDOWS) {
+        sparc_drop_windows((SparcCpu *)cpu);
+        return;
+    }
     memcpy(&whole, value, cpu->guest->registers[index].bits / 8);
     set_register((SparcCpu *)cpu, index, whole);
 }

@@ -6,11 +6,14 @@
 /* V8 has the registers before REG_V9. */
 enum { REG_F0 = 32, REG_PC = 64, REG_NPC, REG_Y, REG_CCR, REG_CWP, REG_FSR, REG_V9 };
 enum { REG_ASI = REG_V9, REG_FPRS, REG_GSR, REG_F32 };
+/* Only a debugger writes this one. */
+enum { REG_DROP_WINDOWS = REG_F32 + 16 };
 
 enum { SPARC_REGISTER_COUNT_v8 = 70, SPARC_REGISTER_COUNT_v9 = 89, SPARC_VIEW_COUNT_v8 = 64, SPARC_VIEW_COUNT_v9 = 96 };
 
 extern const GuestRegister sparc_registers_v8[SPARC_REGISTER_COUNT_v8], sparc_registers_v9[SPARC_REGISTER_COUNT_v9];
 extern const GuestView sparc_views_v8[SPARC_VIEW_COUNT_v8], sparc_views_v9[SPARC_VIEW_COUNT_v9];
+extern const struct GuestRemote sparc_remote, sparc32plus_remote, sparc64_remote;
 
 void sparc_read_register(const Cpu *cpu, unsigned index, void *value);
 void sparc_write_register(Cpu *cpu, unsigned index, const void *value);

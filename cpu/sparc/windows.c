@@ -265,6 +265,20 @@ unsigned sparc_copy_windows(const SparcCpu *sparc, SparcWindow windows[SPARC_LIV
     return count;
 }
 
+unsigned sparc_window_images(const Cpu *cpu, WindowImage images[MOST_WINDOWS])
+{
+    SparcWindow windows[SPARC_LIVE_WINDOWS];
+    unsigned count = sparc_copy_windows((const SparcCpu *)cpu, windows);
+
+    for (unsigned i = 0; i < count; i++) {
+        Frame frame = frame_at(cpu, windows[i].sp);
+
+        images[i] = (WindowImage){.address = frame.address, .size = WINDOW * frame.word_size};
+        write_frame(frame, images[i].words, windows[i].registers);
+    }
+    return count;
+}
+
 void sparc_drop_windows(SparcCpu *sparc)
 {
     sparc->restore_limit = sparc->cpu.bank;

@@ -236,7 +236,7 @@ static const uint32_t busiest_slots[] = {
         .skip = skip, .busiest_slots = busiest_slots, .memo_size = sizeof(X86Memo), .reset = reset,              \
         .normalise = normalise, .lift = x86_lift, .read_register = x86_read_register,                            \
         .write_register = x86_write_register, .disassemble = disassemble, .describe_trap = describe_trap,        \
-        .backtrace = backtrace, .rules = &x86_rules_##bits,                                                      \
+        .backtrace = backtrace, .rules = &x86_rules_##bits, .remote = &x86_remote_##bits,                        \
     }
 
 const Guest i386_guest = X86_GUEST("i386", 32);

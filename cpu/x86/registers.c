@@ -25,6 +25,7 @@ void x86_set_eflags(X86Cpu *x86, uint32_t eflags)
 
 enum { REG_PC, REG_EFLAGS, REG_ES, REG_FS_BASE = REG_ES + X86_SEGMENTS, REG_GS_BASE };
 enum { REG_FCW = REG_GS_BASE + 1, REG_FSW, REG_FTW, REG_MXCSR, REG_ST0, REG_MM0 = REG_ST0 + 8 };
+enum { REG_FOP = REG_MM0 + X86_MMX_REGISTERS, REG_FIP, REG_FDP };
 _Static_assert(REG_MM0 == (int)X86_OTHER_REGISTERS, "all are numbered");
 
 /* clang-format off */
@@ -85,6 +86,7 @@ static uint64_t other_register(const X86Cpu *x86, unsigned index)
     case REG_FS_BASE:
     case REG_GS_BASE: return x86->segments[X86_FS + index - REG_FS_BASE].base;
     case REG_FCW ... REG_FTW: return x87_get(x86, X87_CONTROL + index - REG_FCW);
+    case REG_FOP ... REG_FDP: return x87_get(x86, X87_OPCODE + index - REG_FOP);
     case REG_MXCSR: return x86_mxcsr(x86);
     default: return x86->segments[index - REG_ES].selector;
     }
@@ -100,6 +102,7 @@ static void set_other_register(X86Cpu *x86, unsigned index, uint64_t value)
     case REG_FS_BASE:
     case REG_GS_BASE: x86->segments[X86_FS + index - REG_FS_BASE].base = value; break;
     case REG_FCW ... REG_FTW: x87_set(x86, X87_CONTROL + index - REG_FCW, value); break;
+    case REG_FOP ... REG_FDP: x87_set(x86, X87_OPCODE + index - REG_FOP, value); break;
     case REG_MXCSR: x86_set_mxcsr(x86, (uint32_t)value); break;
     default: x86_load_segment(x86, index - REG_ES, (uint16_t)value);
     }
@@ -133,7 +136,7 @@ void x86_read_register(const Cpu *cpu, unsigned index, void *value)
         memcpy(value, &x86->r[index], size);
     } else if (index < 2 * count) {
         memcpy(value, &x86->v[index - count], size);
-    } else if (other < REG_ST0) {
+    } else if (other < REG_ST0 || other >= REG_FOP) {
         memcpy(value, &(uint64_t){other_register(x86, other)}, size);
     } else {
         Extended st = other < REG_MM0 ? x87_get_st(x86, other - REG_ST0) : x86->x87.registers[other - REG_MM0];
@@ -166,7 +169,7 @@ void x86_write_register(Cpu *cpu, unsigned index, const void *value)
         memcpy(&x86->r[index], value, size);
     else if (index < 2 * count)
         memcpy(&x86->v[index - count], value, size);
-    else if (other < REG_ST0)
+    else if (other < REG_ST0 || other >= REG_FOP)
         set_other_register(x86, other, *(uint64_t *)memcpy(&wide, value, size));
     else
         set_x87_register(x86, other, *(Extended *)memcpy(&wide, value, size));
