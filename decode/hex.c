@@ -9,11 +9,6 @@
 static const char separators[] = " \t\r\n,;[]{}()\"'";
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 
-static unsigned digit_value(unsigned char digit)
-{
-    return isdigit(digit) ? digit - '0' : tolower(digit) - 'a' + 10;
-}
-
 /* What is wrong with a group of digits after its prefix ('0' for 0x, '\\' for \x, or none), or NULL. */
 static const char *fault_of(char prefix, size_t digits, unsigned char next)
 {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "decode/asm/backend.h"
+#include "decode/hex.h"
 
 #include <setjmp.h>
 
@@ -104,8 +105,6 @@ void locate_errors(Job *job);
 
 /* Ends the statement that starts at `at`, and blanks its comments. Gives the start of the next. */
 char *cut_statement(Job *job, char *at, bool *ends_line);
-/* Gives 16 for what is not a hex digit. */
-unsigned digit_value(char c);
 /* Reads one character of a string, or its escape. */
 uint8_t read_character(Asm *as);
 

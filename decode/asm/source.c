@@ -155,13 +155,6 @@ bool asm_expect(Asm *as, char c)
     return asm_accept(as, c) || asm_expected(as, (char[]){'\'', c, '\'', '\0'});
 }
 
-unsigned digit_value(char c)
-{
-    if (c >= '0' && c <= '9')
-        return c - '0';
-    return lower(c) >= 'a' && lower(c) <= 'f' ? lower(c) - 'a' + 10 : 16;
-}
-
 static uint8_t read_character_code(Asm *as, unsigned base, int most_digits)
 {
     unsigned code = 0;
