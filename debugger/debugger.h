@@ -40,7 +40,7 @@ unsigned debugger_lane(const Debugger *debugger);
  * until the next move. A change of a register or of memory forgets the history that lies ahead. */
 
 const Cpu *debugger_cpu(Debugger *debugger);
-/* The index is one for Guest.write_register. */
+/* The index is one for Guest.write_register. The value of one that no register or view describes has 8 bytes. */
 bool debugger_write_register(Debugger *debugger, unsigned index, const void *value);
 /* These ignore protection, and copy all or nothing. */
 bool debugger_read(Debugger *debugger, uint64_t address, void *bytes, size_t size);

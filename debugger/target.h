@@ -38,6 +38,9 @@ typedef struct {
     bool is_fatal;    /* the signal will end the program; at the end, `number` is the signal that did */
     const char *name; /* of the signal, system call or trap; it is never freed */
     char text[GUEST_TEXT_SIZE]; /* the cause, if there is more to say: "access to 0x8, which is not mapped" */
+    unsigned thread; /* whose system call has returned, if that may not be the running one */
+    bool has_lane; /* a trap is one lane's */
+    unsigned lane;
 } TargetEvent;
 
 /* It holds until the target next runs or is restored. */
@@ -100,6 +103,8 @@ typedef struct {
     bool (*find_item)(Target *target, const uint32_t id[3], unsigned *thread, unsigned *lane);
     /* The reverse, which also says whether the lane is switched on. It fails for a lane that has no work-item. */
     bool (*item_at)(Target *target, unsigned thread, unsigned lane, uint32_t id[3], bool *is_active);
+    /* Whether the next tick only finishes the instruction at the pc, so that a breakpoint there does not apply. */
+    bool (*is_midway)(const Cpu *cpu);
 } TargetOps;
 
 /* A target's own structure starts with this one, zeroed. */

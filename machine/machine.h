@@ -60,6 +60,8 @@ void machine_interrupt(Cpu *cpu);
 /* Takes back a machine_interrupt that has yet to stop a run, and says whether there was one. */
 bool machine_cancel_interrupt(Cpu *cpu);
 const char *machine_mismatch(const Cpu *cpu);
+/* Whether the caller has been called from within machine_run on this processor. */
+bool machine_is_running(const Cpu *cpu);
 
 /* Drops the translations of a range of code, as a change to the Instrument needs. */
 void machine_forget_code(Machine *machine, uint64_t start, uint64_t end);

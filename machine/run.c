@@ -267,6 +267,11 @@ Stop machine_run(Cpu *cpu, uint64_t budget)
     return stop;
 }
 
+bool machine_is_running(const Cpu *cpu)
+{
+    return current && current->cpu == cpu;
+}
+
 void machine_interrupt(Cpu *cpu)
 {
     cpu->runner->stop_wanted = true;

@@ -17,7 +17,7 @@ void report_free(Report *report)
     free(report->findings);
 }
 
-static void declare_results(TcMachine *machine, const Case *c, const uint64_t *addresses)
+void judge_declare_results(TcMachine *machine, const Case *c)
 {
     for (size_t i = 0; i < c->expected.register_count; i++) {
         const Assignment *wanted = &c->expected.registers[i];
@@ -27,7 +27,7 @@ static void declare_results(TcMachine *machine, const Case *c, const uint64_t *a
         tc_declare_result(machine, wanted->number, mask);
     }
     for (size_t i = 0; i < c->expected.memory_count; i++)
-        tc_declare_memory_result(machine, addresses[i], c->expected.memory[i].size);
+        tc_declare_memory_result(machine, stage_address(machine, &c->expected.memory[i]), c->expected.memory[i].size);
 }
 
 /* A jump out of the code is a fine way to end for a case that says where it should lead. */
@@ -149,7 +149,7 @@ static void run(TcMachine *machine, const Case *c, Detail detail, Report *report
     for (size_t i = 0; i < expected->memory_count; i++)
         addresses[i] = stage_address(machine, &expected->memory[i]);
     if (c->has_findings)
-        declare_results(machine, c, addresses);
+        judge_declare_results(machine, c);
     report->stop = tc_run(machine, c->limit);
     report->stopped_well = has_stopped_well(c, &report->stop);
     if (!report->stopped_well || detail == DETAIL_ALL) {

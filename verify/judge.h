@@ -11,3 +11,5 @@ typedef enum {
 
 /* Returns false for bad input. With `same_as`, the case becomes that of one input, so that it can be run again. */
 bool judge(Stages *stages, Case *c, Detail detail, Report *report, char error[CASE_ERROR_SIZE]);
+/* Tells the checks what the case looks at, on a machine that has just been entered. */
+void judge_declare_results(TcMachine *machine, const Case *c);

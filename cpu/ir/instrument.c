@@ -79,6 +79,11 @@ static void watch(Ir *ir, const Instrument *instrument, const IrOp *op, unsigned
              ir_op_imm(ir, IR_OR, ir_op_imm(ir, IR_SHL, count(ir), EVENT_COUNT_SHIFT), event), address, value);
 }
 
+static bool may_report(const IrOp *op)
+{
+    return op->code == IR_REMARK || op->code == IR_OBSERVE || op->code == IR_NOTIFY || op->code == IR_HELPER;
+}
+
 void instrument_block(const Lifter *lifter)
 {
     const Instrument *instrument = lifter->cpu->instrument;
@@ -104,6 +109,8 @@ void instrument_block(const Lifter *lifter)
             announce(ir, instrument, pc, begun.size);
         if (ref >= begun.body && begun.size && kind_of_access(&op) & instrument->watched)
             watch(ir, instrument, &op, order++);
+        if (instrument->dates_checks && may_report(&op))
+            ir_write(ir, IR_I64, IR_NONE, offsetof(Cpu, heard), ir_op_imm(ir, IR_ADD, count(ir), 1));
         if (op.code == IR_INSN) {
             begun = *next++;
             pc = op.imm;

@@ -55,13 +55,21 @@ static void guard_bytes(Lifter *lifter, const uint8_t *bytes, size_t size)
     }
 }
 
+static bool may_call_out(const Lifter *lifter)
+{
+    const Instrument *instrument = lifter->cpu->instrument;
+
+    return instrument_calls_out(instrument) &&
+           (instrument->watched || instrument->wants(instrument, lifter->pc, &(CodeHook){0}));
+}
+
 void lift_begin(Lifter *lifter, const void *bytes, size_t size)
 {
     ir_emit(lifter->ir, (IrOp){.code = IR_INSN, .args = {lifter->pending}, .aux = lifter->mode, .imm = lifter->pc});
     lifter->end = lifter->pc + size < lifter->pc ? UINT64_MAX : lifter->pc + size;
     if (lifter->saw_volatile)
         guard_bytes(lifter, bytes, size);
-    if (instrument_calls_out(lifter->cpu->instrument))
+    if (may_call_out(lifter))
         lifter->ir->last_look = (IrRef)lifter->ir->count; /* so that no write before this is dropped */
     if (lifter->instructions <= BLOCK_MAX_INSTRUCTIONS)
         lifter->begun[lifter->instructions] = (struct Begun){(IrRef)lifter->ir->count, (uint16_t)size};

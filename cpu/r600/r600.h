@@ -222,6 +222,12 @@ static inline R600Wavefront *r600_wavefront(const R600Cpu *r600)
     return (R600Wavefront *)((char *)r600->wavefronts + r600->wavefront);
 }
 
+/* Whether the instruction at the pc has begun, and has only its end of program or its branch left to do. */
+static inline bool r600_is_midway(const Cpu *cpu)
+{
+    return cpu->at.mode && !(cpu->at.mode & R600_MODE_CLAUSE);
+}
+
 /* guest.c. Where the program that holds an address starts. */
 uint64_t r600_program_start(const Cpu *cpu, uint64_t address);
 /* Whether Cpu.trap has an R600Fault. */

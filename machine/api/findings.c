@@ -57,6 +57,14 @@ void api_stop_checking(TcMachine *machine)
     machine->checking = NULL;
 }
 
+static void pass_report(void *context, const Cpu *cpu, const Finding *finding)
+{
+    const TcMachine *machine = context;
+
+    if (machine->on_report)
+        machine->on_report(machine->report_context, cpu, finding);
+}
+
 static bool start_checking(TcMachine *machine)
 {
     Cpu *cpu = machine->cpu;
@@ -64,7 +72,7 @@ static bool start_checking(TcMachine *machine)
     machine->checking = calloc(1, sizeof *machine->checking);
     if (!machine->checking)
         return false;
-    machine->checking->checks = checks_create(cpu->guest, NULL, NULL);
+    machine->checking->checks = checks_create(cpu->guest, pass_report, machine);
     if (machine->checking->checks && machine_check(cpu, machine->checking->checks))
         return true;
     api_stop_checking(machine);

@@ -64,6 +64,8 @@ struct TcMachine {
     struct Checking *checking; /* NULL while findings are off */
     TcFindingHook *on_finding;
     void *finding_context;
+    FindingHook *on_report; /* the debugger's, which hears of a finding at once */
+    void *report_context;
     TcStop stop;
     char error[TC_TEXT_SIZE], message[TC_TEXT_SIZE];
 };
@@ -115,6 +117,8 @@ void api_check_stop(TcMachine *machine);
 
 /* run.c */
 void api_set_goal(TcMachine *machine, Goal goal);
+/* Has the Instrument stop at the goal, and at `also` if that is not NULL. */
+void api_set_stops(TcMachine *machine, const uint64_t *also);
 
 /* hooks.c */
 /* The instruction at hand is a new one, although the count has not moved on. */

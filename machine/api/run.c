@@ -14,7 +14,7 @@ static void forget_at(TcMachine *machine, uint64_t address)
     machine_forget_code(machine->core, MIN(address, UINT64_MAX - 1), MIN(address, UINT64_MAX - 1) + 1);
 }
 
-static void set_stops(TcMachine *machine, const uint64_t *also)
+void api_set_stops(TcMachine *machine, const uint64_t *also)
 {
     const Instrument old = machine->instrument;
     Instrument *now = &machine->instrument;
@@ -139,7 +139,7 @@ static TcStop run(TcMachine *machine, const uint64_t *address, uint64_t limit)
 
     if (api_require_idle(machine, "start a run"))
         return (TcStop){TC_STOP_ERROR, .pc = exact_cpu(machine)->at.pc};
-    set_stops(machine, address);
+    api_set_stops(machine, address);
     if (machine->checking)
         api_check_start(machine);
     machine->is_running = true;

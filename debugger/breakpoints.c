@@ -1,0 +1,116 @@
+/* The list of breakpoints, watchpoints and catches. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "debugger/core.h"
+
+static bool is_valid(Debugger *d, const Breakpoint *breakpoint)
+{
+    const Guest *guest = d->target->guest;
+    const uint64_t last = UINT64_MAX >> (64 - guest->address_bits);
+    const bool is_watch = watched_by(breakpoint->kind);
+
+    if (is_watch && (!breakpoint->size || breakpoint->size > BREAK_WATCH_LIMIT))
+        return core_fail(d, "a watchpoint covers from 1 to %d bytes", BREAK_WATCH_LIMIT);
+    if ((is_watch || breakpoint->kind == BREAK_CODE) &&
+        (breakpoint->address > last || (is_watch && breakpoint->size - 1 > last - breakpoint->address)))
+        return core_fail(d, "0x%" PRIx64 " is outside the address space", breakpoint->address);
+    if (breakpoint->kind == BREAK_REGISTER && !core_register_size(guest, (unsigned)breakpoint->number))
+        return core_fail(d, "there is no register %d", breakpoint->number);
+    if (breakpoint->has_item && (breakpoint->kind != BREAK_CODE || !d->target->ops->find_item))
+        return core_fail(d, "only a breakpoint in R600 code can name a work-item");
+    return true;
+}
+
+bool entry_create(Debugger *d, const Breakpoint *breakpoint, Entry *entry)
+{
+    if (!is_valid(d, breakpoint))
+        return false;
+    *entry = (Entry){*breakpoint, .touches = 0};
+    if (breakpoint->kind == BREAK_REGISTER) {
+        entry->is.size = core_register_size(d->target->guest, (unsigned)breakpoint->number);
+        entry->is.thread = breakpoint->thread ? breakpoint->thread : d->thread;
+    } else if (!watched_by(breakpoint->kind)) {
+        return true;
+    }
+    entry->before = calloc(2, entry->is.size + DEBUGGER_VALUE_SIZE);
+    entry->after = entry->before ? entry->before + entry->is.size + DEBUGGER_VALUE_SIZE : NULL;
+    return entry->before || core_out_of_memory(d);
+}
+
+void entry_destroy(const Entry *entry)
+{
+    free(entry->before);
+}
+
+bool entry_count_hit(Entry *entry)
+{
+    entry->is.hits++;
+    if (!entry->is.ignore)
+        return true;
+    entry->is.ignore--;
+    return false;
+}
+
+int debugger_add_breakpoint(Debugger *debugger, const Breakpoint *breakpoint)
+{
+    Entries *list = &debugger->breakpoints;
+
+    if (!core_grow(&list->entries, list->count, sizeof *list->entries))
+        return core_out_of_memory(debugger);
+
+    Entry *entry = &list->entries[list->count];
+    if (!entry_create(debugger, breakpoint, entry))
+        return 0;
+    list->count++;
+    debugger->armed.is_stale = true;
+    entry->is.hits = 0;
+    return entry->is.id = breakpoint->is_internal ? --debugger->last_internal_id : ++debugger->last_id;
+}
+
+const Breakpoint *debugger_find_breakpoint(const Debugger *debugger, int id)
+{
+    FOR_EACH_ENTRY (entry, debugger)
+        if (entry->is.id == id)
+            return &entry->is;
+    return NULL;
+}
+
+const Breakpoint *debugger_breakpoint_at(const Debugger *debugger, size_t index)
+{
+    return index < debugger->breakpoints.count ? &debugger->breakpoints.entries[index].is : NULL;
+}
+
+static Entry *entry_to_change(Debugger *d, int id)
+{
+    Entry *entry = (Entry *)debugger_find_breakpoint(d, id);
+
+    if (!entry)
+        core_fail(d, "there is no breakpoint %d", id);
+    d->armed.is_stale = true;
+    return entry;
+}
+
+bool debugger_remove_breakpoint(Debugger *debugger, int id)
+{
+    Entries *list = &debugger->breakpoints;
+    Entry *entry = entry_to_change(debugger, id);
+
+    if (!entry)
+        return false;
+    entry_destroy(entry);
+    memmove(entry, entry + 1, (size_t)(&list->entries[--list->count] - entry) * sizeof *entry);
+    return true;
+}
+
+bool debugger_change_breakpoint(Debugger *debugger, const Breakpoint *breakpoint)
+{
+    Entry *entry = entry_to_change(debugger, breakpoint->id), changed;
+
+    if (!entry || !entry_create(debugger, breakpoint, &changed))
+        return false;
+    entry_destroy(entry);
+    *entry = changed;
+    return true;
+}
