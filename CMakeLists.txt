@@ -38,9 +38,13 @@ set_source_files_properties(cpu/ir/extended.c PROPERTIES COMPILE_OPTIONS -fno-tr
 # So that its series are vectorised, and round alike on every host.
 set_source_files_properties(cpu/r600/functions.c PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math;-ffp-contract=off")
 
-file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c verify/*.c)
+file(GLOB_RECURSE debugger_sources CONFIGURE_DEPENDS debugger/*.c verify/*.c)
+add_library(debugger STATIC ${debugger_sources})
+target_link_libraries(debugger PUBLIC libtercet ${JANSSON})
+
+file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(tercet ${command_sources})
-target_link_libraries(tercet PRIVATE libtercet ${JANSSON} ${PNG} z)
+target_link_libraries(tercet PRIVATE debugger ${PNG} z)
 
 include(cmake/library.cmake)
 include(cmake/opencl.cmake)

@@ -46,9 +46,11 @@ StopReason continue_back(Debugger *d)
     do {
         d->start = d->target->now;
         reason = search_back(d, scan_for_breakpoints, UINT32_MAX);
-    } while (reason == STOPPED_BREAKPOINT && !entry_count_hit((Entry *)debugger_find_breakpoint(d, d->stop.breakpoint.id)) &&
+    } while (reason == STOPPED_BREAKPOINT &&
+             !entry_count_hit((Entry *)debugger_find_breakpoint(d, d->stop.breakpoint.id)) &&
              d->stop.thread != d->awaited);
-    if (reason == STOPPED_BREAKPOINT && (d->stop.event.kind == TARGET_SIGNAL || d->stop.event.kind == TARGET_SYSTEM_CALL))
+    if (reason == STOPPED_BREAKPOINT &&
+        (d->stop.event.kind == TARGET_SIGNAL || d->stop.event.kind == TARGET_SYSTEM_CALL))
         d->announced = TARGET_EVENT(d->stop.event.kind);
     return reason;
 }

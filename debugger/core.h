@@ -20,10 +20,10 @@ typedef struct {
     bool is_stale;
     uint64_t *addresses; /* in order */
     size_t address_count;
-    unsigned kinds;         /* a bit for each BreakKind that is enabled */
-    unsigned watched;       /* the Instrument's may be more: see arm.c */
-    uint64_t first, last;   /* no watched byte lies outside these */
-    bool hears_all;         /* of instructions */
+    unsigned kinds;       /* a bit for each BreakKind that is enabled */
+    unsigned watched;     /* the Instrument's may be more: see arm.c */
+    uint64_t first, last; /* no watched byte lies outside these */
+    bool hears_all;       /* of instructions */
 } Armed;
 
 typedef struct {

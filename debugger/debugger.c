@@ -157,7 +157,8 @@ static bool has_lane(const Debugger *d, unsigned lane)
     uint32_t id[3];
     bool is_active;
 
-    return lane < target->lanes && (!target->ops->item_at || target->ops->item_at(target, d->thread, lane, id, &is_active));
+    return lane < target->lanes &&
+           (!target->ops->item_at || target->ops->item_at(target, d->thread, lane, id, &is_active));
 }
 
 void core_settle_selection(Debugger *d)
@@ -237,7 +238,8 @@ bool debugger_write_register(Debugger *debugger, unsigned index, const void *val
 {
     size_t size = core_register_size(debugger->target->guest, index);
 
-    return history_edit(debugger, (Edit){.thread = debugger->thread, index, size ? size : sizeof(uint64_t), (void *)value});
+    return history_edit(debugger,
+                        (Edit){.thread = debugger->thread, index, size ? size : sizeof(uint64_t), (void *)value});
 }
 
 bool debugger_read(Debugger *debugger, uint64_t address, void *bytes, size_t size)

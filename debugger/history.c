@@ -13,7 +13,7 @@ enum {
     MILLISECOND = 1000000,
     SHORTEST_SLICE = 1 << 14,
     LONGEST_SLICE = 1 << 24,
-    SLICE_TIME = 8 * MILLISECOND, 
+    SLICE_TIME = 8 * MILLISECOND,
     SAVE_INTERVAL = 30 * MILLISECOND,
     SAVE_SHARE = 5, /* at most one part in this many of the time goes to checkpoints */
     MOST_CHECKPOINTS = 256,
@@ -284,9 +284,9 @@ HistoryExtent debugger_history(Debugger *debugger)
     const History *h = &debugger->history;
     const uint64_t now = debugger->hook_count == NO_COUNT ? debugger->target->now : debugger->hook_count;
 
-    return (HistoryExtent){h->saved[0].count, now,
+    return (HistoryExtent){h->saved[0].count,     now,
                            MAX(h->frontier, now), h->saved_count,
-                           size_of(debugger), debugger->options.history_limit};
+                           size_of(debugger),     debugger->options.history_limit};
 }
 
 void history_tell_of_loss(Debugger *d)

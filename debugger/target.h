@@ -38,8 +38,8 @@ typedef struct {
     bool is_fatal;    /* the signal will end the program; at the end, `number` is the signal that did */
     const char *name; /* of the signal, system call or trap; it is never freed */
     char text[GUEST_TEXT_SIZE]; /* the cause, if there is more to say: "access to 0x8, which is not mapped" */
-    unsigned thread; /* whose system call has returned, if that may not be the running one */
-    bool has_lane; /* a trap is one lane's */
+    unsigned thread;            /* whose system call has returned, if that may not be the running one */
+    bool has_lane;              /* a trap is one lane's */
     unsigned lane;
 } TargetEvent;
 

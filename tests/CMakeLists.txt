@@ -2,7 +2,7 @@ pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
 pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
 
 # One Criterion program for each folder of the source that has tests.
-foreach(folder decode mem cpu jit machine system cli)
+foreach(folder decode mem cpu jit machine system debugger cli)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
   if(sources)
     add_executable(test_${folder} ${sources})
@@ -10,6 +10,8 @@ foreach(folder decode mem cpu jit machine system cli)
     add_test(NAME ${folder} COMMAND test_${folder})
   endif()
 endforeach()
+
+target_link_libraries(test_debugger PRIVATE debugger)
 
 # The OpenCL driver is tested as host programs meet it, through the loader.
 target_link_libraries(test_system PRIVATE OpenCL)

@@ -41,7 +41,8 @@ typedef struct Instrument {
     const IrHelper *on_access;
     void (*on_helper_access)(Cpu *cpu, uint64_t address, size_t size, unsigned access, const void *stored);
 
-    /* With `wants`: an instruction that may report a finding first moves Cpu.heard past itself, which dates the report. */
+    /* With `wants`: an instruction that may report a finding first moves Cpu.heard past itself, which dates the report.
+     */
     bool dates_checks;
 } Instrument;
 

@@ -222,10 +222,10 @@ static inline R600Wavefront *r600_wavefront(const R600Cpu *r600)
     return (R600Wavefront *)((char *)r600->wavefronts + r600->wavefront);
 }
 
-/* Whether the instruction at the pc has begun, and has only its end of program or its branch left to do. */
+/* Whether the instruction at the pc has only its end of program left to do. */
 static inline bool r600_is_midway(const Cpu *cpu)
 {
-    return cpu->at.mode && !(cpu->at.mode & R600_MODE_CLAUSE);
+    return cpu->at.mode == R600_MODE_ENDING;
 }
 
 /* guest.c. Where the program that holds an address starts. */

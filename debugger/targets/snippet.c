@@ -1,5 +1,5 @@
-/* The checks for findings keep state of their own, which no checkpoint holds. So they stay at the frontier, and a replay
- * runs without them. */
+/* The checks for findings keep state of their own, which no checkpoint holds. So they stay at the frontier, and a
+ * replay runs without them. */
 #include "debugger/targets/snippet.h"
 
 #include <stdio.h>
@@ -172,8 +172,8 @@ static void pass_finding(void *context, const Cpu *cpu, const Finding *finding)
     target->on_finding(target->debugger, finding);
 }
 
-#define SNIPPET_OPS                                                                                                   \
-    .run = run, .interrupt = solo_interrupt, .thread_at = thread_at, .running = running, .read = solo_read,           \
+#define SNIPPET_OPS                                                                                                    \
+    .run = run, .interrupt = solo_interrupt, .thread_at = thread_at, .running = running, .read = solo_read,            \
     .write = write_memory, .write_register = write_register, .save = solo_save, .restore = restore, .drop = solo_drop, \
     .history_size = solo_history_size, .destroy = destroy, .forget_future = forget_future
 
