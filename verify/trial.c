@@ -108,8 +108,8 @@ static void list_cells(Trial *trial)
         TcRegister r = tc_register(c->arch, i);
 
         if (tc_register_roles(c->arch, i) & TC_ROLE_DATA && is_free(trial, i))
-            add_cell(trial,
-                     (Cell){i, r.kind == TC_REGISTER_VECTOR ? r.lane_bits : r.bits, 0, register_size(&r), NULL, true});
+            add_cell(trial, (Cell){i, r.kind == TC_REGISTER_VECTOR || r.bits > 64 ? r.lane_bits : r.bits, 0,
+                                   register_size(&r), NULL, true});
     }
     if (arguments - STACK_BOTTOM <= TC_STACK_SIZE - STACK_INPUT)
         add_cell(trial, (Cell){-1, tc_address_bits(c->arch), arguments, STACK_INPUT, NULL, true});

@@ -37,6 +37,7 @@ same x86_64 'add eax, eax' 'shl eax, 1'
 same x86_64 'push rax; pop rcx' 'mov rcx, rax'
 differs 'memory' x86_64 'push rax' 'push rcx'
 same i386 'fld1; fstp st0' 'fldz; fstp st0'
+same i386 'fabs' 'fchs; fabs' --set ftw=0
 
 # Any register may be a pointer.
 same x86_64 'mov eax, [rdi]; add eax, [rsi]' 'mov eax, [rsi]; add eax, [rdi]'
