@@ -23,9 +23,9 @@ typedef struct {
     TcSnapshot *reference_start, *own_start;
     TcHook *hooks[2];
     Inputs inputs;
-    Cell *cells; /* the registers, the stack, and then the pages that pointers have led to */
+    Cell *cells;                           /* the registers, the stack, and then the pages that pointers have led to */
     size_t fixed_count, kept_count, count; /* pages that are not kept last for one run */
-    int *compared; /* registers */
+    int *compared;                         /* registers */
     size_t compared_count;
     uint8_t *start; /* the reference's value of each of those, at the start of a call */
     bool is_shrinking, touches_code, has_literals, lacks_pages;
