@@ -35,7 +35,7 @@ X86DecodeResult x86_decode_for(const Cpu *cpu, const uint8_t *bytes, size_t size
     return x86_decode(bytes, size, cpu->guest->address_bits, without, decoded);
 }
 
-static bool read_insn(const Cpu *cpu, uint64_t pc, X86Decoded *decoded)
+bool x86_read_insn(const Cpu *cpu, uint64_t pc, X86Decoded *decoded)
 {
     uint8_t bytes[X86_MAX_LENGTH];
     size_t size = sizeof bytes;
@@ -50,7 +50,7 @@ static size_t disassemble(const Cpu *cpu, uint64_t pc, char text[GUEST_TEXT_SIZE
     X86Decoded decoded;
     char whole[X86_TEXT_SIZE];
 
-    if (!read_insn(cpu, pc, &decoded)) {
+    if (!x86_read_insn(cpu, pc, &decoded)) {
         snprintf(text, GUEST_TEXT_SIZE, "(bad)");
         return memory_read(cpu->memory, pc, whole, 1);
     }
@@ -86,7 +86,7 @@ static void skip(Cpu *cpu)
     X86Decoded decoded;
 
     if (cpu->trap.kind != X86_TRAP_STEP)
-        cpu->at.pc = x86_wrap(cpu, cpu->at.pc + (read_insn(cpu, cpu->at.pc, &decoded) ? decoded.in.length : 1));
+        cpu->at.pc = x86_wrap(cpu, cpu->at.pc + (x86_read_insn(cpu, cpu->at.pc, &decoded) ? decoded.in.length : 1));
     cpu->at.mode &= ~(uint64_t)X86_MODE_PASSING;
     if (cpu->trap.kind == X86_TRAP_SYSCALL && x86_is_64(cpu)) {
         x86->r[X86_RCX] = cpu->at.pc;
@@ -103,7 +103,7 @@ static void describe_undefined(const Cpu *cpu, char text[GUEST_TEXT_SIZE])
     };
     X86Decoded decoded;
 
-    if (!read_insn(cpu, cpu->at.pc, &decoded)) {
+    if (!x86_read_insn(cpu, cpu->at.pc, &decoded)) {
         snprintf(text, GUEST_TEXT_SIZE, "illegal instruction");
         return;
     }
@@ -158,7 +158,7 @@ uint64_t x86_call_before(const Cpu *cpu, uint64_t address)
     for (size_t i = 0; i < sizeof likeliest_first; i++) {
         uint64_t start = address - likeliest_first[i];
 
-        if (read_insn(cpu, start, &decoded) && decoded.in.mnemonic == ZYDIS_MNEMONIC_CALL &&
+        if (x86_read_insn(cpu, start, &decoded) && decoded.in.mnemonic == ZYDIS_MNEMONIC_CALL &&
             decoded.in.length == likeliest_first[i])
             return start;
     }

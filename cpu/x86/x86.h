@@ -156,6 +156,8 @@ X86Access x86_faulting_access(const X86Cpu *x86);
 
 /* Decodes as this processor does. */
 X86DecodeResult x86_decode_for(const Cpu *cpu, const uint8_t *bytes, size_t size, X86Decoded *decoded);
+/* Fails if the bytes cannot be read, or are no instruction. */
+bool x86_read_insn(const Cpu *cpu, uint64_t pc, X86Decoded *decoded);
 /* Whether any form of the mnemonic runs. */
 bool x86_is_implemented(ZydisMnemonic mnemonic);
 /* The features that an instruction needs. One that no model has needs X86_UNSUPPORTED. */

@@ -30,9 +30,12 @@ void view_stop(const Subject *subject, FILE *out);
 /* One line for the instruction at an address, or several for a group. Returns its length, or 0 if it cannot be read,
  * and then writes nothing. */
 size_t view_instruction(const Subject *subject, uint64_t address, bool with_bytes, FILE *out);
-/* Where the instruction before this one starts, or 0 if that cannot be told. */
-uint64_t view_instruction_before(const Subject *subject, uint64_t address);
-/* The registers that differ from an earlier processor's, if any do. */
-void view_changes(const Subject *subject, const Cpu *before, FILE *out);
+/* Ends a line that has reached `column` with the registers that differ from an earlier processor's. */
+void view_changes(const Subject *subject, const Cpu *before, int column, FILE *out);
 /* As in "0x10074 <main+8>", with no newline. */
 void view_address(Symbols *symbols, uint64_t address, FILE *out);
+
+typedef enum { CROSSING_NONE, CROSSING_CALL, CROSSING_RETURN } Crossing;
+
+/* Whether the next instruction ends in a called function, or back in a caller. A delay slot has its transfer's. */
+Crossing view_crossing(const Cpu *cpu);
