@@ -20,6 +20,8 @@ find_library(ZYDIS Zydis REQUIRED)
 # Static, where there is a choice: each shared library slows the start of every guest.
 find_library(PNG NAMES libpng16.a png16 REQUIRED)
 find_library(JANSSON NAMES libjansson.a jansson REQUIRED)
+find_library(READLINE NAMES libreadline.a readline REQUIRED)
+find_library(TINFO NAMES libtinfo.a tinfo REQUIRED)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
      decode/*.c mem/*.c cpu/*.c jit/*.c machine/*.c system/*.c system/*.S)
@@ -44,7 +46,7 @@ target_link_libraries(debugger PUBLIC libtercet ${JANSSON})
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(tercet ${command_sources})
-target_link_libraries(tercet PRIVATE debugger ${PNG} z)
+target_link_libraries(tercet PRIVATE debugger ${PNG} z ${READLINE} ${TINFO})
 
 include(cmake/library.cmake)
 include(cmake/opencl.cmake)

@@ -53,7 +53,7 @@ static const char usage[] =
     "  --target N            the colour export that makes the picture\n\n"
     "It ends as the guest ends, or with status 125 if it cannot go on.\n";
 
-static const struct option long_options[] = {
+const struct option run_options[] = {
     {"engine", required_argument, NULL, OPTION_ENGINE},
     {"cpu", required_argument, NULL, OPTION_CPU},
     {"check", no_argument, NULL, OPTION_CHECK},
@@ -94,6 +94,8 @@ typedef struct {
     size_t given_count;
 } Setup;
 
+static int failure_status = STATUS_RUN_FAILED;
+
 void run_fail(const char *format, ...)
 {
     Line line = {.length = 0};
@@ -105,7 +107,7 @@ void run_fail(const char *format, ...)
     va_end(arguments);
     line_add(&line, "tercet: %s", text);
     line_write(&line, STDERR_FILENO);
-    exit(STATUS_RUN_FAILED);
+    exit(failure_status);
 }
 
 void *run_allocated(void *pointer)
@@ -120,7 +122,7 @@ const char *run_option_name(int id)
     static char name[32];
 
     snprintf(name, sizeof name, "-%c", id);
-    for (const struct option *option = long_options; option->name; option++)
+    for (const struct option *option = run_options; option->name; option++)
         if (option->val == id)
             snprintf(name, sizeof name, "--%s", option->name);
     return name;
@@ -256,7 +258,7 @@ static void read_options(Setup *setup, int argc, char **argv)
     setup->command = run_allocated(calloc(argc + 2, sizeof(char *)));
     pass_on(setup, "tercet", "");
     pass_on(setup, "run", "");
-    for (int option; (option = cli_next_option(argc, argv, "+:L:E:0:h", long_options)) != -1;) {
+    for (int option; (option = cli_next_option(argc, argv, RUN_LETTERS, run_options)) != -1;) {
         setup->given = run_allocated(reallocarray(setup->given, setup->given_count + 1, sizeof *setup->given));
         setup->given[setup->given_count++] = (RunOption){option, optarg};
         if (option < OPTION_KERNEL)
@@ -284,6 +286,31 @@ static bool is_for_gpu(const Setup *setup, char **words)
     return false;
 }
 
+static RunRequest read_request(Setup *setup, int argc, char **argv)
+{
+    ProcessOptions *options = &setup->options;
+
+    read_options(setup, argc, argv);
+
+    RunRequest request = {options, setup->given, setup->given_count, is_for_gpu(setup, argv + optind)};
+
+    options->path = argv[optind];
+    if (setup->name)
+        argv[optind] = setup->name;
+    options->argv = argv + optind;
+    options->envp = setup->environment;
+    options->command = setup->command;
+    return request;
+}
+
+RunRequest run_read_request(int argc, char **argv)
+{
+    static Setup setup = {.options = {.file = -1}};
+
+    failure_status = STATUS_BAD_INPUT;
+    return read_request(&setup, argc, argv);
+}
+
 int command_run(int argc, char **argv)
 {
     Setup setup = {.options = {.file = -1, .end = run_end, .context = &setup.run}};
@@ -291,15 +318,8 @@ int command_run(int argc, char **argv)
     char error[PROCESS_ERROR_SIZE];
 
     clock_gettime(CLOCK_MONOTONIC, &setup.run.started);
-    read_options(&setup, argc, argv);
-    if (is_for_gpu(&setup, argv + optind))
-        return run_gpu(argv[optind], setup.given, setup.given_count, options);
-    options->path = argv[optind];
-    if (setup.name)
-        argv[optind] = setup.name;
-    options->argv = argv + optind;
-    options->envp = setup.environment;
-    options->command = setup.command;
+    if (read_request(&setup, argc, argv).is_for_gpu)
+        return run_gpu(options->path, setup.given, setup.given_count, options);
     options->observed = setup.run.stats || options->strace || options->step || options->on_finding;
 
     Process *process = process_create(options, error);

@@ -4,45 +4,22 @@
 #include <time.h>
 
 #include "cli/line.h"
+#include "cli/run_options.h"
 #include "system/linux/process.h"
 #include "system/locator.h"
 
 enum { STATUS_RUN_FAILED = 125 };
 
-enum {
-    OPTION_ENGINE = 256,
-    OPTION_CPU,
-    OPTION_CHECK,
-    OPTION_STRACE,
-    OPTION_TRACE,
-    OPTION_STATS,
-    OPTION_LIMIT,
-    OPTION_PERF_MAP,
-    OPTION_PROGRAM_FD,
-    OPTION_MESSAGES_FD,
-    /* From here on, only for kernels and shaders */
-    OPTION_KERNEL,
-    OPTION_GLOBAL,
-    OPTION_LOCAL,
-    OPTION_OFFSET,
-    OPTION_ARG,
-    OPTION_BUILD,
-    OPTION_SCREENSHOT,
-    OPTION_SIZE,
-    OPTION_INPUT,
-    OPTION_CONSTANT,
-    OPTION_TEXTURE,
-    OPTION_TARGET,
-    OPTION_END,
-};
-
+/* A command line that has been read. It lives until the process ends. */
 typedef struct {
-    int id; /* one of those, or a letter */
-    const char *value;
-} RunOption;
+    ProcessOptions *options;
+    const RunOption *given;
+    size_t given_count;
+    bool is_for_gpu;
+} RunRequest;
 
-/* As in "--engine" or "-L". The next call overwrites it. */
-const char *run_option_name(int id);
+/* For another command that takes what `run` takes. From then on, run_fail ends with STATUS_BAD_INPUT. */
+RunRequest run_read_request(int argc, char **argv);
 
 /* Each of these ends the process with one line and STATUS_RUN_FAILED: always, for NULL, and for a bad number. */
 __attribute__((format(printf, 1, 2))) _Noreturn void run_fail(const char *format, ...);
@@ -51,8 +28,6 @@ uint64_t run_parse_number(const char *option, const char *text, uint64_t least, 
 
 double run_seconds_since(const struct timespec *start);
 
-/* Whether a file is an R600 object or OpenCL C. */
-bool run_is_for_gpu(const char *path);
 /* Runs a kernel or a shader, and returns the exit status. `common` has the engine and the limit. */
 int run_gpu(const char *path, const RunOption *options, size_t option_count, const ProcessOptions *common);
 
