@@ -20,6 +20,7 @@ find_library(ZYDIS Zydis REQUIRED)
 # Static, where there is a choice: each shared library slows the start of every guest.
 find_library(PNG NAMES libpng16.a png16 REQUIRED)
 find_library(JANSSON NAMES libjansson.a jansson REQUIRED)
+find_library(DW NAMES libdw.a dw REQUIRED)
 find_library(READLINE NAMES libreadline.a readline REQUIRED)
 find_library(TINFO NAMES libtinfo.a tinfo REQUIRED)
 
@@ -42,7 +43,7 @@ set_source_files_properties(cpu/r600/functions.c PROPERTIES COMPILE_OPTIONS "-O3
 
 file(GLOB_RECURSE debugger_sources CONFIGURE_DEPENDS debugger/*.c verify/*.c)
 add_library(debugger STATIC ${debugger_sources})
-target_link_libraries(debugger PUBLIC libtercet ${JANSSON})
+target_link_libraries(debugger PUBLIC libtercet ${JANSSON} ${DW} z)
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(tercet ${command_sources})

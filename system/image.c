@@ -186,6 +186,12 @@ static int compare_symbols(const void *left, const void *right)
     return a->rank != b->rank ? a->rank - b->rank : strcmp(b->name, a->name);
 }
 
+void image_sort_symbols(Image *image)
+{
+    if (image->symbol_count)
+        qsort(image->symbols, image->symbol_count, sizeof *image->symbols, compare_symbols);
+}
+
 void image_read_symbols(Image *image)
 {
     GElf_Shdr header = {0};
@@ -209,7 +215,7 @@ void image_read_symbols(Image *image)
                 (ImageSymbol){symbol.st_value, symbol.st_size,         name,
                               symbol.st_shndx, rank_of(&symbol, name), GELF_ST_TYPE(symbol.st_info) == STT_OBJECT};
     }
-    qsort(image->symbols, image->symbol_count, sizeof *image->symbols, compare_symbols);
+    image_sort_symbols(image);
 }
 
 const ImageSymbol *image_symbol_at(const Image *image, uint64_t address)

@@ -41,5 +41,6 @@ bool image_address_of(const Image *image, uint64_t offset, uint64_t *address);
 /* Fills Image.symbols, in order of address, from the symbol table or else the dynamic one. A damaged table gives fewer.
  */
 void image_read_symbols(Image *image);
+void image_sort_symbols(Image *image);
 /* The symbol that an address lies in, or NULL. One that has no size reaches to the next. */
 const ImageSymbol *image_symbol_at(const Image *image, uint64_t address);

@@ -5,12 +5,9 @@
 #include <sys/stat.h>
 #include <utlist.h>
 
-#include "system/image.h"
-
 typedef struct Module {
     struct Module *next;
-    const char *name; /* the Memory keeps one copy of each */
-    uint64_t inode;
+    uint64_t device, inode;
     Image *image; /* NULL if the file is no ELF file, or is no longer the one that was mapped */
 } Module;
 
@@ -41,6 +38,11 @@ void locator_destroy(Locator *locator)
     free(locator);
 }
 
+void locator_follow(Locator *locator, Memory *memory)
+{
+    locator->memory = memory;
+}
+
 static Image *read_image(const Mapping *mapping)
 {
     char error[IMAGE_ERROR_SIZE];
@@ -60,14 +62,31 @@ static const Image *find_image(Locator *locator, const Mapping *mapping)
     Module *module;
 
     LL_FOREACH (locator->modules, module)
-        if (module->name == mapping->name && module->inode == mapping->inode)
+        if (module->device == mapping->device && module->inode == mapping->inode)
             return module->image;
     module = malloc(sizeof *module);
     if (!module)
         return NULL;
-    *module = (Module){.name = mapping->name, .inode = mapping->inode, .image = read_image(mapping)};
+    *module = (Module){.device = mapping->device, .inode = mapping->inode, .image = read_image(mapping)};
     LL_PREPEND(locator->modules, module);
     return module->image;
+}
+
+const Image *locator_image(Locator *locator, const Mapping *mapping)
+{
+    pthread_mutex_lock(&locator->lock);
+
+    const Image *image = mapping->name && mapping->inode ? find_image(locator, mapping) : NULL;
+
+    pthread_mutex_unlock(&locator->lock);
+    return image;
+}
+
+Place locator_place(const Image *image, const char *file, uint64_t linked_address)
+{
+    const ImageSymbol *symbol = image_symbol_at(image, linked_address);
+
+    return symbol ? (Place){file, symbol->name, linked_address - symbol->address} : (Place){file, NULL, linked_address};
 }
 
 Place locator_find(Locator *locator, uint64_t address)
@@ -77,20 +96,10 @@ Place locator_find(Locator *locator, uint64_t address)
     if (!memory_find(locator->memory, address, &mapping) || mapping.start > address || !mapping.name)
         return (Place){0};
 
-    Place place = {.file = mapping.name, .offset = mapping.offset + (address - mapping.start)};
+    const Image *image = locator_image(locator, &mapping);
+    uint64_t offset = mapping.offset + (address - mapping.start);
 
-    pthread_mutex_lock(&locator->lock);
-
-    const Image *image = mapping.inode ? find_image(locator, &mapping) : NULL;
-
-    pthread_mutex_unlock(&locator->lock);
-
-    bool is_linked = image && image_address_of(image, place.offset, &place.offset);
-    const ImageSymbol *symbol = is_linked ? image_symbol_at(image, place.offset) : NULL;
-
-    if (symbol) {
-        place.symbol = symbol->name;
-        place.offset -= symbol->address;
-    }
-    return place;
+    if (image && image_address_of(image, offset, &offset))
+        return locator_place(image, mapping.name, offset);
+    return (Place){.file = mapping.name, .offset = offset};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mem/memory.h"
+#include "system/image.h"
 
 typedef struct Locator Locator;
 
@@ -14,4 +15,10 @@ typedef struct {
 
 Locator *locator_create(Memory *memory);
 void locator_destroy(Locator *locator);
+/* Turns to another memory, and keeps the files that it has read. */
+void locator_follow(Locator *locator, Memory *memory);
 Place locator_find(Locator *locator, uint64_t address);
+
+/* Its two steps. The first gives NULL if no ELF file is mapped there. */
+const Image *locator_image(Locator *locator, const Mapping *mapping);
+Place locator_place(const Image *image, const char *file, uint64_t linked_address);

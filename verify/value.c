@@ -63,7 +63,7 @@ typedef union {
     FloatBits bits;
 } AnyFloat;
 
-static __float128 widen(unsigned bits, const uint8_t *bytes)
+__float128 value_widen(unsigned bits, const uint8_t *bytes)
 {
     AnyFloat number = {.bits = 0};
 
@@ -77,8 +77,21 @@ static __float128 widen(unsigned bits, const uint8_t *bytes)
     }
 }
 
-/* Rounds once, to nearest, and returns where the number ends. */
-static const char *read_float(const char *text, unsigned bits, uint8_t *bytes)
+void value_narrow(unsigned bits, __float128 wide, uint8_t *bytes)
+{
+    AnyFloat number = {.f128 = wide};
+
+    switch (bits) {
+    case 16: number.bits = float_convert(&(FloatEnv){0}, FLOAT_16, FLOAT_128, number.bits); break;
+    case 32: number.f32 = (float)wide; break;
+    case 64: number.f64 = (double)wide; break;
+    case 80: number.f80 = (long double)wide; break;
+    default: break;
+    }
+    memcpy(bytes, &number, bits / 8);
+}
+
+const char *value_read_float(const char *text, unsigned bits, uint8_t *bytes)
 {
     AnyFloat number = {.bits = 0};
     char *end;
@@ -90,7 +103,7 @@ static const char *read_float(const char *text, unsigned bits, uint8_t *bytes)
     default: number.f128 = strtof128(text, &end);
     }
     if (bits == 16)
-        number.bits = float_convert(&(FloatEnv){0}, FLOAT_16, FLOAT_128, number.bits);
+        value_narrow(bits, number.f128, (uint8_t *)&number);
     memcpy(bytes, &number, bits / 8);
     return end;
 }
@@ -189,7 +202,7 @@ static bool is_integer(Word word)
 
 static bool is_float(Word word)
 {
-    return word.start < word.end && read_float(word.start, 64, (uint8_t[8]){0}) == word.end;
+    return word.start < word.end && value_read_float(word.start, 64, (uint8_t[8]){0}) == word.end;
 }
 
 /* Hex with neither a sign, a point nor an exponent gives the encoding. */
@@ -199,10 +212,10 @@ static bool parse_float(Word word, unsigned bits, uint8_t *bytes, char error[VAL
         return parse_integer(word, bits, bytes, error);
     if (!is_float(word))
         return refuse(word, error, "is not a number");
-    read_float(word.start, bits, bytes);
+    value_read_float(word.start, bits, bytes);
     errno = 0;
 
-    __float128 exact = strtof128(word.start, NULL), rounded = widen(bits, bytes);
+    __float128 exact = strtof128(word.start, NULL), rounded = value_widen(bits, bytes);
 
     if ((rounded == 0 || __builtin_isinf(rounded)) && (rounded != exact || errno == ERANGE))
         return refuse(word, error, "is too %s for a float of %u bits", rounded == 0 ? "small" : "large", bits);
@@ -284,7 +297,7 @@ bool value_lane_matches(const Value *wanted, const uint8_t *got, unsigned lane)
     size_t size = wanted->lane->bits / 8;
 
     if (lane < 64 && wanted->any_nan >> lane & 1)
-        return __builtin_isnan(widen(wanted->lane->bits, got + lane * size));
+        return __builtin_isnan(value_widen(wanted->lane->bits, got + lane * size));
     return memcmp(wanted->bytes + lane * size, got + lane * size, size) == 0;
 }
 
@@ -310,20 +323,25 @@ char *value_hex(const uint8_t *bytes, size_t size, char text[VALUE_TEXT_SIZE])
     return text;
 }
 
+char *value_digits(__float128 number, int digits, char text[VALUE_TEXT_SIZE])
+{
+    char format[16];
+
+    sprintf(format, "%%.%dg", digits);
+    strfromf128(text, VALUE_TEXT_SIZE, format, number);
+    return text;
+}
+
 /* The fewest digits that give the same bits, with a point or an exponent. NaNs have only their hex. */
 static char *float_text(unsigned bits, const uint8_t *bytes, char text[VALUE_TEXT_SIZE])
 {
     enum { MOST_DIGITS = 36, PLAIN_DIGITS = 6 };
 
-    for (int digits = PLAIN_DIGITS; digits <= MOST_DIGITS && !__builtin_isnan(widen(bits, bytes)); digits++) {
+    for (int digits = PLAIN_DIGITS; digits <= MOST_DIGITS && !__builtin_isnan(value_widen(bits, bytes)); digits++) {
         uint8_t again[sizeof(AnyFloat)];
-        char format[8];
+        size_t length = strlen(value_digits(value_widen(bits, bytes), digits, text));
 
-        sprintf(format, "%%.%dg", digits);
-
-        int length = strfromf128(text, VALUE_TEXT_SIZE, format, widen(bits, bytes));
-
-        read_float(text, bits, again);
+        value_read_float(text, bits, again);
         if (memcmp(again, bytes, bits / 8) != 0)
             continue;
         if (!strpbrk(text, ".en"))

@@ -114,6 +114,7 @@ typedef struct GuestRules {
     unsigned link_skip;   /* a return may land this far past the link */
     unsigned least_frame; /* of a function that calls another */
     bool callee_may_pop;  /* its arguments, in some convention that programs use */
+    const struct GuestFrames *frames;
 
     /* Where a function that has just been called is to return. */
     uint64_t (*link)(const Cpu *cpu);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "cpu/sparc/check.h"
+#include "cpu/sparc/frames.h"
 #include "cpu/sparc/registers.h"
 #include "cpu/sparc/windows.h"
 
@@ -89,26 +90,13 @@ static size_t disassemble(const Cpu *cpu, uint64_t pc, char text[GUEST_TEXT_SIZE
     return 4;
 }
 
-/* Reads on to the function's return, whose register says where the link is. A save on the way means that the function
- * has yet to open its window. */
 bool sparc_is_in_leaf(const SparcCpu *sparc, uint64_t link)
 {
-    enum { FARTHEST = 4096 };
+    const Cpu *cpu = &sparc->cpu;
     SparcInsn insn;
 
-    if (!sparc_read_insn(&sparc->cpu, link, &insn) || (insn.op != SPARC_CALL && insn.op != SPARC_JMPL))
-        return false;
-    if (sparc->cpu.at.mode & MODE_PENDING && sparc_read_insn(&sparc->cpu, sparc->cpu.at.pc - 4, &insn) &&
-        (insn.op == SPARC_RETURN || (insn.op == SPARC_JMPL && !insn.rd)))
-        return insn.op == SPARC_RETURN || insn.rs1 != SPARC_I7;
-    for (uint64_t offset = 0; offset < FARTHEST && sparc_read_insn(&sparc->cpu, sparc->cpu.at.pc + offset, &insn);
-         offset += 4) {
-        if (insn.op == SPARC_SAVE || (insn.op == SPARC_JMPL && insn.rs1 == SPARC_O7))
-            return true;
-        if (insn.op == SPARC_RESTORE || insn.op == SPARC_RETURN || insn.op == SPARC_CALL)
-            return false;
-    }
-    return true;
+    return sparc_read_insn(cpu, link, &insn) && (insn.op == SPARC_CALL || insn.op == SPARC_JMPL) &&
+           sparc_runs_in_leaf(cpu, cpu->at.pc, cpu->at.mode & MODE_PENDING);
 }
 
 static void describe_illegal(const Cpu *cpu, uint32_t word, char text[GUEST_TEXT_SIZE])

@@ -1,5 +1,6 @@
 /* SPARC's data registers, and the System V calling conventions. */
 #include "cpu/sparc/check.h"
+#include "cpu/sparc/frames.h"
 #include "cpu/sparc/registers.h"
 
 static RegisterPlace place(const Cpu *cpu, unsigned index)
@@ -52,8 +53,10 @@ static const uint8_t arguments[] = {SPARC_O0, SPARC_O0 + 1, SPARC_O0 + 2, SPARC_
 
 /* A 32-bit function that returns a structure skips the word that holds its size. */
 const GuestRules sparc_rules_32 = {
-    COMMON_RULES, .kept_bits = UINT32_MAX, .stack_alignment = 8, .link_skip = 4, .least_frame = 96,
+    COMMON_RULES,   .kept_bits = UINT32_MAX, .stack_alignment = 8,
+    .link_skip = 4, .least_frame = 96,       .frames = &sparc_frames_32,
 };
 const GuestRules sparc_rules_64 = {
-    COMMON_RULES, .kept_bits = UINT64_MAX, .stack_bias = SPARC_STACK_BIAS, .stack_alignment = 16, .least_frame = 176,
+    COMMON_RULES,          .kept_bits = UINT64_MAX, .stack_bias = SPARC_STACK_BIAS,
+    .stack_alignment = 16, .least_frame = 176,      .frames = &sparc_frames_64,
 };

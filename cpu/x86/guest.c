@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cpu/x86/check.h"
+#include "cpu/x86/frames.h"
 #include "cpu/x86/integer.h"
 #include "cpu/x86/registers.h"
 #include "cpu/x86/xsave.h"

@@ -1,5 +1,6 @@
 /* The x86's data registers, and the System V calling conventions. */
 #include "cpu/x86/check.h"
+#include "cpu/x86/frames.h"
 #include "cpu/x86/mxcsr.h"
 #include "cpu/x86/registers.h"
 #include "cpu/x86/x87.h"
@@ -93,6 +94,7 @@ static const uint8_t arguments_32[] = {0}, arguments_64[] = {X86_RDI, X86_RSI, X
 
 const GuestRules x86_rules_32 = {
     COMMON_RULES,
+    .frames = &x86_frames_32,
     .preserved = preserved_32,
     .arguments = arguments_32,
     .first_stacked = X86_REGISTER_COUNT_32 - 8,
@@ -103,6 +105,7 @@ const GuestRules x86_rules_32 = {
 };
 const GuestRules x86_rules_64 = {
     COMMON_RULES,
+    .frames = &x86_frames_64,
     .preserved = preserved_64,
     .arguments = arguments_64,
     .first_stacked = X86_REGISTER_COUNT_64 - 8,

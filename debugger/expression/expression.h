@@ -1,6 +1,6 @@
-/* C expressions over a guest's registers, memory and variables, and their values as GDB prints them. All that is written
- * to a FILE is escaped, and has no final newline unless that is said. Wherever a frame is asked for, NULL is the
- * innermost, which is then found only if it is needed. */
+/* C expressions over a guest's registers, memory and variables, and their values as GDB prints them. All that is
+ * written to a FILE is escaped, and has no final newline unless that is said. Wherever a frame is asked for, NULL is
+ * the innermost, which is then found only if it is needed. */
 #pragma once
 
 #include <stdio.h>
@@ -40,11 +40,15 @@ bool datum_number(Evaluator *evaluator, const Datum *datum, uint64_t *number);
 bool datum_memory(Evaluator *evaluator, const Datum *datum, uint64_t *address, uint64_t *size);
 /* The register or view that an lvalue is, numbered as in cpu/registers.h; or -1. */
 int datum_register(const Datum *datum);
+/* A copy that lasts as long as the Evaluator. It is read first if it can be. */
+const Datum *datum_keep(Evaluator *evaluator, const Datum *datum);
 /* Copies it to the history, and returns its number there; or 0 if it cannot be read. */
 unsigned datum_remember(Evaluator *evaluator, const Datum *datum);
 
 /* The format is 0 or one of GDB's letters: x z o t d u c a f s. It writes nothing if it fails. */
 bool datum_print(Evaluator *evaluator, const Datum *datum, char format, FILE *out);
+/* Prints an lvalue as it would be with these bytes in the memory that datum_memory gives. */
+bool datum_print_bytes(Evaluator *evaluator, const Datum *datum, const Subject *subject, const void *bytes, FILE *out);
 /* For `whatis` and, with the members spelled out, `ptype`. The text may also name a type. */
 bool print_type_of(Evaluator *evaluator, const char *text, const Subject *subject, const StackFrame *frame,
                    bool is_expanded, FILE *out);
