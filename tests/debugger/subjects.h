@@ -17,12 +17,12 @@ static inline Debugger *debug_snippet(const char *arch, const char *engine, cons
     char error[CASE_ERROR_SIZE] = "";
     Case c = {0};
 
-    case_add(&c, KEY_ARCH, NULL, arch);
-    case_add(&c, KEY_ENGINE, NULL, engine);
-    case_add(&c, KEY_ASM, NULL, text);
+    case_add(&c, KEY_ARCH, "", arch);
+    case_add(&c, KEY_ENGINE, "", engine);
+    case_add(&c, KEY_ASM, "", text);
     case_add(&c, KEY_MEMORY, "0x20000", "00");
     if (calls)
-        case_add(&c, KEY_CALL, NULL, "true");
+        case_add(&c, KEY_CALL, "", "true");
 
     Target *target = case_resolve(&c, error) ? snippet_target_create(&c, error) : NULL;
     cr_assert(target, "%s", error);
