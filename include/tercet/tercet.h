@@ -162,7 +162,8 @@ TC_API TcStatus tc_write_register(TcMachine *machine, int number, const void *va
 /* Whether it is an x87 register whose tag is empty. Writing one fills it. */
 TC_API bool tc_is_empty(TcMachine *machine, int number);
 
-/* The same by name, for a register of at most 64 bits. A negative value that fits is accepted. */
+/* The same by name, for a register of at most 64 bits. A negative value that fits is accepted. For an R600 GPR, one
+ * value stands for every lane, and tc_get fails if the lanes differ. */
 TC_API TcStatus tc_get(TcMachine *machine, const char *name, uint64_t *value);
 TC_API TcStatus tc_set(TcMachine *machine, const char *name, uint64_t value);
 
@@ -183,8 +184,7 @@ enum {
 TC_API TcStatus tc_load_snippet(TcMachine *machine, const void *code, size_t size);
 
 /* Makes the state that of a function which has just been called under the guest's ABI, with these integer arguments,
- * at most 64,
- * on a fresh stack as above. The next run starts it, and stops with TC_STOP_RETURN when it has returned. */
+ * at most 64, on a fresh stack as above. The next run starts it, and stops with TC_STOP_RETURN when it has returned. */
 TC_API TcStatus tc_call(TcMachine *machine, uint64_t function, const uint64_t *arguments, size_t count);
 /* The number of the register in which a function leaves an integer result, or -1. */
 TC_API int tc_result_register(const TcArch *arch);

@@ -121,13 +121,19 @@ bool tc_is_empty(TcMachine *machine, int number)
            cpu->guest->is_empty(cpu, (unsigned)number);
 }
 
-/* Returns -1, with the error set, unless the name is that of a register of at most 64 bits. */
+/* The size of one number: the register, or a work-item's lane of it. */
+static unsigned number_bits(const GuestRegister *is)
+{
+    return is->lane_bits ?: is->bits;
+}
+
+/* Returns -1, with the error set, unless the name is that of a register whose numbers have at most 64 bits. */
 static int find_narrow(TcMachine *machine, const char *name)
 {
     int number = tc_find_register(machine->arch, name);
     const GuestRegister *is = guest_register(machine->cpu->guest, number);
 
-    if (is && is->bits <= 64)
+    if (is && number_bits(is) <= 64)
         return number;
     if (is) {
         api_fail(machine, TC_ERROR_ARGUMENT, "%s has %u bits; use tc_read_register or tc_write_register", is->name,
@@ -149,8 +155,17 @@ TcStatus tc_get(TcMachine *machine, const char *name, uint64_t *value)
 
     if (number < 0)
         return TC_ERROR_ARGUMENT;
+
+    const GuestRegister *is = guest_register(machine->cpu->guest, number);
+    size_t size = (number_bits(is) + 7) / 8;
+    uint8_t bytes[TC_REGISTER_SIZE];
+
+    tc_read_register(machine, number, bytes);
+    if (memcmp(bytes, bytes + size, guest_register_size(is) - size) != 0)
+        return api_fail(machine, TC_ERROR_ARGUMENT, "the lanes of %s differ; use tc_read_register", is->name);
     *value = 0;
-    return tc_read_register(machine, number, value);
+    memcpy(value, bytes, size);
+    return TC_OK;
 }
 
 TcStatus tc_set(TcMachine *machine, const char *name, uint64_t value)
@@ -161,8 +176,13 @@ TcStatus tc_set(TcMachine *machine, const char *name, uint64_t value)
         return TC_ERROR_ARGUMENT;
 
     const GuestRegister *is = guest_register(machine->cpu->guest, number);
-    if (value >> (is->bits - 1) > 1 && ~value >> (is->bits - 1))
-        return api_fail(machine, TC_ERROR_ARGUMENT, "0x%" PRIx64 " does not fit in the %u bits of %s", value, is->bits,
+    unsigned bits = number_bits(is);
+    uint8_t bytes[TC_REGISTER_SIZE];
+
+    if (value >> (bits - 1) > 1 && ~value >> (bits - 1))
+        return api_fail(machine, TC_ERROR_ARGUMENT, "0x%" PRIx64 " does not fit in the %u bits of %s", value, bits,
                         is->name);
-    return tc_write_register(machine, number, &value);
+    for (unsigned at = 0; at < is->bits; at += bits)
+        memcpy(bytes + at / 8, &value, (bits + 7) / 8);
+    return tc_write_register(machine, number, bytes);
 }

@@ -92,3 +92,18 @@ Test(api_registers, mistakes_are_refused_with_a_reason)
     EXPECT("rax", 0);
     tc_destroy(machine);
 }
+
+Test(api_registers, one_value_stands_for_every_lane)
+{
+    TcMachine *machine = machine_with("cayman", TC_ENGINE_AUTO, "ADD_INT T1.X, T0.X, 5");
+    uint32_t lanes[64] = {[63] = 1};
+
+    OK(tc_set(machine, "t0.x", -7));
+    RUN(TC_STOP_END);
+    EXPECT("t1.x", 0xfffffffe);
+    cr_expect_eq(tc_set(machine, "t0.x", 1ULL << 32), TC_ERROR_ARGUMENT);
+    OK(tc_write_register(machine, tc_find_register(tc_arch("cayman"), "t0.x"), lanes));
+    cr_expect_eq(tc_get(machine, "t0.x", &(uint64_t){0}), TC_ERROR_ARGUMENT);
+    cr_expect_str_eq(tc_error(machine), "the lanes of t0.x differ; use tc_read_register");
+    tc_destroy(machine);
+}
