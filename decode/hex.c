@@ -43,6 +43,8 @@ bool hex_parse(const char *text, uint8_t *bytes, size_t *size, char error[HEX_ER
         const char *group = at;
         char prefix = 0;
 
+        if (strncmp(at, "b'\\x", 4) == 0 || strncmp(at, "b\"\\x", 4) == 0) /* Python's bytes */
+            at += 2;
         if (strncasecmp(at, "0x", 2) == 0 || strncasecmp(at, "\\x", 2) == 0) {
             prefix = *at;
             at += 2;
