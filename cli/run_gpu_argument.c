@@ -62,6 +62,8 @@ static void read_value(Spec *spec)
 
     if (!strchr(spec->rest, ':') && is_declared)
         type = declared;
+    else if (!parameter && strspn(spec->rest, "+-.0123456789"))
+        run_fail("%s: the object does not say what type this has; write it as in i32:5 or f32:1.5", spec->where);
     else if (!skip_type(spec, &type) || !skip(spec, ":"))
         run_fail("%s: not a form such as i32:5, f32:1,2, in:f32:1,2, out:u8x64 or local:256; see 'tercet run --help'",
                  spec->where);

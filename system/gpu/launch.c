@@ -138,9 +138,11 @@ static GpuOutcome plan(Kernel *kernel)
         items *= launch->global[c];
         group_size *= launch->local[c];
     }
-    if (group_size > GPU_MAX_GROUP_SIZE || items > GPU_MAX_ITEMS)
-        return gpu_refuse(work->program, work->report,
-                          "a work-group has at most %d work-items, and a launch at most 2^40", GPU_MAX_GROUP_SIZE);
+    if (group_size > GPU_MAX_GROUP_SIZE)
+        return gpu_refuse(work->program, work->report, "a work-group has at most %d work-items, not %u by %u by %u",
+                          GPU_MAX_GROUP_SIZE, launch->local[0], launch->local[1], launch->local[2]);
+    if (items > GPU_MAX_ITEMS)
+        return gpu_refuse(work->program, work->report, "a launch has at most 2^40 work-items");
     if (!place_arguments(kernel))
         return gpu_refuse(work->program, work->report, "the arguments take more than %d bytes", GPU_MAX_PARAMETER_SIZE);
     if (kernel->lds_size > chip->lds_size)

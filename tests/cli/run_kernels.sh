@@ -75,7 +75,8 @@ expect_error 125 'takes fewer than the 4 arguments' run --global 4 "${buffers[@]
 refuses_argument() {
     expect_error 125 "$1" run --kernel count --global 1 --arg "$2" more.o
 }
-refuses_argument 'not a form such as' 5
+refuses_argument 'not a form such as' five
+refuses_argument 'does not say what type' 5
 refuses_argument 'does not fit in 8 bits' in:u8:1,256
 refuses_argument 'would be empty' out:u32
 refuses_argument 'needs a whole number from 1 to 268435456' out:u32x999999999999
@@ -89,7 +90,8 @@ head -c 300 more.o > cut.o
 expect_error 125 'cut.o: truncated object' run --global 1 cut.o
 expect_error 125 "did you mean 'count'?" run --global 1 --kernel cuont more.o
 expect_error 125 'needs --global' run "${count[@]}" more.o
-expect_error 125 256 run --global 512 --local 512 "${count[@]}" more.o
+expect_error 125 'at most 2^40' run --global 65536,65536,65536 --local 1 "${count[@]}" more.o
+expect_error 125 'at most 256 work-items, not 512 by 1 by 1' run --global 512 --local 512 "${count[@]}" more.o
 expect_error 125 'not a whole number of groups' run --global 10 --local 4 "${count[@]}" more.o
 expect_error 125 'not 1, 3 or 4 for each of 5 by 1 pixels' run --global 5 --screenshot out.png "${count[@]}" more.o
 expect_error 125 '--strace does not apply' run --global 1 --strace "${count[@]}" more.o
