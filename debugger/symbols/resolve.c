@@ -169,7 +169,7 @@ static bool find_function(Search *search, char error[SYMBOLS_ERROR_SIZE])
             break;
         if (is_quick(file))
             find_described(search);
-        find_in_table(search, file_symbols(file), search->module->bias);
+        find_in_table(search, strstr(search->function, "@plt") ? file_stubs(file) : file_symbols(file), search->module->bias);
     }
     if (search->count)
         return true;
