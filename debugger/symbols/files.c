@@ -50,20 +50,23 @@ static bool is_program(const ModuleFile *file)
     return file->image->header.e_type == ET_EXEC;
 }
 
+/* dwelf_elf_gnu_build_id would bring libdwfl with it. */
 static char *find_by_build_id(const ModuleFile *file)
 {
     enum { LONGEST_ID = 64 };
-    const uint8_t *id;
-    ssize_t size = dwelf_elf_gnu_build_id(file->elf, (const void **)&id);
+    GElf_Shdr header;
+    Elf_Data *data = elf_getdata(file_section(file, ".note.gnu.build-id", &header), NULL);
+    GElf_Nhdr note;
+    size_t name_at, id_at;
     char path[sizeof DEBUG_ROOT "/.build-id//.debug" + 2 * LONGEST_ID];
 
-    if (size < 2 || size > LONGEST_ID)
+    if (!gelf_getnote(data, 0, &note, &name_at, &id_at) || note.n_descsz < 2 || note.n_descsz > LONGEST_ID)
         return NULL;
 
     char *end = stpcpy(path, DEBUG_ROOT "/.build-id/");
 
-    for (ssize_t i = 0; i < size; i++)
-        end += sprintf(end, i ? "%02x" : "%02x/", id[i]);
+    for (size_t i = 0; i < note.n_descsz; i++)
+        end += sprintf(end, i ? "%02x" : "%02x/", ((const uint8_t *)data->d_buf)[id_at + i]);
     memcpy(end, ".debug", sizeof ".debug");
     return access(path, R_OK) ? NULL : surely(strdup(path));
 }

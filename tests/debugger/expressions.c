@@ -100,7 +100,7 @@ Test(expressions, read_and_write_x86_lanes_and_parts)
 
 Test(expressions, see_the_chosen_lane)
 {
-    Bench bench = bench_after("evergreen", "x: MOV T1.X, 1.0", 0);
+    Bench bench = bench_after("evergreen", "MOV T1.X, 1.0", 0);
 
     bench.subject.lane = 3;
     expect_in(&bench, NULL, "$t1.x.f32 = 0.5, $t1.x", "1056964608");
