@@ -30,6 +30,11 @@ double run_seconds_since(const struct timespec *start);
 
 /* Runs a kernel or a shader, and returns the exit status. `common` has the engine and the limit. */
 int run_gpu(const char *path, const RunOption *options, size_t option_count, const ProcessOptions *common);
+/* The same launch for the debugger, which gives its outputs whenever it runs on to its end. The options must outlive
+ * it. `label` hears of the function and of each buffer. */
+typedef void RunLabeller(void *context, const char *name, uint64_t address, uint64_t size);
+struct Target *run_gpu_target(const char *path, const RunOption *options, size_t option_count,
+                              const ProcessOptions *common, RunLabeller *label, void *context);
 
 /* ProcessOptions.context */
 typedef struct {

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
+#include "debugger/targets/launch.h"
 #include "decode/nearest.h"
 #include "system/gpu/choose.h"
 #include "system/gpu/compile.h"
@@ -46,12 +47,13 @@ static const uint8_t scopes[OPTION_END] = {
 
 static const struct {
     const char *name;
-    void (*run)(GpuRun *run);
+    GpuWork *(*plan)(GpuRun *run);
+    void (*finish)(const GpuRun *run);
 } stages[] = {
-    [GPU_COMPUTE] = {"kernel", run_kernel},
-    [GPU_PIXEL] = {"pixel shader", run_pixel_shader},
-    [GPU_VERTEX] = {"vertex shader", run_vertex_shader},
-    [GPU_GEOMETRY] = {"geometry shader", NULL},
+    [GPU_COMPUTE] = {"kernel", plan_kernel, finish_kernel},
+    [GPU_PIXEL] = {"pixel shader", plan_pixel_shader, finish_pixel_shader},
+    [GPU_VERTEX] = {"vertex shader", plan_vertex_shader, finish_vertex_shader},
+    [GPU_GEOMETRY] = {"geometry shader", NULL, NULL},
 };
 
 static bool is_source(const char *path)
@@ -183,7 +185,7 @@ static void check_options(const GpuRun *run)
 {
     GpuStage stage = run->function->stage;
 
-    if (!stages[stage].run)
+    if (!stages[stage].plan)
         run_fail("%s: '%s' is a %s, which Tercet does not run", run->path, run->function->name, stages[stage].name);
     for (size_t i = 0; i < run->option_count; i++)
         if (!(scopes[run->options[i].id] >> stage & 1))
@@ -210,7 +212,7 @@ static void print_finding(void *context, const char *text)
     line_write(&line, STDERR_FILENO);
 }
 
-void gpu_run_begin(GpuRun *run)
+static void begin(GpuRun *run)
 {
     const char *path = gpu_option(run, OPTION_TRACE);
 
@@ -239,33 +241,62 @@ static void print_stats(const GpuRun *run, const GpuCounts *counts)
     fprintf(stderr, "  divergence: %.1f%% of lanes switched off\n", percentage(counts->idle_lanes, counts->lanes));
 }
 
-void gpu_run_end(const GpuRun *run, GpuOutcome outcome, const GpuReport *report)
+static GpuWork *plan(GpuRun *run, const ProcessOptions *common)
 {
-    if (run->watch.counts && outcome != GPU_IMPOSSIBLE)
-        print_stats(run, &report->counts);
-    if (outcome != GPU_DONE)
-        run_fail("%s", report->message);
+    run->chip = read_object(run);
+    run->function = choose_function(run);
+    check_options(run);
+    if (gpu_option(run, OPTION_SCREENSHOT))
+        gpu_check_output(gpu_option(run, OPTION_SCREENSHOT));
+    run->watch = (GpuWatch){.limit = common->limit,
+                            .counts = gpu_option(run, OPTION_STATS),
+                            .trace = gpu_option(run, OPTION_TRACE) ? trace : NULL,
+                            .finding = gpu_option(run, OPTION_CHECK) ? print_finding : NULL,
+                            .context = run};
+    run->gpu = run_allocated(gpu_create(run->chip, common->engine));
+    run->program = run_allocated(gpu_load(run->gpu, run->object, run->function));
+
+    GpuWork *work = stages[run->function->stage].plan(run);
+    if (!work)
+        run_fail("%s", run->report.message);
+    return work;
+}
+
+static void finish(void *context)
+{
+    const GpuRun *run = context;
+
+    stages[run->function->stage].finish(run);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        run_fail("standard output: %m");
 }
 
 int run_gpu(const char *path, const RunOption *options, size_t option_count, const ProcessOptions *common)
 {
     GpuRun run = {.path = path, .options = options, .option_count = option_count};
-    const R600Chip *chip = read_object(&run);
+    GpuWork *work = plan(&run, common);
 
-    run.function = choose_function(&run);
-    check_options(&run);
-    if (gpu_option(&run, OPTION_SCREENSHOT))
-        gpu_check_output(gpu_option(&run, OPTION_SCREENSHOT));
-    run.watch = (GpuWatch){.limit = common->limit,
-                           .counts = gpu_option(&run, OPTION_STATS),
-                           .trace = gpu_option(&run, OPTION_TRACE) ? trace : NULL,
-                           .finding = gpu_option(&run, OPTION_CHECK) ? print_finding : NULL,
-                           .context = &run};
-    run.gpu = run_allocated(gpu_create(chip, common->engine));
-    run.program = run_allocated(gpu_load(run.gpu, run.object, run.function));
-    run.chip = chip;
-    stages[run.function->stage].run(&run);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        run_fail("standard output: %m");
+    begin(&run);
+
+    GpuOutcome outcome = gpu_run(work);
+    if (run.watch.counts && outcome != GPU_IMPOSSIBLE)
+        print_stats(&run, &run.report.counts);
+    if (outcome != GPU_DONE)
+        run_fail("%s", run.report.message);
+    finish(&run);
     return 0;
+}
+
+Target *run_gpu_target(const char *path, const RunOption *options, size_t option_count, const ProcessOptions *common,
+                       RunLabeller *label, void *context)
+{
+    GpuRun *run = run_allocated(malloc(sizeof *run));
+
+    *run = (GpuRun){.path = path, .options = options, .option_count = option_count};
+
+    Target *target = run_allocated(launch_target_create(plan(run, common), finish, run));
+    label(context, run->function->name, launch_target_entry(target), run->function->size);
+    if (run->function->stage == GPU_COMPUTE)
+        label_buffers(run, label, context);
+    return target;
 }

@@ -21,19 +21,20 @@ typedef struct {
     GpuWatch watch;
     int trace_file;
     struct timespec started;
+    GpuReport report;
+    void *plan; /* the stage's own */
 } GpuRun;
 
 /* The value of the last such option, or NULL. */
 const char *gpu_option(const GpuRun *run, int id);
 /* Reads up to `most` numbers, such as X,Y,Z, from an option, and returns how many there are: 0 without the option. */
 unsigned gpu_option_sizes(const GpuRun *run, int id, uint32_t least, uint32_t *sizes, unsigned most);
-/* The last step before the launch, and the first after it. The second ends the process unless the launch is done. */
-void gpu_run_begin(GpuRun *run);
-void gpu_run_end(const GpuRun *run, GpuOutcome outcome, const GpuReport *report);
 
-void run_kernel(GpuRun *run);
-void run_pixel_shader(GpuRun *run);
-void run_vertex_shader(GpuRun *run);
+/* Each stage plans its launch from the options, and afterwards gives its outputs. */
+GpuWork *plan_kernel(GpuRun *run), *plan_pixel_shader(GpuRun *run), *plan_vertex_shader(GpuRun *run);
+void finish_kernel(const GpuRun *run), finish_pixel_shader(const GpuRun *run), finish_vertex_shader(const GpuRun *run);
+/* Names each of a kernel's buffers, as its output would be named. */
+void label_buffers(const GpuRun *run, RunLabeller *label, void *context);
 
 /* Values. `where` names the option in messages. */
 

@@ -12,6 +12,13 @@ typedef struct {
     unsigned channels;
 } Screenshot;
 
+typedef struct {
+    GpuLaunch launch;
+    Screenshot shot;
+    RunArgument *given;
+    GpuArgument arguments[];
+} Plan;
+
 static void read_range(const GpuRun *run, GpuLaunch *launch)
 {
     const GpuSignature *signature = run->function->signature;
@@ -89,47 +96,70 @@ static Screenshot plan_screenshot(const GpuRun *run, const GpuLaunch *launch, co
     return shot;
 }
 
+static Line name_of(const GpuRun *run, size_t index)
+{
+    Line name = {.length = 0};
+
+    if (run->function->signature)
+        line_add(&name, "%s", run->function->signature->parameters[index].name);
+    else
+        line_add(&name, "arg%zu", index);
+    return name;
+}
+
 static void give_output(const GpuRun *run, const RunArgument *output, size_t index, bool is_pictured)
 {
     const GpuBuffer *buffer = &output->argument.buffer;
-    Line name = {.length = 0};
+    Line name = name_of(run, index);
 
     if (output->destination)
         gpu_write_file(output->destination, buffer->bytes, buffer->size);
     if (output->destination || is_pictured)
         return;
-    if (run->function->signature)
-        line_add(&name, "%s", run->function->signature->parameters[index].name);
-    else
-        line_add(&name, "arg%zu", index);
     printf("%.*s:", (int)name.length, name.text);
     gpu_print_values(&output->lane, buffer->bytes, buffer->size);
 }
 
-void run_kernel(GpuRun *run)
+GpuWork *plan_kernel(GpuRun *run)
 {
-    RunArgument *given = run_allocated(calloc(run->option_count + 1, sizeof *given));
-    GpuArgument *arguments = run_allocated(calloc(run->option_count + 1, sizeof *arguments));
-    GpuLaunch launch = {.global = {1, 1, 1}, .local = {1, 1, 1}, .arguments = arguments, .watch = run->watch};
-    GpuReport report;
+    Plan *plan = run->plan = run_allocated(malloc(sizeof *plan + run->option_count * sizeof *plan->arguments));
+    GpuLaunch *launch = &plan->launch;
 
-    read_range(run, &launch);
-    launch.argument_count = read_arguments(run, given);
-    for (size_t i = 0; i < launch.argument_count; i++)
-        arguments[i] = given[i].argument;
-    if (!run->function->signature && !gpu_arguments_are_plausible(run->object, run->function, &launch, report.message))
-        run_fail("%s", report.message);
+    *launch = (GpuLaunch){.global = {1, 1, 1}, .local = {1, 1, 1}, .arguments = plan->arguments, .watch = run->watch};
+    plan->given = run_allocated(calloc(run->option_count + 1, sizeof *plan->given));
+    read_range(run, launch);
+    launch->argument_count = read_arguments(run, plan->given);
+    for (size_t i = 0; i < launch->argument_count; i++)
+        plan->arguments[i] = plan->given[i].argument;
+    if (!run->function->signature &&
+        !gpu_arguments_are_plausible(run->object, run->function, launch, run->report.message))
+        return NULL;
+    plan->shot = plan_screenshot(run, launch, plan->given);
+    return gpu_plan_launch(run->program, launch, &run->report);
+}
 
-    Screenshot shot = plan_screenshot(run, &launch, given);
+void finish_kernel(const GpuRun *run)
+{
+    const Plan *plan = run->plan;
+    const Screenshot *shot = &plan->shot;
 
-    gpu_run_begin(run);
-    gpu_run_end(run, gpu_launch(run->program, &launch, &report), &report);
-    if (shot.argument)
-        gpu_write_picture(gpu_option(run, OPTION_SCREENSHOT), shot.size[0], shot.size[1], shot.channels,
-                          &shot.argument->lane, shot.argument->argument.buffer.bytes);
-    for (size_t i = 0; i < launch.argument_count; i++)
-        if (given[i].is_output)
-            give_output(run, &given[i], i, &given[i] == shot.argument);
-    free(arguments);
-    free(given);
+    if (shot->argument)
+        gpu_write_picture(gpu_option(run, OPTION_SCREENSHOT), shot->size[0], shot->size[1], shot->channels,
+                          &shot->argument->lane, shot->argument->argument.buffer.bytes);
+    for (size_t i = 0; i < plan->launch.argument_count; i++)
+        if (plan->given[i].is_output)
+            give_output(run, &plan->given[i], i, &plan->given[i] == shot->argument);
+}
+
+void label_buffers(const GpuRun *run, RunLabeller *label, void *context)
+{
+    const Plan *plan = run->plan;
+
+    for (size_t i = 0; i < plan->launch.argument_count; i++) {
+        const GpuArgument *argument = &plan->arguments[i];
+        Line name = name_of(run, i);
+
+        if (argument->kind == GPU_BUFFER && argument->buffer.bytes)
+            label(context, strndupa(name.text, name.length), argument->buffer.address, argument->buffer.size);
+    }
 }

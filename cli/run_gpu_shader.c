@@ -144,33 +144,37 @@ static GpuPlane plane_of(Vectors input)
     return plane;
 }
 
-void run_pixel_shader(GpuRun *run)
+GpuWork *plan_pixel_shader(GpuRun *run)
 {
-    const char *screenshot = gpu_option(run, OPTION_SCREENSHOT);
     const char *target = gpu_option(run, OPTION_TARGET);
     Vectors inputs[GPU_MAX_INPUTS] = {0};
-    GpuPlane planes[GPU_MAX_INPUTS];
+    GpuPlane *planes = run_allocated(calloc(GPU_MAX_INPUTS, sizeof *planes));
     uint32_t size[2] = {1, 1};
-    GpuPicture picture = {.inputs = planes, .target = target ? run_parse_number("--target", target, 0, 7) : 0};
-    GpuReport report;
+    GpuPicture *picture = run->plan = run_allocated(malloc(sizeof *picture));
 
+    *picture = (GpuPicture){.inputs = planes, .target = target ? run_parse_number("--target", target, 0, 7) : 0};
     if (!gpu_option_sizes(run, OPTION_GLOBAL, 1, size, 2) || size[0] > GPU_MAX_GRID || size[1] > GPU_MAX_GRID)
         run_fail("a pixel shader needs --global WIDTH,HEIGHT, each at most %d", GPU_MAX_GRID);
-    picture.width = size[0];
-    picture.height = size[1];
-    picture.input_count = read_shading(run, &picture.shading, inputs);
-    for (size_t i = 0; i < picture.input_count; i++)
+    picture->width = size[0];
+    picture->height = size[1];
+    picture->input_count = read_shading(run, &picture->shading, inputs);
+    for (size_t i = 0; i < picture->input_count; i++)
         planes[i] = plane_of(inputs[i]);
-    picture.pixels = run_allocated(calloc((size_t)size[0] * size[1], sizeof *picture.pixels));
-    gpu_run_begin(run);
-    gpu_run_end(run, gpu_shade_pixels(run->program, &picture, &report), &report);
+    picture->pixels = run_allocated(calloc((size_t)size[0] * size[1], sizeof *picture->pixels));
+    return gpu_plan_pixels(run->program, picture, &run->report);
+}
+
+void finish_pixel_shader(const GpuRun *run)
+{
+    const char *screenshot = gpu_option(run, OPTION_SCREENSHOT);
+    const GpuPicture *picture = run->plan;
+
     if (screenshot)
-        gpu_write_picture(screenshot, size[0], size[1], 4, &floats, picture.pixels);
-    for (uint32_t i = 0; !screenshot && i < size[0] * size[1]; i++) {
-        printf("%u,%u:", i % size[0], i / size[0]);
-        gpu_print_values(&floats, &picture.pixels[i], sizeof *picture.pixels);
+        gpu_write_picture(screenshot, picture->width, picture->height, 4, &floats, picture->pixels);
+    for (uint32_t i = 0; !screenshot && i < picture->width * picture->height; i++) {
+        printf("%u,%u:", i % picture->width, i / picture->width);
+        gpu_print_values(&floats, &picture->pixels[i], sizeof *picture->pixels);
     }
-    free(picture.pixels);
 }
 
 static void print_vertex(const GpuVertices *vertices, uint32_t vertex)
@@ -191,24 +195,28 @@ static void print_vertex(const GpuVertices *vertices, uint32_t vertex)
     }
 }
 
-void run_vertex_shader(GpuRun *run)
+GpuWork *plan_vertex_shader(GpuRun *run)
 {
     Vectors inputs[GPU_MAX_INPUTS] = {0};
-    GpuVertices vertices = {0};
-    GpuReport report;
+    GpuVertices *vertices = run->plan = run_allocated(calloc(1, sizeof *vertices));
 
-    vertices.attribute_count = read_shading(run, &vertices.shading, inputs);
-    if (!gpu_option_sizes(run, OPTION_GLOBAL, 1, &vertices.count, 1) && vertices.attribute_count)
-        vertices.count = inputs[0].count;
-    if (!vertices.count)
+    vertices->attribute_count = read_shading(run, &vertices->shading, inputs);
+    if (!gpu_option_sizes(run, OPTION_GLOBAL, 1, &vertices->count, 1) && vertices->attribute_count)
+        vertices->count = inputs[0].count;
+    if (!vertices->count)
         run_fail("a vertex shader needs --input, or --global with the number of vertices");
-    for (size_t i = 0; i < vertices.attribute_count; i++) {
-        if (inputs[i].count != vertices.count)
-            run_fail("--input: number %zu has %zu vectors for %u vertices", i + 1, inputs[i].count, vertices.count);
-        vertices.attributes[i] = inputs[i].values;
+    for (size_t i = 0; i < vertices->attribute_count; i++) {
+        if (inputs[i].count != vertices->count)
+            run_fail("--input: number %zu has %zu vectors for %u vertices", i + 1, inputs[i].count, vertices->count);
+        vertices->attributes[i] = inputs[i].values;
     }
-    gpu_run_begin(run);
-    gpu_run_end(run, gpu_shade_vertices(run->program, &vertices, &report), &report);
-    for (uint32_t i = 0; i < vertices.count; i++)
-        print_vertex(&vertices, i);
+    return gpu_plan_vertices(run->program, vertices, &run->report);
+}
+
+void finish_vertex_shader(const GpuRun *run)
+{
+    const GpuVertices *vertices = run->plan;
+
+    for (uint32_t i = 0; i < vertices->count; i++)
+        print_vertex(vertices, i);
 }

@@ -20,6 +20,7 @@ LANE_INLINE uint32_t *reach(Cpu *cpu, uint64_t index, unsigned first, unsigned s
         r600_fault(cpu, R600_TRAP_GLOBAL, 4 * index, size, lane, true);
     if (!device || cpu->journal)
         return cpu_access(cpu, 4 * index, 4, MEMORY_WRITE);
+    report_access(cpu, 4 * index + first, size, MEMORY_WRITE);
     return (uint32_t *)(range->bytes + (int64_t)(4 * index - range->address));
 }
 
@@ -53,7 +54,8 @@ LANE_INLINE uint8_t *survey_stores(Cpu *cpu, Transfer *transfer, unsigned scale,
 
 LANE_INLINE bool may_store_together(const Cpu *cpu, uint64_t mask, R600Export export)
 {
-    return cpu->device && !cpu->journal && mask && export.burst == 1 && export.is_indexed;
+    return cpu->device && !cpu->journal && !is_watched(cpu, MEMORY_WRITE) && mask && export.burst == 1 &&
+           export.is_indexed;
 }
 
 FOR_WIDEST_HOST static uint64_t store(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t gprs)

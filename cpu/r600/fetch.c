@@ -46,6 +46,7 @@ static const uint8_t *locate(Cpu *cpu, R600VertexFetch fetch, uint32_t index, ui
 
         if (!range)
             r600_fault(cpu, R600_TRAP_GLOBAL, address, size, lane, false);
+        report_access(cpu, address, size, MEMORY_READ);
         return range->bytes + (address - range->address);
     }
     if (!device || fetch.buffer >= R600_CONSTANT_BUFFERS || !device->buffers[fetch.buffer].range.bytes)
@@ -121,7 +122,7 @@ LANE_INLINE bool load_together(Cpu *cpu, uint64_t mask, R600VertexFetch fetch, R
     unsigned size = format.count * format.size;
     const R600Range *range = NULL;
 
-    if (device && device->globals && mask)
+    if (device && device->globals && mask && !is_watched(cpu, MEMORY_READ))
         range = fetch.buffer == R600_BUFFER_GLOBAL
                     ? find_global(device, offset_in(&transfer, (unsigned)__builtin_ctzll(mask)), size)
                     : &device->buffers[fetch.buffer].range;

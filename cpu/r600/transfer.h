@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "cpu/ir/instrument.h"
 #include "cpu/r600/helpers.h"
 
 #define LANE_INLINE static inline __attribute__((always_inline))
@@ -201,6 +202,18 @@ _Noreturn static inline void r600_fault(Cpu *cpu, R600Trap trap, uint64_t addres
     fault.lane = lane;
     fault.is_store = is_store;
     cpu_trap(cpu, trap, fault.value);
+}
+
+/* A launch's buffers are reached directly, so a watched access goes lane by lane and is reported here. */
+LANE_INLINE bool is_watched(const Cpu *cpu, unsigned access)
+{
+    return cpu->instrument && cpu->instrument->watched & access;
+}
+
+LANE_INLINE void report_access(Cpu *cpu, uint64_t address, unsigned size, unsigned access)
+{
+    if (is_watched(cpu, access))
+        cpu->instrument->on_helper_access(cpu, address, size, access, NULL);
 }
 
 /* The range of global memory that holds all of these bytes, or NULL. */

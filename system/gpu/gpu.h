@@ -86,5 +86,15 @@ typedef struct {
     GpuCounts counts;
 } GpuReport;
 
-/* Runs a kernel to its end. It may reach only the buffers that are its arguments. */
-GpuOutcome gpu_launch(GpuProgram *program, const GpuLaunch *launch, GpuReport *report);
+/* A launch that is ready to run. It keeps the pointers that it was made from. */
+typedef struct GpuWork GpuWork;
+
+/* A kernel may reach only the buffers that are its arguments. Returns NULL if the launch is impossible. */
+GpuWork *gpu_plan_launch(GpuProgram *program, const GpuLaunch *launch, GpuReport *report);
+/* Runs a launch to its end, and frees it. It takes NULL. */
+GpuOutcome gpu_run(GpuWork *work);
+
+static inline GpuOutcome gpu_launch(GpuProgram *program, const GpuLaunch *launch, GpuReport *report)
+{
+    return gpu_run(gpu_plan_launch(program, launch, report));
+}

@@ -10,7 +10,7 @@ enum { GRID_SIZE = 36, IMPLICIT_SIZE = 16, CONSTANTS_SIZE = GRID_SIZE + GPU_MAX_
 enum { FEWEST_CHUNKS = 128, LARGEST_CHUNK = 1 << 16 /* work-items */, MOST_BUFFERS = GPU_MAX_PARAMETER_SIZE / 4 };
 
 typedef struct {
-    Work work;
+    GpuWork work;
     const GpuLaunch *launch;
     uint32_t groups[3];
     uint64_t group_count, chunk_groups;
@@ -18,6 +18,7 @@ typedef struct {
     size_t constants_size;
     uint8_t constants[CONSTANTS_SIZE];
     R600Range globals[MOST_BUFFERS], padded_globals[MOST_BUFFERS];
+    R600Device padded;
 } Kernel;
 
 static void prepare(Worker *worker)
@@ -29,13 +30,15 @@ static void prepare(Worker *worker)
     r600_prepare(worker->unit, program->code.address, kernel->groups, kernel->launch->local, program->has_barriers);
 }
 
-static bool run_chunk(Worker *worker)
+/* A chunk is one batch. */
+static bool start_batch(Worker *worker)
 {
     const Kernel *kernel = (const Kernel *)worker->work;
     uint64_t first = worker->chunk * kernel->chunk_groups;
 
-    r600_start(worker->unit, first, MIN(first + kernel->chunk_groups, kernel->group_count));
-    return worker_run(worker);
+    if (worker->batch == 0)
+        r600_start(worker->unit, first, MIN(first + kernel->chunk_groups, kernel->group_count));
+    return worker->batch == 0;
 }
 
 static void print_ids(FILE *out, const char *name, const uint32_t ids[3], unsigned dimensions)
@@ -47,17 +50,24 @@ static void print_ids(FILE *out, const char *name, const uint32_t ids[3], unsign
             name, ids[0], ids[1], ids[2]);
 }
 
-static void name_item(const Worker *worker, unsigned lane, FILE *out)
+static void identify(const Worker *worker, const R600Wavefront *wavefront, unsigned lane, uint32_t id[3])
 {
     const GpuLaunch *launch = ((const Kernel *)worker->work)->launch;
     const R600Dispatch *dispatch = &worker->unit->dispatch;
-    uint64_t item = (uint64_t)(r600_wavefront(worker->unit)->first_item + lane) % R600_GROUP_SIZE;
-    uint32_t ids[3];
+    uint64_t item = (uint64_t)(wavefront->first_item + lane) % R600_GROUP_SIZE;
 
     for (int c = 0; c < 3; c++)
-        ids[c] = launch->offset[c] + dispatch->group_id[c] * launch->local[c] + dispatch->local_id[c][item];
-    print_ids(out, "work-item", ids, launch->dimensions);
-    print_ids(out, " in group", dispatch->group_id, launch->dimensions);
+        id[c] = launch->offset[c] + dispatch->group_id[c] * launch->local[c] + dispatch->local_id[c][item];
+}
+
+static void name_item(const Worker *worker, unsigned lane, FILE *out)
+{
+    unsigned dimensions = ((const Kernel *)worker->work)->launch->dimensions;
+    uint32_t id[3];
+
+    identify(worker, r600_wavefront(worker->unit), lane, id);
+    print_ids(out, "work-item", id, dimensions);
+    print_ids(out, " in group", worker->unit->dispatch.group_id, dimensions);
 }
 
 /* Relates a bad address to the nearest buffer. */
@@ -121,68 +131,66 @@ static bool place_arguments(Kernel *kernel)
     return true;
 }
 
-static GpuOutcome plan(Kernel *kernel)
+static GpuWork *plan(Kernel *kernel)
 {
     const GpuLaunch *launch = kernel->launch;
-    Work *work = &kernel->work;
+    GpuWork *work = &kernel->work;
     const R600Chip *chip = work->program->gpu->chip;
     unsigned __int128 items = 1, group_size = 1;
 
     if (work->program->function->stage != GPU_COMPUTE || chip->generation < R600_GEN_EVERGREEN)
-        return gpu_refuse(work->program, work->report, "it is not a kernel, or %s runs only shaders", chip->name);
+        return work_refuse(work, "it is not a kernel, or %s runs only shaders", chip->name);
     for (int c = 0; c < 3; c++) {
         if (!launch->global[c] || !launch->local[c] || launch->global[c] % launch->local[c])
-            return gpu_refuse(work->program, work->report, "the global size %u is not a whole number of groups of %u",
-                              launch->global[c], launch->local[c]);
+            return work_refuse(work, "the global size %u is not a whole number of groups of %u", launch->global[c],
+                               launch->local[c]);
         kernel->groups[c] = launch->global[c] / launch->local[c];
         items *= launch->global[c];
         group_size *= launch->local[c];
     }
     if (group_size > GPU_MAX_GROUP_SIZE)
-        return gpu_refuse(work->program, work->report, "a work-group has at most %d work-items, not %u by %u by %u",
-                          GPU_MAX_GROUP_SIZE, launch->local[0], launch->local[1], launch->local[2]);
+        return work_refuse(work, "a work-group has at most %d work-items, not %u by %u by %u", GPU_MAX_GROUP_SIZE,
+                           launch->local[0], launch->local[1], launch->local[2]);
     if (items > GPU_MAX_ITEMS)
-        return gpu_refuse(work->program, work->report, "a launch has at most 2^40 work-items");
+        return work_refuse(work, "a launch has at most 2^40 work-items");
     if (!place_arguments(kernel))
-        return gpu_refuse(work->program, work->report, "the arguments take more than %d bytes", GPU_MAX_PARAMETER_SIZE);
+        return work_refuse(work, "the arguments take more than %d bytes", GPU_MAX_PARAMETER_SIZE);
     if (kernel->lds_size > chip->lds_size)
-        return gpu_refuse(work->program, work->report, "it needs %" PRIu64 " bytes of local memory, and %s has %u",
-                          kernel->lds_size, chip->name, chip->lds_size);
+        return work_refuse(work, "it needs %" PRIu64 " bytes of local memory, and %s has %u", kernel->lds_size,
+                           chip->name, chip->lds_size);
     work->items = (uint64_t)items;
     kernel->group_count = (uint64_t)(items / group_size);
     kernel->chunk_groups = MIN(howmany(kernel->group_count, FEWEST_CHUNKS), LARGEST_CHUNK / (uint64_t)group_size);
     work->chunks = howmany(kernel->group_count, kernel->chunk_groups);
     work->report->counts.work_groups = kernel->group_count;
     work->report->counts.wavefronts = kernel->group_count * howmany((uint64_t)group_size, chip->wavefront_size);
-    return GPU_DONE;
+    return work;
 }
 
-GpuOutcome gpu_launch(GpuProgram *program, const GpuLaunch *launch, GpuReport *report)
+GpuWork *gpu_plan_launch(GpuProgram *program, const GpuLaunch *launch, GpuReport *report)
 {
-    Gpu *gpu = program->gpu;
-    Kernel kernel = {{program, &launch->watch, report, .prepare = prepare, .run_chunk = run_chunk,
-                      .name_item = name_item, .explain = explain},
-                     launch,
-                     .lds_size = program->function->lds_size};
-    R600Device *device = &kernel.work.device;
+    Kernel *kernel = work_create(sizeof *kernel, program, &launch->watch, report);
 
-    *report = (GpuReport){0};
-    if (plan(&kernel) != GPU_DONE)
-        return GPU_IMPOSSIBLE;
-    device->globals = kernel.globals;
-    device->buffers[R600_BUFFER_TEXT] =
+    if (!kernel)
+        return NULL;
+    kernel->launch = launch;
+    kernel->lds_size = program->function->lds_size;
+
+    GpuWork *work = plan(kernel);
+    if (!work)
+        return NULL;
+    work->prepare = prepare;
+    work->start_batch = start_batch;
+    work->identify = identify;
+    work->name_item = name_item;
+    work->explain = explain;
+    work->constants[0] = (R600Range){0, (uint32_t)kernel->constants_size, kernel->constants};
+    work->device.globals = kernel->globals;
+    work->device.buffers[R600_BUFFER_TEXT] =
         (R600Buffer){{0, (uint32_t)program->object->text_size, program->object->text}, 1};
-    device->buffers[R600_BUFFER_ARGUMENTS] = (R600Buffer){{0, (uint32_t)kernel.constants_size, kernel.constants}, 1};
-
-    R600Device padded = *device;
-
-    padded.globals = kernel.padded_globals;
-    kernel.work.padded = launch->allows_overruns ? &padded : NULL;
-    pthread_mutex_lock(&gpu->lock);
-    memcpy(gpu->constants, kernel.constants, kernel.constants_size);
-
-    GpuOutcome outcome = work_run(&kernel.work);
-    memset(gpu->constants, 0, kernel.constants_size);
-    pthread_mutex_unlock(&gpu->lock);
-    return outcome;
+    work->device.buffers[R600_BUFFER_ARGUMENTS] = (R600Buffer){work->constants[0], 1};
+    kernel->padded = work->device;
+    kernel->padded.globals = kernel->padded_globals;
+    work->padded = launch->allows_overruns ? &kernel->padded : NULL;
+    return work;
 }

@@ -44,7 +44,7 @@ static void print_trap(const Worker *worker, FILE *out)
 
 void report_stop(const Worker *worker, Stop stop, char message[GPU_ERROR_SIZE])
 {
-    const Work *work = worker->work;
+    const GpuWork *work = worker->work;
     const Cpu *cpu = &worker->unit->cpu;
     bool has_lane = stop == STOP_TRAP && r600_trap_has_lane(cpu);
     FILE *out = fmemopen(message, GPU_ERROR_SIZE - 1, "w");
@@ -100,7 +100,10 @@ static void pass_finding(void *context, const Cpu *cpu, const Finding *finding)
     const GpuProgram *program = context;
     char line[LINE_SIZE];
 
-    (void)cpu;
+    if (program->on_finding) {
+        program->on_finding(program->watch->context, cpu, finding);
+        return;
+    }
     snprintf(line, sizeof line, "%.200s: %s at 0x%" PRIx64 ": %s", program->function->name, finding_name(finding->kind),
              text_offset(program, finding->address), finding->text);
     program->watch->finding(program->watch->context, line);

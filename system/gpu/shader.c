@@ -12,15 +12,12 @@ enum { CHUNK_ITEMS = 1024 };
 _Static_assert(R600_OUTPUT_POSITION + GPU_VERTEX_OUTPUTS == R600_OUTPUTS, "a vertex shader has the rest");
 
 typedef struct Shader {
-    Work work;
-    const GpuShading *shading;
+    GpuWork work;
     const GpuPicture *picture; /* one of these two */
     GpuVertices *vertices;
     const GpuPlane *planes;
     size_t plane_count;
     void (*fill)(const struct Shader *shader, R600Lanes *file, uint64_t first, unsigned count);
-    bool (*drain)(struct Shader *shader, const R600Cpu *unit, uint64_t first);
-    bool lacks_memory;
 } Shader;
 
 static void prepare(Worker *worker)
@@ -34,24 +31,38 @@ static void prepare(Worker *worker)
     r600_start_alone(unit, shader->work.program->code.address, 1);
 }
 
-static bool run_chunk(Worker *worker)
+/* A batch is one wavefront. */
+static uint64_t first_item(const Worker *worker)
 {
-    Shader *shader = (Shader *)worker->work;
+    return worker->chunk * CHUNK_ITEMS + worker->batch * worker->work->program->gpu->chip->wavefront_size;
+}
+
+static bool start_batch(Worker *worker)
+{
+    const Shader *shader = (const Shader *)worker->work;
     const GpuProgram *program = shader->work.program;
     R600Cpu *unit = worker->unit;
-    uint64_t width = program->gpu->chip->wavefront_size,
-             end = MIN((worker->chunk + 1) * CHUNK_ITEMS, shader->work.items);
+    uint64_t first = first_item(worker), end = MIN((worker->chunk + 1) * CHUNK_ITEMS, shader->work.items);
 
-    for (worker->first_item = worker->chunk * CHUNK_ITEMS; worker->first_item < end; worker->first_item += width) {
-        unsigned count = (unsigned)MIN(width, end - worker->first_item);
+    if (first >= end)
+        return false;
 
-        r600_start_alone(unit, program->code.address, count);
-        memset(unit->exported, 0, sizeof unit->exported);
-        shader->fill(shader, unit->files[0], worker->first_item, count);
-        if (!worker_run(worker) || !shader->drain(shader, unit, worker->first_item))
-            return false;
-    }
+    unsigned count = (unsigned)MIN(program->gpu->chip->wavefront_size, end - first);
+    r600_start_alone(unit, program->code.address, count);
+    memset(unit->exported, 0, sizeof unit->exported);
+    shader->fill(shader, unit->files[0], first, count);
     return true;
+}
+
+static void identify(const Worker *worker, const R600Wavefront *wavefront, unsigned lane, uint32_t id[3])
+{
+    const GpuPicture *picture = ((const Shader *)worker->work)->picture;
+    uint32_t item = (uint32_t)first_item(worker) + lane;
+
+    (void)wavefront;
+    id[0] = picture ? item % picture->width : item;
+    id[1] = picture ? item / picture->width : 0;
+    id[2] = 0;
 }
 
 /* Copies the components that were exported, by lanes that have not been killed. */
@@ -62,40 +73,24 @@ static void copy_output(const R600Cpu *unit, unsigned output, GpuVector *to)
             to[__builtin_ctzll(lanes)].u[c] = unit->outputs[4 * output + c].lane[__builtin_ctzll(lanes)];
 }
 
-static GpuOutcome shade(Shader *shader, GpuStage stage)
+static GpuWork *plan(GpuWork *work, const GpuShading *shading, GpuStage stage)
 {
-    Work *work = &shader->work;
-    Gpu *gpu = work->program->gpu;
-    const GpuShading *shading = shader->shading;
-
     if (work->program->function->stage != stage)
-        return gpu_refuse(work->program, work->report, "it is not a %s shader",
-                          stage == GPU_PIXEL ? "pixel" : "vertex");
+        return work_refuse(work, "it is not a %s shader", stage == GPU_PIXEL ? "pixel" : "vertex");
     for (unsigned i = 0; i < GPU_CONSTANT_BUFFERS; i++) {
         if (shading->constants[i].count > GPU_MAX_CONSTANTS)
-            return gpu_refuse(work->program, work->report, "a constant buffer holds at most %d vectors",
-                              GPU_MAX_CONSTANTS);
-        work->device.buffers[i] = (R600Buffer){
-            {0, (uint32_t)(shading->constants[i].count * sizeof(GpuVector)), (uint8_t *)shading->constants[i].values},
-            sizeof(GpuVector)};
+            return work_refuse(work, "a constant buffer holds at most %d vectors", GPU_MAX_CONSTANTS);
+        work->constants[i] = (R600Range){0, (uint32_t)(shading->constants[i].count * sizeof(GpuVector)),
+                                         (uint8_t *)shading->constants[i].values};
+        work->device.buffers[i] = (R600Buffer){work->constants[i], sizeof(GpuVector)};
     }
     memcpy(work->device.textures, shading->textures, sizeof shading->textures);
-    work->watch = &shading->watch;
     work->prepare = prepare;
-    work->run_chunk = run_chunk;
+    work->start_batch = start_batch;
+    work->identify = identify;
     work->chunks = howmany(work->items, CHUNK_ITEMS);
-    work->report->counts.wavefronts = howmany(work->items, gpu->chip->wavefront_size);
-    pthread_mutex_lock(&gpu->lock);
-    for (size_t i = 0; i < GPU_CONSTANT_BUFFERS; i++)
-        if (work->device.buffers[i].range.size)
-            memcpy(gpu->constants + i * R600_CONSTANT_BUFFER_SIZE, shading->constants[i].values,
-                   work->device.buffers[i].range.size);
-
-    GpuOutcome outcome = work_run(work);
-    for (size_t i = 0; i < GPU_CONSTANT_BUFFERS; i++)
-        memset(gpu->constants + i * R600_CONSTANT_BUFFER_SIZE, 0, work->device.buffers[i].range.size);
-    pthread_mutex_unlock(&gpu->lock);
-    return shader->lacks_memory ? gpu_refuse(work->program, work->report, "the host has run out of memory") : outcome;
+    work->report->counts.wavefronts = howmany(work->items, work->program->gpu->chip->wavefront_size);
+    return work;
 }
 
 /* Rounds as INTERP_XY does. */
@@ -121,38 +116,42 @@ static void fill_pixels(const Shader *shader, R600Lanes *file, uint64_t first, u
     }
 }
 
-static bool drain_pixels(Shader *shader, const R600Cpu *unit, uint64_t first)
+static bool drain_pixels(Worker *worker)
 {
-    copy_output(unit, R600_OUTPUT_COLOUR + shader->picture->target, shader->picture->pixels + first);
+    const GpuPicture *picture = ((const Shader *)worker->work)->picture;
+
+    copy_output(worker->unit, R600_OUTPUT_COLOUR + picture->target, picture->pixels + first_item(worker));
     return true;
 }
 
 static void name_pixel(const Worker *worker, unsigned lane, FILE *out)
 {
-    uint32_t width = ((const Shader *)worker->work)->picture->width, pixel = (uint32_t)worker->first_item + lane;
+    uint32_t id[3];
 
-    fprintf(out, "pixel (%u, %u)", pixel % width, pixel / width);
+    identify(worker, NULL, lane, id);
+    fprintf(out, "pixel (%u, %u)", id[0], id[1]);
 }
 
-GpuOutcome gpu_shade_pixels(GpuProgram *program, const GpuPicture *picture, GpuReport *report)
+GpuWork *gpu_plan_pixels(GpuProgram *program, const GpuPicture *picture, GpuReport *report)
 {
     static const GpuPlane position = {{{0, 0, 0, 1}}, {{1, 0, 0, 0}}, {{0, 1, 0, 0}}};
-    Shader shader = {
-        {program, .report = report, .items = (uint64_t)picture->width * picture->height, .name_item = name_pixel},
-        &picture->shading,
-        picture,
-        .planes = picture->input_count ? picture->inputs : &position,
-        .plane_count = picture->input_count ? picture->input_count : 1,
-        .fill = fill_pixels,
-        .drain = drain_pixels};
+    Shader *shader = work_create(sizeof *shader, program, &picture->shading.watch, report);
+    GpuWork *work = (GpuWork *)shader;
 
-    *report = (GpuReport){0};
-    if (!shader.work.items || picture->width > GPU_MAX_GRID || picture->height > GPU_MAX_GRID)
-        return gpu_refuse(program, report, "a picture has from 1 to %d pixels each way", GPU_MAX_GRID);
+    if (!shader)
+        return NULL;
+    shader->picture = picture;
+    shader->planes = picture->input_count ? picture->inputs : &position;
+    shader->plane_count = picture->input_count ? picture->input_count : 1;
+    shader->fill = fill_pixels;
+    work->items = (uint64_t)picture->width * picture->height;
+    work->end_batch = drain_pixels;
+    work->name_item = name_pixel;
+    if (!work->items || picture->width > GPU_MAX_GRID || picture->height > GPU_MAX_GRID)
+        return work_refuse(work, "a picture has from 1 to %d pixels each way", GPU_MAX_GRID);
     if (picture->input_count > GPU_MAX_INPUTS || picture->target >= R600_COLOURS)
-        return gpu_refuse(program, report, "a pixel shader has at most %d inputs and %d colours", GPU_MAX_INPUTS,
-                          R600_COLOURS);
-    return shade(&shader, GPU_PIXEL);
+        return work_refuse(work, "a pixel shader has at most %d inputs and %d colours", GPU_MAX_INPUTS, R600_COLOURS);
+    return plan(work, &picture->shading, GPU_PIXEL);
 }
 
 static void fill_vertices(const Shader *shader, R600Lanes *file, uint64_t first, unsigned count)
@@ -165,8 +164,11 @@ static void fill_vertices(const Shader *shader, R600Lanes *file, uint64_t first,
     }
 }
 
-static bool drain_vertices(Shader *shader, const R600Cpu *unit, uint64_t first)
+static bool drain_vertices(Worker *worker)
 {
+    Shader *shader = (Shader *)worker->work;
+    const R600Cpu *unit = worker->unit;
+
     for (unsigned i = 0; i < GPU_VERTEX_OUTPUTS; i++) {
         const uint64_t *exported = &unit->exported[4 * (R600_OUTPUT_POSITION + i)];
         GpuVector **output = &shader->vertices->outputs[i];
@@ -177,32 +179,33 @@ static bool drain_vertices(Shader *shader, const R600Cpu *unit, uint64_t first)
         *output = *output ? *output : calloc(shader->vertices->count, sizeof **output);
 
         GpuVector *values = *output;
-        shader->lacks_memory |= !values;
         pthread_mutex_unlock(&shader->work.lock);
         if (!values)
             return false;
-        copy_output(unit, R600_OUTPUT_POSITION + i, values + first);
+        copy_output(unit, R600_OUTPUT_POSITION + i, values + first_item(worker));
     }
     return true;
 }
 
 static void name_vertex(const Worker *worker, unsigned lane, FILE *out)
 {
-    fprintf(out, "vertex %u", (uint32_t)worker->first_item + lane);
+    fprintf(out, "vertex %u", (uint32_t)first_item(worker) + lane);
 }
 
-GpuOutcome gpu_shade_vertices(GpuProgram *program, GpuVertices *vertices, GpuReport *report)
+GpuWork *gpu_plan_vertices(GpuProgram *program, GpuVertices *vertices, GpuReport *report)
 {
-    Shader shader = {{program, .report = report, .items = vertices->count, .name_item = name_vertex},
-                     &vertices->shading,
-                     .vertices = vertices,
-                     .fill = fill_vertices,
-                     .drain = drain_vertices};
+    Shader *shader = work_create(sizeof *shader, program, &vertices->shading.watch, report);
+    GpuWork *work = (GpuWork *)shader;
 
-    *report = (GpuReport){0};
     memset(vertices->outputs, 0, sizeof vertices->outputs);
+    if (!shader)
+        return NULL;
+    shader->vertices = vertices;
+    shader->fill = fill_vertices;
+    work->items = vertices->count;
+    work->end_batch = drain_vertices;
+    work->name_item = name_vertex;
     if (!vertices->count || vertices->attribute_count > GPU_MAX_INPUTS)
-        return gpu_refuse(program, report, "a vertex shader needs a vertex, and has at most %d attributes",
-                          GPU_MAX_INPUTS);
-    return shade(&shader, GPU_VERTEX);
+        return work_refuse(work, "a vertex shader needs a vertex, and has at most %d attributes", GPU_MAX_INPUTS);
+    return plan(work, &vertices->shading, GPU_VERTEX);
 }

@@ -37,7 +37,12 @@ typedef struct {
     GpuVector *pixels; /* row by row; those that are killed or never exported stay as they are */
 } GpuPicture;
 
-GpuOutcome gpu_shade_pixels(GpuProgram *program, const GpuPicture *picture, GpuReport *report);
+GpuWork *gpu_plan_pixels(GpuProgram *program, const GpuPicture *picture, GpuReport *report);
+
+static inline GpuOutcome gpu_shade_pixels(GpuProgram *program, const GpuPicture *picture, GpuReport *report)
+{
+    return gpu_run(gpu_plan_pixels(program, picture, report));
+}
 
 enum { GPU_POSITIONS = 4, GPU_PARAMETERS = 32, GPU_STREAMS = 4, GPU_STREAM_VECTORS = 16 };
 enum { GPU_VERTEX_OUTPUTS = GPU_POSITIONS + GPU_PARAMETERS + GPU_STREAMS * GPU_STREAM_VECTORS };
@@ -53,4 +58,9 @@ typedef struct {
     GpuVector *outputs[GPU_VERTEX_OUTPUTS];
 } GpuVertices;
 
-GpuOutcome gpu_shade_vertices(GpuProgram *program, GpuVertices *vertices, GpuReport *report);
+GpuWork *gpu_plan_vertices(GpuProgram *program, GpuVertices *vertices, GpuReport *report);
+
+static inline GpuOutcome gpu_shade_vertices(GpuProgram *program, GpuVertices *vertices, GpuReport *report)
+{
+    return gpu_run(gpu_plan_vertices(program, vertices, report));
+}

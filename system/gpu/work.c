@@ -10,21 +10,45 @@
 
 enum { WORTH_A_THREAD = 20000 /* instructions */, COST_ITEMS = 1000 };
 
-GpuOutcome gpu_refuse(const GpuProgram *program, GpuReport *report, const char *format, ...)
+static void blame_memory(const GpuProgram *program, GpuReport *report)
 {
-    int length = snprintf(report->message, GPU_ERROR_SIZE, "%.200s: ", program->function->name);
+    snprintf(report->message, GPU_ERROR_SIZE, "%.200s: the host has run out of memory", program->function->name);
+}
+
+void *work_create(size_t size, GpuProgram *program, const GpuWatch *watch, GpuReport *report)
+{
+    GpuWork *work = calloc(1, size);
+
+    *report = (GpuReport){0};
+    if (!work) {
+        blame_memory(program, report);
+        return NULL;
+    }
+    work->program = program;
+    work->watch = watch;
+    work->report = report;
+    work->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    work->failed_chunk = work->overrun_chunk = UINT64_MAX;
+    return work;
+}
+
+GpuWork *work_refuse(GpuWork *work, const char *format, ...)
+{
+    char *message = work->report->message;
+    int length = snprintf(message, GPU_ERROR_SIZE, "%.200s: ", work->program->function->name);
     va_list arguments;
 
     va_start(arguments, format);
-    vsnprintf(report->message + length, GPU_ERROR_SIZE - length, format, arguments);
+    vsnprintf(message + length, GPU_ERROR_SIZE - length, format, arguments);
     va_end(arguments);
-    return GPU_IMPOSSIBLE;
+    free(work);
+    return NULL;
 }
 
 /* The earliest chunk's failure is the one to report, so earlier chunks run on and later ones stop. */
 static void fail(Worker *worker, Stop stop)
 {
-    Work *work = worker->work;
+    GpuWork *work = worker->work;
 
     pthread_mutex_lock(&work->lock);
     if (worker->chunk < work->failed_chunk) {
@@ -41,7 +65,7 @@ static void fail(Worker *worker, Stop stop)
 /* A stop is exact, so the instruction can be tried again. If its access is wilder than that, it stops again. */
 static bool forgive_overrun(Worker *worker, Stop stop)
 {
-    Work *work = worker->work;
+    GpuWork *work = worker->work;
     Cpu *cpu = &worker->unit->cpu;
 
     if (stop != STOP_TRAP || cpu->trap.kind != R600_TRAP_GLOBAL || !work->padded || cpu->device == work->padded)
@@ -57,7 +81,8 @@ static bool forgive_overrun(Worker *worker, Stop stop)
     return true;
 }
 
-bool worker_run(Worker *worker)
+/* Fails if the launch is to stop. */
+static bool run_batch(Worker *worker)
 {
     const GpuWatch *watch = worker->work->watch;
     Cpu *cpu = &worker->unit->cpu;
@@ -92,7 +117,7 @@ static void clear_unit(R600Cpu *unit, const GpuProgram *program)
 
 static bool take_chunk(Worker *worker)
 {
-    Work *work = worker->work;
+    GpuWork *work = worker->work;
 
     pthread_mutex_lock(&work->lock);
 
@@ -102,20 +127,63 @@ static bool take_chunk(Worker *worker)
     return has_one;
 }
 
+static void start_chunk(Worker *worker)
+{
+    clear_unit(worker->unit, worker->work->program);
+    worker->batch = 0;
+    worker->work->start_batch(worker);
+}
+
+static bool start_next_batch(Worker *worker)
+{
+    worker->batch++;
+    if (worker->work->start_batch(worker))
+        return true;
+    worker->batch--;
+    return false;
+}
+
+static bool end_batch(Worker *worker)
+{
+    GpuWork *work = worker->work;
+
+    if (!work->end_batch || work->end_batch(worker))
+        return true;
+    pthread_mutex_lock(&work->lock);
+    work->failed_chunk = 0;
+    work->outcome = GPU_IMPOSSIBLE;
+    blame_memory(work->program, work->report);
+    pthread_mutex_unlock(&work->lock);
+    return false;
+}
+
 static void *run_chunks(void *context)
 {
     Worker *worker = context;
 
     worker->work->prepare(worker);
     while (take_chunk(worker)) {
-        clear_unit(worker->unit, worker->work->program);
-        if (!worker->work->run_chunk(worker))
-            break;
+        start_chunk(worker);
+        do {
+            if (!run_batch(worker) || !end_batch(worker))
+                return NULL;
+        } while (start_next_batch(worker));
     }
     return NULL;
 }
 
-static unsigned threads_for(const Work *work)
+bool worker_go_on(Worker *worker)
+{
+    if (start_next_batch(worker))
+        return true;
+    if (worker->chunk + 1 == worker->work->chunks)
+        return false;
+    worker->chunk++;
+    start_chunk(worker);
+    return true;
+}
+
+static unsigned threads_for(const GpuWork *work)
 {
     const GpuProgram *program = work->program;
     const Gpu *gpu = program->gpu;
@@ -139,7 +207,7 @@ static bool apply_watch(GpuProgram *program, const GpuWatch *watch)
     return true;
 }
 
-static void hire(Work *work, unsigned count)
+static void hire(GpuWork *work, unsigned count)
 {
     const GpuProgram *program = work->program;
 
@@ -156,7 +224,7 @@ static void hire(Work *work, unsigned count)
 }
 
 /* The caller is the first worker. The others take none of its process's signals, and none has its float settings. */
-static void run_workers(Work *work)
+static void run_workers(GpuWork *work)
 {
     unsigned started = 1;
     sigset_t all, old;
@@ -176,18 +244,47 @@ static void run_workers(Work *work)
     fesetenv(&environment);
 }
 
-GpuOutcome work_run(Work *work)
+/* Between launches the chip's constants are zero. */
+static void load_constants(const GpuWork *work, bool clears)
+{
+    for (size_t i = 0; i < R600_CONSTANT_BUFFERS; i++) {
+        uint8_t *buffer = work->program->gpu->constants + i * R600_CONSTANT_BUFFER_SIZE;
+
+        if (clears)
+            memset(buffer, 0, work->constants[i].size);
+        else if (work->constants[i].size)
+            memcpy(buffer, work->constants[i].bytes, work->constants[i].size);
+    }
+}
+
+/* Fails when memory runs out. */
+static bool begin(GpuWork *work, Worker *workers, unsigned count)
+{
+    work->workers = workers;
+    load_constants(work, false);
+    hire(work, apply_watch(work->program, work->watch) ? count : 0);
+    if (!work->worker_count)
+        blame_memory(work->program, work->report);
+    return work->worker_count;
+}
+
+bool work_start_alone(GpuWork *work, Worker *worker)
+{
+    if (!begin(work, worker, 1))
+        return false;
+    work->prepare(worker);
+    start_chunk(worker);
+    return true;
+}
+
+static GpuOutcome run(GpuWork *work)
 {
     GpuCounts *counts = &work->report->counts;
     unsigned count = threads_for(work);
     Worker workers[count];
 
-    work->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    work->workers = workers;
-    work->failed_chunk = work->overrun_chunk = UINT64_MAX;
-    hire(work, apply_watch(work->program, work->watch) ? count : 0);
-    if (!work->worker_count)
-        return gpu_refuse(work->program, work->report, "the host has run out of memory");
+    if (!begin(work, workers, count))
+        return GPU_IMPOSSIBLE;
     run_workers(work);
     for (const Worker *worker = workers; worker < &workers[work->worker_count]; worker++) {
         machine_cancel_interrupt(&worker->unit->cpu);
@@ -199,4 +296,19 @@ GpuOutcome work_run(Work *work)
     }
     work->program->cost = counts->instructions * COST_ITEMS / work->items + 1;
     return work->outcome;
+}
+
+GpuOutcome gpu_run(GpuWork *work)
+{
+    if (!work)
+        return GPU_IMPOSSIBLE;
+
+    Gpu *gpu = work->program->gpu;
+    pthread_mutex_lock(&gpu->lock);
+
+    GpuOutcome outcome = run(work);
+    load_constants(work, true);
+    pthread_mutex_unlock(&gpu->lock);
+    free(work);
+    return outcome;
 }

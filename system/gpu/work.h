@@ -29,40 +29,44 @@ struct GpuProgram {
     /* How it has been translated. */
     bool counts, is_checked;
     Findings *findings;
-    const GpuWatch *watch; /* of the launch that is running */
-    uint64_t cost;         /* the instructions for each thousand work-items, last time */
+    FindingHook *on_finding; /* if set, it takes the place of GpuWatch.finding */
+    const GpuWatch *watch;   /* of the launch that is running */
+    uint64_t cost;           /* the instructions for each thousand work-items, last time */
 };
 
 /* gpu.c. With the lock. */
 R600Cpu *gpu_unit(Gpu *gpu, unsigned index);
 
-typedef struct Work Work;
-
 typedef struct {
-    Work *work;
+    GpuWork *work;
     R600Cpu *unit;
     pthread_t thread;
     uint64_t chunk;
-    uint64_t first_item; /* of a shader's wavefront */
+    uint64_t batch; /* within the chunk: what the unit runs without help */
     uint64_t instructions;
 } Worker;
 
 /* A launch, cut into chunks. Each starts from zeroed registers and LDS, and where the cuts fall does not depend on the
  * number of cores, so even a program that reads what it never wrote gives the same results every time. */
-struct Work {
+struct GpuWork {
     GpuProgram *program;
     const GpuWatch *watch;
     GpuReport *report;
     R600Device device;
+    R600Range constants[R600_CONSTANT_BUFFERS];
     const R600Device *padded; /* if not NULL, what a worker goes on with after its first overrun */
     uint64_t items, chunks;
     void (*prepare)(Worker *worker); /* once, before its first chunk */
-    bool (*run_chunk)(Worker *worker);
+    /* The first fails past the chunk's last batch. The second may be NULL, and fails when memory runs out. */
+    bool (*start_batch)(Worker *worker);
+    bool (*end_batch)(Worker *worker);
+    /* A kernel's global id, a pixel's place or a vertex's index. */
+    void (*identify)(const Worker *worker, const R600Wavefront *wavefront, unsigned lane, uint32_t id[3]);
     /* Names the work-item in a lane and, if there is a fault to explain, says more of that. */
     void (*name_item)(const Worker *worker, unsigned lane, FILE *out);
     void (*explain)(const Worker *worker, FILE *out);
 
-    /* The rest is work_run's. */
+    /* The rest is work.c's. */
     pthread_mutex_t lock;
     Worker *workers;
     unsigned worker_count;
@@ -70,12 +74,15 @@ struct Work {
     GpuOutcome outcome;
 };
 
-/* work.c. With the chip's lock. */
-GpuOutcome work_run(Work *work);
-/* Runs the unit to the end of what it has been given. Fails if the launch is to stop. */
-bool worker_run(Worker *worker);
-__attribute__((format(printf, 3, 4))) GpuOutcome gpu_refuse(const GpuProgram *program, GpuReport *report,
-                                                            const char *format, ...);
+/* work.c */
+/* Returns zeroed memory for a structure that starts with a GpuWork, or refuses. */
+void *work_create(size_t size, GpuProgram *program, const GpuWatch *watch, GpuReport *report);
+/* Says why a launch is impossible, frees it, and returns NULL. */
+__attribute__((format(printf, 2, 3))) GpuWork *work_refuse(GpuWork *work, const char *format, ...);
+/* For a caller that has the chip to itself, and runs the unit of one worker. The first starts the first batch, and
+ * fails when memory runs out. The second starts the next, or else fails and changes nothing. */
+bool work_start_alone(GpuWork *work, Worker *worker);
+bool worker_go_on(Worker *worker);
 
 /* report.c */
 void report_stop(const Worker *worker, Stop stop, char message[GPU_ERROR_SIZE]);
