@@ -251,7 +251,7 @@ static GpuWork *plan(GpuRun *run, const ProcessOptions *common)
     run->watch = (GpuWatch){.limit = common->limit,
                             .counts = gpu_option(run, OPTION_STATS),
                             .trace = gpu_option(run, OPTION_TRACE) ? trace : NULL,
-                            .finding = gpu_option(run, OPTION_CHECK) ? print_finding : NULL,
+                            .finding = gpu_option(run, OPTION_CHECK) || common->on_finding ? print_finding : NULL,
                             .context = run};
     run->gpu = run_allocated(gpu_create(run->chip, common->engine));
     run->program = run_allocated(gpu_load(run->gpu, run->object, run->function));

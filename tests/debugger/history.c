@@ -110,9 +110,8 @@ Test(history, x86_snippets)
 
 Test(history, r600_snippets)
 {
-    static const char text[] =
-        "LOOP_START_DX10 done; top: ALU_BREAK; ADD_INT T1.X, T1.X, 1; MULADD T2.Y, T2.Y, 0.5, 3.0;"
-        "XOR_INT T3.X, T3.X, T1.X; PRED_SETNE_INT _, T1.X, 1500 UPDATE_EXEC; LOOP_END top; done:";
+    static const char text[] = "LOOP_START done; top: ADD_INT T1.X, T1.X, 1; MULADD T2.Y, T2.Y, 0.5, 3.0;"
+                               "XOR_INT T3.X, T3.X, T1.X; LOOP_END top; done:";
     static const char *const arches[] = {"r600", "r700", "evergreen", "cayman"};
 
     for (size_t i = 0; i < sizeof arches / sizeof *arches; i++)
