@@ -6,11 +6,6 @@
 
 enum { FIRST_STRETCH = 1024, GROWTH = 8 };
 
-StopReason scan_for_breakpoints(Debugger *d, uint64_t end)
-{
-    return advance(d, end);
-}
-
 static uint64_t stretch_start(const Debugger *d, uint64_t end, uint64_t length)
 {
     const uint64_t saved = history_find(d, end - 1)->count;
@@ -38,34 +33,45 @@ StopReason search_back(Debugger *d, Scanner *scanner, uint64_t most)
     return reason != STOPPED_DONE ? reason : d->has_hit ? d->stop.reason : STOPPED_HISTORY;
 }
 
+/* A hit that is to be ignored may still be on the tick that a step was looking for. */
+static StopReason search_for_counted_hit(Debugger *d)
+{
+    for (;;) {
+        d->start = d->target->now;
+
+        StopReason reason = search_back(d, advance, UINT32_MAX);
+        if (reason != STOPPED_BREAKPOINT || entry_count_hit(entry_find(d, d->stop.breakpoint.id)))
+            return reason;
+        if (running_thread(d) == d->awaited) {
+            d->has_hit = false;
+            return STOPPED_DONE;
+        }
+    }
+}
+
 /* A move forward from a catch must not stop for the same event. */
 StopReason continue_back(Debugger *d)
 {
-    StopReason reason;
+    const StopReason reason = search_for_counted_hit(d);
+    const TargetEventKind kind = d->stop.event.kind;
 
-    do {
-        d->start = d->target->now;
-        reason = search_back(d, scan_for_breakpoints, UINT32_MAX);
-    } while (reason == STOPPED_BREAKPOINT &&
-             !entry_count_hit((Entry *)debugger_find_breakpoint(d, d->stop.breakpoint.id)) &&
-             d->stop.thread != d->awaited);
-    if (reason == STOPPED_BREAKPOINT &&
-        (d->stop.event.kind == TARGET_SIGNAL || d->stop.event.kind == TARGET_SYSTEM_CALL))
-        d->announced = TARGET_EVENT(d->stop.event.kind);
+    if (reason == STOPPED_BREAKPOINT && (kind == TARGET_SIGNAL || kind == TARGET_SYSTEM_CALL))
+        d->announced = TARGET_EVENT(kind);
     return reason;
 }
 
 /* Most often the last tick was the thread's own, and only a code breakpoint could care. */
 static StopReason undo_tick(Debugger *d)
 {
-    StopReason reason = d->target->now ? seek(d, d->target->now - 1) : STOPPED_HISTORY;
+    const uint64_t start = d->target->now;
+    StopReason reason = start ? seek(d, start - 1) : STOPPED_HISTORY;
 
-    if (reason != STOPPED_DONE || running_thread(d) != d->awaited)
-        return reason == STOPPED_DONE && (reason = seek(d, d->start)) == STOPPED_DONE ? continue_back(d) : reason;
-    d->scan = SCAN_FIRST;
-    move_judge_arrival(d);
-    d->scan = SCAN_LAST;
-    return d->has_hit ? STOPPED_BREAKPOINT : STOPPED_DONE;
+    if (reason != STOPPED_DONE)
+        return reason;
+    if (running_thread(d) == d->awaited)
+        return move_judge_arrival(d);
+    reason = seek(d, start);
+    return reason == STOPPED_DONE ? continue_back(d) : reason;
 }
 
 /* A tick from before the thread's creation counts as its own. */
@@ -77,9 +83,8 @@ StopReason step_back(Debugger *d)
     d->awaited = d->thread;
     if (!arm(d))
         return STOPPED_ERROR;
-    do {
-        d->start = d->target->now;
+    do
         reason = d->armed.kinds & ~(1U << BREAK_CODE) ? continue_back(d) : undo_tick(d);
-    } while (reason == STOPPED_DONE && debugger_find_thread(d, d->awaited, &thread) && thread.is_blocked);
+    while (reason == STOPPED_DONE && debugger_find_thread(d, d->awaited, &thread) && thread.is_blocked);
     return reason;
 }

@@ -69,12 +69,19 @@ int debugger_add_breakpoint(Debugger *debugger, const Breakpoint *breakpoint)
     return entry->is.id = breakpoint->is_internal ? --debugger->last_internal_id : ++debugger->last_id;
 }
 
+Entry *entry_find(const Debugger *d, int id)
+{
+    FOR_EACH_ENTRY (entry, d)
+        if (entry->is.id == id)
+            return entry;
+    return NULL;
+}
+
 const Breakpoint *debugger_find_breakpoint(const Debugger *debugger, int id)
 {
-    FOR_EACH_ENTRY (entry, debugger)
-        if (entry->is.id == id)
-            return &entry->is;
-    return NULL;
+    const Entry *entry = entry_find(debugger, id);
+
+    return entry ? &entry->is : NULL;
 }
 
 const Breakpoint *debugger_breakpoint_at(const Debugger *debugger, size_t index)
@@ -84,7 +91,7 @@ const Breakpoint *debugger_breakpoint_at(const Debugger *debugger, size_t index)
 
 static Entry *entry_to_change(Debugger *d, int id)
 {
-    Entry *entry = (Entry *)debugger_find_breakpoint(d, id);
+    Entry *entry = entry_find(d, id);
 
     if (!entry)
         core_fail(d, "there is no breakpoint %d", id);

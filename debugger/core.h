@@ -125,6 +125,13 @@ static inline unsigned running_thread(const Debugger *d)
     return d->target->ops->running(d->target);
 }
 
+static inline bool is_alive(Debugger *d, unsigned id)
+{
+    TargetThread thread;
+
+    return debugger_find_thread(d, id, &thread);
+}
+
 /* debugger.c. The first two return false. */
 __attribute__((format(printf, 2, 3))) bool core_fail(Debugger *d, const char *format, ...);
 bool core_out_of_memory(Debugger *d);
@@ -141,6 +148,7 @@ size_t core_register_size(const Guest *guest, unsigned index);
 /* breakpoints.c */
 bool entry_create(Debugger *d, const Breakpoint *breakpoint, Entry *entry);
 void entry_destroy(const Entry *entry);
+Entry *entry_find(const Debugger *d, int id);
 /* Counts a hit, and says whether it stops the move. */
 bool entry_count_hit(Entry *entry);
 
@@ -184,11 +192,13 @@ bool history_forget_future(Debugger *d);
 /* Copies the bytes. */
 bool history_edit(Debugger *d, Edit edit);
 
-/* forward.c */
+/* moves.c */
 void move_begin(Debugger *d, Scan scan);
 const DebuggerStop *move_end(Debugger *d, StopReason reason);
 /* After a step: judges the code breakpoints at the stepped thread's pc. */
-void move_judge_arrival(Debugger *d);
+StopReason move_judge_arrival(Debugger *d);
+
+/* forward.c */
 /* Runs to a count, or to whatever Debugger.scan stops at. */
 StopReason advance(Debugger *d, uint64_t until);
 /* Goes to a count in either direction, past all breakpoints. */
@@ -197,7 +207,6 @@ StopReason seek(Debugger *d, uint64_t count);
 /* backward.c */
 /* Runs from where the target stands to `end`, and records the last hit on the way. */
 typedef StopReason Scanner(Debugger *d, uint64_t end);
-Scanner scan_for_breakpoints;
 /* Scans ever earlier stretches of at most `most` ticks, and goes to the first hit that one has. */
 StopReason search_back(Debugger *d, Scanner *scanner, uint64_t most);
 StopReason continue_back(Debugger *d);

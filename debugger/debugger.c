@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cpu/registers.h"
 #include "debugger/core.h"
 
 bool core_fail(Debugger *d, const char *format, ...)
@@ -217,10 +218,10 @@ const Cpu *debugger_cpu(Debugger *debugger)
 size_t core_register_size(const Guest *guest, unsigned index)
 {
     if (index < guest->register_count)
-        return (guest->registers[index].bits + 7) / 8;
+        return guest_register_size(&guest->registers[index]);
     for (const GuestView *view = guest->views; view < guest->views + guest->view_count; view++)
         if (!view->span && view->first == index)
-            return (view->is.bits + 7) / 8;
+            return guest_register_size(&view->is);
     return 0;
 }
 

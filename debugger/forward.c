@@ -1,4 +1,4 @@
-/* Moves, and the one loop that runs the target for all of them. Going back is a checkpoint and a run forward. */
+/* The one loop that runs the target, for every move. Going back is a checkpoint and a run forward. */
 #include <sys/param.h>
 
 #include "debugger/core.h"
@@ -20,13 +20,6 @@ static unsigned wanted_events(const Debugger *d)
     if (d->scan != SCAN_NONE && d->awaited)
         events |= TARGET_EVENT(TARGET_SWITCH);
     return events & ~d->announced;
-}
-
-static bool is_gone(Debugger *d, unsigned id)
-{
-    TargetThread thread;
-
-    return !debugger_find_thread(d, id, &thread);
 }
 
 /* An instruction that has yet to finish may be about to fault, and then it has touched nothing. */
@@ -126,7 +119,7 @@ static StopReason run_once(Debugger *d, uint64_t until)
     const uint64_t start = d->target->now;
     const size_t found = d->history.found_count;
     const unsigned first = running_thread(d);
-    const bool is_awaited = d->scan == SCAN_LAST && d->awaited && (first == d->awaited || is_gone(d, d->awaited));
+    const bool is_awaited = d->scan == SCAN_LAST && d->awaited && (first == d->awaited || !is_alive(d, d->awaited));
     TargetEvent event = {0};
     StopReason reason = STOPPED_DONE;
 
@@ -149,7 +142,7 @@ static StopReason run_once(Debugger *d, uint64_t until)
 
 static bool has_its_turn(Debugger *d)
 {
-    return d->scan == SCAN_FIRST && d->awaited && (running_thread(d) == d->awaited || is_gone(d, d->awaited));
+    return d->scan == SCAN_FIRST && d->awaited && (running_thread(d) == d->awaited || !is_alive(d, d->awaited));
 }
 
 StopReason advance(Debugger *d, uint64_t until)
@@ -198,110 +191,4 @@ StopReason seek(Debugger *d, uint64_t count)
     d->next_code = d->target->now;
     hits_read_watched(d);
     return reason;
-}
-
-void move_begin(Debugger *d, Scan scan)
-{
-    d->is_interrupted = false;
-    d->is_moving = true;
-    d->start = d->target->now;
-    d->next_code = d->start + 1;
-    d->elapsed = d->awaited = 0;
-    d->scan = scan;
-    d->has_hit = false;
-}
-
-const DebuggerStop *move_end(Debugger *d, StopReason reason)
-{
-    DebuggerStop *stop = &d->stop;
-
-    if (reason == STOPPED_INTERRUPT || reason == STOPPED_HISTORY || reason == STOPPED_ERROR ||
-        (reason == STOPPED_DONE && !d->has_hit)) {
-        *stop = (DebuggerStop){.thread = reason == STOPPED_DONE && d->awaited ? d->awaited : running_thread(d)};
-        d->stop_lane = d->lane;
-    }
-    d->thread = stop->thread;
-    d->lane = d->stop_lane;
-    core_settle_selection(d);
-    stop->reason = reason;
-    stop->count = d->target->now;
-    stop->thread = d->thread;
-    if (reason == STOPPED_BREAKPOINT && debugger_find_breakpoint(d, stop->breakpoint.id)) {
-        stop->breakpoint = *debugger_find_breakpoint(d, stop->breakpoint.id);
-        if (stop->breakpoint.is_temporary)
-            debugger_remove_breakpoint(d, stop->breakpoint.id);
-    }
-    d->scan = SCAN_NONE;
-    d->is_moving = false;
-    history_tell_of_loss(d);
-    core_check_modules(d);
-    return stop;
-}
-
-/* A stop for what the last tick did has said nothing of a code breakpoint on the next. */
-static bool hides_code(const Debugger *d)
-{
-    const DebuggerStop *stop = &d->stop;
-
-    return stop->reason == STOPPED_BREAKPOINT && stop->count == d->target->now && !d->is_reversed &&
-           stop->breakpoint.kind != BREAK_CODE && !d->announced;
-}
-
-const DebuggerStop *debugger_continue(Debugger *debugger, Direction direction)
-{
-    const bool is_hidden = hides_code(debugger);
-
-    move_begin(debugger, direction == FORWARD ? SCAN_FIRST : SCAN_LAST);
-    debugger->next_code -= is_hidden;
-    debugger->is_reversed = direction == BACKWARD;
-    return move_end(debugger, direction == FORWARD ? advance(debugger, UINT64_MAX) : continue_back(debugger));
-}
-
-void move_judge_arrival(Debugger *d)
-{
-    TargetThread thread;
-
-    if (is_armed(d, BREAK_CODE) && debugger_find_thread(d, running_thread(d), &thread) && thread.id == d->awaited)
-        hits_judge_code(d, thread.cpu, d->target->now);
-}
-
-/* A system call that blocks is still one step. */
-static StopReason step_forward(Debugger *d)
-{
-    const unsigned id = d->thread;
-    TargetThread thread;
-    StopReason reason;
-
-    do {
-        d->awaited = id;
-        reason = advance(d, UINT64_MAX);
-        d->awaited = 0;
-        if (reason == STOPPED_DONE && (d->target->now == d->start || !is_gone(d, id)))
-            reason = advance(d, d->target->now + 1);
-    } while (reason == STOPPED_DONE && debugger_find_thread(d, id, &thread) && thread.is_blocked);
-    d->awaited = id;
-    if (reason == STOPPED_DONE)
-        move_judge_arrival(d);
-    return reason == STOPPED_DONE && d->has_hit ? STOPPED_BREAKPOINT : reason;
-}
-
-const DebuggerStop *debugger_step(Debugger *debugger, Direction direction)
-{
-    move_begin(debugger, direction == FORWARD ? SCAN_FIRST : SCAN_LAST);
-    debugger->is_reversed = direction == BACKWARD;
-    return move_end(debugger, direction == FORWARD ? step_forward(debugger) : step_back(debugger));
-}
-
-const DebuggerStop *debugger_goto(Debugger *debugger, uint64_t count)
-{
-    move_begin(debugger, SCAN_NONE);
-    return move_end(debugger, seek(debugger, count));
-}
-
-void debugger_interrupt(Debugger *debugger)
-{
-    if (!debugger->is_moving)
-        return;
-    debugger->is_interrupted = true;
-    debugger->target->ops->interrupt(debugger->target);
 }

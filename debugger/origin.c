@@ -207,7 +207,7 @@ const DebuggerStop *debugger_origin_of_memory(Debugger *debugger, uint64_t addre
     if (!entry_create(debugger, &(Breakpoint){BREAK_WRITE, address, .size = size}, &watch))
         return move_end(debugger, STOPPED_ERROR);
 
-    StopReason reason = search_with(debugger, (Entries){&watch, 1}, scan_for_breakpoints, UINT32_MAX);
+    StopReason reason = search_with(debugger, (Entries){&watch, 1}, advance, UINT32_MAX);
     entry_destroy(&watch);
     return finish(debugger, reason, thread);
 }
