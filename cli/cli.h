@@ -8,6 +8,7 @@ enum { STATUS_FAILED = 1, STATUS_BAD_INPUT = 2 };
 
 /* Each takes its own name as argv[0], and returns the exit status. */
 int command_run(int argc, char **argv);
+int command_debug(int argc, char **argv);
 int command_exec(int argc, char **argv);
 int command_verify(int argc, char **argv);
 int command_asm(int argc, char **argv);

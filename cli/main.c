@@ -8,6 +8,7 @@ static const struct {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"run", "run a Linux program", command_run},
+    {"debug", "step through what run or exec takes, in both directions", command_debug},
     {"exec", "run a snippet, and check what it does", command_exec},
     {"verify", "run files of such cases", command_verify},
     {"asm", "assemble text to bytes", command_asm},

@@ -39,8 +39,12 @@ static bool print_group(ViewRequest *request)
     if (!read_group(request->subject, &group))
         return view_fail(request, "the next instruction is no ALU group");
     r600_print_slots(&group, generation, lines);
-    for (unsigned slot = 0; slot < width; slot++)
-        fprintf(request->out, "%c: %s\n", "xyzwt"[slot], group.in_slot[slot] < 0 ? "-" : lines[group.in_slot[slot]]);
+    for (unsigned slot = 0; slot < width; slot++) {
+        if (group.in_slot[slot] < 0)
+            fprintf(request->out, "%c -\n", "xyzwt"[slot]);
+        else
+            fprintf(request->out, "%s\n", lines[group.in_slot[slot]]);
+    }
     for (unsigned slot = 0; slot < width; slot++) {
         if (r600->now.forwarded >> slot & r600->now.active >> request->subject->lane & 1)
             view_register_named(request, forwards[slot]);

@@ -1,0 +1,133 @@
+/* Where commands come from: options, files, a pipe or the user. */
+#include <unistd.h>
+
+#include "debugger/console/session.h"
+
+#include <readline/history.h>
+#include <readline/readline.h>
+
+enum { LONGEST_LINE = 1 << 16, DEEPEST_SCRIPT = 16 };
+
+static bool run_lines(Console *console, FILE *file, bool stops_at_failure)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    char *line = surely(malloc(LONGEST_LINE));
+    bool is_good = true;
+
+    while (!console->is_done && (is_good || !stops_at_failure) && fgets(line, LONGEST_LINE, file)) {
+        size_t skipped = strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0 ? strlen(byte_order_mark) : 0;
+
+        console->script_line++;
+        if (!strchr(line, '\n') && !feof(file)) {
+            is_good = fail(console, "this is not UTF-8 text with lines of under %d bytes", LONGEST_LINE);
+            break;
+        }
+        is_good &= console_execute(console, line + skipped, NULL);
+    }
+    free(line);
+    return ferror(file) ? fail(console, "%m") : is_good;
+}
+
+static bool run_file(Console *console, const char *path)
+{
+    const char *outer = console->script;
+    unsigned outer_line = console->script_line;
+
+    if (console->script_depth == DEEPEST_SCRIPT)
+        return fail(console, "scripts may nest only %d deep", DEEPEST_SCRIPT);
+
+    FILE *file = fopen(path, "re");
+
+    if (!file)
+        return fail(console, "%s: %m", path);
+    console->script = path;
+    console->script_line = 0;
+    console->script_depth++;
+
+    bool is_good = run_lines(console, file, true);
+
+    console->script = outer;
+    console->script_line = outer_line;
+    console->script_depth--;
+    fclose(file);
+    return is_good;
+}
+
+bool do_source(Console *console, char *text)
+{
+    return *text ? run_file(console, text) : fail(console, "source needs a file");
+}
+
+/* Readline calls this when a signal has interrupted its read. */
+static int drop_line(void)
+{
+    if (terminal_take_interrupt()) {
+        rl_replace_line("", 1);
+        rl_crlf();
+        rl_on_new_line();
+        rl_redisplay();
+    }
+    return 0;
+}
+
+/* A paste may hold several lines. */
+static void run_typed(Console *console, char *typed, char **repeat)
+{
+    for (char *rest = typed; rest && !console->is_done;) {
+        char *line = trim(strsep(&rest, "\n")), *last = *repeat;
+
+        if (*line) {
+            add_history(line);
+            console_execute(console, line, repeat);
+            free(last);
+        } else if (last && !*typed && !rest) {
+            console_execute(console, last, NULL);
+        }
+    }
+}
+
+static void converse(Console *console)
+{
+    char *repeat = NULL;
+
+    rl_readline_name = "tercet";
+    rl_change_environment = 0;
+    rl_signal_event_hook = drop_line;
+    completion_open(console);
+    while (!console->is_done) {
+        terminal_take_interrupt();
+
+        char *typed = readline("(tercet) ");
+
+        if (!typed) {
+            puts("quit");
+            break;
+        }
+        run_typed(console, typed, &repeat);
+        free(typed);
+    }
+    free(repeat);
+}
+
+bool console_run(const Debuggee *debuggee, const ConsoleScript *scripts, size_t script_count, bool is_batch)
+{
+    Console console = {.debuggee = debuggee, .context_instructions = 3};
+    bool is_good = true, is_typed = !is_batch && isatty(STDIN_FILENO);
+
+    if (!session_open(&console))
+        return false;
+    terminal_open(&console);
+    if (is_typed)
+        printf("Stopped before the first instruction, on %s. 'help' lists the commands.\n", console.guest->name);
+    for (const ConsoleScript *script = scripts; script < scripts + script_count && !console.is_done; script++)
+        is_good &= script->is_file ? run_file(&console, script->text) : console_execute(&console, script->text, NULL);
+    if (is_typed) {
+        converse(&console);
+    } else if (!is_batch) {
+        setvbuf(stdin, NULL, _IONBF, 0); /* what follows a command may be the guest's */
+        run_lines(&console, stdin, false);
+    }
+    terminal_close();
+    session_close(&console);
+    return is_good || !is_batch;
+}

@@ -1,0 +1,238 @@
+/* The commands that move through time. */
+#include <wordexp.h>
+
+#include "debugger/console/session.h"
+
+static void begin_move(Console *console)
+{
+    memcpy(console->before, console->subject.cpu, console->guest->cpu_size);
+    console->thread_before = debugger_thread(console->debugger);
+    console->hit = NULL;
+    console->is_fresh = false;
+    fflush(stdout);
+    terminal_lend();
+}
+
+/* After a step, only a new frame is named. */
+static bool end_move(Console *console, bool is_step)
+{
+    uint64_t cfa = console->frame.cfa;
+    const char *function = stack_function(&console->subject, &console->frame);
+
+    terminal_take_back();
+    session_refresh(console);
+    return print_stop(console, is_step && console->frame.cfa == cfa &&
+                                   stack_function(&console->subject, &console->frame) == function);
+}
+
+bool set_arguments(Console *console, const char *text)
+{
+    const Debuggee *debuggee = console->debuggee;
+    wordexp_t words;
+
+    if (!debuggee->set_arguments)
+        return fail(console, "only a Linux program takes arguments here");
+    if (wordexp(text, &words, WRDE_NOCMD) != 0)
+        return fail(console, "arguments may have quotes, variables and wildcards, but no redirection or command");
+    debuggee->set_arguments(debuggee->context, words.we_wordv);
+    wordfree(&words);
+    console->has_new_arguments = true;
+    return true;
+}
+
+static bool start_afresh(Console *console, const char *arguments)
+{
+    if (*arguments && !set_arguments(console, arguments))
+        return false;
+    if (console->is_fresh && !console->has_new_arguments)
+        return true;
+    console->has_new_arguments = false;
+    return session_restart(console);
+}
+
+bool do_run(Console *console, char *text)
+{
+    if (!start_afresh(console, text))
+        return false;
+    begin_move(console);
+    if (!points_take_hit_here(console))
+        step_continue(console, FORWARD);
+    return end_move(console, false);
+}
+
+bool do_starti(Console *console, char *text)
+{
+    if (!start_afresh(console, text))
+        return false;
+    begin_move(console);
+    console->stop = (DebuggerStop){.reason = STOPPED_DONE};
+    return end_move(console, false);
+}
+
+bool do_start(Console *console, char *text)
+{
+    uint64_t address;
+
+    if (!symbols_address(console->symbols, "main", &address))
+        return do_starti(console, text);
+    return start_afresh(console, text) && do_tbreak(console, (char[]){"main"}) && do_run(console, "");
+}
+
+bool do_continue(Console *console, char *text, Direction direction)
+{
+    uint64_t count;
+
+    if (!count_of(console, text, &count))
+        return false;
+    if (*text)
+        points_pass(console, count - 1);
+    begin_move(console);
+    step_continue(console, direction);
+    return end_move(console, false);
+}
+
+bool do_signal(Console *console, char *text)
+{
+    int number;
+
+    if (!parse_signal(console, text, &number))
+        return false;
+    return debugger_set_signal(console->debugger, number) ? do_continue(console, "", FORWARD)
+                                                          : fail_in_debugger(console);
+}
+
+static bool step(Console *console, const char *text, Direction direction, bool by_lines, LineStep how)
+{
+    uint64_t count;
+    StackFrame callee = console->frame;
+    bool leaves_callees = by_lines && how != LINE_STEP && callee.level;
+
+    if (!count_of(console, text, &count))
+        return false;
+    begin_move(console);
+    if (leaves_callees) {
+        select_level(console, callee.level - 1);
+        leaves_callees = !step_out(console, direction, &callee);
+        console->frame = callee;
+    }
+    while (!leaves_callees && count-- &&
+           (by_lines ? step_line(console, direction, how) : step_instruction(console, direction, how == LINE_STEP)))
+        continue;
+    return end_move(console, true);
+}
+
+bool do_stepi(Console *console, char *text, Direction direction)
+{
+    return step(console, text, direction, false, LINE_STEP);
+}
+
+bool do_nexti(Console *console, char *text, Direction direction)
+{
+    return step(console, text, direction, false, LINE_NEXT);
+}
+
+bool do_step(Console *console, char *text, Direction direction)
+{
+    return step(console, text, direction, true, LINE_STEP);
+}
+
+bool do_next(Console *console, char *text, Direction direction)
+{
+    return step(console, text, direction, true, LINE_NEXT);
+}
+
+bool do_finish(Console *console, char *text, Direction direction)
+{
+    StackFrame callee = console->frame, caller;
+
+    (void)text;
+    if (!stack_caller(&console->subject, &callee, &caller))
+        return fail(console, "the selected frame has no caller");
+    begin_move(console);
+
+    bool has_returned = step_out(console, direction, &caller) && direction == FORWARD && !callee.is_inlined;
+
+    if (!end_move(console, false))
+        return false;
+
+    const Datum *result = has_returned ? returned_value(console->evaluator, &console->subject, callee.site) : NULL;
+
+    return !result || print_and_remember(console, "Value returned is ", result, 0);
+}
+
+static bool run_until(Console *console, const char *text, bool in_this_frame)
+{
+    uint64_t *addresses;
+    size_t count = locate(console, text, &addresses);
+
+    if (!count)
+        return false;
+    begin_move(console);
+    step_to(console, addresses, count, in_this_frame);
+    free(addresses);
+    return end_move(console, false);
+}
+
+bool do_until(Console *console, char *text)
+{
+    return *text ? run_until(console, text, true) : step(console, text, FORWARD, true, LINE_UNTIL);
+}
+
+bool do_advance(Console *console, char *text)
+{
+    return *text ? run_until(console, text, false) : fail(console, "advance needs a location");
+}
+
+bool do_goto(Console *console, char *text)
+{
+    uint64_t count;
+
+    if (!number_of(console, text, &count))
+        return false;
+    if ((int64_t)count < 0)
+        return fail(console, "counts start at 0; for a relative one, write 'goto $_count - 5'");
+    begin_move(console);
+    console->stop = *debugger_goto(console->debugger, count);
+    return end_move(console, false);
+}
+
+/* What `origin` looks for. */
+typedef struct {
+    int number; /* of a register, or -1 */
+    uint64_t address, size;
+} Wanted;
+
+/* A register needs no $, unless a variable has its name. An address stands for one byte. */
+static bool parse_wanted(Console *console, const char *text, Wanted *wanted)
+{
+    const Datum *datum = evaluate(console->evaluator, text, &console->subject, selected_frame(console));
+
+    *wanted = (Wanted){.number = datum ? datum_register(datum) : guest_find_register(console->guest, text), .size = 1};
+    if (wanted->number >= 0 || (datum && datum_memory(console->evaluator, datum, &wanted->address, &wanted->size)))
+        return true;
+    wanted->size = 1;
+    return number_of(console, text, &wanted->address);
+}
+
+bool do_origin(Console *console, char *text)
+{
+    Wanted wanted;
+    RegisterBits bits;
+
+    if (!parse_wanted(console, text, &wanted) || (wanted.number >= 0 && !register_bits(console, wanted.number, &bits)))
+        return false;
+    begin_move(console);
+    console->stop = wanted.number >= 0 ? *debugger_origin_of_register(console->debugger, bits.index, bits.mask)
+                                       : *debugger_origin_of_memory(console->debugger, wanted.address, wanted.size);
+    if (console->stop.reason == STOPPED_HISTORY) {
+        terminal_take_back();
+        session_refresh(console);
+        SAY("Nothing in the history has written %s.\n", text);
+        return true;
+    }
+    if (console->stop.reason <= STOPPED_BREAKPOINT) {
+        console->stop.reason = STOPPED_DONE;
+        SAY("The next instruction is the last that wrote %s.\n", text);
+    }
+    return end_move(console, false);
+}

@@ -1,0 +1,53 @@
+/* A breakpoint, watchpoint or catch as the user sees it. The core has a Breakpoint for each of its sites. */
+#pragma once
+
+#include "debugger/console/session.h"
+
+typedef struct Point Point;
+
+typedef struct {
+    Point *point;
+    uint64_t address;
+    int id;
+    Expression *condition;
+} Site;
+
+struct Point {
+    Console *console;
+    Point *next;
+    int number;
+    Breakpoint model;
+    char *text, *condition;
+    bool is_temporary;
+    uint64_t hits, ignore;
+    Site *sites;
+    size_t site_count;
+
+    bool is_symbolic; /* its text is looked up again when the modules change */
+    const char *path; /* the file that a bare line number meant */
+
+    StackFrame frame;  /* where a watchpoint was set */
+    const Datum *kept; /* what it watches, if that is memory */
+    RegisterBits bits; /* or else */
+    int scope_id;      /* if it watches a local, the breakpoint where that frame returns */
+    uint64_t scope_sp;
+};
+
+static inline bool point_watches(const Point *point)
+{
+    return point->model.kind >= BREAK_CHANGE && point->model.kind <= BREAK_REGISTER;
+}
+
+/* Gives a point these sites in place of those that it has. If that fails, it has none. */
+bool point_place(Point *point, const uint64_t *addresses, size_t count);
+/* Cuts the clauses off the text, and makes a point of them that is not yet placed or listed; or returns NULL. */
+Point *point_begin(Console *console, BreakKind kind, char *text);
+/* Numbers it and lists it if it is good, and otherwise frees it. Returns `is_good`. */
+bool point_end(Point *point, bool is_good);
+void point_delete(Point *point);
+/* As in "Read watchpoint". */
+const char *point_title(const Point *point);
+/* Whether a catch is for this signal or system call. */
+bool catch_matches(const Point *point, const TargetEvent *event);
+void watch_report(const Point *point, const DebuggerStop *stop);
+void catch_report(const Point *point, const DebuggerStop *stop);

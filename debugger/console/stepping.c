@@ -1,0 +1,289 @@
+/* Steps by instruction, line and frame. A call is passed at full speed, with a breakpoint at its other end. */
+#include "cpu/check/check.h"
+#include "debugger/console/session.h"
+
+/* A place in the selected thread. A recursive call reaches the same address with a lower stack pointer. */
+typedef struct {
+    uint64_t address, least_sp;
+    int id;
+} Goal;
+
+static uint64_t pc_of(const Console *console)
+{
+    return console->subject.cpu->at.pc;
+}
+
+static bool is_high_enough(Debugger *debugger, const DebuggerStop *hit, void *context)
+{
+    (void)hit;
+    return stack_pointer(&(Subject){.cpu = debugger_cpu(debugger)}, NULL) >= ((const Goal *)context)->least_sp;
+}
+
+static bool is_at_goal(Console *console, unsigned thread, Goal *goals, size_t count)
+{
+    for (size_t i = 0; i < count && debugger_thread(console->debugger) == thread; i++)
+        if (goals[i].address == pc_of(console) && is_high_enough(console->debugger, NULL, &goals[i]))
+            return true;
+    return false;
+}
+
+/* Keeps the stop. Returns whether it is only a hit that the user has not asked to see. */
+static bool passes(Console *console, const DebuggerStop *stop)
+{
+    console->stop = *stop;
+    console->subject.cpu = debugger_cpu(console->debugger);
+    return stop->reason == STOPPED_BREAKPOINT && !points_take_hit(console, stop);
+}
+
+static bool settle(Console *console, bool is_done)
+{
+    if (is_done)
+        console->stop.reason = STOPPED_DONE;
+    if (console->is_interrupted && console->stop.reason == STOPPED_DONE)
+        console->stop.reason = STOPPED_INTERRUPT;
+    return console->stop.reason == STOPPED_DONE;
+}
+
+static bool run_to(Console *console, Direction direction, Goal *goals, size_t count)
+{
+    unsigned thread = debugger_thread(console->debugger);
+    bool has_passed;
+
+    for (Goal *goal = goals; goal < goals + count; goal++)
+        goal->id = debugger_add_breakpoint(console->debugger, &(Breakpoint){.address = goal->address,
+                                                                            .thread = thread,
+                                                                            .condition = is_high_enough,
+                                                                            .context = goal,
+                                                                            .is_internal = true});
+    do
+        has_passed = passes(console, debugger_continue(console->debugger, direction));
+    while (has_passed && !console->is_interrupted && !is_at_goal(console, thread, goals, count));
+    for (Goal *goal = goals; goal < goals + count; goal++)
+        debugger_remove_breakpoint(console->debugger, goal->id);
+    return settle(console, has_passed);
+}
+
+bool step_continue(Console *console, Direction direction)
+{
+    return run_to(console, direction, NULL, 0);
+}
+
+static bool tick(Console *console, Direction direction)
+{
+    unsigned thread = debugger_thread(console->debugger);
+    bool has_passed;
+
+    while ((has_passed = passes(console, debugger_step(console->debugger, direction))) &&
+           debugger_thread(console->debugger) != thread && debugger_select_thread(console->debugger, thread))
+        continue;
+    return settle(console, has_passed);
+}
+
+/* Fills in two goals, since a function may skip a word as it returns. */
+static void aim_at_return(const Console *console, uint64_t link, uint64_t sp, Goal goals[2])
+{
+    goals[0] = (Goal){.address = link, .least_sp = sp};
+    goals[1] = (Goal){.address = link + (console->guest->rules ? console->guest->rules->link_skip : 0), .least_sp = sp};
+}
+
+static uint64_t call_before(const Console *console, uint64_t link)
+{
+    const GuestRules *rules = console->guest->rules;
+
+    if (!rules)
+        return 0;
+    return rules->call_before(console->subject.cpu, link)
+               ?: rules->call_before(console->subject.cpu, link - rules->link_skip);
+}
+
+static bool has_line(Console *console, uint64_t address)
+{
+    SourceLine line;
+
+    return symbols_line_at(console->symbols, address, &line);
+}
+
+/* Where `step` stops in the function that is called at an address, through any linkage table; or 0. */
+static uint64_t body_of(Console *console, uint64_t address)
+{
+    const char *stub =
+        symbols_is_stub(console->symbols, address) ? symbols_place(console->symbols, address).symbol : NULL;
+    FunctionRange function;
+
+    if (stub) {
+        char *name = surely(strndup(stub, strcspn(stub, "@")));
+
+        symbols_address(console->symbols, name, &address);
+        free(name);
+    }
+    if (!has_line(console, address))
+        return 0;
+    return symbols_function_at(console->symbols, address, &function) && function.start == address ? function.body
+                                                                                                  : address;
+}
+
+/* A function has just been entered. A call to the next instruction only fetches the pc, and never returns. */
+static bool leave_callee(Console *console, bool stops_in_source, bool *is_inside)
+{
+    const GuestRules *rules = console->guest->rules;
+    uint64_t link = rules->link(console->subject.cpu), body = stops_in_source ? body_of(console, pc_of(console)) : 0;
+    Goal goals[3] = {[2] = {.address = body}};
+
+    if (pc_of(console) == link)
+        return true;
+    aim_at_return(console, link, stack_pointer(&console->subject, NULL) + rules->link_size, goals);
+
+    bool is_done = pc_of(console) == body || run_to(console, FORWARD, goals, body ? 3 : 2);
+
+    *is_inside = pc_of(console) == body;
+    return is_done;
+}
+
+/* One instruction, or a whole call unless `stops_in_source` and the function has some. */
+static bool stride(Console *console, Direction direction, bool stops_in_source, bool *is_inside)
+{
+    uint64_t from = pc_of(console), sp = stack_pointer(&console->subject, NULL);
+    Crossing crossing = view_crossing(console->subject.cpu);
+
+    *is_inside = false;
+    if (!tick(console, direction))
+        return false;
+    if (direction == FORWARD)
+        return crossing != CROSSING_CALL || leave_callee(console, stops_in_source, is_inside);
+    if (view_crossing(console->subject.cpu) != CROSSING_RETURN ||
+        (stops_in_source && has_line(console, pc_of(console))))
+        return true;
+
+    unsigned link_size = console->guest->rules->link_size; /* a return may pop more than that */
+    Goal call = {call_before(console, from), link_size ? stack_pointer(&console->subject, NULL) + link_size : sp, 0};
+
+    return !call.address || run_to(console, BACKWARD, &call, 1);
+}
+
+bool step_instruction(Console *console, Direction direction, bool enters_calls)
+{
+    bool is_inside;
+
+    return enters_calls ? tick(console, direction) : stride(console, direction, false, &is_inside);
+}
+
+/* The function that really runs, and how deep in inlined ones it is. */
+typedef struct {
+    uint64_t cfa;
+    unsigned inlined;
+} Depth;
+
+static Depth depth_of(const Console *console, const StackFrame *frame)
+{
+    StackFrame outer;
+
+    if (frame)
+        outer = *frame;
+    else
+        stack_innermost(&console->subject, &outer);
+
+    Depth depth = {outer.cfa, 0};
+
+    while (outer.is_inlined && stack_caller(&console->subject, &outer, &outer))
+        depth.inlined++;
+    return depth;
+}
+
+static bool is_at_entry(Console *console)
+{
+    FunctionRange function;
+
+    return symbols_is_stub(console->symbols, pc_of(console)) ||
+           (symbols_function_at(console->symbols, pc_of(console), &function) && function.start == pc_of(console));
+}
+
+/* Arriving in the middle of a line, as a return does, makes that the line to get through. */
+bool step_line(Console *console, Direction direction, LineStep how)
+{
+    SourceLine line, now;
+    Depth start = depth_of(console, NULL);
+    uint64_t first_pc = pc_of(console);
+    bool is_inside;
+
+    if (!symbols_line_at(console->symbols, first_pc, &line))
+        return step_instruction(console, direction, how == LINE_STEP);
+    while (stride(console, direction, how == LINE_STEP, &is_inside)) {
+        uint64_t pc = pc_of(console);
+
+        if (is_inside)
+            return true;
+        if (pc - line.start < line.end - line.start && (direction == FORWARD || pc != line.start))
+            continue;
+        if (direction == FORWARD && is_at_entry(console)) { /* by a tail call */
+            if (!leave_callee(console, how == LINE_STEP, &is_inside) || is_inside)
+                break;
+            pc = pc_of(console);
+        }
+        if (!symbols_line_at(console->symbols, pc, &now))
+            return true;
+
+        Depth depth = depth_of(console, NULL);
+        bool is_same_call = depth.cfa == start.cfa;
+
+        if (is_same_call &&
+            ((how != LINE_STEP && depth.inlined > start.inlined) || (how == LINE_UNTIL && pc < first_pc)))
+            continue;
+        if (pc == now.start && now.is_statement &&
+            (direction == BACKWARD || now.line != line.line || strcmp(now.path, line.path) != 0))
+            return true;
+        if (pc != now.start)
+            line = now;
+        if (!is_same_call)
+            start = depth;
+    }
+    return console->stop.reason == STOPPED_DONE;
+}
+
+/* To where control comes back to a frame, or to the call by which it left. */
+static bool run_to_frame(Console *console, Direction direction, const StackFrame *frame)
+{
+    uint64_t call = direction == BACKWARD ? call_before(console, frame->pc) : 0;
+    Goal goals[2];
+
+    aim_at_return(console,
+                  call
+                      ?: direction == BACKWARD && !frame->is_interrupted ? frame->site
+                                                                         : frame->pc,
+                  stack_pointer(&console->subject, frame), goals);
+    return run_to(console, direction, goals, direction == FORWARD ? 2 : 1);
+}
+
+bool step_out(Console *console, Direction direction, const StackFrame *caller)
+{
+    const StackFrame *frame = &console->frame;
+    Depth start = depth_of(console, frame), now;
+
+    if (!frame->is_inlined)
+        return run_to_frame(console, direction, caller);
+    if (frame->level > frame->inner_frames && !run_to_frame(console, direction, frame))
+        return false;
+    while ((now = depth_of(console, NULL)).cfa == start.cfa && now.inlined >= start.inlined)
+        if (!step_instruction(console, direction, false))
+            return false;
+    return settle(console, true);
+}
+
+bool step_to(Console *console, const uint64_t *addresses, size_t count, bool in_this_frame)
+{
+    Goal *goals = surely(calloc(count + 2, sizeof *goals));
+    StackFrame frame = console->frame;
+
+    for (size_t i = 0; i < count; i++)
+        goals[i] = (Goal){addresses[i], in_this_frame ? stack_pointer(&console->subject, &frame) : 0, 0};
+    while (frame.is_inlined && stack_caller(&console->subject, &frame, &frame))
+        continue;
+    if (stack_caller(&console->subject, &frame, &frame)) {
+        aim_at_return(console, frame.pc, stack_pointer(&console->subject, &frame), goals + count);
+        count += 2;
+    }
+
+    bool is_done = run_to(console, FORWARD, goals, count);
+
+    free(goals);
+    return is_done;
+}

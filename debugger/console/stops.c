@@ -1,0 +1,120 @@
+/* What a stop shows: why, where, what comes next and what has changed. */
+#include "debugger/console/session.h"
+
+void report_finding(Console *console, const Finding *finding)
+{
+    SAY("%s: %s\n", finding_name(finding->kind), finding->text);
+    fputs("  at ", stdout);
+    print_place(console, finding->address);
+}
+
+static void report_new_findings(Console *console)
+{
+    const Finding *caught = console->hit ? console->stop.finding : NULL, *finding;
+    uint64_t count;
+
+    for (; (finding = debugger_finding_at(console->debugger, console->findings_shown, &count));
+         console->findings_shown++) {
+        if (caught && caught->kind == finding->kind && caught->address == finding->address)
+            continue;
+        printf("Finding at count %" PRIu64 ": ", count);
+        report_finding(console, finding);
+    }
+}
+
+static void print_event(const char *before, const TargetEvent *event, bool is_signal)
+{
+    const char *name = event->name ?: "";
+
+    SAY("%s%s%s%s%s.\n", before, is_signal && strncmp(name, "SIG", strlen("SIG")) != 0 ? "SIG" : "", name,
+        *event->text && *name ? ": " : "", event->text);
+}
+
+static void report_end(Console *console)
+{
+    const TargetEvent *event = &console->stop.event;
+
+    evaluator_set(console->evaluator, event->is_fatal ? "_exitsignal" : "_exitcode", event->number);
+    if (event->is_fatal)
+        print_event("The program has died of ", event, true);
+    else if (*event->text)
+        SAY("The program has ended: %s.\n", event->text);
+    else if (console->debuggee->set_arguments)
+        printf("The program has exited with status %d.\n", event->number);
+    else
+        puts("The program has ended.");
+}
+
+/* Returns whether it has left a line open. */
+static bool report_reason(Console *console)
+{
+    const DebuggerStop *stop = &console->stop;
+
+    switch (stop->reason) {
+    case STOPPED_BREAKPOINT: return console->hit && points_report_hit(console);
+    case STOPPED_SIGNAL: print_event("The program has received ", &stop->event, true); break;
+    case STOPPED_TRAP: print_event("The program cannot go on: ", &stop->event, false); break;
+    case STOPPED_END: report_end(console); break;
+    case STOPPED_INTERRUPT: puts("\nInterrupted."); break;
+    case STOPPED_HISTORY: puts("The history goes back no further."); break;
+    default: break;
+    }
+    return false;
+}
+
+static void print_next_instructions(Console *console)
+{
+    const Location *at = &console->subject.cpu->at;
+    uint64_t address = at->pc;
+
+    for (unsigned i = 0; i < console->context_instructions; i++) {
+        size_t size = view_instruction(&console->subject, address, false, stdout);
+
+        address = !i && at->mode & MODE_PENDING ? at->pending : address + size;
+        if (!size || (console->debuggee->code.end && address == console->debuggee->code.end))
+            break;
+    }
+    if (console->context_instructions)
+        view_stop(&console->subject, stdout);
+}
+
+static void print_changes(Console *console, uint64_t count, bool is_same_thread)
+{
+    if (!console->context_instructions)
+        return;
+    set_colour(console, YELLOW);
+    view_changes(&console->subject, is_same_thread ? console->before : console->subject.cpu,
+                 printf("Count %" PRIu64 ".", count), stdout);
+    set_colour(console, PLAIN);
+}
+
+bool print_stop(Console *console, bool is_same_frame)
+{
+    StopReason reason = console->stop.reason;
+    uint64_t count = debugger_history(console->debugger).now;
+    bool is_same_thread = debugger_thread(console->debugger) == console->thread_before;
+
+    evaluator_set(console->evaluator, "_count", (int64_t)count);
+    report_new_findings(console);
+    if (reason == STOPPED_ERROR)
+        return fail_in_debugger(console);
+    if (reason != STOPPED_END && (!is_same_thread || (console->hit && console->stop.breakpoint.has_item)))
+        print_thread_name(console);
+    set_colour(console, BOLD);
+
+    bool is_line_open = report_reason(console);
+
+    if (reason != STOPPED_END && (is_line_open || !is_same_frame || !is_same_thread))
+        print_frame(console, &console->frame, false);
+    set_colour(console, PLAIN);
+    if (reason != STOPPED_END) {
+        print_source_line(console, &console->frame);
+        print_next_instructions(console);
+    }
+    print_changes(console, count, is_same_thread && (reason != STOPPED_END || console->debuggee->code.end));
+    if (reason != STOPPED_END)
+        print_displays(console);
+    if ((reason == STOPPED_END || reason == STOPPED_TRAP) && !console->is_altered && console->debuggee->on_end)
+        console->debuggee->on_end(console->debuggee->context, stdout);
+    return true;
+}
