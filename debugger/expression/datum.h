@@ -37,7 +37,7 @@ struct Convenience {
 struct Evaluator {
     Symbols *symbols;
     Types types;
-    Datum **kept, **history;
+    void **kept, **history; /* of Datum */
     size_t kept_count, history_count;
     Convenience *conveniences;
     char error[EVALUATOR_ERROR_SIZE];

@@ -26,7 +26,7 @@ static Datum from_history(Evaluator *e, int64_t number)
         return (Datum){.type = e->types.void_type};
     if (index < 1 || index > count)
         evaluator_fail(e, "the history has only %" PRId64 " value%s", count, count == 1 ? "" : "s");
-    return *e->history[index - 1];
+    return *(Datum *)e->history[index - 1];
 }
 
 /* A string fills an array as an initialiser does. */

@@ -260,17 +260,20 @@ void print_nested(Evaluator *e, Datum *datum, FILE *out)
     print_any(&(Printer){.e = e, .out = out}, datum);
 }
 
-/* A string says for itself that it is a pointer to char. */
-static bool needs_type_shown(DataType *type)
+static DataType *unqualified(DataType *type)
 {
     while (type->kind == TYPE_QUALIFIER)
         type = type->target;
+    return type;
+}
 
-    const DataType *target = type->target;
-
-    while (target && target->kind == TYPE_QUALIFIER)
-        target = target->target;
-    return type_plain(type)->kind == TYPE_POINTER && (type->name || strcmp(target->name ?: "", "char") != 0);
+/* A string says for itself that it is a pointer to char. */
+static bool needs_type_shown(DataType *type)
+{
+    if (type_plain(type)->kind != TYPE_POINTER)
+        return false;
+    type = unqualified(type);
+    return type->name || strcmp(unqualified(type->target)->name ?: "", "char") != 0;
 }
 
 static void print_whole(Evaluator *e, Datum *datum, char format, FILE *out)

@@ -272,10 +272,9 @@ static bool leave_call(const Subject *subject, const Step *step, const StackFram
 
     /* Only a function that has made no call can do without stack, so there is an end to all this. */
     bool moves_out = sp > frame->sp || (sp == frame->sp && frame->is_interrupted);
-    bool is_sure = step->facts.row || step->shape.has_window;
+    bool is_code = frame->is_interrupted || subject_read_number(subject, frame->site, 1, &byte);
 
-    return link.kept != KEPT_NOWHERE && link.value && moves_out &&
-           (is_sure || subject_read_number(subject, caller->pc, 1, &byte));
+    return link.kept != KEPT_NOWHERE && link.value && moves_out && is_code;
 }
 
 static bool leave_handler(const Subject *subject, const Step *step, const StackFrame *frame, StackFrame *caller)
