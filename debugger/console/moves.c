@@ -196,34 +196,17 @@ bool do_goto(Console *console, char *text)
     return end_move(console, false);
 }
 
-/* What `origin` looks for. */
-typedef struct {
-    int number; /* of a register, or -1 */
-    uint64_t address, size;
-} Wanted;
-
-/* A register needs no $, unless a variable has its name. An address stands for one byte. */
-static bool parse_wanted(Console *console, const char *text, Wanted *wanted)
-{
-    const Datum *datum = evaluate(console->evaluator, text, &console->subject, selected_frame(console));
-
-    *wanted = (Wanted){.number = datum ? datum_register(datum) : guest_find_register(console->guest, text), .size = 1};
-    if (wanted->number >= 0 || (datum && datum_memory(console->evaluator, datum, &wanted->address, &wanted->size)))
-        return true;
-    wanted->size = 1;
-    return number_of(console, text, &wanted->address);
-}
-
 bool do_origin(Console *console, char *text)
 {
     Wanted wanted;
-    RegisterBits bits;
+    const char *problem =
+        *text ? wanted_parse(console->evaluator, text, &console->subject, selected_frame(console), &wanted)
+              : "this needs an expression; see 'help'";
 
-    if (!parse_wanted(console, text, &wanted) || (wanted.number >= 0 && !register_bits(console, wanted.number, &bits)))
-        return false;
+    if (problem)
+        return fail(console, "%s", problem);
     begin_move(console);
-    console->stop = wanted.number >= 0 ? *debugger_origin_of_register(console->debugger, bits.index, bits.mask)
-                                       : *debugger_origin_of_memory(console->debugger, wanted.address, wanted.size);
+    console->stop = *wanted_origin(console->debugger, &wanted);
     if (console->stop.reason == STOPPED_HISTORY) {
         terminal_take_back();
         session_refresh(console);

@@ -10,6 +10,7 @@
 #include "debugger/debugger.h"
 #include "debugger/expression/expression.h"
 #include "debugger/views/views.h"
+#include "debugger/wanted.h"
 #include "decode/text.h"
 #include "verify/support.h"
 
@@ -146,13 +147,6 @@ bool points_report_hit(Console *console);
 /* The caller frees the addresses. Returns how many there are, or 0 after it has said why. */
 size_t locate(Console *console, const char *text, uint64_t **addresses);
 
-/* A register or a view, as bits of a whole register. */
-typedef struct {
-    unsigned index;
-    uint8_t mask[GUEST_REGISTER_SIZE];
-} RegisterBits;
-
-bool register_bits(Console *console, int number, RegisterBits *bits);
 /* Takes a name, with or without SIG, or the host's number. */
 bool parse_signal(Console *console, const char *text, int *number);
 

@@ -2,21 +2,6 @@
 #include "debugger/console/point.h"
 #include "verify/value.h"
 
-bool register_bits(Console *console, int number, RegisterBits *bits)
-{
-    const GuestRegister *is = guest_register(console->guest, number);
-    const GuestView *view = guest_view(console->guest, number);
-    uint8_t ones[GUEST_REGISTER_SIZE];
-
-    if (view && !view->span)
-        return fail(console, "%s moves among the other registers; name the one that holds it", is->name);
-    *bits = (RegisterBits){.index = view ? view->first : (unsigned)number};
-    memset(ones, 0xff, sizeof ones);
-    copy_bits(bits->mask, view ? view->shift : console->subject.lane * is->lane_bits, ones, 0,
-              is->lane_bits ?: is->bits);
-    return true;
-}
-
 static void print_bits(const Point *point, const uint8_t *bytes)
 {
     const GuestRegister *is = &point->console->guest->registers[point->bits.index];
@@ -96,8 +81,11 @@ static bool aim(Point *point, const Datum *datum)
     }
     if (model->kind != BREAK_CHANGE)
         return fail(console, "only 'watch' takes a register");
-    if (!register_bits(console, datum_register(datum), &point->bits))
-        return false;
+
+    const char *problem = register_bits(&console->subject, datum_register(datum), &point->bits);
+
+    if (problem)
+        return fail(console, "%s", problem);
     model->kind = BREAK_REGISTER;
     model->number = (int)point->bits.index;
     model->thread = model->thread ?: debugger_thread(console->debugger);
