@@ -90,7 +90,7 @@ bool do_list(Console *console, char *text)
 {
     char *start = trim(strsep(&text, ","));
     bool goes_back = strcmp(start, "-") == 0;
-    uint64_t last;
+    uint64_t last = 0;
     SourceLine line;
 
     if (*start && !goes_back) {

@@ -39,17 +39,23 @@ static bool test_condition(const Site *site, bool *is_true)
 }
 
 /* A condition that cannot be evaluated stops the move. */
+static bool holds(const Site *site)
+{
+    bool is_true;
+
+    return !site->condition || !test_condition(site, &is_true) || is_true;
+}
+
 static bool counts(Debugger *debugger, const DebuggerStop *hit, void *context)
 {
     const Site *site = context;
-    bool is_true;
 
     (void)debugger;
     if (site->point->model.kind == BREAK_REGISTER && !changes_bits(site->point, hit))
         return false;
     if (site->point->model.kind > BREAK_FINDING && !catch_matches(site->point, &hit->event))
         return false;
-    return !site->condition || !test_condition(site, &is_true) || is_true;
+    return holds(site);
 }
 
 static void remove_sites(Point *point)
@@ -229,8 +235,7 @@ bool points_take_hit_here(Console *console)
             wanted != thread || (model->has_item && !debugger_select_lane(console->debugger, lane)))
             continue;
         for (Site *site = point->sites; site < point->sites + point->site_count; site++) {
-            if (site->address == console->subject.cpu->at.pc && counts(console->debugger, NULL, site) &&
-                take_hit(point)) {
+            if (site->address == console->subject.cpu->at.pc && holds(site) && take_hit(point)) {
                 console->stop = (DebuggerStop){.reason = STOPPED_BREAKPOINT, .breakpoint.id = site->id};
                 return true;
             }
@@ -247,7 +252,7 @@ bool points_report_hit(Console *console)
     bool is_code = point->model.kind == BREAK_CODE, is_true;
 
     if (stop->breakpoint.id == point->scope_id) {
-        printf("Watchpoint %d is deleted, because the frame of its variable has returned.\n", point->number);
+        printf("Watchpoint %d is deleted, because the frame of its variable is gone.\n", point->number);
         point_delete(point);
         return false;
     }

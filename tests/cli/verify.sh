@@ -123,6 +123,8 @@ while read -r line; do
     sed -n '/^  tercet debug\|^  differs from/d; s/^  //p' output > reasons
     eval "ends 1 exec $command"
     holds output "$(< reasons)"
+    eval "ends 0 debug $command --batch -ex continue"
+    holds output "$(< reasons)"
 done < failing.jsonl
 
 # Only a terminal gets the bar.
