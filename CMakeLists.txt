@@ -43,7 +43,7 @@ set_source_files_properties(cpu/r600/functions.c PROPERTIES COMPILE_OPTIONS "-O3
 
 file(GLOB_RECURSE debugger_sources CONFIGURE_DEPENDS debugger/*.c verify/*.c)
 add_library(debugger STATIC ${debugger_sources})
-target_link_libraries(debugger PUBLIC libtercet ${JANSSON} ${DW} z)
+target_link_libraries(debugger PUBLIC libtercet ${JANSSON} ${DW} z supc++) # the last only for its demangler
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(tercet ${command_sources})

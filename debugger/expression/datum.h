@@ -113,6 +113,7 @@ Datum datum_cast(Evaluator *e, Datum datum, DataType *type);
 Datum datum_referent(Evaluator *e, Datum datum);
 Datum datum_unary(Evaluator *e, int op, Datum datum);
 Datum datum_binary(Evaluator *e, int op, Datum left, Datum right);
+bool datum_find_member(Evaluator *e, Datum *whole, const char *name, unsigned depth, Datum *found);
 Datum datum_select(Evaluator *e, Datum whole, const char *name);
 
 /* print.c. The datum has been fetched, and this cannot fail. */

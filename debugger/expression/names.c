@@ -17,14 +17,19 @@ bool visit_locals(Scopes *scopes, int tag, LocalVisitor *visit, void *context)
     return false;
 }
 
-static bool has_fixed_address(Dwarf_Die *die)
+/* It is 0 if the variable has none. */
+static uint64_t fixed_address(Dwarf_Die *die)
 {
-    Dwarf_Attribute attribute;
+    Dwarf_Attribute attribute, entry;
+    Dwarf_Addr address = 0;
     Dwarf_Op *ops;
     size_t length;
 
-    return !dwarf_getlocation(dwarf_attr(die, DW_AT_location, &attribute), &ops, &length) && length == 1 &&
-           (ops->atom == DW_OP_addr || ops->atom == DW_OP_addrx);
+    if (dwarf_getlocation(dwarf_attr(die, DW_AT_location, &attribute), &ops, &length) || length != 1)
+        return 0;
+    if (ops->atom == DW_OP_addrx && !dwarf_getlocation_attr(&attribute, ops, &entry))
+        dwarf_formaddr(&entry, &address);
+    return ops->atom == DW_OP_addr ? ops->number : address;
 }
 
 /* `scopes` is NULL for a variable at the top level. */
@@ -35,7 +40,7 @@ Binding binding_of_variable(Evaluator *e, const Scopes *scopes, ModuleFile *file
                        .type = type_of_die(&e->types, file, die),
                        .file = file,
                        .die = *die,
-                       .is_local = scopes && !has_fixed_address(die)};
+                       .is_local = scopes && !fixed_address(die)};
 
     if (binding.is_local)
         binding.function = scopes->dies[0];
@@ -55,7 +60,7 @@ static bool is_wanted(void *context, Dwarf_Die *variable, const char *name)
     return strcmp(name, wanted->name) == 0;
 }
 
-static bool find_local(Evaluator *e, Scopes *scopes, const char *name, Binding *binding)
+bool binding_find_local(Evaluator *e, Scopes *scopes, const char *name, Binding *binding)
 {
     Wanted wanted = {.name = name};
 
@@ -168,7 +173,31 @@ static bool find_qualified(Evaluator *e, const char *name, const char *colons, B
     snprintf(function_name, sizeof function_name, "%.*s", (int)(colons - name), name);
     return symbols_address(e->symbols, function_name, &address) &&
            symbols_function_at(e->symbols, address, &function) &&
-           scopes_at(e->symbols, function.body, UINT_MAX, &scopes) && find_local(e, &scopes, colons + 2, binding);
+           scopes_at(e->symbols, function.body, UINT_MAX, &scopes) &&
+           binding_find_local(e, &scopes, colons + 2, binding);
+}
+
+/* The symbol gives the address. The type comes from a variable of the last word's name that lies there. */
+static bool find_cxx(Evaluator *e, const char *name, Binding *binding)
+{
+    for (size_t i = 0; i < e->symbols->module_count; i++) {
+        ModuleFile *file = e->symbols->modules[i].file;
+        const Image *image = file_symbols(file);
+
+        for (const ImageSymbol *symbol = image->symbols; symbol != image->symbols + image->symbol_count; symbol++) {
+            if (!symbols_is_cxx_name(e->symbols, symbol->name, name))
+                continue;
+
+            const GlobalName *same = file_find_name(file, strrchr(name, ':') + 1);
+
+            *binding = binding_of_symbol(e, file, symbol);
+            for (size_t j = 0; same && j < same->count; j++)
+                if (fixed_address(&same->dies[j]) == symbol->address)
+                    *binding = binding_of_variable(e, NULL, file, &same->dies[j]);
+            return true;
+        }
+    }
+    return false;
 }
 
 bool binding_find(Evaluator *e, Scopes *scopes, const char *name, Binding *binding)
@@ -178,10 +207,10 @@ bool binding_find(Evaluator *e, Scopes *scopes, const char *name, Binding *bindi
     const char *colons = strstr(name, "::");
 
     if (colons && colons != name)
-        return find_qualified(e, name, colons, binding);
+        return find_qualified(e, name, colons, binding) || find_cxx(e, name, binding);
     if (colons)
         name += 2;
-    else if (find_local(e, scopes, name, binding))
+    else if (binding_find_local(e, scopes, name, binding))
         return true;
     for (unsigned i = scopes->count; i--;)
         if (find_enumerator(e, scopes->module->file, &scopes->dies[i], name, binding))

@@ -276,7 +276,7 @@ Datum datum_binary(Evaluator *e, int op, Datum left, Datum right)
 }
 
 /* Members of base classes and of unnamed members count as the structure's own. */
-static bool find_member(Evaluator *e, Datum *whole, const char *name, unsigned depth, Datum *found)
+bool datum_find_member(Evaluator *e, Datum *whole, const char *name, unsigned depth, Datum *found)
 {
     DataType *plain = type_plain(whole->type);
     const Member *members = plain->kind == TYPE_STRUCT ? type_members(&e->types, plain) : NULL;
@@ -289,7 +289,7 @@ static bool find_member(Evaluator *e, Datum *whole, const char *name, unsigned d
     for (size_t i = 0; members && i < plain->member_count && depth < DEEPEST_MEMBER; i++) {
         Datum inner = members[i].name ? (Datum){.type = e->types.void_type} : datum_member(e, whole, &members[i]);
 
-        if (find_member(e, &inner, name, depth + 1, found))
+        if (datum_find_member(e, &inner, name, depth + 1, found))
             return true;
     }
     return false;
@@ -304,7 +304,7 @@ Datum datum_select(Evaluator *e, Datum whole, const char *name)
         return member;
     if (type_plain(whole.type)->kind == TYPE_POINTER || type_plain(whole.type)->kind == TYPE_ARRAY)
         whole = dereference(e, whole);
-    if (find_member(e, &whole, name, 0, &member))
+    if (datum_find_member(e, &whole, name, 0, &member))
         return datum_referent(e, member);
 
     DataType *plain = type_plain(whole.type);

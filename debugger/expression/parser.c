@@ -99,11 +99,25 @@ static Node *parse_literal(Parser *p)
     return node;
 }
 
+static bool is_member_of_this(Parser *p, const char *name, Binding *this)
+{
+    if (!binding_find_local(p->e, &p->scopes, "this", this) || type_plain(this->type)->kind != TYPE_POINTER)
+        return false;
+
+    Datum object = datum_at(p->e, type_plain(this->type)->target, 0), member;
+
+    return datum_find_member(p->e, &object, name, 0, &member);
+}
+
 static Node *parse_name(Parser *p)
 {
     const char *word = p->token.word;
     Node *node = new_node(p, (Node){.kind = NODE_NAME});
 
+    if (binding_find_local(p->e, &p->scopes, word, &node->binding))
+        return node;
+    if (is_member_of_this(p, word, &node->binding))
+        return new_node_with(p, (Node){.kind = NODE_MEMBER, .operands = {node}}, word, strlen(word) + 1);
     if (binding_find(p->e, &p->scopes, word, &node->binding))
         return node;
     if (strcmp(word, "true") != 0 && strcmp(word, "false") != 0)

@@ -25,6 +25,7 @@ typedef struct {
 
 /* names.c */
 bool binding_find(Evaluator *e, Scopes *scopes, const char *name, Binding *binding);
+bool binding_find_local(Evaluator *e, Scopes *scopes, const char *name, Binding *binding);
 _Noreturn void binding_refuse(Evaluator *e, Scopes *scopes, const char *name);
 Binding binding_of_variable(Evaluator *e, const Scopes *scopes, ModuleFile *file, Dwarf_Die *die);
 /* Visits the arguments or the other variables of the innermost function, from the inside out, until it returns true. */

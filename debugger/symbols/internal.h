@@ -77,6 +77,7 @@ struct Symbols {
     Image labels;
     bool labels_are_sorted;
     struct SourceFile *sources;
+    struct Demangled *demangled;
     SiteFacts sites[SITE_CACHE_SIZE];
 };
 
@@ -114,6 +115,12 @@ const Image *symbols_labels(Symbols *symbols);
 /* For an image whose names are its own. */
 void image_add_symbol(Image *image, char *name, uint64_t address, uint64_t size);
 void image_free_symbols(Image *image);
+
+/* demangle.c. The name, which may be NULL, must last as long as the Symbols. One that is not mangled stays as it is. */
+const char *symbols_readable(Symbols *symbols, const char *name, bool has_parameters);
+/* Whether a user's name means this one. It may leave out the parameters, and classes and namespaces from the left. */
+bool symbols_is_cxx_name(Symbols *symbols, const char *mangled, const char *name);
+void demangled_free_all(Symbols *symbols);
 
 /* units.c */
 enum { MOST_SCOPES = 48 };

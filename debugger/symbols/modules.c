@@ -33,6 +33,7 @@ void symbols_destroy(Symbols *symbols)
 
     forget_sites(symbols);
     source_free_all(symbols);
+    demangled_free_all(symbols);
     LL_FOREACH_SAFE (symbols->files, file, next)
         file_close(file);
     image_free_symbols(&symbols->labels);

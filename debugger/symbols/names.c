@@ -1,6 +1,4 @@
 /* From addresses to the names in symbol tables, and back. */
-#include <dwarf.h>
-
 #include "debugger/symbols/internal.h"
 
 void image_add_symbol(Image *image, char *name, uint64_t address, uint64_t size)
@@ -53,7 +51,7 @@ static const Image *image_for(const Module *module, uint64_t address)
                                                                                         : file_symbols(file);
 }
 
-Place symbols_place(Symbols *symbols, uint64_t address)
+static Place find_place(Symbols *symbols, uint64_t address)
 {
     const Module *module = module_at(symbols, address);
 
@@ -62,6 +60,14 @@ Place symbols_place(Symbols *symbols, uint64_t address)
     if (label_at(symbols, address))
         return locator_place(&symbols->labels, "", address);
     return symbols->memory ? locator_find(symbols->locator, address) : (Place){0};
+}
+
+Place symbols_place(Symbols *symbols, uint64_t address)
+{
+    Place place = find_place(symbols, address);
+
+    place.symbol = symbols_readable(symbols, place.symbol, true);
+    return place;
 }
 
 /* A version, as in "stdout@GLIBC_2.2.5", is no part of the name. */
@@ -123,6 +129,7 @@ bool symbols_function_at(Symbols *symbols, uint64_t address, FunctionRange *func
     if (!symbol || symbol->is_data)
         return false;
     *function = (FunctionRange){symbol->name, symbol->address + bias, end_of(symbols, image, symbol, bias), 0};
+    function->name = symbols_readable(symbols, symbol->name, true);
     function->body = symbols_skip_prologue(symbols, function->start, function->end);
     return true;
 }

@@ -147,6 +147,9 @@ static void find_in_table(Search *search, const Image *image, uint64_t bias)
     for (const ImageSymbol *symbol = NULL; (symbol = image_symbol_named(image, search->function, symbol));)
         if (!symbol->is_data)
             add_function(search, symbol->address + bias);
+    for (const ImageSymbol *symbol = image->symbols; symbol != image->symbols + image->symbol_count; symbol++)
+        if (!symbol->is_data && symbols_is_cxx_name(search->symbols, symbol->name, search->function))
+            add_function(search, symbol->address + bias);
 }
 
 void symbols_offer_name(void *nearest, const char *name, uint64_t address)
@@ -169,7 +172,8 @@ static bool find_function(Search *search, char error[SYMBOLS_ERROR_SIZE])
             break;
         if (is_quick(file))
             find_described(search);
-        find_in_table(search, strstr(search->function, "@plt") ? file_stubs(file) : file_symbols(file), search->module->bias);
+        find_in_table(search, strstr(search->function, "@plt") ? file_stubs(file) : file_symbols(file),
+                      search->module->bias);
     }
     if (search->count)
         return true;

@@ -317,10 +317,16 @@ bool stack_caller_within_main(const Subject *subject, const StackFrame *frame, S
 const char *stack_function(const Subject *subject, const StackFrame *frame)
 {
     Scopes scopes;
-    bool is_described = scopes_at(subject->symbols, frame->site, frame->inner_frames, &scopes) && scopes.count;
+    Dwarf_Attribute attribute;
 
-    return (is_described ? dwarf_diename(&scopes.dies[scopes.function]) : NULL)
-               ?: symbols_place(subject->symbols, frame->site).symbol;
+    if (!scopes_at(subject->symbols, frame->site, frame->inner_frames, &scopes) || !scopes.count)
+        return symbols_place(subject->symbols, frame->site).symbol;
+
+    Dwarf_Die *function = &scopes.dies[scopes.function];
+    const char *linked = dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute));
+    const char *readable = symbols_readable(subject->symbols, linked, false);
+
+    return readable != linked ? readable : dwarf_diename(function);
 }
 
 bool stack_line(const Subject *subject, const StackFrame *frame, SourceLine *line)
