@@ -1,0 +1,35 @@
+"""The programs that the benchmarks run, and how one is timed."""
+import os
+import subprocess
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from . import tools
+
+BENCH = tools.ROOT / "bench"
+WORKLOADS = {source.stem: source for source in sorted(BENCH.glob("workloads/*.c*"))}
+PACKAGES = ("qemu-user", "g++-multilib-sparc64-linux-gnu", "g++-i686-linux-gnu", "g++", "libstb-dev", "libxxhash-dev",
+            "duktape-dev")
+
+
+class Run(NamedTuple):
+    cpu: float
+    wall: float
+    output: bytes
+    status: int
+
+
+def build(name: str, target: str) -> Path:
+    return tools.compile_program(f"bench/{name}", target, [
+        "-static", "-O2", "-idirafter", "/usr/include", "-I/usr/share/duktape", WORKLOADS[name], "-lm"
+    ], sorted(BENCH.glob("workloads/*.h")))
+
+
+def measure(command: tools.Words) -> Run:
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        assert process.stdout
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    return Run(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, output, status)
