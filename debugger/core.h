@@ -8,6 +8,7 @@ typedef struct {
     uint8_t *before, *after; /* of a watchpoint: its bytes before the last tick that touched them, and a spare */
     unsigned touches;        /* the kinds of access that the tick at hand has made to them */
     uint64_t touched;
+    unsigned lane; /* that did, or else the selected one */
 } Entry;
 
 typedef struct {

@@ -135,8 +135,10 @@ static void touch(Debugger *d, Cpu *cpu, uint64_t address, uint64_t size, unsign
             d->touch_thread = running_thread(d);
             d->target->ops->interrupt(d->target);
         }
-        if (!entry->touches)
+        if (!entry->touches) {
             entry->touched = MAX(address, entry->is.address);
+            entry->lane = d->target->ops->accessing_lane ? d->target->ops->accessing_lane(d->target) : d->lane;
+        }
         entry->touches |= access & watched_by(entry->is.kind);
     }
 }
@@ -200,7 +202,7 @@ static void judge_watch(Debugger *d, Entry *entry, unsigned thread)
                           entry->touches,
                           entry->before,
                           entry->after},
-          d->lane);
+          entry->touches ? entry->lane : d->lane);
     memcpy(entry->before, entry->after, watch->size);
 }
 

@@ -103,6 +103,8 @@ typedef struct {
     bool (*find_item)(Target *target, const uint32_t id[3], unsigned *thread, unsigned *lane);
     /* The reverse, which also says whether the lane is switched on. It fails for a lane that has no work-item. */
     bool (*item_at)(Target *target, unsigned thread, unsigned lane, uint32_t id[3], bool *is_active);
+    /* The lane whose access the Instrument is hearing of. */
+    unsigned (*accessing_lane)(Target *target);
     /* Whether the next tick only finishes the instruction at the pc, so that a breakpoint there does not apply. */
     bool (*is_midway)(const Cpu *cpu);
 } TargetOps;

@@ -20,7 +20,7 @@ LANE_INLINE uint32_t *reach(Cpu *cpu, uint64_t index, unsigned first, unsigned s
         r600_fault(cpu, R600_TRAP_GLOBAL, 4 * index, size, lane, true);
     if (!device || cpu->journal)
         return cpu_access(cpu, 4 * index, 4, MEMORY_WRITE);
-    report_access(cpu, 4 * index + first, size, MEMORY_WRITE);
+    report_access(cpu, 4 * index + first, size, MEMORY_WRITE, lane);
     return (uint32_t *)(range->bytes + (int64_t)(4 * index - range->address));
 }
 

@@ -46,7 +46,7 @@ static const uint8_t *locate(Cpu *cpu, R600VertexFetch fetch, uint32_t index, ui
 
         if (!range)
             r600_fault(cpu, R600_TRAP_GLOBAL, address, size, lane, false);
-        report_access(cpu, address, size, MEMORY_READ);
+        report_access(cpu, address, size, MEMORY_READ, lane);
         return range->bytes + (address - range->address);
     }
     if (!device || fetch.buffer >= R600_CONSTANT_BUFFERS || !device->buffers[fetch.buffer].range.bytes)

@@ -137,6 +137,7 @@ typedef struct {
 
     uint64_t file, wavefront; /* of the one that is running, as in R600Wavefront */
     uint32_t lds_size, scratch;
+    uint32_t watched_lane; /* whose access to a launch's buffer the Instrument is hearing of */
     uint32_t booleans, loop_constants[R600_LOOP_CONSTANTS];
     uint32_t parameters[R600_PARAMETERS][3][4]; /* P0, P10 and P20 */
     R600Dispatch dispatch;

@@ -210,10 +210,12 @@ LANE_INLINE bool is_watched(const Cpu *cpu, unsigned access)
     return cpu->instrument && cpu->instrument->watched & access;
 }
 
-LANE_INLINE void report_access(Cpu *cpu, uint64_t address, unsigned size, unsigned access)
+LANE_INLINE void report_access(Cpu *cpu, uint64_t address, unsigned size, unsigned access, uint64_t lane)
 {
-    if (is_watched(cpu, access))
-        cpu->instrument->on_helper_access(cpu, address, size, access, NULL);
+    if (!is_watched(cpu, access))
+        return;
+    ((R600Cpu *)cpu)->watched_lane = (uint32_t)lane;
+    cpu->instrument->on_helper_access(cpu, address, size, access, NULL);
 }
 
 /* The range of global memory that holds all of these bytes, or NULL. */

@@ -143,6 +143,11 @@ static bool find_item(Target *target, const uint32_t id[3], unsigned *thread, un
     return false;
 }
 
+static unsigned accessing_lane(Target *target)
+{
+    return unit_of(target)->watched_lane;
+}
+
 static void write_register(Target *target, unsigned thread, unsigned index, const void *value)
 {
     R600Cpu *unit = unit_of(target);
@@ -280,6 +285,7 @@ Target *launch_target_create(GpuWork *work, void (*on_end)(void *context), void 
                                   .forget_future = forget_future,
                                   .find_item = find_item,
                                   .item_at = item_at,
+                                  .accessing_lane = accessing_lane,
                                   .is_midway = r600_is_midway};
     Launch *l = malloc(sizeof *l);
 

@@ -61,7 +61,7 @@ Test(wavefronts, buffers_are_watched_and_in_history)
     const DebuggerStop *stop = debugger_continue(d, FORWARD);
     const uint64_t count = stop->count;
 
-    cr_assert(stop->reason == STOPPED_BREAKPOINT && stop->thread == 2 * 200 + 1);
+    cr_assert(stop->reason == STOPPED_BREAKPOINT && stop->thread == 2 * 200 + 1 && debugger_lane(d) == 1);
     cr_assert(debugger_read(d, address, &word, sizeof word) && word == 200 * GROUP_SIZE + 126);
     debugger_remove_breakpoint(d, id);
     cr_assert_eq(debugger_continue(d, FORWARD)->reason, STOPPED_END);
