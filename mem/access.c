@@ -99,5 +99,12 @@ bool memory_write(Memory *memory, uint64_t address, const void *bytes, size_t si
     if (memory_is_checked(memory))
         return memory_covers(memory, address, end_of(address, size), MEMORY_WRITE) &&
                memory_poke(memory, address, bytes, size);
+    memory_written(memory, address, size);
     return !size || (reach(memory, address, size, MEMORY_WRITE, &pointer) && copy(memory, pointer, bytes, size));
+}
+
+void memory_written(Memory *memory, uint64_t address, uint64_t size)
+{
+    if (memory->observer && size && address < memory->layout.size && size <= memory->layout.size - address)
+        space_observe(memory, MEMORY_WRITTEN, address, address + size);
 }

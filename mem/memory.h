@@ -131,6 +131,25 @@ int memory_restore(Memory *memory, const MemoryImage *image);
 
 /* The rest is only for direct memory. */
 
+typedef enum {
+    MEMORY_WRITTEN,  /* by memory_write, or as memory_written says */
+    MEMORY_REMAPPED, /* its entry in the map changes */
+    MEMORY_RENEWED,  /* its pages may also be other pages, or gone */
+} MemoryChange;
+
+/* Hears of each change but the guest's own stores. It may be called with the lock held, and must not use the memory. */
+typedef void MemoryObserver(void *context, MemoryChange change, uint64_t start, uint64_t end);
+void memory_observe(Memory *memory, MemoryObserver *observer, void *context);
+/* Says that bytes have been stored through memory_pointer. */
+void memory_written(Memory *memory, uint64_t address, uint64_t size);
+
+/* Unmaps a mapping but keeps its pages, at the host address that it gives; and maps them again. */
+int memory_set_aside(Memory *memory, const Mapping *mapping, void **pages);
+int memory_bring_back(Memory *memory, const Mapping *mapping, void *pages);
+/* Copies that ignore protection, as far as the host lets them. They may fail halfway. */
+bool memory_force_read(Memory *memory, uint64_t address, void *bytes, size_t size);
+bool memory_force_write(Memory *memory, uint64_t address, const void *bytes, size_t size);
+
 /* Promises a handler that calls memory_recover, so that copies need not consult the map. */
 void memory_expect_faults(Memory *memory);
 

@@ -110,8 +110,10 @@ static int begin_mapping(Memory *memory, uint64_t start, uint64_t end)
 {
     int error = begin(memory, start, end);
 
-    if (!error)
+    if (!error) {
         space_note_write(memory, start, end);
+        space_observe(memory, MEMORY_RENEWED, start, end);
+    }
     return !error && !memory_is_checked(memory) && memory->layout.base + start < MEMORY_GUARD ? -EPERM : error;
 }
 
@@ -296,6 +298,34 @@ int memory_move(Memory *memory, uint64_t start, uint64_t end, uint64_t to)
     return finish(memory, unmap(memory, start, end));
 }
 
+int memory_set_aside(Memory *memory, const Mapping *mapping, void **pages)
+{
+    uint64_t size = mapping->end - mapping->start;
+    int error = begin(memory, mapping->start, mapping->end);
+
+    *pages = error ? MAP_FAILED : mmap(NULL, size, PROT_NONE, ZEROED, -1, 0);
+    if (*pages == MAP_FAILED)
+        return finish(memory, -ENOMEM);
+    error = move_pages(memory, mapping->start, size, (uintptr_t)*pages - memory->layout.base);
+    return finish(memory, error ? error : unmap(memory, mapping->start, mapping->end));
+}
+
+int memory_bring_back(Memory *memory, const Mapping *mapping, void *pages)
+{
+    Mapping back = *mapping;
+    uint64_t size = back.end - back.start;
+    int error = begin_mapping(memory, back.start, back.end);
+
+    if (!error && !space_introduce(memory, &back))
+        error = -ENOMEM;
+    if (!error)
+        error = move_pages(memory, (uintptr_t)pages - memory->layout.base, size, back.start);
+    if (!error)
+        space_record(memory, &back);
+    munmap(pages, size);
+    return finish(memory, error);
+}
+
 /* Has the host map what follows `from` in an object for which there is no descriptor, by growing its last page. */
 static int extend_object(Memory *memory, uint64_t from, const Mapping *extension)
 {
@@ -353,15 +383,63 @@ int memory_advise(Memory *memory, uint64_t start, uint64_t end, int advice)
             if (!ranges_prepare(&memory->ranges))
                 return finish(memory, -ENOMEM);
             ranges_set(&memory->ranges, &part);
+            space_observe(memory, MEMORY_REMAPPED, part.start, part.end);
             continue;
         }
         space_note_write(memory, part.start, part.end);
+        if (advice == MADV_DONTNEED || advice == MADV_DONTNEED_LOCKED || advice == MADV_REMOVE)
+            space_observe(memory, MEMORY_RENEWED, part.start, part.end);
         if (madvise(host_address(memory, part.start), part.end - part.start, advice))
             error = -errno;
         if (part.access & MEMORY_EXECUTE)
             space_note_change(memory, part.start, part.end);
     }
     return finish(memory, error || memory_covers(memory, start, end, 0) ? error : -ENOMEM);
+}
+
+static bool force_within(Memory *memory, const Mapping *part, void *bytes, unsigned access)
+{
+    uint64_t page = memory->host_page_size, first = part->start & -page, last = roundup(part->end, page);
+    bool is_closed = access & MEMORY_WRITE ? !(part->access & MEMORY_WRITE) : !part->access;
+    size_t size = part->end - part->start;
+
+    if (is_closed && protect(memory, first, last, access))
+        return false;
+
+    bool is_done = access & MEMORY_WRITE ? memory_write(memory, part->start, bytes, size)
+                                         : memory_read(memory, part->start, bytes, size);
+    if (is_closed)
+        protect(memory, first, last, part->access);
+    if (is_closed && access & MEMORY_WRITE && part->access & MEMORY_EXECUTE) {
+        memory_lock(memory);
+        space_note_change(memory, part->start, part->end);
+        memory_unlock(memory);
+    }
+    return is_done;
+}
+
+static bool force(Memory *memory, uint64_t address, uint8_t *bytes, size_t size, unsigned access)
+{
+    Mapping part = {.end = address};
+
+    if (address > memory->end || size > memory->end - address || !memory_covers(memory, address, address + size, 0))
+        return false;
+    while (part.end < address + size && memory_find(memory, part.end, &part)) {
+        part = mapping_part(&part, address, address + size);
+        if (!force_within(memory, &part, bytes + (part.start - address), access))
+            return false;
+    }
+    return true;
+}
+
+bool memory_force_read(Memory *memory, uint64_t address, void *bytes, size_t size)
+{
+    return memory_read(memory, address, bytes, size) || force(memory, address, bytes, size, MEMORY_READ);
+}
+
+bool memory_force_write(Memory *memory, uint64_t address, const void *bytes, size_t size)
+{
+    return force(memory, address, (uint8_t *)bytes, size, MEMORY_WRITE);
 }
 
 bool memory_pad(Memory *memory, const void *fault)

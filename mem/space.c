@@ -48,6 +48,12 @@ void memory_listen_to_writes(Memory *memory, MemoryCodeListener *listener, void 
     memory->write_context = context;
 }
 
+void memory_observe(Memory *memory, MemoryObserver *observer, void *context)
+{
+    memory->observer = observer;
+    memory->observer_context = context;
+}
+
 void memory_listen(Memory *memory, MemoryCodeListener *listener, void *context)
 {
     memory->listener = listener;
@@ -168,12 +174,14 @@ void space_record(Memory *memory, const Mapping *mapping)
     account(memory, mapping, true);
     discount(memory, mapping->start, mapping->end);
     ranges_set(&memory->ranges, mapping);
+    space_observe(memory, MEMORY_REMAPPED, mapping->start, mapping->end);
 }
 
 void space_forget(Memory *memory, uint64_t start, uint64_t end)
 {
     discount(memory, start, end);
     ranges_clear(&memory->ranges, start, end);
+    space_observe(memory, MEMORY_RENEWED, start, end);
 }
 
 bool memory_find(Memory *memory, uint64_t address, Mapping *found)

@@ -29,6 +29,8 @@ struct Memory {
     void *context;
     MemoryCodeListener *write_listener;
     void *write_context;
+    MemoryObserver *observer;
+    void *observer_context;
 
     /* A recursive mutex would not do: a forked child could not unlock it. */
     pthread_mutex_t mutex;
@@ -63,6 +65,12 @@ static inline void space_note_write(const Memory *memory, uint64_t start, uint64
 {
     if (memory->write_listener)
         memory->write_listener(memory->write_context, start, end);
+}
+
+static inline void space_observe(const Memory *memory, MemoryChange change, uint64_t start, uint64_t end)
+{
+    if (memory->observer)
+        memory->observer(memory->observer_context, change, start, end);
 }
 
 /* Keep the map, and what follows from it. They need the lock, and a change needs ranges_prepare. */

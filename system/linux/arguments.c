@@ -131,6 +131,11 @@ uint64_t guest_buffer_address(const Thread *thread, const void *buffer)
     return (uintptr_t)buffer - memory_layout(thread->process->memory)->base;
 }
 
+void guest_buffer_filled(const Thread *thread, const void *buffer, uint64_t size)
+{
+    memory_written(thread->process->memory, guest_buffer_address(thread, buffer), size);
+}
+
 int guest_read_iovec(Thread *thread, uint64_t address, uint64_t count, unsigned access, struct iovec *host)
 {
     int error = count > IOV_MAX ? -EINVAL : guest_read_array(thread, address, LAYOUT_IOVEC, host, count);

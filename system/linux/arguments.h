@@ -32,6 +32,8 @@ uint64_t guest_writable(Thread *thread, uint64_t address, uint64_t size);
 void *guest_buffer(Thread *thread, uint64_t address, uint64_t size, unsigned access);
 /* The guest's address of a buffer that the host's kernel has accepted. */
 uint64_t guest_buffer_address(const Thread *thread, const void *buffer);
+/* Says that bytes have been stored through such a pointer. */
+void guest_buffer_filled(const Thread *thread, const void *buffer, uint64_t size);
 int guest_read_iovec(Thread *thread, uint64_t address, uint64_t count, unsigned access, struct iovec *host);
 
 /* The host's descriptor: the same number, or -1 for one of Tercet's own. */

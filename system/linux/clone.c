@@ -47,6 +47,11 @@ static void start_child(Thread *child, const CloneRequest *request)
     if (request->flags & CLONE_CHILD_SETTID)
         guest_write(child, request->child_tid, LAYOUT_INT, &child->tid);
     child->process->arch->start_child(child->cpu, request);
+
+    const Supervisor *supervisor = child->process->options.supervisor;
+
+    if (supervisor)
+        (request->flags & CLONE_THREAD ? supervisor->on_start : supervisor->on_child)(child);
 }
 
 static void *run_thread(void *context)

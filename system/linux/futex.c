@@ -55,6 +55,8 @@ static int exchange(const Futex *futex, uint32_t *expected, uint32_t value)
         result = try_exchange(futex, expected, value);
     memory_guard_pop(&guard);
     machine_end_store(futex->thread->cpu);
+    if (!result)
+        guest_buffer_filled(futex->thread, futex->word, sizeof *futex->word);
     return result;
 }
 

@@ -22,9 +22,17 @@ extern const char host_call_check[], host_call_done[];
 
 static _Thread_local Thread *current __attribute__((tls_model("initial-exec")));
 
+long thread_host_call(Thread *thread, long number, const long arguments[6])
+{
+    return host_call(&thread->attention, number, arguments, -ERESTARTNOINTR);
+}
+
 long thread_blocking_call(Thread *thread, long number, long a, long b, long c, long d, long e, long f)
 {
-    return host_call(&thread->attention, number, (const long[]){a, b, c, d, e, f}, -ERESTARTNOINTR);
+    const Supervisor *supervisor = thread->process->options.supervisor;
+
+    return (supervisor ? supervisor->blocking_call : thread_host_call)(thread, number,
+                                                                       (const long[]){a, b, c, d, e, f});
 }
 
 /* A signal that lands between host_call's check and the end of its system call cancels the call. Handlers have
@@ -94,10 +102,13 @@ static void on_signal(int signal, siginfo_t *info, void *context)
 {
     ucontext_t *interrupted = context;
     SignalSet mask = current ? ~FAULT_SIGNALS : ~(SignalSet)0;
+    const Supervisor *supervisor = current ? current->process->options.supervisor : NULL;
     int saved_errno = errno;
 
     if (TRAP_SIGNALS & SIGNAL_BIT(signal) && info->si_code > 0) {
         on_fault(signal, info, context);
+    } else if (supervisor && supervisor->owns(info)) {
+        cancel_host_call(interrupted);
     } else {
         memcpy(&interrupted->uc_sigmask, &mask, sizeof mask);
         cancel_host_call(interrupted);
@@ -134,6 +145,13 @@ void host_signals_start(Process *process)
             host_signals_follow(process, signal);
     }
     memory_expect_faults(process->memory);
+}
+
+void host_signals_catch_faults(Memory *memory)
+{
+    install(SIGSEGV, (uintptr_t)on_signal, 0);
+    install(SIGBUS, (uintptr_t)on_signal, 0);
+    memory_expect_faults(memory);
 }
 
 Thread *host_signals_thread(void)

@@ -1,4 +1,5 @@
 /* The start of a process. */
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +13,6 @@
 #include "system/linux/executable.h"
 #include "system/linux/paths.h"
 #include "system/linux/signals.h"
-#include "system/linux/syscall.h"
 #include "system/linux/thread.h"
 
 static const CpuModel *find_model(Executable *executable, const char *name, bool inherited)
@@ -70,6 +70,7 @@ static bool create_machine(Process *process, Executable *executable)
         .model = model,
         .memory = process->memory,
         .engine = options->engine,
+        .instrument = options->instrument,
         .checks = process->checks,
         .on_code = options->on_code,
         .context = options->context,
@@ -102,7 +103,7 @@ static bool load(Process *process, Executable *executable)
     return loaded;
 }
 
-static void destroy(Process *process)
+void process_destroy(Process *process)
 {
     if (process->threads)
         thread_destroy(process->threads);
@@ -127,13 +128,12 @@ static Process *create(const ProcessOptions *options, Executable *executable)
         .arch = executable->arch,
         .program = calloc(1, sizeof *process->program),
         .options = *options,
-        .outside = {syscall_dispatch, host_signals_take},
         .is_child = options->file >= 0,
         .own_files = {[OWN_MESSAGES] = STDERR_FILENO, [OWN_TRACE] = -1},
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     if (!process->program || !create_machine(process, executable) || !load(process, executable)) {
-        destroy(process);
+        process_destroy(process);
         return NULL;
     }
     process->program->sysroot = executable->sysroot;
@@ -160,7 +160,7 @@ Process *process_create(const ProcessOptions *options, char error[PROCESS_ERROR_
     return process;
 }
 
-static _Noreturn void run_first_thread(Process *process)
+void process_run_here(Process *process, SignalSet mask)
 {
     Thread *thread = process->threads;
 
@@ -168,12 +168,17 @@ static _Noreturn void run_first_thread(Process *process)
     if (fcntl(process->own_files[OWN_MESSAGES], F_GETFD) < 0)
         process->own_files[OWN_MESSAGES] = -1;
     thread->tid = gettid();
-    thread->mask = host_signals_mask(SIG_SETMASK, ~(SignalSet)0);
+    thread->mask = mask;
     host_signals_start(process);
     thread_run(thread);
     /* The guest's first thread has exited before the others, so the host's does too. */
     for (;;)
         syscall(SYS_exit, 0);
+}
+
+static _Noreturn void run_first_thread(Process *process)
+{
+    process_run_here(process, host_signals_mask(SIG_SETMASK, ~(SignalSet)0));
 }
 
 /* The thread moves to a stack of its own, because `ulimit -s` may leave the engine too little. */

@@ -50,6 +50,20 @@ typedef struct {
 /* The descriptors that Tercet itself writes to. */
 typedef enum { OWN_MESSAGES, OWN_TRACE, OWN_FILE_COUNT } OwnFile;
 
+/* For whoever runs the guest's instructions itself, and leaves only traps and signals to the guest's host threads, each
+ * of which calls these. With ProcessOptions.step and `end`, this is all that happens outside the machine. */
+typedef struct {
+    void (*on_start)(Thread *thread); /* of a new thread, while its parent waits */
+    void (*on_exit)(Thread *thread);  /* in place of thread_destroy */
+    void (*on_child)(Thread *thread); /* in a new process, after fork or vfork */
+    /* Stands in for thread_host_call. */
+    long (*blocking_call)(Thread *thread, long number, const long arguments[6]);
+    /* Comes before a signal takes effect, and may change it or refuse it. */
+    bool (*admits)(Thread *thread, siginfo_t *info, bool is_forced);
+    /* In the host's handler: a signal that is not for the guest only breaks off a blocking call. */
+    bool (*owns)(const siginfo_t *info);
+} Supervisor;
+
 typedef struct {
     const char *path; /* of the program */
     int file;         /* the program, if it is open already; otherwise -1 */
@@ -71,15 +85,10 @@ typedef struct {
     /* If set, the program is checked. The thread is in the middle of a run, so its registers mean nothing. */
     void (*on_finding)(const Thread *thread, const Finding *finding);
     MachineCodeHook *on_code;
+    const Supervisor *supervisor;
+    const struct Instrument *instrument;
     void *context;
 } ProcessOptions;
-
-/* All that reaches a running guest from outside comes through here, so that it can be recorded and replayed. */
-typedef struct {
-    int64_t (*system_call)(Thread *thread, uint64_t number, const uint64_t *arguments);
-    /* Takes a signal that has arrived and is in `wanted`. */
-    bool (*take_signal)(Thread *thread, SignalSet wanted, siginfo_t *info);
-} Outside;
 
 /* A directory that holds the guest's own files. */
 typedef struct {
@@ -112,7 +121,6 @@ struct Process {
     struct Checks *checks; /* NULL unless the program is checked */
     Program *program;
     ProcessOptions options;
-    Outside outside;
     bool is_child, shares_memory;
     atomic_int own_files[OWN_FILE_COUNT]; /* -1 for none */
     _Atomic uint64_t claimed, spent;      /* of the limit on instructions */
@@ -153,12 +161,18 @@ enum { PROCESS_ERROR_SIZE = 2 * PATH_MAX };
 Process *process_create(const ProcessOptions *options, char error[PROCESS_ERROR_SIZE]);
 /* Takes over the host's signals, and makes the calling thread the guest's first. */
 _Noreturn void process_run(Process *process);
+/* The same, on a stack of HOST_STACK_SIZE with all signals blocked. The guest starts with `mask`. */
+_Noreturn void process_run_here(Process *process, SignalSet mask);
+/* For a process that has not run, or whose host process has gone. */
+void process_destroy(Process *process);
 /* Does one thing: delivers the signals that wait, or runs at most `budget` instructions and deals with their trap. */
 void thread_step(Thread *thread, uint64_t budget);
 
 /* Makes a host system call that may block. If a signal for the guest arrives before the call has begun, or while it
  * waits and can be repeated, the result is -ERESTARTNOINTR or -ERESTARTSYS. Return those as they are, like -EINTR. */
 long thread_blocking_call(Thread *thread, long number, long a, long b, long c, long d, long e, long f);
+/* The same, unseen by the supervisor. */
+long thread_host_call(Thread *thread, long number, const long arguments[6]);
 
 /* For ppoll, pselect6 and epoll_pwait: reads the guest's set at `address`, which becomes the thread's mask until the
  * system call is over, and gives the mask to hand to the host's call, with a size of 8. An address of 0 gives NULL. */

@@ -35,7 +35,7 @@ static SignalSet host_mask_for(const Thread *thread, SignalSet mask)
 static int set_host_mask(Thread *thread, SignalSet mask)
 {
     mask = host_mask_for(thread, mask);
-    return (int)thread_blocking_call(thread, SYS_rt_sigprocmask, SIG_SETMASK, (long)&mask, 0, sizeof mask, 0, 0);
+    return (int)thread_host_call(thread, SYS_rt_sigprocmask, (const long[6]){SIG_SETMASK, (long)&mask, 0, sizeof mask});
 }
 
 static void note_mask(Thread *thread, SignalSet mask)
@@ -201,9 +201,40 @@ static bool enter_handler(Thread *thread, const siginfo_t *info, const SignalAct
     return true;
 }
 
-static void force(Thread *thread, const siginfo_t *info, bool trapped)
+static void act(Thread *thread, const siginfo_t *info)
 {
     int signal = info->si_signo;
+    SignalAction action = take_action(thread->process, signal);
+
+    if (action.handler > HANDLER_IGNORE) {
+        if (!enter_handler(thread, info, &action))
+            signal_bad_frame(thread);
+    } else if (action.handler == HANDLER_DEFAULT && signal_is_fatal(signal)) {
+        process_end(thread, &(Ending){.kind = END_SIGNAL, .info = *info});
+    } else if (action.handler == HANDLER_DEFAULT && STOP_SIGNALS & SIGNAL_BIT(signal)) {
+        kill(getpid(), signal); /* It was caught for a handler that has gone since. */
+    }
+}
+
+static bool is_admitted(Thread *thread, siginfo_t *info, bool is_forced)
+{
+    const Supervisor *supervisor = thread->process->options.supervisor;
+
+    return !supervisor || supervisor->admits(thread, info, is_forced);
+}
+
+static void force(Thread *thread, siginfo_t *info, bool trapped)
+{
+    int signal = info->si_signo;
+
+    if (!is_admitted(thread, info, true))
+        return;
+    if (info->si_signo != signal) {
+        act(thread, info);
+        signal_set_mask(thread, thread->mask);
+        return;
+    }
+
     SignalAction action = take_action(thread->process, signal);
     bool handled = action.handler > HANDLER_IGNORE && !(thread->mask & SIGNAL_BIT(signal));
 
@@ -240,28 +271,14 @@ void signal_memory_fault(Thread *thread)
         signal_fault(thread, SIGSEGV, mapped ? SEGV_ACCERR : SEGV_MAPERR, trap.value, 0);
 }
 
-static void act(Thread *thread, const siginfo_t *info)
-{
-    int signal = info->si_signo;
-    SignalAction action = take_action(thread->process, signal);
-
-    if (action.handler > HANDLER_IGNORE) {
-        if (!enter_handler(thread, info, &action))
-            signal_bad_frame(thread);
-    } else if (action.handler == HANDLER_DEFAULT && signal_is_fatal(signal)) {
-        process_end(thread, &(Ending){.kind = END_SIGNAL, .info = *info});
-    } else if (action.handler == HANDLER_DEFAULT && STOP_SIGNALS & SIGNAL_BIT(signal)) {
-        kill(getpid(), signal); /* It was caught for a handler that has gone since. */
-    }
-}
-
 void signal_deliver(Thread *thread)
 {
     siginfo_t info;
 
     thread->attention = false;
-    while (thread->process->outside.take_signal(thread, ~thread->mask, &info))
-        act(thread, &info);
+    while (host_signals_take(thread, ~thread->mask, &info))
+        if (is_admitted(thread, &info, false))
+            act(thread, &info);
     thread->restart = 0;
     signal_restore_mask(thread);
     signal_set_mask(thread, thread->mask);

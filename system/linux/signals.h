@@ -21,6 +21,8 @@ enum { HAS_RESTORER = 0x4000000 }; /* SA_RESTORER, which the C library hides */
 
 /* Inherits the ignored signals, and installs the handlers. */
 void host_signals_start(Process *process);
+/* Installs only those for SIGSEGV and SIGBUS, in a supervisor's own process. */
+void host_signals_catch_faults(Memory *memory);
 /* Names the guest thread that the calling host thread runs, or NULL. */
 void host_signals_attach(Thread *thread);
 /* The thread that was last attached to the calling one. */

@@ -246,3 +246,8 @@ void strace_call(Thread *thread, const TracedCall *traced, const int64_t *result
     add_result(&line, traced->call, result);
     thread->process->options.strace(thread, line.text);
 }
+
+const char *strace_call_name(const LinuxAbi *abi, uint64_t number)
+{
+    return number < abi->call_count && abi->calls[number] ? names[abi->calls[number]] : NULL;
+}

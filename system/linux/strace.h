@@ -12,3 +12,5 @@ typedef struct {
 
 /* Hands one line to Process.strace. `result` is NULL before the call. */
 void strace_call(Thread *thread, const TracedCall *traced, const int64_t *result);
+/* The name of a call, by its number in an ABI, or NULL. */
+const char *strace_call_name(const LinuxAbi *abi, uint64_t number);

@@ -3,6 +3,7 @@
 
 #include <assert.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "system/linux/strace.h"
@@ -173,6 +174,10 @@ static int64_t deliver(Frame *frame, int index, int64_t result)
     case PARAM_INOUT: wanted = !syscall_failed(result); break;
     case PARAM_REMAINING: wanted = syscall_failed(result) && *copy != UNWRITTEN; break;
     case PARAM_TIMEOUT: wanted = true; break;
+    case PARAM_OUT_BYTES:
+        if (result > 0 && index + 1 < SYSCALL_ARGS)
+            guest_buffer_filled(frame->thread, copy, MIN((uint64_t)result, frame->values[index + 1].u));
+        return result;
     default: return result;
     }
     error = wanted ? guest_write(frame->thread, frame->values[index].u, param.detail, copy) : 0;

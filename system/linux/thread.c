@@ -52,7 +52,7 @@ void thread_system_call(Thread *thread, uint64_t number, const uint64_t *argumen
 
     memory_unpad(process->memory);
 
-    int64_t result = process->outside.system_call(thread, number, arguments);
+    int64_t result = syscall_dispatch(thread, number, arguments);
 
     /* A handler that interrupts a call runs under the call's temporary mask. */
     if (result != -EINTR && result != -ERESTARTSYS && result != -ERESTARTNOHAND)
@@ -132,7 +132,10 @@ void thread_run(Thread *thread)
     }
     futex_release(thread);
     host_signals_attach(NULL);
-    thread_destroy(thread);
+    if (process->options.supervisor)
+        process->options.supervisor->on_exit(thread);
+    else
+        thread_destroy(thread);
 }
 
 void process_end(Thread *thread, const Ending *ending)

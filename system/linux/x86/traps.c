@@ -8,10 +8,11 @@
 
 /* System calls */
 
-static void system_call(Thread *thread, uint64_t number, const uint8_t registers[SYSCALL_ARGS], uint64_t mask)
+static void system_call(Thread *thread, const uint8_t registers[SYSCALL_ARGS], uint64_t mask)
 {
-    uint64_t arguments[SYSCALL_ARGS];
+    uint64_t number, arguments[SYSCALL_ARGS];
 
+    x86_linux_is_call(thread->cpu, &number);
     for (unsigned i = 0; i < SYSCALL_ARGS; i++)
         arguments[i] = x86_of(thread)->r[registers[i]] & mask;
     thread_system_call(thread, number, arguments);
@@ -24,7 +25,7 @@ static void call_by_syscall(Thread *thread)
 
     x86->r[X86_RCX] = thread->cpu->trap.value;
     x86->r[X86_R11] = x86_eflags(x86);
-    system_call(thread, (uint32_t)x86->r[X86_RAX], registers, UINT64_MAX);
+    system_call(thread, registers, UINT64_MAX);
 }
 
 /* A 64-bit program may make i386's calls too. Those that mean the same in both ABIs become its own. */
@@ -42,12 +43,19 @@ static uint32_t own_number(uint32_t i386_number)
     return UINT32_MAX;
 }
 
+bool x86_linux_is_call(const Cpu *cpu, uint64_t *number)
+{
+    uint32_t eax = ((const X86Cpu *)cpu)->r[X86_RAX];
+
+    *number = cpu->trap.kind == X86_TRAP_INT80 && x86_is_64(cpu) ? own_number(eax) : eax;
+    return cpu->trap.kind == X86_TRAP_SYSCALL || cpu->trap.kind == X86_TRAP_INT80;
+}
+
 static void call_by_int80(Thread *thread)
 {
     static const uint8_t registers[] = {X86_RBX, X86_RCX, X86_RDX, X86_RSI, X86_RDI, X86_RBP};
-    uint32_t number = x86_of(thread)->r[X86_RAX];
 
-    system_call(thread, x86_is_64(thread->cpu) ? own_number(number) : number, registers, UINT32_MAX);
+    system_call(thread, registers, UINT32_MAX);
 }
 
 /* Exceptions */

@@ -1,0 +1,227 @@
+/* Running at the frontier: choosing a thread, giving its agent the turn, and logging what comes of that. */
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/wait.h>
+#include <utlist.h>
+
+#include "debugger/linux/session.h"
+#include "system/linux/signals.h"
+#include "system/linux/syscall.h"
+
+enum { TURN = 1 << 20 /* ticks */ };
+
+/* Threads */
+
+static bool can_run(const Strand *strand)
+{
+    AgentState state = strand->agent.state.value;
+
+    return state == AGENT_IDLE || state == AGENT_READY || state == AGENT_HOLDING;
+}
+
+/* The next one in order that can run, or NULL. */
+static Strand *find_other(const Session *session)
+{
+    Strand *strand, *lowest = NULL;
+
+    DL_FOREACH (session->strands, strand) {
+        if (strand == session->current || !can_run(strand))
+            continue;
+        if (strand->id > session->current->id)
+            return strand;
+        lowest = lowest ? lowest : strand;
+    }
+    return lowest;
+}
+
+/* A thread keeps its turn until a signal that it holds is settled. One that has exited must lose it at once. */
+static void schedule(Session *session)
+{
+    AgentState state = session->current->agent.state.value;
+
+    if (session->has_ended || state == AGENT_HOLDING ||
+        (can_run(session->current) && session->target.now < session->turn_end))
+        return;
+
+    Strand *next = find_other(session);
+
+    if (!next && state == AGENT_EXITED)
+        next = session->strands;
+    session->turn_end = session->target.now + TURN;
+    if (next && log_add(session, &(Event){.strand = next, .is_switch = true}))
+        session->current = next;
+}
+
+/* Signals and the end */
+
+static const char *name_signal(const Session *session, int signal)
+{
+    static char names[SIGNAL_COUNT + 1][sizeof "SIGSTKFLT"];
+    const char *name = signal < CLASSIC_SIGNALS ? signal_name(session->process, signal) : NULL;
+
+    if (name)
+        snprintf(names[signal], sizeof names[0], "SIG%s", name);
+    else
+        snprintf(names[signal], sizeof names[0], "SIG%u", (uint8_t)signal);
+    return names[signal];
+}
+
+static void describe_signal(const Session *session, const Strand *strand, TargetEvent *event)
+{
+    const siginfo_t *info = &strand->agent.signal;
+
+    *event = (TargetEvent){.kind = TARGET_SIGNAL, .number = info->si_signo, .is_fatal = strand->agent.is_fatal};
+    event->name = name_signal(session, info->si_signo);
+    if (strand->agent.is_forced && strand->call == NO_CALL && strand->agent.has_trap)
+        cpu_describe_trap(strand_cpu(strand), event->text);
+    else if (strand->agent.is_forced)
+        snprintf(event->text, sizeof event->text, "a signal frame or a context could not be saved or restored");
+}
+
+static void describe_end(Session *session)
+{
+    const int status = session->host.status;
+    TargetEvent *event = &session->ending;
+
+    *event = (TargetEvent){.kind = TARGET_ENDED, .number = WEXITSTATUS(status), .is_fatal = WIFSIGNALED(status)};
+    if (event->is_fatal) {
+        event->number = WTERMSIG(status);
+        event->name = name_signal(session, event->number);
+    }
+    if (session->host.has_executed)
+        snprintf(event->text, sizeof event->text, "it had executed another program, which ran outside the debugger");
+}
+
+/* Turns */
+
+static bool is_call(const Session *session, int64_t number, CallId id)
+{
+    const LinuxAbi *abi = session->process->abi;
+
+    return number != NO_CALL && (uint64_t)number < abi->call_count && abi->calls[number] == id;
+}
+
+/* Gives the current thread's agent the turn, and fills in the event. Returns whether that was a tick. */
+static bool serve(Session *session, Event *event)
+{
+    Strand *strand = session->current;
+    Host *host = &session->host;
+    Cpu *cpu = strand_cpu(strand);
+    const AgentState before = strand->agent.state.value;
+
+    recorder_begin(&session->recorder, cpu);
+    if (!host->is_gone)
+        host_serve(host, &strand->agent, find_other(session));
+
+    const bool has_changed = recorder_end(&session->recorder, cpu);
+    const AgentState state = strand->agent.state.value;
+
+    if (host->has_lent_memory)
+        recorder_add_stores(&session->recorder);
+    event->born = (Strand *)host->born;
+    event->ends = host->is_gone;
+    event->exits = !event->ends && state == AGENT_EXITED;
+    event->blocks = !event->ends && state >= AGENT_BLOCKED && state <= AGENT_READY;
+    event->returns = !event->ends && state == AGENT_IDLE && strand->call != NO_CALL && !strand->agent.thread->restart;
+    host->has_lent_memory = false;
+    host->born = NULL;
+    /* Taking hold of a signal is no tick, unless it has left a mark. */
+    return has_changed || event->ends || state != AGENT_HOLDING || before != AGENT_IDLE;
+}
+
+static void take_turn(Session *session, Run *run, TargetEvent *signal)
+{
+    Strand *strand = session->current;
+    Event event = {.pc = strand_cpu(strand)->at.pc, .strand = strand, .signal = signal, .call = strand->call};
+
+    if (!serve(session, &event))
+        return;
+    event.has_trapped = strand->has_trapped;
+    strand->has_trapped = false;
+    if (event.born) {
+        event.born->id = ++session->last_id;
+        event.born->call = NO_CALL;
+    }
+    if (event.ends)
+        describe_end(session);
+    if (strand->agent.state.value == AGENT_IDLE)
+        strand->call = NO_CALL;
+    if (is_call(session, event.call, CALL_sched_yield))
+        session->turn_end = 0;
+
+    const Event *logged = log_add(session, &event);
+
+    if (logged)
+        run_pass_event(session, run, logged);
+}
+
+static void deliver(Session *session, Run *run)
+{
+    Strand *strand = session->current;
+    const int number = strand->agent.signal.si_signo;
+    TargetEvent signal;
+
+    /* As a replay does, in case one has led here. */
+    if (strand->has_trapped && !run_instructions(session, run, session->target.now + 1))
+        return;
+    if (number)
+        describe_signal(session, strand, &signal);
+    if (number && number != strand->sent && run_announce(run, TARGET_SIGNAL)) {
+        *run->event = signal;
+        return;
+    }
+    strand->sent = 0;
+    take_turn(session, run, number ? &signal : NULL);
+}
+
+static void run_thread(Session *session, Run *run)
+{
+    Strand *strand = session->current;
+
+    strand->agent.has_trap = !strand->agent.thread->attention;
+    if (strand->agent.has_trap) {
+        if (!run_instructions(session, run, MIN(run->until, session->turn_end)))
+            return;
+
+        int64_t call = run_find_call(session, run);
+
+        if (run->is_over)
+            return;
+        strand->call = call;
+        strand->has_trapped = strand_cpu(strand)->trap.kind != TRAP_BUS; /* a stand-in has no end */
+    }
+    take_turn(session, run, NULL);
+}
+
+void live_step(Session *session, Run *run)
+{
+    Host *host = &session->host;
+    const unsigned seen = host->news.value;
+    const Strand *strand = session->current;
+
+    host_resume(host);
+    schedule(session);
+    if (session->current != strand)
+        return;
+
+    const AgentState state = strand->agent.state.value;
+
+    if (host->is_gone || state == AGENT_READY)
+        take_turn(session, run, NULL);
+    else if (state == AGENT_HOLDING)
+        deliver(session, run);
+    else if (state == AGENT_IDLE)
+        run_thread(session, run);
+    else if (!host->is_interrupted)
+        host_await_news(host, seen);
+    if (session->target.now > session->frontier)
+        schedule(session);
+}
+
+void live_withdraw_fault(Session *session, Strand *strand)
+{
+    strand->has_trapped = false;
+    strand->agent.signal.si_signo = 0;
+    host_serve(&session->host, &strand->agent, false);
+}

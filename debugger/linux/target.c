@@ -1,0 +1,354 @@
+#include "debugger/linux/target.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <utlist.h>
+
+#include "debugger/linux/session.h"
+#include "system/linux/abi.h"
+#include "system/linux/signals.h"
+
+typedef struct {
+    Strand *strand;
+    bool is_blocked;
+} SavedStrand;
+
+struct Checkpoint {
+    uint64_t count;
+    Snapshot memory;
+    Event *last_event; /* of the ticks before it, or NULL */
+    Strand *current;
+    bool has_ended;
+    size_t size, strand_count;
+    SavedStrand strands[]; /* and then the state of each */
+};
+
+static Session *session_of(Target *target)
+{
+    return (Session *)target;
+}
+
+static void interrupt(Target *target)
+{
+    host_interrupt(&session_of(target)->host);
+}
+
+/* Threads and memory */
+
+static bool thread_at(Target *target, size_t index, TargetThread *thread)
+{
+    const Strand *strand = session_of(target)->strands;
+
+    while (strand && index--)
+        strand = strand->next;
+    if (strand)
+        *thread = (TargetThread){.id = strand->id,
+                                 .cpu = strand_cpu(strand),
+                                 .system_id = strand->agent.thread->tid,
+                                 .is_blocked = strand->is_blocked};
+    return strand;
+}
+
+static unsigned running(Target *target)
+{
+    return session_of(target)->current->id;
+}
+
+static Strand *find_strand(const Session *session, unsigned id)
+{
+    Strand *strand;
+
+    DL_SEARCH_SCALAR(session->strands, strand, id, id);
+    return strand;
+}
+
+static bool read_memory(Target *target, uint64_t address, void *bytes, size_t size)
+{
+    return memory_force_read(session_of(target)->process->memory, address, bytes, size);
+}
+
+/* After a change by the user, an instruction that has faulted may not do so again. */
+static void note_edit(Session *session)
+{
+    if (session->target.now == session->frontier)
+        session->current->has_trapped = false;
+}
+
+static bool write_memory(Target *target, uint64_t address, const void *bytes, size_t size)
+{
+    note_edit(session_of(target));
+    return memory_force_write(session_of(target)->process->memory, address, bytes, size);
+}
+
+static void write_register(Target *target, unsigned thread, unsigned index, const void *value)
+{
+    note_edit(session_of(target));
+    target->guest->write_register(strand_cpu(find_strand(session_of(target), thread)), index, value);
+}
+
+static bool module_at(Target *target, size_t index, TargetModule *module)
+{
+    return modules_at(session_of(target), index, module);
+}
+
+static const void *auxiliary_vector(Target *target, size_t *size)
+{
+    Session *session = session_of(target);
+    const Program *program = session->process->program;
+    const LinuxAbi *abi = session->process->abi;
+
+    for (size_t i = 0; i < program->auxv_words; i++)
+        abi_store(abi, session->auxv + i * abi->word_size, abi->word_size, program->auxv[i]);
+    *size = (size_t)program->auxv_words * abi->word_size;
+    return session->auxv;
+}
+
+static void set_signal(Target *target, unsigned thread, int number)
+{
+    Session *session = session_of(target);
+    Strand *strand = find_strand(session, thread);
+
+    if (!strand || session->host.is_gone || number < 0 || number > SIGNAL_COUNT)
+        return;
+    strand->sent = number;
+    if (strand->agent.state.value != AGENT_HOLDING) {
+        if (number)
+            host_send(&session->host, &strand->agent, number);
+    } else if (number != strand->agent.signal.si_signo) {
+        strand->agent.signal = (siginfo_t){.si_signo = number, .si_code = SI_USER};
+        strand->agent.is_forced = strand->agent.is_fatal = false;
+    }
+}
+
+/* Checkpoints */
+
+static char *saved_state(const Target *target, const Checkpoint *checkpoint, size_t index)
+{
+    return (char *)&checkpoint->strands[checkpoint->strand_count] + index * cpu_state_size(target->guest);
+}
+
+static void drop(Target *target, Checkpoint *checkpoint)
+{
+    Session *session = session_of(target);
+
+    session->other_bytes -= checkpoint->size;
+    space_drop(&session->space, &checkpoint->memory);
+    free(checkpoint);
+}
+
+static Event *last_event(const Session *session)
+{
+    if (session->next_event == session->log)
+        return NULL;
+    return session->next_event ? session->next_event->prev : session->log->prev;
+}
+
+static Checkpoint *save(Target *target)
+{
+    Session *session = session_of(target);
+    Strand *strand;
+    size_t count, index = 0;
+
+    DL_COUNT(session->strands, strand, count);
+
+    size_t size = sizeof(Checkpoint) + count * (sizeof(SavedStrand) + cpu_state_size(target->guest));
+    Checkpoint *checkpoint = malloc(size);
+
+    if (!checkpoint)
+        return NULL;
+    *checkpoint = (Checkpoint){.count = target->now,
+                               .last_event = last_event(session),
+                               .current = session->current,
+                               .has_ended = session->has_ended,
+                               .strand_count = count};
+    DL_FOREACH (session->strands, strand) {
+        checkpoint->strands[index] = (SavedStrand){strand, strand->is_blocked};
+        memcpy(saved_state(target, checkpoint, index++), cpu_state(strand_cpu(strand)), cpu_state_size(target->guest));
+    }
+
+    bool is_saved = space_save(&session->space, &checkpoint->memory);
+
+    checkpoint->size = size + checkpoint->memory.mapping_count * sizeof(Mapping);
+    session->other_bytes += checkpoint->size;
+    if (!is_saved)
+        drop(target, checkpoint);
+    return is_saved ? checkpoint : NULL;
+}
+
+static void leave_present(Session *session)
+{
+    Strand *strand;
+
+    if (session->is_past)
+        return;
+    DL_FOREACH (session->strands, strand)
+        host_pause(&session->host, &strand->agent, true);
+    space_leave_present(&session->space);
+    session->is_past = true;
+}
+
+static bool restore(Target *target, const Checkpoint *checkpoint)
+{
+    Session *session = session_of(target);
+
+    leave_present(session);
+    space_restore(&session->space, &checkpoint->memory);
+    session->strands = NULL;
+    for (size_t i = 0; i < checkpoint->strand_count; i++) {
+        Strand *strand = checkpoint->strands[i].strand;
+
+        strand->is_blocked = checkpoint->strands[i].is_blocked;
+        memcpy(cpu_state(strand_cpu(strand)), saved_state(target, checkpoint, i), cpu_state_size(target->guest));
+        strand_rewind(strand);
+        DL_APPEND(session->strands, strand);
+    }
+    target->now = checkpoint->count;
+    session->current = checkpoint->current;
+    session->has_ended = checkpoint->has_ended;
+    session->next_event = checkpoint->last_event ? checkpoint->last_event->next : session->log;
+    session->modules.is_stale = true;
+    replay_switches(session);
+    return !session->space.has_failed && !session->space.pool.has_failed;
+}
+
+/* One image of the guest's memory is not history, but what the rest is measured against. */
+static size_t history_size(Target *target)
+{
+    const Session *session = session_of(target);
+
+    return session->other_bytes + session->space.pool.bytes - copies_count(session->space.mirror) * COPY_SIZE;
+}
+
+static void forget_past(Target *target, uint64_t count)
+{
+    log_forget_before(session_of(target), count);
+}
+
+static const char *forget_future(Target *target)
+{
+    Session *session = session_of(target);
+    Strand *holder = session->current;
+
+    if (session->has_ended)
+        return "the program has ended";
+    for (const Event *event = session->next_event; event; event = event->next) {
+        if (!event->is_switch)
+            return "the past cannot be changed before a system call or signal that has happened since";
+        holder = event->strand;
+    }
+    session_enter_present(session);
+    if (target->now == session->frontier)
+        return NULL;
+    log_forget_rest(session);
+    session->frontier = target->now;
+    session->turn_end = 0;
+    if (holder->agent.state.value == AGENT_HOLDING && holder->agent.is_forced)
+        live_withdraw_fault(session, holder);
+    return NULL;
+}
+
+/* Making and ending */
+
+static void destroy(Target *target)
+{
+    Session *session = session_of(target);
+    Strand *strand, *next;
+
+    if (session->current)
+        host_kill(&session->host);
+    /* Whether the log or the list frees a thread must be as it is at the frontier. */
+    for (const Event *event = session->next_event; event; event = event->next) {
+        if (event->born)
+            DL_APPEND(session->strands, event->born);
+        if (event->exits)
+            DL_DELETE(session->strands, event->strand);
+    }
+    session->next_event = session->log;
+    log_forget_rest(session);
+    if (session->strands)
+        session->process->threads = NULL;
+    DL_FOREACH_SAFE (session->strands, strand, next)
+        strand_destroy(strand);
+    recorder_close(&session->recorder);
+    space_close(&session->space);
+    process_destroy(session->process);
+    free(session->modules.list);
+    free(session);
+}
+
+static void on_finding(const Thread *thread, const Finding *finding)
+{
+    const Session *session =
+        (const Session *)((const char *)thread->process->options.context - offsetof(Session, host));
+
+    if (session->target.on_finding)
+        session->target.on_finding(session->target.debugger, finding);
+}
+
+static bool start(Session *session)
+{
+    Process *process = session->process;
+    bool has_space = space_open(&session->space, process->memory);
+
+    session->target.guest = process->arch->guest;
+    session->target.machine = process->machine;
+    session->host = (Host){.process = process, .instrument = &session->target.instrument, .agent_size = sizeof(Strand)};
+    host_signals_catch_faults(process->memory);
+    if (!recorder_open(&session->recorder, &session->space, process->arch->guest) || !has_space)
+        return false;
+    session->current = (Strand *)host_start(&session->host);
+    if (!session->current)
+        return false;
+    session->current->id = session->last_id = 1;
+    session->current->call = NO_CALL;
+    DL_APPEND(session->strands, session->current);
+    return true;
+}
+
+Target *linux_target_create(const ProcessOptions *options, char error[PROCESS_ERROR_SIZE])
+{
+    static const TargetOps ops = {
+        .run = run_target,
+        .interrupt = interrupt,
+        .thread_at = thread_at,
+        .running = running,
+        .read = read_memory,
+        .write = write_memory,
+        .write_register = write_register,
+        .save = save,
+        .restore = restore,
+        .drop = drop,
+        .history_size = history_size,
+        .destroy = destroy,
+        .forget_past = forget_past,
+        .forget_future = forget_future,
+        .set_signal = set_signal,
+        .module_at = module_at,
+        .auxiliary_vector = auxiliary_vector,
+    };
+    Session *session = calloc(1, sizeof *session);
+    ProcessOptions own = *options;
+
+    snprintf(error, PROCESS_ERROR_SIZE, "%s", strerror(ENOMEM));
+    if (!session)
+        return NULL;
+    session->target = (Target){.ops = &ops, .is_checked = options->on_finding};
+    session->modules.is_stale = true;
+    host_prepare(&session->host, &own);
+    own.instrument = &session->target.instrument;
+    own.on_finding = options->on_finding ? on_finding : NULL;
+    own.on_code = NULL;
+    session->process = process_create(&own, error);
+    if (!session->process) {
+        free(session);
+        return NULL;
+    }
+    if (start(session))
+        return &session->target;
+    snprintf(error, PROCESS_ERROR_SIZE, "cannot start it under the debugger: %m");
+    destroy(&session->target);
+    return NULL;
+}
