@@ -224,7 +224,10 @@ static size_t history_size(Target *target)
 
 static void forget_past(Target *target, uint64_t count)
 {
-    log_forget_before(session_of(target), count);
+    Session *session = session_of(target);
+
+    session->host.running = strand_cpu(session->current); /* and so no thread that is about to be freed */
+    log_forget_before(session, count);
 }
 
 static const char *forget_future(Target *target)
