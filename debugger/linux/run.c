@@ -115,8 +115,7 @@ void run_target(Target *target, uint64_t until, unsigned events, TargetEvent *ev
     Run run = {.until = until, .wanted = events, .event = event};
     Strand *strand;
 
-    event->number = event->is_fatal = event->thread = event->has_lane = event->text[0] = 0;
-    event->name = NULL;
+    *event = (TargetEvent){0};
     while (!run.is_over) {
         if (session->space.has_failed || session->space.pool.has_failed)
             run_fail_with(&run, "the host has refused memory or descriptors that history needs");
