@@ -41,6 +41,7 @@ add_test(NAME snippets
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/snippets/run $<TARGET_FILE:tercet> $<TARGET_FILE:generate_snippets> 3000)
 
 add_subdirectory(guests)
+add_subdirectory(replay)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_subdirectory(differential)
 endif()

@@ -148,8 +148,10 @@ static long blocking_call(Thread *thread, long number, const long arguments[6])
             sit_out_pause(host, agent);
     } while (is_broken_off(thread, result));
     if (!change_state(agent, AGENT_CALLING, AGENT_BUSY)) {
+        host->ready++;
         report(agent, AGENT_READY);
         await_turn(agent);
+        host->ready--;
     }
     agent->call = -1;
     return detour_end(&detour, thread, result);
@@ -273,17 +275,16 @@ static int run_process(void *context)
     process_run_here(host->process, host->first_mask);
 }
 
-/* The process borrows this thread's local storage, so this one sleeps until its first thread has gone. */
+/* The process borrows this thread's local storage, so this one uses none until the process has gone. */
 static void *keep_process(void *context)
 {
     Host *host = context;
     char *stack = host_stack_create();
-    int flags = CLONE_VM | CLONE_VFORK | CLONE_PARENT_SETTID;
+    int flags = CLONE_VM | CLONE_PARENT_SETTID;
 
     host->status = W_EXITCODE(0, SIGKILL);
     if (stack && clone(run_process, stack + HOST_STACK_SIZE, flags, host, &host->pid) > 0)
-        while (waitpid(host->pid, &host->status, __WALL) < 0 && errno == EINTR)
-            continue;
+        syscall(SYS_wait4, host->pid, &host->status, __WALL, NULL);
     if (stack)
         munmap(stack, HOST_STACK_SIZE);
     host->is_gone = true;
@@ -368,7 +369,7 @@ void host_serve(Host *host, Agent *agent, bool others_wait)
     ring(&agent->state, AGENT_BUSY);
     for (unsigned seen; seen = host->news.value, has_turn(agent) && !host->is_gone;) {
         if (agent->state.value == AGENT_CALLING) {
-            await_call(host, agent, seen, others_wait);
+            await_call(host, agent, seen, others_wait || host->ready);
             continue;
         }
         await(&host->news, seen, host->is_interrupted ? 100 * MILLISECOND : 0);

@@ -44,6 +44,7 @@ typedef struct {
     SignalSet first_mask;
     Bell news; /* for the debugger */
     Bell pause;
+    atomic_uint ready; /* agents in AGENT_READY */
     atomic_bool is_interrupted;
     _Atomic(Cpu *) running;
 
