@@ -67,7 +67,7 @@ static void on_change(void *context, MemoryChange kind, uint64_t start, uint64_t
 
 bool recorder_open(Recorder *recorder, Space *space, const Guest *guest)
 {
-    *recorder = (Recorder){.space = space, .state = malloc(cpu_state_size(guest))};
+    *recorder = (Recorder){.space = space, .has_volatile = true, .state = malloc(cpu_state_size(guest))};
     memory_observe(space->memory, on_change, recorder);
     return recorder->state;
 }
@@ -75,13 +75,13 @@ bool recorder_open(Recorder *recorder, Space *space, const Guest *guest)
 void recorder_close(Recorder *recorder)
 {
     memory_observe(recorder->space->memory, NULL, NULL);
-    copies_drop(&recorder->space->pool, recorder->shared);
+    copies_drop(&recorder->space->pool, recorder->seen);
     free(recorder->list.bytes);
     free(recorder->notes.bytes);
     free(recorder->state);
 }
 
-/* Shared memory */
+/* Volatile memory */
 
 typedef struct {
     Recorder *recorder;
@@ -92,7 +92,7 @@ static bool add_difference(void *context, uint64_t address, const uint8_t *bytes
 {
     const Comparison *comparison = context;
     Recorder *recorder = comparison->recorder;
-    const uint8_t *known = copies_find(recorder->shared, address), *old = known ? known : zero_page;
+    const uint8_t *known = copies_find(recorder->seen, address), *old = known ? known : zero_page;
     size_t first = 0, end = COPY_SIZE;
 
     if (!memcmp(old, bytes, COPY_SIZE))
@@ -101,7 +101,7 @@ static bool add_difference(void *context, uint64_t address, const uint8_t *bytes
         first++;
     while (first < end && old[end - 1] == bytes[end - 1])
         end--;
-    copies_set(&recorder->space->pool, &recorder->shared, address, bytes);
+    copies_set(&recorder->space->pool, &recorder->seen, address, bytes);
     add(recorder, comparison->kind, address + first, bytes + first, end - first);
     return false;
 }
@@ -114,21 +114,21 @@ static uint64_t nanoseconds(void)
     return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
 }
 
-static void compare_shared(Recorder *recorder, ChangeKind kind)
+static void compare_volatile(Recorder *recorder, ChangeKind kind)
 {
     enum { ALWAYS_COMPARED = 1 << 20, REST = 8 };
     Space *space = recorder->space;
-    uint64_t began = recorder->has_shared ? nanoseconds() : 0, total = 0;
+    uint64_t began = recorder->has_volatile ? nanoseconds() : 0, total = 0;
 
-    if (!recorder->has_shared || began < recorder->next_comparison)
+    if (!recorder->has_volatile || began < recorder->next_comparison)
         return;
     for (Mapping part = {0}; space_next_part(space, UINT64_MAX, &part);) {
-        if (part.shared && objects_is_volatile(&space->objects, &part)) {
+        if (objects_is_volatile(&space->objects, &part)) {
             space_visit(space, &part, true, add_difference, &(Comparison){recorder, kind});
             total += part.end - part.start;
         }
     }
-    recorder->has_shared = total;
+    recorder->has_volatile = total;
     if (total > ALWAYS_COMPARED && kind == CHANGE_WRITE)
         recorder->next_comparison = began + REST * (nanoseconds() - began);
 }
@@ -143,7 +143,7 @@ static void normalise(Cpu *cpu)
 
 void recorder_begin(Recorder *recorder, Cpu *cpu)
 {
-    compare_shared(recorder, CHANGE_CONTENTS);
+    compare_volatile(recorder, CHANGE_CONTENTS);
     normalise(cpu);
     memcpy(recorder->state, cpu_state(cpu), cpu_state_size(cpu->guest));
     recorder->is_listening = true;
@@ -188,10 +188,10 @@ static void add_map(Recorder *recorder, const Note *note)
     if (note->kind != MEMORY_RENEWED)
         return;
     space_forget_pages(space, note->start, note->end);
-    copies_clear(&space->pool, &recorder->shared, note->start, note->end);
+    copies_clear(&space->pool, &recorder->seen, note->start, note->end);
     for (Mapping part = {.end = note->start}; space_next_part(space, note->end, &part);) {
         space_visit(space, &part, true, add_page, recorder);
-        recorder->has_shared |= part.shared;
+        recorder->has_volatile |= objects_is_volatile(&space->objects, &part);
     }
 }
 
@@ -223,7 +223,7 @@ bool recorder_end(Recorder *recorder, Cpu *cpu)
 
     bool has_changed = recorder->list.size > before;
 
-    compare_shared(recorder, CHANGE_WRITE);
+    compare_volatile(recorder, CHANGE_WRITE);
     return has_changed;
 }
 

@@ -17,9 +17,9 @@ typedef struct {
     bool is_listening;
     void *state; /* the processor's, at the beginning */
 
-    /* Other processes write to shared memory unseen, so it is compared with this around each system call. */
-    Copies *shared;
-    bool has_shared;
+    /* Volatile memory changes with no word of it, so it is compared with this around each turn. */
+    Copies *seen;
+    bool has_volatile;
     uint64_t next_comparison; /* in nanoseconds: where there is much to compare, it is not done every time */
 } Recorder;
 
