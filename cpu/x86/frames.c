@@ -3,7 +3,7 @@
 
 #include "cpu/x86/check.h"
 
-enum { MOST_STEPS = 2048, MOST_PATHS = 32, SEEN_SIZE = 4096 };
+enum { MOST_STEPS = 2048, MOST_CALLEE_STEPS = 256, MOST_PATHS = 32, SEEN_SIZE = 4096 };
 
 /* The stack and frame pointers are told from their values at the start. */
 typedef struct {
@@ -58,7 +58,27 @@ static FrameSlot result_of(const Cpu *cpu, const Path *path, const X86Decoded *d
     return (FrameSlot){0};
 }
 
-static void follow(const Cpu *cpu, Path *path, const X86Decoded *decoded)
+static bool direct_target(const X86Decoded *decoded, uint64_t pc, uint64_t *target)
+{
+    return decoded->operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE && x86_target(decoded, pc, target);
+}
+
+/* A 32-bit function may pop its arguments, as one that returns a structure does. Its first return tells. */
+static int64_t popped_by_call(const Cpu *cpu, uint64_t pc)
+{
+    X86Decoded decoded;
+
+    if (x86_is_64(cpu) || !x86_read_insn(cpu, pc, &decoded) || !direct_target(&decoded, pc, &pc))
+        return 0;
+    for (unsigned steps = 0; steps < MOST_CALLEE_STEPS && x86_read_insn(cpu, pc, &decoded); steps++) {
+        if (decoded.in.meta.category == ZYDIS_CATEGORY_RET)
+            return decoded.in.operand_count_visible ? (int64_t)decoded.operands[0].imm.value.u : 0;
+        pc += decoded.in.length;
+    }
+    return 0;
+}
+
+static void follow(const Cpu *cpu, Path *path, const X86Decoded *decoded, uint64_t pc)
 {
     const ZydisDecodedOperand *first = decoded->operands;
     bool writes_register = decoded->in.operand_count_visible && first->type == ZYDIS_OPERAND_TYPE_REGISTER &&
@@ -69,6 +89,8 @@ static void follow(const Cpu *cpu, Path *path, const X86Decoded *decoded)
         path->sp.offset -= word_size(cpu);
     } else if (decoded->in.meta.category == ZYDIS_CATEGORY_POP) {
         pop(cpu, path, index);
+    } else if (decoded->in.meta.category == ZYDIS_CATEGORY_CALL) {
+        path->sp.offset += popped_by_call(cpu, pc);
     } else if (decoded->in.mnemonic == ZYDIS_MNEMONIC_LEAVE) {
         path->sp = path->fp;
         pop(cpu, path, X86_RBP);
@@ -77,18 +99,23 @@ static void follow(const Cpu *cpu, Path *path, const X86Decoded *decoded)
     }
 }
 
-static bool has_caller(const Cpu *cpu, const FramePoint *point, const FrameShape *shape)
+static uint64_t link_in(const Cpu *cpu, const FramePoint *point, const FrameShape *shape)
 {
     uint64_t link = 0, address = point->registers[shape->cfa.base] + shape->cfa.offset - word_size(cpu);
 
-    return shape->cfa.is_known && memory_read(cpu->memory, address, &link, word_size(cpu)) &&
-           x86_call_before(cpu, link);
+    return shape->cfa.is_known && memory_read(cpu->memory, address, &link, word_size(cpu)) ? link : 0;
+}
+
+static bool has_caller(const Cpu *cpu, const FramePoint *point, const FrameShape *shape)
+{
+    return x86_call_before(cpu, link_in(cpu, point, shape));
 }
 
 /* Tries each path until one returns to just after a call. Otherwise `shape` is that of the first return, if any. */
 static bool find_return(const Cpu *cpu, const FramePoint *point, FrameShape *shape)
 {
-    Path paths[MOST_PATHS] = {{point->pc, {true, X86_RSP, 0}, {true, X86_RBP, 0}, {0}}};
+    const int64_t popped = point->is_in_call ? popped_by_call(cpu, x86_call_before(cpu, point->pc)) : 0;
+    Path paths[MOST_PATHS] = {{point->pc, {true, X86_RSP, popped}, {true, X86_RBP, 0}, {0}}};
     uint32_t seen[SEEN_SIZE] = {0};
     X86Decoded decoded;
 
@@ -103,11 +130,11 @@ static bool find_return(const Cpu *cpu, const FramePoint *point, FrameShape *sha
         }
 
         ZydisInstructionCategory category = decoded.in.meta.category;
-        bool is_direct = decoded.operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE && x86_target(&decoded, pc, &target);
+        bool is_direct = direct_target(&decoded, pc, &target);
 
         seen[pc % SEEN_SIZE] = (uint32_t)pc;
         path->pc = category == ZYDIS_CATEGORY_UNCOND_BR && is_direct ? target : pc + decoded.in.length;
-        follow(cpu, path, &decoded);
+        follow(cpu, path, &decoded, pc);
         if (category == ZYDIS_CATEGORY_COND_BR && is_direct && count < MOST_PATHS) {
             paths[count++] = *path;
             path->pc = target;
@@ -132,7 +159,8 @@ static bool guess(const Cpu *cpu, const FramePoint *point, FrameShape *shape)
     const FrameShape chained = {.cfa = {true, X86_RBP, 2 * word_size(cpu)}, .saved[X86_RBP] = {true, X86_RBP, 0}};
 
     *shape = (FrameShape){0};
-    if (find_return(cpu, point, shape))
+    /* A signal's handler returns to code that follows no call. */
+    if (find_return(cpu, point, shape) || memory_code(cpu->memory, link_in(cpu, point, shape)) != MEMORY_CODE_NONE)
         return true;
     if (!point->is_in_call && has_caller(cpu, point, &empty))
         *shape = empty;

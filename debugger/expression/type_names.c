@@ -76,7 +76,7 @@ static void declare(Types *types, DataType *type, bool sees_through, unsigned de
             add_parameters(types, type, depth, d->declarator);
         } else if (type->kind == TYPE_QUALIFIER) {
             if (!strstr(d->qualifiers, type->name))
-                wrap(d->qualifiers, "", *type->name == 'c' ? "const " : "volatile ");
+                wrap(d->qualifiers, *type->name == 'c' ? "const " : "", *type->name == 'v' ? "volatile " : "");
         } else if (type->kind != TYPE_TYPEDEF || !sees_through) {
             break;
         }

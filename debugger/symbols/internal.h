@@ -55,7 +55,7 @@ typedef struct SignalReturn SignalReturn;
 /* What unwinding has found out about one site in a module. */
 typedef struct {
     bool is_filled, is_interrupted;
-    uint64_t site;
+    uint64_t site, pc;
     Dwarf_Frame *row;
     const SignalReturn *signal_return;
     bool has_left_window;
@@ -110,6 +110,8 @@ Elf_Scn *file_section(const ModuleFile *file, const char *name, GElf_Shdr *heade
 Dwarf_Frame *file_unwind_row(ModuleFile *file, uint64_t address);
 
 /* names.c */
+/* The table that names an address in the module. */
+const Image *module_names_at(const Module *module, uint64_t address);
 const ImageSymbol *image_symbol_named(const Image *image, const char *name, const ImageSymbol *after);
 const Image *symbols_labels(Symbols *symbols);
 /* For an image whose names are its own. */

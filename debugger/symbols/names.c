@@ -42,7 +42,7 @@ static const ImageSymbol *label_at(Symbols *symbols, uint64_t address)
     return address - label->address < LONGEST_UNMAPPED ? label : NULL;
 }
 
-static const Image *image_for(const Module *module, uint64_t address)
+const Image *module_names_at(const Module *module, uint64_t address)
 {
     ModuleFile *file = module->file;
     const ImageSymbol *symbol = image_symbol_at(file_symbols(file), address - module->bias);
@@ -56,7 +56,7 @@ static Place find_place(Symbols *symbols, uint64_t address)
     const Module *module = module_at(symbols, address);
 
     if (module)
-        return locator_place(image_for(module, address), module->file->path, address - module->bias);
+        return locator_place(module_names_at(module, address), module->file->path, address - module->bias);
     if (label_at(symbols, address))
         return locator_place(&symbols->labels, "", address);
     return symbols->memory ? locator_find(symbols->locator, address) : (Place){0};
@@ -122,7 +122,7 @@ static uint64_t end_of(Symbols *symbols, const Image *image, const ImageSymbol *
 bool symbols_function_at(Symbols *symbols, uint64_t address, FunctionRange *function)
 {
     const Module *module = module_at(symbols, address);
-    const Image *image = module ? image_for(module, address) : &symbols->labels;
+    const Image *image = module ? module_names_at(module, address) : &symbols->labels;
     uint64_t bias = module ? module->bias : 0;
     const ImageSymbol *symbol = module ? image_symbol_at(image, address - bias) : label_at(symbols, address);
 

@@ -52,13 +52,15 @@ static SiteFacts facts_of(const Subject *subject, const StackFrame *frame, const
 
     if (!module)
         return (SiteFacts){.signal_return = signal_return_at(subject, frame->pc)};
-    if (facts->is_filled && facts->site == frame->site && facts->is_interrupted == frame->is_interrupted)
+    if (facts->is_filled && facts->site == frame->site && facts->pc == frame->pc &&
+        facts->is_interrupted == frame->is_interrupted)
         return *facts;
     free(facts->row);
     *facts = (SiteFacts){
         .is_filled = true,
         .is_interrupted = frame->is_interrupted,
         .site = frame->site,
+        .pc = frame->pc,
         .row = file_unwind_row(module->file, frame->site - module->bias),
         .signal_return = signal_return_at(subject, frame->pc),
         .has_left_window = frame->is_interrupted && symbols->frames->has_left_window &&
@@ -73,7 +75,7 @@ static bool guess_shape(const Subject *subject, const StackFrame *frame, const M
     Symbols *symbols = subject->symbols;
     uint64_t registers[FRAME_REGISTERS], bias = module ? module->bias : 0;
     const ImageSymbol *symbol =
-        image_symbol_at(module ? file_symbols(module->file) : symbols_labels(symbols), frame->site - bias);
+        image_symbol_at(module ? module_names_at(module, frame->site) : symbols_labels(symbols), frame->site - bias);
     FramePoint point = {frame->pc, symbol && symbol->size ? symbol->address + bias : 0, !frame->is_interrupted,
                         registers};
 

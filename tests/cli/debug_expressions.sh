@@ -47,13 +47,13 @@ int area(const struct shape *shape, int scale)
         double part = i / 2.;
         sums[i] = product * part;
     }
-    return sums[scale - 1] + calls; /* stop */
+    return sums[scale - 1] + calls + product; /* stop */
 }
 
 int main(void)
 {
     int scale = 3;
-    return area(&square, scale) != 15;
+    return area(&square, scale) != 27;
 }
 EOF
 
@@ -127,8 +127,8 @@ print area::calls
 print $
 print $$2
 print $1.corners[0]
-print $kept = grid[1]
-print $kept[2]
+print $kept = square.corners[1]
+print $kept.y
 print $never
 whatis square.corners
 whatis square.measure

@@ -43,7 +43,8 @@ chains() {
 }
 
 thunk='(_+[a-z0-9_.]*pc_thunk[a-z0-9.]* )?'
-library='[A-Za-z_]*(kill|getpid)(@plt)? '
+# The i386's library enters the kernel through a function of the loader, which has no name.
+library='([?][?] |_dl_sysinfo_int80 )?[A-Za-z_]*(kill|getpid)(@plt)? '
 calls="(((padded )?sized |(leaf )?paired )(deep ){10}|(deep ){0,10})"
 signals="((((leaf )?(handler|informed) )?<signal )?$library)?signalled "
 
