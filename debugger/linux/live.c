@@ -9,7 +9,8 @@
 #include "system/linux/signals.h"
 #include "system/linux/syscall.h"
 
-enum { TURN = 1 << 20 /* ticks */ };
+/* In ticks. What an agent does takes about as long as so many instructions. */
+enum { TURN = 1 << 20, AGENT_COST = 1 << 15 };
 
 /* Threads */
 
@@ -95,11 +96,36 @@ static void describe_end(Session *session)
 
 /* Turns */
 
-static bool is_call(const Session *session, int64_t number, CallId id)
+static CallId call_id(const Session *session, int64_t number)
 {
     const LinuxAbi *abi = session->process->abi;
 
-    return number != NO_CALL && (uint64_t)number < abi->call_count && abi->calls[number] == id;
+    return (uint64_t)number < abi->call_count ? abi->calls[number] : CALL_UNKNOWN;
+}
+
+/* Some calls need nothing of the guest's process but its memory. Making them here is quicker, and lets the clocks of
+ * processor time count the guest's instructions. */
+static bool needs_no_agent(const Session *session, const Strand *strand)
+{
+    CallRequest request;
+
+    if (strand->agent.state.value != AGENT_IDLE || strand->call == NO_CALL || session->process->options.strace)
+        return false;
+    session->process->arch->read_call(strand_cpu(strand), &request);
+    switch (call_id(session, strand->call)) {
+    case CALL_brk:
+    case CALL_gettimeofday:
+    case CALL_madvise:
+    case CALL_mprotect:
+    case CALL_mremap:
+    case CALL_munmap:
+    case CALL_time: return true;
+    case CALL_clock_gettime:
+    case CALL_clock_gettime64: return (int32_t)request.arguments[0] >= 0; /* not by a process's or thread's id */
+    case CALL_mmap:
+    case CALL_mmap2: return (int32_t)request.arguments[4] == -1;
+    default: return false;
+    }
 }
 
 /* Gives the current thread's agent the turn, and fills in the event. Returns whether that was a tick. */
@@ -110,8 +136,11 @@ static bool serve(Session *session, Event *event)
     Cpu *cpu = strand_cpu(strand);
     const AgentState before = strand->agent.state.value;
 
+    cpu->trap = strand->trap;
     recorder_begin(&session->recorder, cpu);
-    if (!host->is_gone)
+    if (needs_no_agent(session, strand) && !host->is_gone)
+        session->process->arch->trap(strand->agent.thread);
+    else if (!host->is_gone)
         host_serve(host, &strand->agent, find_other(session));
 
     const bool has_changed = recorder_end(&session->recorder, cpu);
@@ -147,8 +176,7 @@ static void take_turn(Session *session, Run *run, TargetEvent *signal)
         describe_end(session);
     if (strand->agent.state.value == AGENT_IDLE)
         strand->call = NO_CALL;
-    if (is_call(session, event.call, CALL_sched_yield))
-        session->turn_end = 0;
+    session->turn_end -= MIN(session->turn_end, call_id(session, event.call) == CALL_sched_yield ? TURN : AGENT_COST);
 
     const Event *logged = log_add(session, &event);
 
@@ -165,6 +193,7 @@ static void deliver(Session *session, Run *run)
     /* As a replay does, in case one has led here. */
     if (strand->has_trapped && !run_instructions(session, run, session->target.now + 1))
         return;
+    strand_cpu(strand)->trap = strand->trap;
     if (number)
         describe_signal(session, strand, &signal);
     if (number && number != strand->sent && run_announce(run, TARGET_SIGNAL)) {
@@ -189,7 +218,8 @@ static void run_thread(Session *session, Run *run)
         if (run->is_over)
             return;
         strand->call = call;
-        strand->has_trapped = strand_cpu(strand)->trap.kind != TRAP_BUS; /* a stand-in has no end */
+        strand->trap = strand_cpu(strand)->trap;
+        strand->has_trapped = strand->trap.kind != TRAP_BUS; /* a stand-in has no end */
     }
     take_turn(session, run, NULL);
 }

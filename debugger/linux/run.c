@@ -1,5 +1,6 @@
 /* What a run does alike at the frontier and behind it. */
 #include <stdio.h>
+#include <sys/param.h>
 #include <utlist.h>
 
 #include "debugger/linux/session.h"
@@ -52,14 +53,16 @@ static void name_call(const Session *session, TargetEvent *event, int64_t call)
 
 int64_t run_find_call(Session *session, Run *run)
 {
-    uint64_t number;
+    CallRequest request;
 
-    if (!session->process->arch->is_call(strand_cpu(session->current), &number))
+    if (!session->process->arch->read_call(strand_cpu(session->current), &request))
         return NO_CALL;
-    number = (uint32_t)number;
+
+    int64_t call = (int64_t)MIN(request.number, INT_MAX);
+
     if (run_announce(run, TARGET_SYSTEM_CALL))
-        name_call(session, run->event, (int64_t)number);
-    return (int64_t)number;
+        name_call(session, run->event, call);
+    return call;
 }
 
 void run_pass_event(Session *session, Run *run, const Event *event)

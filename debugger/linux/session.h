@@ -13,6 +13,7 @@ typedef struct Strand {
     bool is_blocked;
     /* These are about the frontier. */
     bool has_trapped; /* its next tick began with an instruction that trapped */
+    Trap trap;        /* its last, which a replay overwrites in the processor */
     int64_t call;     /* the guest's number of the system call that it is in, or NO_CALL */
     int sent;         /* a signal from the debugger, which needs no announcing */
 } Strand;

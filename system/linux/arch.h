@@ -20,6 +20,11 @@ typedef struct {
     SignalSet mask; /* to return to */
 } Delivery;
 
+typedef struct {
+    uint64_t number; /* in LinuxArch.abi */
+    uint64_t arguments[6];
+} CallRequest;
+
 enum { CLASSIC_SIGNALS = 32 };
 
 /* What a program may execute if it has no PT_GNU_STACK to say so. */
@@ -51,8 +56,8 @@ struct LinuxArch {
     uint64_t (*stack_pointer)(const Cpu *cpu);
     /* Acts on Cpu.trap, mostly through thread_system_call and signal_fault. */
     void (*trap)(Thread *thread);
-    /* Whether Cpu.trap asks for a system call, and its number in `abi`. */
-    bool (*is_call)(const Cpu *cpu, uint64_t *number);
+    /* Fails unless Cpu.trap asks for a system call. */
+    bool (*read_call)(const Cpu *cpu, CallRequest *request);
     /* Gives the guest a system call's result, and steps over and counts the instruction that made it. */
     void (*finish_call)(Cpu *cpu, int64_t result);
     /* Readies the parent and the child's stack, and may change CloneRequest.stack. */

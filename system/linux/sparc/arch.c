@@ -116,7 +116,7 @@ static void start_child(Cpu *cpu, const CloneRequest *request)
     .sysroot = "/usr/sparc64-linux-gnu", .shm_alignment = 16384, .least_signal_stack = 4096, .signals = signals, \
     .stack_fault_name = "EMT", .restorer_argument = true, .int_band = true, .negated_signal = true,              \
     .describe_cpu = describe_cpu, .start = start, .stack_pointer = stack_pointer, .trap = sparc_linux_trap,      \
-    .is_call = sparc_linux_is_call, .finish_call = finish_call, .prepare_clone = prepare_clone,                  \
+    .read_call = sparc_linux_read_call, .finish_call = finish_call, .prepare_clone = prepare_clone,              \
     .start_child = start_child, .enter_handler = sparc_linux_enter_handler, .leave_handler = sparc_linux_leave_handler
 
 const LinuxArch linux_sparc = {

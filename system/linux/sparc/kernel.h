@@ -33,7 +33,7 @@ static inline uint64_t stack_bias(const Cpu *cpu)
 void sparc_linux_jump(SparcCpu *sparc, uint64_t pc);
 /* Steps over and counts a trap instruction whose work is done. */
 void sparc_linux_advance(SparcCpu *sparc);
-bool sparc_linux_is_call(const Cpu *cpu, uint64_t *number);
+bool sparc_linux_read_call(const Cpu *cpu, CallRequest *request);
 void sparc_linux_trap(Thread *thread);
 
 /* The two forms in which Linux shows a program its state. Only the condition codes and %asi can be changed. */

@@ -59,23 +59,16 @@ static void raise_at_pc(Thread *thread, int signal, int code)
     signal_fault(thread, signal, code, thread->cpu->at.pc, 0);
 }
 
-bool sparc_linux_is_call(const Cpu *cpu, uint64_t *number)
+bool sparc_linux_read_call(const Cpu *cpu, CallRequest *request)
 {
+    const SparcCpu *sparc = (const SparcCpu *)cpu;
     uint64_t trap = cpu->trap.value;
 
-    *number = register_word((const SparcCpu *)cpu, SPARC_G1);
+    request->number = register_word(sparc, SPARC_G1);
+    for (unsigned i = 0; i < SYSCALL_ARGS; i++)
+        request->arguments[i] = register_word(sparc, SPARC_O0 + i);
     return cpu->trap.kind == SPARC_TRAP_SOFTWARE &&
            (is_64_bit(cpu) ? trap == TA_CALL_64 || trap == TA_OLD_CALL_64 : trap == TA_CALL_32);
-}
-
-static void system_call(Thread *thread, uint64_t number)
-{
-    const SparcCpu *sparc = sparc_of(thread);
-    uint64_t arguments[SYSCALL_ARGS];
-
-    for (unsigned i = 0; i < SYSCALL_ARGS; i++)
-        arguments[i] = register_word(sparc, SPARC_O0 + i);
-    thread_system_call(thread, number, arguments);
 }
 
 static void software_trap(Thread *thread, unsigned number)
@@ -83,10 +76,10 @@ static void software_trap(Thread *thread, unsigned number)
     SparcCpu *sparc = sparc_of(thread);
     uint64_t *g1 = sparc_register(sparc, SPARC_G1);
     bool wide = is_64_bit(thread->cpu);
-    uint64_t call;
+    CallRequest call;
 
-    if (sparc_linux_is_call(thread->cpu, &call)) {
-        system_call(thread, call);
+    if (sparc_linux_read_call(thread->cpu, &call)) {
+        thread_system_call(thread, call.number, call.arguments);
         return;
     }
     if (wide && (number == TA_GET_CONTEXT || number == TA_SET_CONTEXT)) {

@@ -68,11 +68,12 @@ static void start_child(Cpu *cpu, const CloneRequest *request)
     resume(cpu, 0, request->next_pc);
 }
 
-#define ANY_X86                                                                                                       \
-    .is_native = true, .page_size = X86_PAGE_SIZE, .shm_alignment = X86_PAGE_SIZE, .least_signal_stack = 2048,        \
-    .stack_fault_name = "STKFLT", .describe_cpu = describe_cpu, .start = start, .stack_pointer = stack_pointer,       \
-    .trap = x86_linux_trap, .is_call = x86_linux_is_call, .finish_call = finish_call, .prepare_clone = prepare_clone, \
-    .start_child = start_child, .enter_handler = x86_linux_enter_handler, .leave_handler = x86_linux_leave_handler
+#define ANY_X86                                                                                                 \
+    .is_native = true, .page_size = X86_PAGE_SIZE, .shm_alignment = X86_PAGE_SIZE, .least_signal_stack = 2048,  \
+    .stack_fault_name = "STKFLT", .describe_cpu = describe_cpu, .start = start, .stack_pointer = stack_pointer, \
+    .trap = x86_linux_trap, .read_call = x86_linux_read_call, .finish_call = finish_call,                       \
+    .prepare_clone = prepare_clone, .start_child = start_child, .enter_handler = x86_linux_enter_handler,       \
+    .leave_handler = x86_linux_leave_handler
 
 const LinuxArch linux_i386 = {
     .name = "i386",

@@ -11,7 +11,7 @@ static inline X86Cpu *x86_of(const Thread *thread)
     return (X86Cpu *)thread->cpu;
 }
 
-bool x86_linux_is_call(const Cpu *cpu, uint64_t *number);
+bool x86_linux_read_call(const Cpu *cpu, CallRequest *request);
 void x86_linux_trap(Thread *thread);
 
 /* Thread-local storage on i386. This one reads a struct user_desc, and gives the entry and the descriptor for it. */

@@ -8,26 +8,6 @@
 
 /* System calls */
 
-static void system_call(Thread *thread, const uint8_t registers[SYSCALL_ARGS], uint64_t mask)
-{
-    uint64_t number, arguments[SYSCALL_ARGS];
-
-    x86_linux_is_call(thread->cpu, &number);
-    for (unsigned i = 0; i < SYSCALL_ARGS; i++)
-        arguments[i] = x86_of(thread)->r[registers[i]] & mask;
-    thread_system_call(thread, number, arguments);
-}
-
-static void call_by_syscall(Thread *thread)
-{
-    static const uint8_t registers[] = {X86_RDI, X86_RSI, X86_RDX, X86_R10, X86_R8, X86_R9};
-    X86Cpu *x86 = x86_of(thread);
-
-    x86->r[X86_RCX] = thread->cpu->trap.value;
-    x86->r[X86_R11] = x86_eflags(x86);
-    system_call(thread, registers, UINT64_MAX);
-}
-
 /* A 64-bit program may make i386's calls too. Those that mean the same in both ABIs become its own. */
 static uint32_t own_number(uint32_t i386_number)
 {
@@ -43,19 +23,30 @@ static uint32_t own_number(uint32_t i386_number)
     return UINT32_MAX;
 }
 
-bool x86_linux_is_call(const Cpu *cpu, uint64_t *number)
+bool x86_linux_read_call(const Cpu *cpu, CallRequest *request)
 {
-    uint32_t eax = ((const X86Cpu *)cpu)->r[X86_RAX];
+    static const uint8_t by_syscall[] = {X86_RDI, X86_RSI, X86_RDX, X86_R10, X86_R8, X86_R9};
+    static const uint8_t by_int80[] = {X86_RBX, X86_RCX, X86_RDX, X86_RSI, X86_RDI, X86_RBP};
+    const uint64_t *r = ((const X86Cpu *)cpu)->r;
+    bool is_int80 = cpu->trap.kind == X86_TRAP_INT80;
 
-    *number = cpu->trap.kind == X86_TRAP_INT80 && x86_is_64(cpu) ? own_number(eax) : eax;
-    return cpu->trap.kind == X86_TRAP_SYSCALL || cpu->trap.kind == X86_TRAP_INT80;
+    request->number = is_int80 && x86_is_64(cpu) ? own_number(r[X86_RAX]) : (uint32_t)r[X86_RAX];
+    for (unsigned i = 0; i < SYSCALL_ARGS; i++)
+        request->arguments[i] = is_int80 ? (uint32_t)r[by_int80[i]] : r[by_syscall[i]];
+    return is_int80 || cpu->trap.kind == X86_TRAP_SYSCALL;
 }
 
-static void call_by_int80(Thread *thread)
+static void system_call(Thread *thread)
 {
-    static const uint8_t registers[] = {X86_RBX, X86_RCX, X86_RDX, X86_RSI, X86_RDI, X86_RBP};
+    X86Cpu *x86 = x86_of(thread);
+    CallRequest request;
 
-    system_call(thread, registers, UINT32_MAX);
+    x86_linux_read_call(thread->cpu, &request);
+    if (thread->cpu->trap.kind == X86_TRAP_SYSCALL) {
+        x86->r[X86_RCX] = thread->cpu->trap.value;
+        x86->r[X86_R11] = x86_eflags(x86);
+    }
+    thread_system_call(thread, request.number, request.arguments);
 }
 
 /* Exceptions */
@@ -138,8 +129,8 @@ void x86_linux_trap(Thread *thread)
     Trap trap = thread->cpu->trap;
 
     switch (trap.kind) {
-    case X86_TRAP_SYSCALL: call_by_syscall(thread); break;
-    case X86_TRAP_INT80: call_by_int80(thread); break;
+    case X86_TRAP_SYSCALL:
+    case X86_TRAP_INT80: system_call(thread); break;
     case TRAP_ALIGNMENT: raise_exception(thread, X86_TRAP_PROTECTION, 0); break;
     case TRAP_FETCH:
     case TRAP_ACCESS:
