@@ -146,7 +146,11 @@ typedef struct {
     size_t (*backtrace)(const Cpu *cpu, uint64_t *pcs, size_t capacity);
 } Guest;
 
-enum { CPU_SCRATCH_WORDS = 1024 };
+enum { CPU_SCRATCH_WORDS = 1024, CPU_WATCHES = 4 };
+
+typedef struct {
+    uint64_t address, size;
+} Watch;
 
 /* A processor starts on a cache line, so that no vector in it need straddle two. */
 enum { CPU_ALIGNMENT = 64 };
@@ -176,6 +180,7 @@ struct Cpu {
     atomic_bool interrupt;   /* asks running code to return to the run loop */
     Trap trap;
     uint64_t executed;
+    Watch watches[CPU_WATCHES];          /* the Instrument's, where generated code can reach them */
     uint64_t scratch[CPU_SCRATCH_WORDS]; /* belongs to whichever engine is running */
 
     /* From here to the end of the guest's structure is the guest's state, which holds no host pointer. */

@@ -1,6 +1,6 @@
 /* Sets up the Instrument for the breakpoints. A code breakpoint costs only the translations that hold its address. The
- * first call out, and a new kind of access, cost them all. So those stay when their breakpoint goes, since a front
- * often takes one out only to put it back, until the guest has run for a while without. */
+ * first call out, a new kind of access, and one more watchpoint cost them all. So those stay when their breakpoint
+ * goes, since a front often takes one out only to put it back, until the guest has run for a while without. */
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -45,6 +45,8 @@ static bool survey(const Debugger *d, Armed *armed)
             armed->addresses[armed->address_count++] = breakpoint->address;
         } else if (watched_by(breakpoint->kind)) {
             armed->watched |= watched_by(breakpoint->kind);
+            if (armed->watch_count++ < CPU_WATCHES)
+                armed->watches[armed->watch_count - 1] = (Watch){breakpoint->address, breakpoint->size};
             armed->first = MIN(armed->first, breakpoint->address);
             armed->last = MAX(armed->last, breakpoint->address + breakpoint->size - 1);
         }
@@ -67,15 +69,17 @@ static bool needs_calls(const Debugger *d)
 }
 
 /* Returns whether all translations have gone. */
-static bool set_instrument(Target *target, bool calls, unsigned watched)
+static bool set_instrument(Target *target, bool calls, unsigned watched, size_t watch_count)
 {
     Instrument *instrument = &target->instrument;
     const Instrument old = *instrument;
 
     instrument->wants = calls ? wants : NULL;
     instrument->watched = watched;
+    instrument->watch_count = watch_count <= CPU_WATCHES ? (unsigned)watch_count : 0;
     instrument->dates_checks = target->is_checked;
-    if (watched == old.watched && instrument_calls_out(instrument) == instrument_calls_out(&old))
+    if (watched == old.watched && instrument->watch_count == old.watch_count &&
+        instrument_calls_out(instrument) == instrument_calls_out(&old))
         return false;
     machine_forget_code(target->machine, 0, UINT64_MAX);
     return true;
@@ -92,7 +96,8 @@ bool arm(Debugger *d)
     if (!survey(d, &new))
         return core_out_of_memory(d);
     d->armed = new;
-    if (!set_instrument(target, target->instrument.wants || needs_calls(d), target->instrument.watched | new.watched)) {
+    if (!set_instrument(target, target->instrument.wants || needs_calls(d), target->instrument.watched | new.watched,
+                        MAX(target->instrument.watch_count, new.watch_count))) {
         if (old.hears_all != new.hears_all)
             machine_forget_code(target->machine, 0, UINT64_MAX);
         forget_those_missing(target->machine, &old, &new);
@@ -104,5 +109,14 @@ bool arm(Debugger *d)
 
 void arm_relax(Debugger *d)
 {
-    set_instrument(d->target, needs_calls(d), d->armed.watched);
+    set_instrument(d->target, needs_calls(d), d->armed.watched, d->armed.watch_count);
+}
+
+void arm_watches(Debugger *d)
+{
+    static const Watch nowhere = {1ULL << 63, 0};
+    Instrument *instrument = &d->target->instrument;
+
+    for (unsigned i = 0; i < instrument->watch_count; i++)
+        instrument->watches[i] = d->scan != SCAN_NONE && i < d->armed.watch_count ? d->armed.watches[i] : nowhere;
 }

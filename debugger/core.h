@@ -24,7 +24,9 @@ typedef struct {
     unsigned kinds;       /* a bit for each BreakKind that is enabled */
     unsigned watched;     /* the Instrument's may be more: see arm.c */
     uint64_t first, last; /* no watched byte lies outside these */
-    bool hears_all;       /* of instructions */
+    Watch watches[CPU_WATCHES];
+    size_t watch_count; /* it may be more than those */
+    bool hears_all;     /* of instructions */
 } Armed;
 
 typedef struct {
@@ -158,6 +160,8 @@ bool entry_count_hit(Entry *entry);
 bool arm(Debugger *d);
 /* Takes out what no breakpoint needs any longer. */
 void arm_relax(Debugger *d);
+/* Before each run. */
+void arm_watches(Debugger *d);
 
 /* hits.c */
 void hits_attach(Debugger *d);

@@ -99,6 +99,7 @@ static void run_target(Debugger *d, uint64_t until, TargetEvent *event)
 
     d->is_replaying = start < d->history.frontier;
     d->is_overshooting = false;
+    arm_watches(d);
     target->ops->run(target, steps ? start + 1 : MIN(until, history_bound(d)), wanted_events(d), event);
 
     const uint64_t elapsed = history_clock() - started;

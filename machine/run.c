@@ -149,6 +149,10 @@ void run_compiled(Runner *runner, const JitEntry *entry, uint64_t limit)
     runner->block_link = NULL;
     runner->jit_link = exit.link;
     runner->missed = !exit.link && !exit.region;
+    if (runner->cpu->trap.kind == TRAP_ALONE) {
+        runner->cpu->trap.kind = 0;
+        exit.kind = JIT_EXIT_RETRY;
+    }
     note_hooks_heard(runner->cpu, exit.kind);
     if (exit.kind == JIT_EXIT_RETRY)
         step(runner);
@@ -258,6 +262,8 @@ Stop machine_run(Cpu *cpu, uint64_t budget)
     runner->block_link = NULL;
     runner->jit_link = NULL;
     current = runner;
+    for (unsigned i = 0; cpu->instrument && i < cpu->instrument->watch_count; i++)
+        cpu->watches[i] = cpu->instrument->watches[i];
 
     Stop stop = dispatch(runner, cpu->executed + least(budget, INT64_MAX - cpu->executed));
     drop_stale_code(runner);

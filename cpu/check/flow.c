@@ -257,7 +257,7 @@ static void follow(Flow *flow, const IrOp *op, IrRef ref)
     case IR_HELPER:
     case IR_NOTIFY: flow->loses_track |= op->aux != IR_SPARES_DATA && !ir_calls_out(op); break;
     case IR_TRAP_IF:
-        if (op->aux != TRAP_AGAIN && op->aux != TRAP_STALE_CODE)
+        if (op->aux != TRAP_AGAIN && op->aux != TRAP_STALE_CODE && op->aux != TRAP_ALONE)
             decide_by(flow, op->args[0], 1, "the test for a trap");
         break;
     case IR_BRANCH: decide_by(flow, op->args[0], 1, "the branch"); break;

@@ -60,7 +60,19 @@ static IrRef stored_value(Ir *ir, const IrOp *op)
     return ir_op_imm(ir, IR_AND, value, UINT64_MAX >> (64 - 8 * size));
 }
 
-static void watch(Ir *ir, const Instrument *instrument, const IrOp *op, unsigned order)
+static void test_watches(Ir *ir, unsigned count, IrRef address, unsigned size)
+{
+    IrRef last = ir_op_imm(ir, IR_ADD, address, size - 1);
+
+    for (size_t at = offsetof(Cpu, watches); count--; at += sizeof(Watch)) {
+        IrRef offset = ir_op(ir, IR_SUB, last, ir_read(ir, IR_I64, IR_NONE, at + offsetof(Watch, address)));
+        IrRef reach = ir_op_imm(ir, IR_ADD, ir_read(ir, IR_I64, IR_NONE, at + offsetof(Watch, size)), size - 1);
+
+        ir_trap_if(ir, ir_cmp(ir, COND_LTU, IR_I64, offset, reach), TRAP_ALONE, ir_const(ir, 0));
+    }
+}
+
+static void watch(Ir *ir, const Instrument *instrument, const IrOp *op, unsigned order, bool single)
 {
     static const IrHelper alone = {"run_alone", run_alone};
 
@@ -71,6 +83,11 @@ static void watch(Ir *ir, const Instrument *instrument, const IrOp *op, unsigned
 
     IrRef address =
         ir_binary(ir, IR_ADD, op->aux & IR_ADDRESS_32 ? IR_I32 : IR_I64, op->args[0], ir_const(ir, op->imm));
+    if (instrument->watch_count && !single) {
+        test_watches(ir, instrument->watch_count, address, ir_access_size(op->aux));
+        return;
+    }
+
     IrRef value = stored_value(ir, op);
     unsigned event = ir_access_size(op->aux) | kind_of_access(op) << EVENT_ACCESS_SHIFT |
                      (value ? EVENT_HAS_VALUE : 0) | order << EVENT_ORDER_SHIFT;
@@ -84,7 +101,7 @@ static bool may_report(const IrOp *op)
     return op->code == IR_REMARK || op->code == IR_OBSERVE || op->code == IR_NOTIFY || op->code == IR_HELPER;
 }
 
-void instrument_block(const Lifter *lifter)
+void instrument_block(const Lifter *lifter, bool single)
 {
     const Instrument *instrument = lifter->cpu->instrument;
     Ir *ir = lifter->ir;
@@ -108,7 +125,7 @@ void instrument_block(const Lifter *lifter)
         if (ref == begun.body && begun.size && instrument->wants)
             announce(ir, instrument, pc, begun.size);
         if (ref >= begun.body && begun.size && kind_of_access(&op) & instrument->watched)
-            watch(ir, instrument, &op, order++);
+            watch(ir, instrument, &op, order++, single);
         if (instrument->dates_checks && may_report(&op))
             ir_write(ir, IR_I64, IR_NONE, offsetof(Cpu, heard), ir_op_imm(ir, IR_ADD, count(ir), 1));
         if (op.code == IR_INSN) {

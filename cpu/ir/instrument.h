@@ -40,6 +40,10 @@ typedef struct Instrument {
     unsigned watched;
     const IrHelper *on_access;
     void (*on_helper_access)(Cpu *cpu, uint64_t address, size_t size, unsigned access, const void *stored);
+    /* If there are any, only a single step calls on_access. Other code tests each access against these, and makes one
+     * that touches them in a single step. They may change between runs, but their number is part of a translation. */
+    Watch watches[CPU_WATCHES];
+    unsigned watch_count;
 
     /* With `wants`: an instruction that may report a finding first moves Cpu.heard past itself, which dates the report.
      */
@@ -72,4 +76,4 @@ static inline size_t instrument_allows(const Instrument *instrument, uint64_t ad
 }
 
 /* Adds the calls to a block that has just been lifted. */
-void instrument_block(const Lifter *lifter);
+void instrument_block(const Lifter *lifter, bool single);

@@ -160,7 +160,7 @@ LiftedBlock lift_block(Ir *ir, const Cpu *cpu, Location at, bool single)
             cpu->guest->lift(&lifter);
     }
     if (instrument_calls_out(cpu->instrument))
-        instrument_block(&lifter);
+        instrument_block(&lifter, single);
     assert(!ir->full);
     ir_remove_unused(ir);
     return (LiftedBlock){lifter.instructions, {lifter.start, lifter.end}, lifter.context};

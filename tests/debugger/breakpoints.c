@@ -141,6 +141,22 @@ Test(watchpoints, each_kind_sees_its_own_accesses)
     }
 }
 
+/* Up to four are tested inline. In each direction, the first store to be met overlaps by one byte. */
+Test(watchpoints, any_number_work_in_hot_code)
+{
+    for (unsigned count = 1; count <= 6; count++) {
+        Debugger *d =
+            debug_snippet("i386", "jit", "mov ebx, 0x20800; top: mov [ebx], ebx; dec ebx; jmp top", false, NULL);
+
+        for (unsigned i = 0; i < count; i++)
+            add(d, (Breakpoint){BREAK_WRITE, DATA + 0x100 * (i + 1), .size = 2});
+        EXPECT_STOP(debugger_continue(d, FORWARD), STOPPED_BREAKPOINT, 2 + 3 * (0x800 - 0x100 * count - 1));
+        debugger_goto(d, 1 + 3 * 0x800);
+        EXPECT_STOP(debugger_continue(d, BACKWARD), STOPPED_BREAKPOINT, 1 + 3 * (0x700 + 3));
+        debugger_destroy(d);
+    }
+}
+
 Test(watchpoints, a_condition_sees_the_state_after_the_store)
 {
     Debugger *d = debug_counter("auto");
