@@ -29,6 +29,7 @@ static const char usage[] =
     "  --trace[=FILE]  print each instruction, with the registers that it changed\n"
     "  --stats         print counts and speed at the end\n"
     "  --limit N       stop after N instructions\n"
+    "  --gdb PORT|PATH wait for GDB on loopback or at a Unix socket\n"
     "  --perf-map      name generated code in /tmp/perf-PID.map\n\n"
     "Kernels and shaders take --engine, --cpu (the chip), --check, --trace, --stats, --limit and:\n"
     "  --kernel NAME         which function of the file to run\n"
@@ -62,6 +63,7 @@ const struct option run_options[] = {
     {"stats", no_argument, NULL, OPTION_STATS},
     {"limit", required_argument, NULL, OPTION_LIMIT},
     {"perf-map", no_argument, NULL, OPTION_PERF_MAP},
+    {"gdb", required_argument, NULL, OPTION_GDB},
     {"kernel", required_argument, NULL, OPTION_KERNEL},
     {"global", required_argument, NULL, OPTION_GLOBAL},
     {"local", required_argument, NULL, OPTION_LOCAL},
@@ -88,7 +90,7 @@ typedef struct {
     char **environment, **command;
     size_t variable_count, command_length;
     char *name;
-    const char *trace_path;
+    const char *trace_path, *gdb;
     int messages;
     RunOption *given;
     size_t given_count;
@@ -220,6 +222,7 @@ static void apply_option(Setup *setup, int option)
         options->step = run_trace_step;
         setup->trace_path = optarg;
         break;
+    case OPTION_GDB: setup->gdb = optarg; break;
     case 'E': set_variable(setup, optarg); break;
     case '0': setup->name = optarg; break;
     case OPTION_PROGRAM_FD: options->file = (int)run_parse_number("--program-fd", optarg, 0, INT_MAX); break;
@@ -311,6 +314,14 @@ RunRequest run_read_request(int argc, char **argv)
     return read_request(&setup, argc, argv);
 }
 
+static int serve_gdb(const Setup *setup)
+{
+    for (const RunOption *given = setup->given; given < setup->given + setup->given_count; given++)
+        if (given->id >= OPTION_CHECK && given->id <= OPTION_PERF_MAP && given->id != OPTION_STRACE)
+            run_fail("%s does not go with --gdb", run_option_name(given->id));
+    return run_gdb(setup->gdb, &setup->options);
+}
+
 int command_run(int argc, char **argv)
 {
     Setup setup = {.options = {.file = -1, .end = run_end, .context = &setup.run}};
@@ -320,6 +331,8 @@ int command_run(int argc, char **argv)
     clock_gettime(CLOCK_MONOTONIC, &setup.run.started);
     if (read_request(&setup, argc, argv).is_for_gpu)
         return run_gpu(options->path, setup.given, setup.given_count, options);
+    if (setup.gdb)
+        return serve_gdb(&setup);
     options->observed = setup.run.stats || options->strace || options->step || options->on_finding;
 
     Process *process = process_create(options, error);

@@ -36,6 +36,9 @@ typedef void RunLabeller(void *context, const char *name, uint64_t address, uint
 struct Target *run_gpu_target(const char *path, const RunOption *options, size_t option_count,
                               const ProcessOptions *common, RunLabeller *label, void *context);
 
+/* Runs a Linux program for GDB, which connects at a port or a path, and returns the exit status. */
+int run_gdb(const char *where, const ProcessOptions *options);
+
 /* ProcessOptions.context */
 typedef struct {
     Locator *locator;

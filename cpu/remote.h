@@ -43,6 +43,7 @@ typedef struct GuestRemote {
     /* More names for the rows: registers of 64 bits that only a debugger sees, and the index of the first. */
     const char *hidden;
     unsigned first_hidden;
+    const char *thread_pointer; /* the register from which a Linux program finds its thread-local storage */
 
     /* If set, lists the live windows, the current one last, and returns their number. */
     unsigned (*windows)(const Cpu *cpu, WindowImage images[MOST_WINDOWS]);

@@ -99,6 +99,8 @@ typedef struct {
     bool (*module_at)(Target *target, size_t index, TargetModule *module);
     /* The auxiliary vector, as the guest got it. */
     const void *(*auxiliary_vector)(Target *target, size_t *size);
+    /* Opens a file to read, by the path that the guest knows. Gives a descriptor or a negated errno. */
+    int (*open_file)(Target *target, const char *path);
     /* Where a work-item is, by its global id. It fails unless its work-group is running. */
     bool (*find_item)(Target *target, const uint32_t id[3], unsigned *thread, unsigned *lane);
     /* The reverse, which also says whether the lane is switched on. It fails for a lane that has no work-item. */

@@ -40,6 +40,9 @@ target_link_libraries(generate_snippets PRIVATE libtercet)
 add_test(NAME snippets
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/snippets/run $<TARGET_FILE:tercet> $<TARGET_FILE:generate_snippets> 3000)
 
+add_test(NAME gdb COMMAND python3 -B -m unittest WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/gdb)
+set_tests_properties(gdb PROPERTIES ENVIRONMENT TERCET=$<TARGET_FILE:tercet>)
+
 add_subdirectory(guests)
 add_subdirectory(replay)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)

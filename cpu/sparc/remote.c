@@ -53,7 +53,7 @@ static const RemoteFeature features_v9[] = {
 #define REMOTE(name, list)                                                                                       \
     {                                                                                                            \
         .architecture = (name), .features = (list), .windows = sparc_window_images, .first_in_window = SPARC_L0, \
-        .drop_windows = REG_DROP_WINDOWS                                                                         \
+        .drop_windows = REG_DROP_WINDOWS, .thread_pointer = "g7"                                                 \
     }
 
 const GuestRemote sparc_remote = REMOTE("sparc", features_v8);

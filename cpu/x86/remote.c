@@ -29,6 +29,10 @@ static const char sse_types[] =
     a "14" z " " a "15" z
 #define X87(names, from, shift) ROW(names, 32, "int32", "float", {{from, shift, 0}})
 
+/* GDB 13 fails on its own feature for the segments' bases in a 32-bit Linux program. */
+#define SEGMENTS_32 "org.tercet.i386.segments"
+#define SEGMENTS_64 "org.gnu.gdb.i386.segments"
+
 /* Linux saves the x87's pointers whole, so their upper halves stand where GDB has the selectors. GDB wants the number
  * of an interrupted system call too, and -1 says that there is none. */
 #define FEATURES(bits, prefix, ...) { \
@@ -41,7 +45,7 @@ static const char sse_types[] =
         ROW(FILE_##bits("xmm", ""), 128, "vec128"), ROW("mxcsr", 32, "i386_mxcsr", "vector"))}, \
     {.name = "org.gnu.gdb.i386.linux", .rows = ROWS( \
         ROW("orig_" prefix "ax", bits, "int" #bits, "system", .ones = UINT64_MAX))}, \
-    {.name = "org.gnu.gdb.i386.segments", .rows = ROWS(ROW("fs_base gs_base", bits, "int" #bits))}, \
+    {.name = SEGMENTS_##bits, .rows = ROWS(ROW("fs_base gs_base", bits, "int" #bits))}, \
     {.name = "org.gnu.gdb.i386.avx", .needs = X86_HAS(AVX), .rows = ROWS( \
         ROW(FILE_##bits("ymm", "h"), 128, "uint128", .parts = {{FILE_##bits("ymm", ""), 128, 0}}))}, \
     {0}}
@@ -53,11 +57,11 @@ static const RemoteFeature features_64[] = FEATURES(64, "r",
     ROW("r8 r9 r10 r11 r12 r13 r14 r15", 64, "int64"));
 /* clang-format on */
 
-#define REMOTE(name, bits)                                                            \
-    {                                                                                 \
-        .architecture = (name), .features = features_##bits, .hidden = "fop fip fdp", \
-        .first_hidden = X86_REGISTER_COUNT_##bits + X86_MMX_REGISTERS                 \
+#define REMOTE(name, bits, base)                                                                \
+    {                                                                                           \
+        .architecture = (name), .features = features_##bits, .hidden = "fop fip fdp",           \
+        .first_hidden = X86_REGISTER_COUNT_##bits + X86_MMX_REGISTERS, .thread_pointer = (base) \
     }
 
-const GuestRemote x86_remote_32 = REMOTE("i386", 32);
-const GuestRemote x86_remote_64 = REMOTE("i386:x86-64", 64);
+const GuestRemote x86_remote_32 = REMOTE("i386", 32, "gs_base");
+const GuestRemote x86_remote_64 = REMOTE("i386:x86-64", 64, "fs_base");

@@ -106,6 +106,24 @@ static const void *auxiliary_vector(Target *target, size_t *size)
     return session->auxv;
 }
 
+/* The files that describe the guest are made here, where its own entry in /proc has another name. */
+static int open_file(Target *target, const char *path)
+{
+    const int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
+    Process *process = session_of(target)->process;
+    char own[32], host_path[PATH_MAX];
+    int length = snprintf(own, sizeof own, "/proc/%d/", session_of(target)->host.pid), file;
+    bool is_own = strncmp(path, own, length) == 0;
+
+    snprintf(host_path, sizeof host_path, "%s%s", is_own ? "/proc/self/" : "", is_own ? path + length : path);
+    if (process_open_emulated(process, host_path, flags, &file))
+        return file;
+    snprintf(host_path, sizeof host_path, "%s", path);
+    process_host_path(process, host_path, true);
+    file = open(host_path, flags);
+    return file < 0 ? -errno : file;
+}
+
 static void set_signal(Target *target, unsigned thread, int number)
 {
     Session *session = session_of(target);
@@ -331,6 +349,7 @@ Target *linux_target_create(const ProcessOptions *options, char error[PROCESS_ER
         .set_signal = set_signal,
         .module_at = module_at,
         .auxiliary_vector = auxiliary_vector,
+        .open_file = open_file,
     };
     Session *session = calloc(1, sizeof *session);
     ProcessOptions own = *options;

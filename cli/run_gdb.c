@@ -1,0 +1,98 @@
+/* tercet run --gdb: serves GDB until the guest has ended. */
+#include <unistd.h>
+
+#include "cli/cli.h"
+#include "cli/run.h"
+#include "debugger/gdb/listener.h"
+#include "debugger/gdb/server.h"
+#include "debugger/linux/target.h"
+#include "system/linux/signals.h"
+
+static Listener listener = {.file = -1};
+
+static void say(void *context, const char *text)
+{
+    Line line = {.length = 0};
+
+    (void)context;
+    line_add(&line, "tercet: %s", text);
+    line_write(&line, STDERR_FILENO);
+}
+
+static void die(int signal)
+{
+    listener_close(&listener);
+    host_signals_die(signal);
+}
+
+/* A signal that is ignored, as under nohup, stays so. */
+static void remove_socket_on_signals(void)
+{
+    static const int signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE};
+    struct sigaction old;
+
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
+        if (sigaction(signals[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+            sigaction(signals[i], &(struct sigaction){.sa_handler = die}, NULL);
+}
+
+static GdbOutcome serve(Debugger *debugger, TargetEvent *ending)
+{
+    GdbOutcome outcome = GDB_DROPPED;
+
+    for (const char *news = ""; outcome == GDB_DROPPED;
+         news = "the connection has ended, and the guest stays stopped; ") {
+        Line line = {.length = 0};
+
+        line_add(&line, "tercet: %swaiting for GDB: target remote %s", news, listener.name);
+        line_write(&line, STDERR_FILENO);
+
+        int connection = listener_accept(&listener);
+
+        if (connection < 0) {
+            cli_error("--gdb: %m");
+            die(SIGKILL);
+        }
+        outcome = gdb_serve(debugger, connection, ending);
+        if (outcome != GDB_DROPPED)
+            listener_close(&listener);
+        close(connection);
+    }
+    return outcome;
+}
+
+static TargetEvent run_on(Debugger *debugger, const char *path)
+{
+    const DebuggerStop *stop;
+
+    while ((stop = debugger_continue(debugger, FORWARD))->reason != STOPPED_END) {
+        if (stop->reason == STOPPED_TRAP || stop->reason == STOPPED_ERROR)
+            run_fail("%s: %s", path, stop->reason == STOPPED_TRAP ? stop->event.text : debugger_error(debugger));
+    }
+    return stop->event;
+}
+
+int run_gdb(const char *where, const ProcessOptions *options)
+{
+    char error[PROCESS_ERROR_SIZE];
+    Target *target = linux_target_create(options, error);
+    TargetEvent ending;
+
+    if (!target)
+        run_fail("%s: %s", options->path, error);
+
+    Debugger *debugger = run_allocated(debugger_create(target, &(DebuggerOptions){.on_notice = say}));
+
+    remove_socket_on_signals();
+    if (!listener_open(&listener, where, error))
+        run_fail("--gdb %s: %s", where, error);
+
+    GdbOutcome outcome = serve(debugger, &ending);
+
+    if (outcome == GDB_DETACHED)
+        ending = run_on(debugger, options->path);
+    debugger_destroy(debugger);
+    if (outcome == GDB_KILLED || ending.is_fatal)
+        host_signals_die(outcome == GDB_KILLED ? SIGKILL : ending.number);
+    return ending.number;
+}

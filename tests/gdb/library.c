@@ -1,0 +1,5 @@
+/* A shared library for program.c. */
+int triple(int number)
+{
+    return 3 * number;
+}
