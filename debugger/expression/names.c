@@ -154,12 +154,17 @@ static bool find_described(Evaluator *e, ModuleFile *file, const Dwarf_CU *unit,
 static bool find_in_file(Evaluator *e, ModuleFile *file, const char *name, Binding *binding)
 {
     const ImageSymbol *symbol = image_symbol_named(file_symbols(file), name, NULL);
+    ImageSymbol own;
 
     if ((symbol || file->has_own_dwarf || file->role == FILE_PROGRAM) && find_described(e, file, NULL, name, binding))
         return true;
     if (symbol)
         *binding = binding_of_symbol(e, file, symbol);
-    return symbol;
+    if (symbol || !file_thread_symbol(file, name, &own))
+        return symbol;
+    *binding = binding_of_symbol(e, file, &own);
+    binding->kind = BINDING_THREAD;
+    return true;
 }
 
 /* As in "function::variable". */

@@ -157,11 +157,9 @@ static Datum read_described(Evaluator *e, Binding *binding, const Module *module
         place(binding, site);
     if (!binding->length)
         return of_constant(e, binding);
-    if (!frame && binding->length > 1 && e->subject.cpu) /* It may be a thread's own. */
-        frame = evaluator_frame(e);
 
     const LocationContext context = {
-        &e->subject, frame, module, &binding->attribute, binding->frame_base, binding->frame_base_length};
+        &e->subject, frame, module, &binding->attribute, binding->frame_base, binding->frame_base_length, 0};
     DataType *type = with_bounds(e, &context, binding, binding->type);
 
     location_evaluate(&context, binding->ops, binding->length, &piece);
@@ -171,11 +169,16 @@ static Datum read_described(Evaluator *e, Binding *binding, const Module *module
 Datum binding_read(Evaluator *e, Binding *binding)
 {
     const Module *module = module_of(e->symbols, binding->file);
+    uint64_t block = 0;
 
     if (binding->kind == BINDING_CONSTANT)
         return datum_of_integer(e, binding->type, (int64_t)binding->number);
     if (binding->file && !module)
         evaluator_fail(e, "'%s' is in %s, which is not loaded", binding->name, basename(binding->file->path));
+    if (binding->kind == BINDING_THREAD && !module_thread_block(&e->subject, module, &block))
+        evaluator_fail(e, "this thread's copy of '%s' cannot be found", binding->name);
+    if (binding->kind == BINDING_THREAD)
+        return datum_at(e, binding->type, block + binding->number);
     if (binding->kind == BINDING_ADDRESS)
         return datum_at(e, binding->type, binding->number + (module ? module->bias : 0));
     if (e->is_dry && (!e->subject.cpu || binding->type->kind != TYPE_ARRAY))

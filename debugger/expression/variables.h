@@ -6,11 +6,11 @@
 
 /* What a name stands for. Its file may be mapped elsewhere, or not at all, by the time that it is read. */
 typedef struct {
-    enum { BINDING_ADDRESS, BINDING_CONSTANT, BINDING_DESCRIBED } kind;
+    enum { BINDING_ADDRESS, BINDING_THREAD, BINDING_CONSTANT, BINDING_DESCRIBED } kind;
     const char *name;
     DataType *type;
     ModuleFile *file; /* NULL for a label */
-    uint64_t number;  /* the address at which it is linked, or the constant */
+    uint64_t number;  /* the address at which it is linked, its offset in a thread's block, or the constant */
     Dwarf_Die die;
     bool is_local;
     Dwarf_Die function; /* whose frame a local is in */

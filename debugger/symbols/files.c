@@ -38,6 +38,26 @@ Elf_Scn *file_section(const ModuleFile *file, const char *name, GElf_Shdr *heade
     return NULL;
 }
 
+Elf_Data *file_relocations(const ModuleFile *file, const char *suffix)
+{
+    char with_addends[16], plain[16];
+    GElf_Shdr header;
+
+    snprintf(with_addends, sizeof with_addends, ".rela.%s", suffix);
+    snprintf(plain, sizeof plain, ".rel.%s", suffix);
+    return elf_getdata(file_section(file, with_addends, &header) ?: file_section(file, plain, &header), NULL);
+}
+
+bool read_relocation(Elf_Data *data, int index, GElf_Rela *relocation)
+{
+    GElf_Rel plain;
+
+    if (!gelf_getrel(data, index, &plain))
+        return gelf_getrela(data, index, relocation);
+    *relocation = (GElf_Rela){plain.r_offset, plain.r_info, 0};
+    return true;
+}
+
 static bool is_program(const ModuleFile *file)
 {
     GElf_Shdr header;

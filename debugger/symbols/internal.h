@@ -106,6 +106,8 @@ bool file_has_stub_at(ModuleFile *file, uint64_t address);
 /* These may give NULL. */
 Dwarf *file_dwarf(ModuleFile *file);
 Elf_Scn *file_section(const ModuleFile *file, const char *name, GElf_Shdr *header);
+Elf_Data *file_relocations(const ModuleFile *file, const char *suffix);
+bool read_relocation(Elf_Data *data, int index, GElf_Rela *relocation);
 /* The row of the unwind tables for an address, to be freed. */
 Dwarf_Frame *file_unwind_row(ModuleFile *file, uint64_t address);
 
@@ -123,6 +125,10 @@ const char *symbols_readable(Symbols *symbols, const char *name, bool has_parame
 /* Whether a user's name means this one. It may leave out the parameters, and classes and namespaces from the left. */
 bool symbols_is_cxx_name(Symbols *symbols, const char *mangled, const char *name);
 void demangled_free_all(Symbols *symbols);
+
+/* threads.c. A thread-local symbol's address is its offset in the block. */
+bool module_thread_block(const Subject *subject, const Module *module, uint64_t *address);
+bool file_thread_symbol(const ModuleFile *file, const char *name, ImageSymbol *found);
 
 /* units.c */
 enum { MOST_SCOPES = 48 };

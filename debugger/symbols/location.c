@@ -76,18 +76,18 @@ static uint64_t frame_base(StackMachine *m)
     return location_number(&inner, m->context->frame_base, m->context->frame_base_length, &base) ? base : fail(m);
 }
 
-/* The program's own block ends where the thread pointer points. Only the loader knows where a library's is. */
 static uint64_t thread_block(StackMachine *m)
 {
-    const ModuleFile *file = m->context->module->file;
-    const GElf_Phdr *block = image_segment(file->image, PT_TLS);
-    uint64_t pointer;
+    uint64_t address;
 
-    if (!block || file->role != FILE_PROGRAM ||
-        !read_register(m->context, guest_find_register(m->symbols->guest, m->symbols->frames->thread_pointer),
-                       &pointer))
-        return fail(m);
-    return (pointer - block->p_memsz) & -(block->p_align ?: 1);
+    return module_thread_block(m->context->subject, m->context->module, &address) ? address : fail(m);
+}
+
+static uint64_t entry_value(StackMachine *m, const Dwarf_Op *op)
+{
+    uint64_t value;
+
+    return location_entry_value(m->context, op, &value) ? value : fail(m);
 }
 
 static uint64_t indexed(StackMachine *m, const Dwarf_Op *op)
@@ -146,6 +146,8 @@ static uint64_t result(StackMachine *m, const Dwarf_Op *op)
     case DW_OP_call_frame_cfa: return frame && frame->cfa ? frame->cfa : fail(m);
     case DW_OP_form_tls_address:
     case DW_OP_GNU_push_tls_address: return pop(m) + thread_block(m);
+    case DW_OP_entry_value:
+    case DW_OP_GNU_entry_value: return entry_value(m, op);
     case DW_OP_deref: return load(m, pop(m), symbols_word_size(m->symbols));
     case DW_OP_deref_size: return load(m, pop(m), op->number);
     case DW_OP_dup: return peek(m, 0);

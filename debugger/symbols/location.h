@@ -10,6 +10,7 @@ typedef struct {
     Dwarf_Attribute *attribute; /* that the expression comes from, if any */
     const Dwarf_Op *frame_base;
     size_t frame_base_length;
+    unsigned depth; /* of the caller that is being asked for an argument */
 } LocationContext;
 
 /* All of a value, or a part. */
@@ -30,3 +31,5 @@ typedef struct {
 size_t location_evaluate(const LocationContext *context, const Dwarf_Op *ops, size_t length, Piece *piece);
 /* For an expression that gives an address or a number, or names the register that holds one. */
 bool location_number(const LocationContext *context, const Dwarf_Op *ops, size_t length, uint64_t *number);
+/* For DW_OP_entry_value. In entry_values.c. */
+bool location_entry_value(const LocationContext *context, const Dwarf_Op *op, uint64_t *value);

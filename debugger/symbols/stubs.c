@@ -13,16 +13,6 @@ bool file_has_stub_at(ModuleFile *file, uint64_t address)
     return false;
 }
 
-static bool read_relocation(Elf_Data *data, int index, GElf_Rela *relocation)
-{
-    GElf_Rel plain;
-
-    if (!gelf_getrel(data, index, &plain))
-        return gelf_getrela(data, index, relocation);
-    *relocation = (GElf_Rela){plain.r_offset, plain.r_info, 0};
-    return true;
-}
-
 /* A relocation is either for the entry itself, as on SPARC, or for a slot of the offset table. The x86's entries are in
  * the order of their slots, after three slots and, in .plt, one entry that are the loader's. */
 static uint64_t entry_for(const ModuleFile *file, uint64_t target)
@@ -47,7 +37,7 @@ static uint64_t entry_for(const ModuleFile *file, uint64_t target)
 const Image *file_stubs(ModuleFile *file)
 {
     enum { LEAST_ENTRY_SIZE = 12, WIDE_ENTRY_SIZE = 32 };
-    GElf_Shdr header, names;
+    GElf_Shdr names;
     GElf_Rela relocation;
     GElf_Sym symbol;
 
@@ -55,8 +45,7 @@ const Image *file_stubs(ModuleFile *file)
         return &file->stubs;
     file->tried_stubs = true;
 
-    Elf_Data *data =
-        elf_getdata(file_section(file, ".rela.plt", &header) ?: file_section(file, ".rel.plt", &header), NULL);
+    Elf_Data *data = file_relocations(file, "plt");
     Elf_Data *symbols = elf_getdata(file_section(file, ".dynsym", &names), NULL);
     unsigned size = file->image->header.e_machine == EM_SPARCV9 ? WIDE_ENTRY_SIZE : LEAST_ENTRY_SIZE;
 
