@@ -14,12 +14,16 @@ enum {
     INVERTED = 1 << 5, /* then every bit is flipped */
     LOW_10 = 1 << 6,   /* then the low 10 bits are taken, and O is added */
     ONES = 1 << 7,     /* with ones above them */
+    IF_BELOW = 1 << 8, /* INVERTED and ONES apply only to a negative sum */
+    TO_ADD = 1 << 9,   /* no sum: the value is the op and op3 of SPARC's add */
 };
 
 typedef enum { CUT, SIGNED, UNSIGNED, EITHER } Range;
 
 struct Relocation {
-    uint8_t type, size, terms, shift;
+    uint8_t type, size;
+    uint16_t terms;
+    uint8_t shift;
     uint64_t field; /* the bits that take the value, lowest first */
     Range range;
 };
@@ -103,9 +107,10 @@ static const Relocation sparc_relocations[] = {
     {R_SPARC_GOT22,            4, G,                 10, 0x3fffff,   CUT},
     {R_SPARC_GOT13,            4, G,                 0,  0x1fff,     SIGNED},
     {R_SPARC_GOT10,            4, G,                 0,  0x3ff,      CUT},
-    {R_SPARC_GOTDATA_OP_HIX22, 4, G,                 10, 0x3fffff,   CUT},
-    {R_SPARC_GOTDATA_OP_LOX10, 4, G | LOW_10,        0,  0x1fff,     CUT},
-    {R_SPARC_GOTDATA_OP,       4, 0,                 0,  0,          CUT}, /* marks a load that a linker may drop */
+    /* These name a section and an offset, which has no slot. So the load becomes an add, as a linker makes it. */
+    {R_SPARC_GOTDATA_OP_HIX22, 4, S | LESS_GOT | IF_BELOW | INVERTED,      10, 0x3fffff,   UNSIGNED},
+    {R_SPARC_GOTDATA_OP_LOX10, 4, S | LESS_GOT | IF_BELOW | LOW_10 | ONES, 0,  0x1fff,     CUT},
+    {R_SPARC_GOTDATA_OP,       4, TO_ADD,                                  0,  0xc1f80000, CUT},
     {0},
 };
 /* clang-format on */
@@ -147,6 +152,10 @@ static int64_t value_of(const Relocation *relocation, const RelocationTerms *ter
                      (has & GOT ? terms->got : 0) - (has & LESS_P ? terms->place : 0) -
                      (has & LESS_GOT ? terms->got : 0);
 
+    if (has & TO_ADD)
+        return 2 << 6;
+    if (has & IF_BELOW && (int64_t)value >= 0)
+        has &= ~(INVERTED | ONES);
     if (has & INVERTED)
         value = ~value;
     if (has & LOW_10)

@@ -26,16 +26,23 @@ int mix(void)
         }
     return twice(total) + (int)(total * 0.25);
 }
+int pool(void)
+{
+    const char *volatile first = "one", *volatile second = "two";
+    volatile double x = 8;
+    return first[1] + second[1] + (int)(x * 0.375 + 2.5);
+}
 END
 
 # links RESULT COMPILER...
 links() {
     "${@:2}" -c -O2 -fcommon code.c
     ends 0 exec code.o --function mix --expect "$1=1692"
+    ends 0 exec code.o --function pool --expect "$1=234"
     ends 0 exec code.o --function mix --memory common+4=01010101 --expect "$1=$(((0x01010101 + 376) * 9 / 2))"
 }
 
-for model in -fno-pic -fpic -fPIC; do
+for model in -fno-pic -fpic -fPIC -fPIE; do
     links o0 sparc64-linux-gnu-gcc -m32 -mcpu=v8 $model
     links o0 sparc64-linux-gnu-gcc $model
     links eax i686-linux-gnu-gcc $model -ffunction-sections
