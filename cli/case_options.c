@@ -37,7 +37,12 @@ bool case_take_option(Case *c, CaseKey key, const char *argument)
     if ((row->shape == SHAPE_TEXT || row->shape == SHAPE_NUMBER) && case_setting(c, key))
         return fail_with(error, "--%s is given twice", row->option) || case_refuse(error);
 
-    char *name = surely(strndup(argument ?: "", equals ? equals - argument : 0));
+    size_t length = equals ? equals - argument : 0;
+
+    while (length && isspace((unsigned char)argument[length - 1]))
+        length--;
+
+    char *name = surely(strndup(argument ?: "", length));
 
     case_add(c, key, name, equals ? equals + 1 : argument ?: "");
     free(name);

@@ -66,3 +66,4 @@ rejects 'needs the type of its lanes' x86_64 xmm0=1.5
 rejects 'needs the type of its lanes' x86_64 xmm0=1,2
 rejects 'too many lanes' x86_64 xmm0=u64:1,2,3
 rejects 'no type of lane' x86_64 xmm0=u24:1
+passes sparc --hex 90022005 --set 'o0 = 2' --expect 'o0 = 7'
