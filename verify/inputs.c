@@ -26,6 +26,19 @@ static void learn_constant(Inputs *inputs, uint64_t constant)
         inputs->constants[inputs->constant_count++] = constant;
 }
 
+static void learn_registers(Inputs *inputs, const TcArch *arch, char *text)
+{
+    for (char *word; (word = strtok_r(text, " ,", &text));) {
+        int number = tc_find_register(arch, word);
+        bool is_new = number >= 0 && tc_register(arch, number).whole < 0;
+
+        for (unsigned i = 0; i < inputs->roving_count; i++)
+            is_new &= inputs->roving[i] != number;
+        if (is_new && inputs->roving_count < MOST_ROVING)
+            inputs->roving[inputs->roving_count++] = number;
+    }
+}
+
 void inputs_learn(Inputs *inputs, TcMachine *machine, const Program *program)
 {
     enum { MOST_BYTES = 4096 };
@@ -38,6 +51,8 @@ void inputs_learn(Inputs *inputs, TcMachine *machine, const Program *program)
         for (char *c = text; length && *c && c[1]; c++)
             if (!isalnum((unsigned char)*c) && isdigit((unsigned char)c[1]))
                 learn_constant(inputs, strtoull(c + 1, NULL, 0));
+        if (length)
+            learn_registers(inputs, program->arch, text);
     }
 }
 
@@ -121,4 +136,12 @@ void inputs_fill(Inputs *inputs, uint8_t *bytes, size_t size, unsigned bits, boo
     }
     if (bits < 8)
         *bytes &= (1U << bits) - 1;
+}
+
+void inputs_fill_extended(Inputs *inputs, uint8_t bytes[EXTENDED_SIZE])
+{
+    double number;
+
+    inputs_fill(inputs, (uint8_t *)&number, sizeof number, 64, false);
+    memcpy(bytes, &(long double){number}, EXTENDED_SIZE);
 }

@@ -94,6 +94,13 @@ static void shrink_cell(Shrinker *shrinker, Cell *cell)
     enum { SMALL = 8 };
     uint64_t value = 0;
 
+    /* Clearing some of an x87 number's bits would leave no valid number. */
+    if (cell->size == EXTENDED_SIZE) {
+        for (int small = 0; small <= 2 * SMALL; small++)
+            if (try_bytes(shrinker, cell->bytes, &(long double){small <= SMALL ? small : SMALL - small}, cell->size))
+                break;
+        return;
+    }
     if (cell->size <= sizeof value)
         memcpy(&value, cell->bytes, cell->size);
     for (uint64_t small = 1; small < value && small <= SMALL; small++)
@@ -169,7 +176,7 @@ static void adopt_memory(Case *c, const Cell *cell)
 
 static bool is_worth_naming(Trial *trial, Cell *cell, bool differs)
 {
-    if (!is_zero(cell->bytes, cell->size))
+    if (cell->is_needed || !is_zero(cell->bytes, cell->size))
         return true;
     return differs && cell->number >= 0 && cell->size <= sizeof(uint64_t) && zero_matters(trial, cell);
 }

@@ -33,8 +33,11 @@ static uint64_t code_end(const Case *c)
 
 static void fill(Trial *trial, Cell *cell)
 {
-    inputs_fill(&trial->inputs, cell->bytes, cell->size, cell->word_bits,
-                cell->number < 0 && tc_is_big_endian(trial->c->arch));
+    if (cell->size == EXTENDED_SIZE)
+        inputs_fill_extended(&trial->inputs, cell->bytes);
+    else
+        inputs_fill(&trial->inputs, cell->bytes, cell->size, cell->word_bits,
+                    cell->number < 0 && tc_is_big_endian(trial->c->arch));
 }
 
 /* A page that the reference touches becomes an input, so any value may serve as a pointer. */
@@ -85,34 +88,46 @@ static bool is_free(const Trial *trial, int number)
     const State *set = &trial->c->set;
     uint8_t value[TC_REGISTER_SIZE] = {0};
     TcRegister r = tc_register(trial->c->arch, number);
+    bool has_given_part = false;
 
     for (size_t i = 0; i < set->register_count; i++) {
         TcRegister given = tc_register(trial->c->arch, set->registers[i].number);
 
         if (set->registers[i].number == number)
             return false;
-        if (given.whole == r.whole && given.is_view)
-            return true;
+        has_given_part |= given.whole == r.whole && given.is_view;
     }
     tc_read_register(trial->own, number, value);
-    return !tc_is_empty(trial->own, number) && memcmp(value, zeros, sizeof value) == 0;
+    return has_given_part || (!tc_is_empty(trial->own, number) && memcmp(value, zeros, sizeof value) == 0);
+}
+
+static void add_register(Trial *trial, int number, bool is_needed)
+{
+    TcRegister r = tc_register(trial->c->arch, number);
+    unsigned word_bits = r.kind == TC_REGISTER_VECTOR || r.bits > 64 ? r.lane_bits : r.bits;
+
+    add_cell(trial, (Cell){number, word_bits, 0, register_size(&r), NULL, true, is_needed});
 }
 
 /* The stack's input is where a caller leaves arguments, just above any return address. */
-static void list_cells(Trial *trial)
+static void list_cells(Trial *trial, unsigned x87_depth)
 {
     const Case *c = trial->c;
     uint64_t arguments = stack_pointer(trial->reference) + (c->calls ? tc_address_bits(c->arch) / 8 : 0);
 
+    for (unsigned i = 0; i < trial->inputs.roving_count; i++)
+        if (is_free(trial, trial->inputs.roving[i]))
+            add_register(trial, trial->inputs.roving[i], true);
     for (int i = 0; i < tc_register_count(c->arch); i++) {
-        TcRegister r = tc_register(c->arch, i);
-
-        if (tc_register_roles(c->arch, i) & TC_ROLE_DATA && is_free(trial, i))
-            add_cell(trial, (Cell){i, r.kind == TC_REGISTER_VECTOR || r.bits > 64 ? r.lane_bits : r.bits, 0,
-                                   register_size(&r), NULL, true});
+        if (tc_register_roles(c->arch, i) & TC_ROLE_DATA && is_free(trial, i)) {
+            add_register(trial, i, false);
+        } else if (x87_depth && tc_is_empty(trial->own, i)) {
+            add_register(trial, i, true);
+            x87_depth--;
+        }
     }
     if (arguments - STACK_BOTTOM <= TC_STACK_SIZE - STACK_INPUT)
-        add_cell(trial, (Cell){-1, tc_address_bits(c->arch), arguments, STACK_INPUT, NULL, true});
+        add_cell(trial, (Cell){-1, tc_address_bits(c->arch), arguments, STACK_INPUT, NULL, true, false});
     trial->fixed_count = trial->count;
     for (int i = 0; i < PAGE_CELLS; i++)
         add_cell(trial, (Cell){.number = -1, .size = TC_PAGE_SIZE});
@@ -130,7 +145,46 @@ static void list_compared(Trial *trial)
                      : !r.is_view && r.kind != TC_REGISTER_PC)
             *APPEND(trial->compared, trial->compared_count) = i;
     }
+    for (unsigned i = 0; i < trial->inputs.roving_count && !c->calls; i++)
+        *APPEND(trial->compared, trial->compared_count) = trial->inputs.roving[i];
     trial->start = surely(calloc(trial->compared_count + 1, TC_REGISTER_SIZE));
+}
+
+static void free_cells(Trial *trial)
+{
+    for (size_t i = 0; trial->cells && i < trial->fixed_count + PAGE_CELLS; i++)
+        free(trial->cells[i].bytes);
+    free(trial->cells);
+    trial->cells = NULL;
+    trial->count = 0;
+}
+
+static bool run_reference(Trial *trial);
+
+static bool has_x87_fault(Trial *trial)
+{
+    bool has_fault = false;
+
+    tc_clear_findings(trial->reference);
+    trial_choose_input(trial, 0);
+    run_reference(trial);
+    for (size_t i = 0; i < tc_finding_count(trial->reference); i++)
+        has_fault |= strcmp(tc_finding(trial->reference, i).name, "x87-stack-fault") == 0;
+    return has_fault;
+}
+
+/* The x87's stack gets as many inputs as the reference needs. A function gets none, by the ABI. */
+static void choose_cells(Trial *trial)
+{
+    enum { X87_REGISTERS = 8 };
+
+    for (unsigned depth = 0; depth <= X87_REGISTERS && !trial->c->calls; depth++) {
+        list_cells(trial, depth);
+        if (!has_x87_fault(trial))
+            return;
+        free_cells(trial);
+    }
+    list_cells(trial, 0);
 }
 
 bool trial_open(Trial *trial, Stages *stages, const Case *c, char error[CASE_ERROR_SIZE])
@@ -147,21 +201,19 @@ bool trial_open(Trial *trial, Stages *stages, const Case *c, char error[CASE_ERR
                                             note_code_access, trial));
     inputs_learn(&trial->inputs, trial->reference, &c->reference);
     inputs_learn(&trial->inputs, trial->own, &c->program);
-    list_cells(trial);
     list_compared(trial);
+    choose_cells(trial);
     return true;
 }
 
 void trial_close(Trial *trial)
 {
-    for (size_t i = 0; trial->cells && i < trial->fixed_count + PAGE_CELLS; i++)
-        free(trial->cells[i].bytes);
+    free_cells(trial);
     for (size_t i = 0; i < 2 && trial->hooks[i]; i++)
         tc_unhook(trial->reference, trial->hooks[i]);
     tc_free_snapshot(trial->reference_start);
     tc_free_snapshot(trial->own_start);
     differences_free(&trial->differences);
-    free(trial->cells);
     free(trial->compared);
     free(trial->start);
 }
@@ -224,6 +276,9 @@ static void compare_register(Trial *trial, size_t index)
 
     if (pair.r.kind == TC_REGISTER_STATUS)
         tc_undefined_bits(trial->reference, number, undefined);
+    /* V8+ has registers of 64 bits, but a function's results have 32. */
+    if (trial->c->calls && pair.r.kind == TC_REGISTER_INTEGER)
+        memset(undefined + tc_address_bits(trial->c->arch) / 8, 0xff, sizeof(uint32_t));
     for (size_t i = 0; i < register_size(&pair.r); i++)
         pair.from.bytes[i] ^= (pair.from.bytes[i] ^ pair.to[i]) & undefined[i];
     if (pair.from_empty != pair.to_empty || !value_matches(&pair.from, pair.to))

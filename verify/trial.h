@@ -12,7 +12,8 @@ typedef struct {
     uint64_t address;
     size_t size;
     uint8_t *bytes;
-    bool is_used; /* false for a page that the last run did not touch */
+    bool is_used;   /* false for a page that the last run did not touch */
+    bool is_needed; /* even if it is 0, since the register is otherwise empty or unset */
 } Cell;
 
 enum { MOST_PAGES = 8, PAGE_CELLS = 2 * MOST_PAGES };

@@ -36,6 +36,16 @@ differs 'lane 0: wanted' x86_64 'minps xmm0, xmm1' 'movaps xmm2, xmm1; minps xmm
 same x86_64 'add eax, eax' 'shl eax, 1'
 same x86_64 'push rax; pop rcx' 'mov rcx, rax'
 differs 'memory' x86_64 'push rax' 'push rcx'
+same i386 'fabs' 'fchs; fabs'
+differs 'st0: wanted' i386 'fchs' 'fabs'
+same x86_64 'fsubp st1, st0' 'fxch; fsubrp st1, st0' --set st0=2
+differs 'st0: wanted' x86_64 'fsubp st1, st0' 'fsubrp st1, st0'
+same x86_64 'paddb mm0, mm0' 'movq mm0, mm0; paddb mm0, mm0'
+differs 'mm0: ' x86_64 'paddb mm0, mm1; emms' 'paddw mm0, mm1; emms'
+same sparc32plus 'retl; srl %o0, 0, %o0' 'retl; sra %o0, 0, %o0' --call
+differs 'o0: wanted' sparc64 'retl; srl %o0, 0, %o0' 'retl; sra %o0, 0, %o0' --call
+differs 'with st0=1.0' i386 'fadd st0, st0' 'fmul st0, st0'
+differs 'mm0: ' x86_64 'paddb mm0, mm1' 'psubb mm0, mm1' --set mm1=1 --set mm0=2
 same i386 'fld1; fstp st0' 'fldz; fstp st0'
 same i386 'fabs' 'fchs; fabs' --set ftw=0
 
