@@ -103,6 +103,11 @@ static CallId call_id(const Session *session, int64_t number)
     return (uint64_t)number < abi->call_count ? abi->calls[number] : CALL_UNKNOWN;
 }
 
+static bool call_forks(CallId id)
+{
+    return id == CALL_clone || id == CALL_fork || id == CALL_vfork;
+}
+
 /* Some calls need nothing of the guest's process but its memory. Making them here is quicker, and lets the clocks of
  * processor time count the guest's instructions. */
 static bool needs_no_agent(const Session *session, const Strand *strand)
@@ -122,6 +127,8 @@ static bool needs_no_agent(const Session *session, const Strand *strand)
     case CALL_time: return true;
     case CALL_clock_gettime:
     case CALL_clock_gettime64: return (int32_t)request.arguments[0] >= 0; /* not by a process's or thread's id */
+    case CALL_getrusage: return (int32_t)request.arguments[0] != RUSAGE_CHILDREN;
+    case CALL_times: return !session->has_children;
     case CALL_mmap:
     case CALL_mmap2: return (int32_t)request.arguments[4] == -1;
     default: return false;
@@ -148,6 +155,7 @@ static bool serve(Session *session, Event *event)
 
     if (host->has_lent_memory)
         recorder_add_stores(&session->recorder);
+    session->has_children |= call_forks(call_id(session, strand->call)) && !host->born;
     event->born = (Strand *)host->born;
     event->ends = host->is_gone;
     event->exits = !event->ends && state == AGENT_EXITED;

@@ -58,7 +58,7 @@ typedef struct {
     TargetEvent ending;
 
     uint64_t frontier, turn_end;
-    bool is_past;
+    bool is_past, has_children;
     Event *log;
     Event *next_event;  /* NULL at the log's end */
     size_t other_bytes; /* of history, beside the copies of pages */
