@@ -5,17 +5,18 @@
 #include <string.h>
 
 #include "cli/run.h"
+#include "debugger/linux/target.h"
 #include "verify/support.h"
 
 static Target *start_program(void *context, bool checks, char error[CONSOLE_ERROR_SIZE])
 {
     ProcessOptions *options = ((RunRequest *)context)->options;
-    char reason[] = "the debugger takes only snippets";
+    char reason[PROCESS_ERROR_SIZE];
 
     if (checks)
         options->on_finding = run_report_finding;
 
-    Target *target = NULL;
+    Target *target = linux_target_create(options, reason);
 
     if (!target)
         snprintf(error, CONSOLE_ERROR_SIZE, "%.400s: %.600s", options->path, reason);

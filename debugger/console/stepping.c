@@ -197,22 +197,74 @@ static bool is_at_entry(Console *console)
            (symbols_function_at(console->symbols, pc_of(console), &function) && function.start == pc_of(console));
 }
 
+/* Going back, a line's first instruction is already the goal. */
+static bool is_within(const Console *console, Direction direction, const SourceLine *line)
+{
+    return pc_of(console) >= line->start + (direction == BACKWARD) && pc_of(console) < line->end;
+}
+
+/* Adds the return of the real function of a frame to some goals, and returns how many there are. */
+static size_t add_return(Console *console, StackFrame frame, Goal **goals, size_t count)
+{
+    while (frame.is_inlined && stack_caller(&console->subject, &frame, &frame))
+        continue;
+    if (!stack_caller(&console->subject, &frame, &frame))
+        return count;
+    *goals = surely(reallocarray(*goals, count + 2, sizeof **goals));
+    aim_at_return(console, frame.pc, stack_pointer(&console->subject, &frame), *goals + count);
+    return count + 2;
+}
+
+/* Runs a line that loops at full speed, with a goal at each instruction of its function at which a step may end. */
+static bool run_through(Console *console, Direction direction, LineStep how, const SourceLine *line)
+{
+    char text[GUEST_TEXT_SIZE];
+    FunctionRange function;
+    Goal *goals = NULL;
+    size_t count = 0, size;
+    uint64_t cfa = depth_of(console, NULL).cfa;
+    bool is_done;
+
+    if ((direction == FORWARD && how == LINE_STEP) || !symbols_function_at(console->symbols, pc_of(console), &function))
+        return true;
+    for (uint64_t at = function.start; at < function.end; at += size) {
+        if (!(size = console->guest->disassemble(console->subject.cpu, at, text)))
+            break;
+        if (at < line->start || at >= line->end || (direction == BACKWARD && at == line->start) ||
+            (how == LINE_STEP && call_before(console, at)))
+            APPEND(goals, count)->address = at;
+    }
+
+    StackFrame frame;
+
+    stack_innermost(&console->subject, &frame);
+    if (direction == FORWARD)
+        count = add_return(console, frame, &goals, count);
+    while ((is_done = run_to(console, direction, goals, count)) && depth_of(console, NULL).cfa < cfa)
+        continue;
+    free(goals);
+    return is_done;
+}
+
 /* Arriving in the middle of a line, as a return does, makes that the line to get through. */
 bool step_line(Console *console, Direction direction, LineStep how)
 {
     SourceLine line, now;
     Depth start = depth_of(console, NULL);
     uint64_t first_pc = pc_of(console);
+    unsigned patience = direction == FORWARD ? 1000 : 40;
     bool is_inside;
 
     if (!symbols_line_at(console->symbols, first_pc, &line))
         return step_instruction(console, direction, how == LINE_STEP);
-    while (stride(console, direction, how == LINE_STEP, &is_inside)) {
+    for (unsigned strides = 1; stride(console, direction, how == LINE_STEP, &is_inside); strides++) {
+        if (is_inside || (strides % patience == 0 && is_within(console, direction, &line) &&
+                          !run_through(console, direction, how, &line)))
+            break;
+
         uint64_t pc = pc_of(console);
 
-        if (is_inside)
-            return true;
-        if (pc - line.start < line.end - line.start && (direction == FORWARD || pc != line.start))
+        if (is_within(console, direction, &line))
             continue;
         if (direction == FORWARD && is_at_entry(console)) { /* by a tail call */
             if (!leave_callee(console, how == LINE_STEP, &is_inside) || is_inside)
@@ -270,17 +322,12 @@ bool step_out(Console *console, Direction direction, const StackFrame *caller)
 
 bool step_to(Console *console, const uint64_t *addresses, size_t count, bool in_this_frame)
 {
-    Goal *goals = surely(calloc(count + 2, sizeof *goals));
+    Goal *goals = surely(calloc(count, sizeof *goals));
     StackFrame frame = console->frame;
 
     for (size_t i = 0; i < count; i++)
         goals[i] = (Goal){addresses[i], in_this_frame ? stack_pointer(&console->subject, &frame) : 0, 0};
-    while (frame.is_inlined && stack_caller(&console->subject, &frame, &frame))
-        continue;
-    if (stack_caller(&console->subject, &frame, &frame)) {
-        aim_at_return(console, frame.pc, stack_pointer(&console->subject, &frame), goals + count);
-        count += 2;
-    }
+    count = add_return(console, frame, &goals, count);
 
     bool is_done = run_to(console, FORWARD, goals, count);
 
