@@ -14,3 +14,8 @@ foreach(guest IN LISTS guests)
     set_tests_properties(replay/${guest}.${target} PROPERTIES TIMEOUT 60)
   endforeach()
 endforeach()
+
+add_executable(test_replay programs.c)
+target_link_libraries(test_replay PRIVATE debugger PkgConfig::CRITERION)
+target_compile_definitions(test_replay PRIVATE GUESTS="${PROJECT_BINARY_DIR}/tests/guests")
+add_test(NAME replay/programs COMMAND test_replay)
