@@ -136,6 +136,8 @@ static StopReason run_once(Debugger *d, uint64_t until)
         reason = judge_findings(d, start, found, last);
     judge_return(d, event, last);
     history_redo_edits(d);
+    if (event.kind == TARGET_ENDED && d->scan != SCAN_FIRST && has_run && d->target->now == until)
+        event.kind = TARGET_REACHED; /* A search or a jump may end where the program does. */
     if (reason == STOPPED_DONE && !has_stopped(d))
         reason = judge_event(d, &event);
     return reason == STOPPED_DONE && has_stopped(d) ? STOPPED_BREAKPOINT : reason;

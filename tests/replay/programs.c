@@ -202,7 +202,7 @@ Test(programs, modules_come_and_go_with_the_count)
     expect_exit(0);
     cr_assert(target->ops->module_at(target, 0, &first) && strstr(first.path, "misbehaves"));
     cr_assert_eq(count_modules(target, "libc.so"), 1);
-    cr_assert_eq(count_modules(target, ""), 3);
+    cr_assert_eq(count_modules(target, ""), 4);
     debugger_goto(debugger, 0);
     cr_assert_eq(count_modules(target, ""), 2);
 }
