@@ -123,8 +123,8 @@ void rewrites_forget(Rewrites *rewrites, uint64_t start, uint64_t end)
     start &= -(uint64_t)PAGE;
     rewrites_lock(rewrites);
     if ((end - start) / PAGE <= HASH_COUNT(rewrites->copies)) {
-        for (; start < end; start += PAGE)
-            drop(rewrites, copy_of(rewrites, start));
+        for (uint64_t page = start; page - start < end - start; page += PAGE) /* it may wrap */
+            drop(rewrites, copy_of(rewrites, page));
     } else {
         HASH_ITER (hh, rewrites->copies, copy, next)
             if (copy->start >= start && copy->start < end)

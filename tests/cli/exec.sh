@@ -44,6 +44,7 @@ passes sparc --asm 'st %o1, [%o0]; .data; a: .word 0, 0' --set o0=a --set o1=-2 
 fails $'wanted 00 00 00 06, got 00 00 00 05\n  last written at 0x10004: st' \
     sparc --asm 'mov 5, %o0; st %o0, [%sp + 64]; stb %o0, [%sp + 68]' --expect-memory sp+64=00000006
 passes x86_64 --asm 'mov al, [rdi]' --set rdi=-1 --memory 0xffffffffffffffff=07 --expect al=7
+passes sparc64 --asm 'ldub [%o0], %o0' --set o0=-1 --memory 0xffffffffffffffff=07 --expect o0=7
 
 # The last writer: of the same value, of one lane or flag, and under another name.
 fails 'at 0x10004: mov 5' sparc --asm 'mov 5, %o0; mov 5, %o0; nop' --expect o0=6
