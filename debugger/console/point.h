@@ -10,6 +10,7 @@ typedef struct {
     uint64_t address;
     int id;
     Expression *condition;
+    bool uses_count;
 } Site;
 
 struct Point {

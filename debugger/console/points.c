@@ -33,6 +33,8 @@ static bool test_condition(const Site *site, bool *is_true)
 
     subject.cpu = debugger_cpu(point->console->debugger);
     subject.lane = debugger_lane(point->console->debugger);
+    if (site->uses_count)
+        note_count(point->console);
     subject.write = NULL;
     subject.write_register = NULL;
     return expression_test(site->condition, &subject, has_own_frame ? &point->frame : NULL, is_true);
@@ -81,6 +83,7 @@ static bool add_site(Point *point, Site *site)
                                                                  is_code ? site->address : point->frame.site,
                                                                  is_code ? 0 : point->frame.inner_frames)))
         return fail_in_evaluator(console);
+    site->uses_count = point->condition && strstr(point->condition, "$_count");
     breakpoint.address = site->address;
     breakpoint.condition = site->condition || breakpoint.kind >= BREAK_REGISTER ? counts : NULL;
     breakpoint.context = site;

@@ -76,10 +76,16 @@ static void on_modules(void *context)
         points_resolve(console);
 }
 
+void note_count(Console *console)
+{
+    evaluator_set(console->evaluator, "_count", (int64_t)debugger_history(console->debugger).now);
+}
+
 void session_refresh(Console *console)
 {
     console->subject.cpu = debugger_cpu(console->debugger);
     console->subject.lane = debugger_lane(console->debugger);
+    note_count(console);
     on_modules(console);
     stack_innermost(&console->subject, &console->frame);
 }

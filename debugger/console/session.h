@@ -101,6 +101,8 @@ void session_close(Console *console);
 bool session_restart(Console *console);
 /* After any change of time, thread, lane or state. It selects the innermost frame. */
 void session_refresh(Console *console);
+/* Brings $_count up to date. */
+void note_count(Console *console);
 __attribute__((format(printf, 2, 3))) bool fail(const Console *console, const char *format, ...);
 bool fail_in_debugger(const Console *console);
 bool fail_in_evaluator(const Console *console);

@@ -94,7 +94,6 @@ bool print_stop(Console *console, bool is_same_frame)
     uint64_t count = debugger_history(console->debugger).now;
     bool is_same_thread = debugger_thread(console->debugger) == console->thread_before;
 
-    evaluator_set(console->evaluator, "_count", (int64_t)count);
     report_new_findings(console);
     if (reason == STOPPED_ERROR)
         return fail_in_debugger(console);

@@ -35,7 +35,7 @@ static void on_fatal_signal(int number)
 
 void terminal_open(Console *console)
 {
-    static const int fatal[] = {SIGHUP, SIGQUIT, SIGTERM, SIGPIPE};
+    static const int fatal[] = {SIGHUP, SIGQUIT, SIGTERM, SIGPIPE, SIGABRT};
     const char *type = getenv("TERM"), *no_colour = getenv("NO_COLOR");
     struct sigaction action;
 

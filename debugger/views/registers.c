@@ -103,7 +103,7 @@ static void print_meaning(const Subject *subject, const Reading *reading, FILE *
             fprintf(out, "%" PRIu64, word);
     } else if (is->lane_bits) {
         fprintf(out, "%-12" PRId64 " %s", (int64_t)(word << unused) >> unused, float_text(reading, text));
-    } else if (is->kind == REGISTER_PC || symbols_place(subject->symbols, word).symbol) {
+    } else if (is->kind == REGISTER_PC || subject->read(subject->context, word, text, 1)) {
         view_address(subject->symbols, word, out);
     } else {
         fprintf(out, "%" PRId64, (int64_t)(word << unused) >> unused);
