@@ -150,6 +150,7 @@ static long blocking_call(Thread *thread, long number, const long arguments[6])
     if (!change_state(agent, AGENT_CALLING, AGENT_BUSY)) {
         host->ready++;
         report(agent, AGENT_READY);
+        machine_interrupt(host->running); /* which may have been running with no end to its turn */
         await_turn(agent);
         host->ready--;
     }

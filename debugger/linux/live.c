@@ -9,8 +9,9 @@
 #include "system/linux/signals.h"
 #include "system/linux/syscall.h"
 
-/* In ticks. What an agent does takes about as long as so many instructions. */
-enum { TURN = 1 << 20, AGENT_COST = 1 << 15 };
+/* In ticks. Turns are long because the interpreter runs the end of each. What an agent does takes about as long as so
+ * many instructions. */
+enum { TURN = 1 << 22, AGENT_COST = 1 << 17 };
 
 /* Threads */
 
@@ -218,7 +219,7 @@ static void run_thread(Session *session, Run *run)
 
     strand->agent.has_trap = !strand->agent.thread->attention;
     if (strand->agent.has_trap) {
-        if (!run_instructions(session, run, MIN(run->until, session->turn_end)))
+        if (!run_instructions(session, run, find_other(session) ? MIN(run->until, session->turn_end) : run->until))
             return;
 
         int64_t call = run_find_call(session, run);
