@@ -40,7 +40,7 @@ Binding binding_of_variable(Evaluator *e, const Scopes *scopes, ModuleFile *file
                        .type = type_of_die(&e->types, file, die),
                        .file = file,
                        .die = *die,
-                       .is_local = scopes && !fixed_address(die)};
+                       .is_local = scopes && dwarf_hasattr(die, DW_AT_location) && !fixed_address(die)};
 
     if (binding.is_local)
         binding.function = scopes->dies[0];

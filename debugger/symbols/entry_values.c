@@ -10,7 +10,8 @@ static bool has_either(Dwarf_Die *die, unsigned standard, unsigned gnu, Dwarf_At
     return dwarf_attr(die, standard, attribute) || dwarf_attr(die, gnu, attribute);
 }
 
-static bool find_call(Dwarf_Die *scope, uint64_t returns_to, unsigned depth, Dwarf_Die *call)
+/* GCC gives a SPARC call's delay slot as the place to which it returns. */
+static bool find_call(Dwarf_Die *scope, uint64_t site, uint64_t returns_to, unsigned depth, Dwarf_Die *call)
 {
     Dwarf_Attribute attribute;
     Dwarf_Addr address;
@@ -20,11 +21,11 @@ static bool find_call(Dwarf_Die *scope, uint64_t returns_to, unsigned depth, Dwa
         bool is_call = dwarf_tag(&child) == DW_TAG_call_site || dwarf_tag(&child) == DW_TAG_GNU_call_site;
 
         if (is_call && has_either(&child, DW_AT_call_return_pc, DW_AT_low_pc, &attribute) &&
-            !dwarf_formaddr(&attribute, &address) && address == returns_to) {
+            !dwarf_formaddr(&attribute, &address) && address > site && address <= returns_to) {
             *call = child;
             return true;
         }
-        if (!is_call && depth < DEEPEST_BLOCK && find_call(&child, returns_to, depth + 1, call))
+        if (!is_call && depth < DEEPEST_BLOCK && find_call(&child, site, returns_to, depth + 1, call))
             return true;
     }
     return false;
@@ -87,8 +88,9 @@ bool location_entry_value(const LocationContext *context, const Dwarf_Op *op, ui
         return false;
     if (!scopes_at(subject->symbols, context->frame->site, 0, &inner) || !inner.count ||
         !scopes_at(subject->symbols, caller.site, 0, &outer) || !outer.count ||
-        !find_call(outer.dies, caller.pc - outer.module->bias, 0, &call) || !calls_function(&call, inner.dies) ||
-        !find_argument(&call, number, &attribute) || dwarf_getlocation(&attribute, &ops, &length))
+        !find_call(outer.dies, caller.site - outer.module->bias, caller.pc - outer.module->bias, 0, &call) ||
+        !calls_function(&call, inner.dies) || !find_argument(&call, number, &attribute) ||
+        dwarf_getlocation(&attribute, &ops, &length))
         return false;
     if (dwarf_getlocation(dwarf_attr(outer.dies, DW_AT_frame_base, &base), &base_ops, &base_length))
         base_length = 0;

@@ -101,13 +101,18 @@ static void add_function(Search *search, uint64_t entry)
         add(search, past_prologue(search->symbols, entry));
 }
 
+/* An inlined copy's entry may be an instruction that is not its own. */
 static int add_inlined(Dwarf_Die *copy, void *context)
 {
     Search *search = context;
-    uint64_t entry;
+    Dwarf_Addr entry, base, start, end, first = UINT64_MAX;
 
-    if (die_entry(copy, &entry))
-        add(search, entry + search->module->bias);
+    if (!die_entry(copy, &entry))
+        return DWARF_CB_OK;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(copy, at, &base, &start, &end)) > 0;)
+        if (start < end && end > entry && start < first)
+            first = start;
+    add(search, (first > entry && first != UINT64_MAX ? first : entry) + search->module->bias);
     return DWARF_CB_OK;
 }
 

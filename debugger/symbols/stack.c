@@ -337,8 +337,7 @@ bool stack_line(const Subject *subject, const StackFrame *frame, SourceLine *lin
 
     if (!symbols_line_at(subject->symbols, frame->site, line))
         return false;
-    if (frame->inner_frames && scopes_at(subject->symbols, frame->site, frame->inner_frames, &scopes) &&
-        scopes.has_callee)
+    if (scopes_at(subject->symbols, frame->site, frame->inner_frames, &scopes) && scopes.has_callee)
         return symbols_line_of(subject->symbols, &scopes.dies[scopes.count], DW_AT_call_file, DW_AT_call_line, line);
     return true;
 }

@@ -155,6 +155,7 @@ static unsigned function_below(Scopes *scopes, unsigned count)
 bool scopes_at(const Symbols *symbols, uint64_t address, unsigned inner_frames, Scopes *scopes)
 {
     const Module *module = module_at(symbols, address);
+    uint64_t entry;
 
     *scopes = (Scopes){.module = module};
     if (!module || !file_unit_at(module->file, address - module->bias, &scopes->unit))
@@ -164,6 +165,9 @@ bool scopes_at(const Symbols *symbols, uint64_t address, unsigned inner_frames, 
          find_inner_scope(parent, address - module->bias, 0, &scopes->dies[scopes->count]);)
         parent = &scopes->dies[scopes->count++];
     scopes->function = function_below(scopes, scopes->count);
+    /* What is inlined at a function's very entry has not begun, as far as a user can see. */
+    if (scopes->function && die_entry(scopes->dies, &entry) && entry == address - module->bias)
+        inner_frames = UINT_MAX;
     for (; inner_frames && scopes->function; inner_frames--) {
         scopes->count = scopes->function;
         scopes->function = function_below(scopes, scopes->count);

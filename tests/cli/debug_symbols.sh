@@ -45,7 +45,8 @@ for compiler in x86_64-linux-gnu-gcc i686-linux-gnu-gcc sparc64-linux-gnu-gcc 's
     $compiler -g -O2 host.c -o host
 
     session host 'break plugin.c:5' 'break twice' run backtrace 'print total' continue backtrace 'print total' \
-        'tbreak last' continue backtrace finish 'print errno' 'delete 2' reverse-continue 'print total + amount'
+        'tbreak last' continue backtrace finish 'print errno' 'delete 2' 'break host.c:11' reverse-continue \
+        reverse-continue 'print total + amount'
     expect_line output '^#0 .*add \(amount=2\) at plugin.c:5$'
     expect_line output '^[$]1 = 42$'
     expect_line output "no symbol 'total' here"
