@@ -97,6 +97,8 @@ typedef struct {
     void (*set_signal)(Target *target, unsigned thread, int number);
     /* Lists the ELF files that are mapped, the program first, and fails past the last. */
     bool (*module_at)(Target *target, size_t index, TargetModule *module);
+    /* NULL if the guest has no call of that number. */
+    const char *(*system_call_name)(Target *target, unsigned number);
     /* The auxiliary vector, as the guest got it. */
     const void *(*auxiliary_vector)(Target *target, size_t *size);
     /* Opens a file to read, by the path that the guest knows. Gives a descriptor or a negated errno. */

@@ -37,19 +37,23 @@ static bool parse_finding(Console *console, const char *text, int *number)
     return fail(console, "unknown finding '%s'%s", text, nearest_hint(&nearest));
 }
 
-/* A system call's name is matched when one is made. */
 static bool parse_system_call(Console *console, const char *text, int *number)
 {
+    enum { MOST_CALLS = 1024 };
+    Target *target = debugger_target(console->debugger);
+    Nearest nearest = nearest_to(text, strlen(text));
     uint64_t given;
+    bool is_number = number_parse(text, &given);
 
-    if (number_parse(text, &given))
-        *number = (int)(given & INT32_MAX);
-    return !strpbrk(text, " \t,") || fail(console, "a catch is for one system call, or for all");
-}
+    for (*number = 0; *number < MOST_CALLS; ++*number) {
+        const char *name = target->ops->system_call_name(target, *number);
 
-bool catch_matches(const Point *point, const TargetEvent *event)
-{
-    return !*point->text || point->model.number != BREAK_ANY || (event->name && same_name(event->name, point->text));
+        if (is_number ? given == (uint64_t)*number : name && same_name(name, text))
+            return true;
+        if (name)
+            nearest_offer(&nearest, name);
+    }
+    return fail(console, "unknown system call '%s'%s", text, nearest_hint(&nearest));
 }
 
 static bool add_catch(Console *console, char *text, BreakKind kind, bool (*parse)(Console *, const char *, int *))
@@ -76,14 +80,20 @@ static bool catch_finding(Console *console, char *text)
     return add_catch(console, text, BREAK_FINDING, parse_finding);
 }
 
+static bool require_linux(Console *console)
+{
+    return debugger_target(console->debugger)->ops->system_call_name ||
+           fail(console, "only a Linux program has signals and system calls");
+}
+
 static bool catch_signal(Console *console, char *text)
 {
-    return add_catch(console, text, BREAK_SIGNAL, parse_signal);
+    return require_linux(console) && add_catch(console, text, BREAK_SIGNAL, parse_signal);
 }
 
 static bool catch_system_call(Console *console, char *text)
 {
-    return add_catch(console, text, BREAK_SYSTEM_CALL, parse_system_call);
+    return require_linux(console) && add_catch(console, text, BREAK_SYSTEM_CALL, parse_system_call);
 }
 
 const Command catch_commands[] = {

@@ -22,7 +22,8 @@ static bool run_lines(Console *console, FILE *file, bool stops_at_failure)
             is_good = fail(console, "this is not UTF-8 text with lines of under %d bytes", LONGEST_LINE);
             break;
         }
-        is_good &= console_execute(console, line + skipped, NULL);
+        for (char *rest = line + skipped; rest && !console->is_done && (is_good || !stops_at_failure);)
+            is_good &= console_execute(console, strsep(&rest, "\r"), NULL);
     }
     free(line);
     return ferror(file) ? fail(console, "%m") : is_good;

@@ -48,7 +48,5 @@ bool point_end(Point *point, bool is_good);
 void point_delete(Point *point);
 /* As in "Read watchpoint". */
 const char *point_title(const Point *point);
-/* Whether a catch is for this signal or system call. */
-bool catch_matches(const Point *point, const TargetEvent *event);
 void watch_report(const Point *point, const DebuggerStop *stop);
 void catch_report(const Point *point, const DebuggerStop *stop);

@@ -53,11 +53,7 @@ static bool counts(Debugger *debugger, const DebuggerStop *hit, void *context)
     const Site *site = context;
 
     (void)debugger;
-    if (site->point->model.kind == BREAK_REGISTER && !changes_bits(site->point, hit))
-        return false;
-    if (site->point->model.kind > BREAK_FINDING && !catch_matches(site->point, &hit->event))
-        return false;
-    return holds(site);
+    return (site->point->model.kind != BREAK_REGISTER || changes_bits(site->point, hit)) && holds(site);
 }
 
 static void remove_sites(Point *point)
@@ -85,7 +81,7 @@ static bool add_site(Point *point, Site *site)
         return fail_in_evaluator(console);
     site->uses_count = point->condition && strstr(point->condition, "$_count");
     breakpoint.address = site->address;
-    breakpoint.condition = site->condition || breakpoint.kind >= BREAK_REGISTER ? counts : NULL;
+    breakpoint.condition = site->condition || breakpoint.kind == BREAK_REGISTER ? counts : NULL;
     breakpoint.context = site;
     return (site->id = debugger_add_breakpoint(console->debugger, &breakpoint)) || fail_in_debugger(console);
 }
@@ -215,6 +211,10 @@ static bool take_hit(Point *point)
 bool points_take_hit(Console *console, const DebuggerStop *stop)
 {
     for (Point *point = console->points; point; point = point->next) {
+        if (point->scope_id == stop->breakpoint.id && point->model.is_disabled) {
+            point_delete(point);
+            break;
+        }
         if (point->scope_id == stop->breakpoint.id)
             return (console->hit = point);
         if (site_of(point, stop->breakpoint.id))

@@ -10,6 +10,7 @@
 #include "debugger/linux/session.h"
 #include "system/linux/abi.h"
 #include "system/linux/signals.h"
+#include "system/linux/strace.h"
 
 typedef struct {
     Strand *strand;
@@ -29,6 +30,11 @@ struct Checkpoint {
 static Session *session_of(Target *target)
 {
     return (Session *)target;
+}
+
+static const char *system_call_name(Target *target, unsigned number)
+{
+    return strace_call_name(session_of(target)->process->abi, number);
 }
 
 static void interrupt(Target *target)
@@ -334,6 +340,7 @@ Target *linux_target_create(const ProcessOptions *options, char error[PROCESS_ER
     static const TargetOps ops = {
         .run = run_target,
         .interrupt = interrupt,
+        .system_call_name = system_call_name,
         .thread_at = thread_at,
         .running = running,
         .read = read_memory,

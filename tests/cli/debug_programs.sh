@@ -70,9 +70,20 @@ reverse-step
 > descend \(depth=8\)
 reverse-finish
 > descend \(depth=9\).*12 +local \+=
+nexti 2
+reverse-nexti 2
+> ^12 +local
+step
+watch local
+continue
+> Old value = [-0-9]+.New value = 8.*descend \(depth=8\)
 watch total
 continue
 > Old value = 1.New value = 22.*leaf \(x=21\)
+continue
+> Old value = 8.New value = 78
+continue
+> Watchpoint 4 is deleted.*descend \(depth=9\)
 continue
 > SIGSEGV.*0x8.*deep.c:22
 reverse-continue
@@ -130,7 +141,9 @@ int main(int argc, char **argv)
 }
 END
 sparc64-linux-gnu-gcc -g -pthread outside.c -o outside
-session 0 ./outside -ex << 'END'
+session 2 ./outside -ex << 'END'
+catch syscall wirte
+> did you mean 'write'
 break puts
 > pending
 catch signal alrm

@@ -147,7 +147,7 @@ stepi
 END
 
 snippet=(--arch i386 --hex 40 --set eax=4)
-printf '\xef\xbb\xbf# a comment\r\n\r\n  STEPI \r\np $eax' > windows.gdb
+printf '\xef\xbb\xbf# a comment\r\n\r\n  STEPI \rp $eax' > windows.gdb
 ends 0 debug --batch -x windows.gdb "${snippet[@]}"
 holds output '$1 = 5'
 ends 0 debug "${snippet[@]}" < windows.gdb
