@@ -211,9 +211,13 @@ void image_read_symbols(Image *image)
         const char *name = elf_strptr(image->elf, header.sh_link, symbol.st_name);
 
         if (name && *name && names_a_place(&symbol))
-            image->symbols[image->symbol_count++] =
-                (ImageSymbol){symbol.st_value, symbol.st_size,         name,
-                              symbol.st_shndx, rank_of(&symbol, name), GELF_ST_TYPE(symbol.st_info) == STT_OBJECT};
+            image->symbols[image->symbol_count++] = (ImageSymbol){symbol.st_value,
+                                                                  symbol.st_size,
+                                                                  name,
+                                                                  symbol.st_shndx,
+                                                                  rank_of(&symbol, name),
+                                                                  GELF_ST_TYPE(symbol.st_info) == STT_OBJECT,
+                                                                  GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC};
     }
     image_sort_symbols(image);
 }

@@ -10,6 +10,7 @@ typedef struct {
     uint16_t section;
     uint8_t rank; /* among symbols at one address, the highest names it best */
     bool is_data;
+    bool is_resolver; /* it chooses the function that the name stands for */
 } ImageSymbol;
 
 typedef struct {

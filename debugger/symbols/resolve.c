@@ -147,10 +147,26 @@ static void find_described(Search *search)
     }
 }
 
+/* Which function a resolver will choose is not known, but calls from other modules pass their linkage tables. */
+static bool add_stubs(Search *search)
+{
+    bool has_any = false;
+
+    for (size_t i = 0; i < search->symbols->module_count; i++) {
+        const Module *module = &search->symbols->modules[i];
+        const ImageSymbol *stub = image_symbol_named(file_stubs(module->file), search->function, NULL);
+
+        if (stub)
+            add(search, stub->address + module->bias);
+        has_any |= stub != NULL;
+    }
+    return has_any;
+}
+
 static void find_in_table(Search *search, const Image *image, uint64_t bias)
 {
     for (const ImageSymbol *symbol = NULL; (symbol = image_symbol_named(image, search->function, symbol));)
-        if (!symbol->is_data)
+        if (!symbol->is_data && !(symbol->is_resolver && add_stubs(search)))
             add_function(search, symbol->address + bias);
     for (const ImageSymbol *symbol = image->symbols; symbol != image->symbols + image->symbol_count; symbol++)
         if (!symbol->is_data && symbols_is_cxx_name(search->symbols, symbol->name, search->function))
@@ -167,13 +183,14 @@ void symbols_offer_name(void *nearest, const char *name, uint64_t address)
 static bool find_function(Search *search, char error[SYMBOLS_ERROR_SIZE])
 {
     Symbols *symbols = search->symbols;
+    bool is_early = symbols->module_count == 2; /* only the program and the loader are there */
 
     find_in_table(search, symbols_labels(symbols), 0);
     for (size_t i = 0; i < symbols->module_count; i++) {
         ModuleFile *file = symbols->modules[i].file;
 
         search->module = &symbols->modules[i];
-        if (file->role == FILE_LOADER && search->count)
+        if (file->role == FILE_LOADER && (search->count || (is_early && !search->file && *search->function != '_')))
             break;
         if (is_quick(file))
             find_described(search);
