@@ -66,6 +66,13 @@ static TargetEvent run_on(Debugger *debugger, const char *path)
     const DebuggerStop *stop;
 
     while ((stop = debugger_continue(debugger, FORWARD))->reason != STOPPED_END) {
+        Line line = {.length = 0};
+
+        if (stop->reason == STOPPED_SIGNAL && signal_is_crash(stop->event.number)) {
+            line_add(&line, "tercet: %s died of %s%s%s", path, stop->event.name, *stop->event.text ? ": " : "",
+                     stop->event.text);
+            line_write(&line, STDERR_FILENO);
+        }
         if (stop->reason == STOPPED_TRAP || stop->reason == STOPPED_ERROR)
             run_fail("%s: %s", path, stop->reason == STOPPED_TRAP ? stop->event.text : debugger_error(debugger));
     }

@@ -95,6 +95,8 @@ typedef struct {
     /* At the frontier: the next tick delivers this signal to the thread, in place of any that TARGET_SIGNAL has
      * announced. With 0 there is none. */
     void (*set_signal)(Target *target, unsigned thread, int number);
+    /* At the frontier: gives a thread the next two ticks at least, if it can run. It may be called at any count. */
+    void (*give_turn)(Target *target, unsigned thread);
     /* Lists the ELF files that are mapped, the program first, and fails past the last. */
     bool (*module_at)(Target *target, size_t index, TargetModule *module);
     /* NULL if the guest has no call of that number. */

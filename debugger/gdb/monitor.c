@@ -34,6 +34,7 @@ static void report_move(Call *call, const DebuggerStop *stop)
     link_unwatch(&s->link);
     *s->last_stop = '\0';
     s->has_jumped = false;
+    s->stopped_thread = stop->thread;
     call->subject.cpu = debugger_cpu(s->debugger);
     gdb_current_symbols(s);
     if (stop->reason == STOPPED_ERROR)

@@ -76,7 +76,7 @@ static void add_stop(Session *s, const DebuggerStop *stop)
     snprintf(s->last_stop, sizeof s->last_stop, "%.*s", (int)s->reply.length, s->reply.text);
     s->signal = is_signal(stop) ? stop->event.number : 0;
     s->signal_count = stop->count;
-    s->signal_thread = stop->thread;
+    s->stopped_thread = debugger_thread(s->debugger);
     s->has_jumped = false;
 }
 
@@ -94,11 +94,11 @@ static void choose_signal(Session *s, const Move *move)
 {
     HistoryExtent history = debugger_history(s->debugger);
     unsigned selected = debugger_thread(s->debugger), thread = move->signalled ?: selected;
-    bool is_pending = s->signal && s->signal_count == history.now && gdb_is_resumed(s, s->signal_thread);
+    bool is_pending = s->signal && s->signal_count == history.now && gdb_is_resumed(s, s->stopped_thread);
 
-    if (is_pending && move->signal == s->signal && (!move->signalled || thread == s->signal_thread))
+    if (is_pending && move->signal == s->signal && (!move->signalled || thread == s->stopped_thread))
         return;
-    if (is_pending && history.now == history.frontier && debugger_select_thread(s->debugger, s->signal_thread))
+    if (is_pending && history.now == history.frontier && debugger_select_thread(s->debugger, s->stopped_thread))
         debugger_set_signal(s->debugger, 0);
     if (move->signal && debugger_select_thread(s->debugger, thread) && !debugger_set_signal(s->debugger, move->signal))
         say(s, debugger_error(s->debugger));
@@ -117,13 +117,41 @@ static DebuggerStop stop_at(const Breakpoint *breakpoint)
     return (DebuggerStop){.reason = STOPPED_BREAKPOINT, .breakpoint = *breakpoint};
 }
 
+/* GDB waits for the thread that it has resumed alone, or has turned to since the stop. Until that one's turn, others
+ * could pass breakpoints unheard, or hit those that are meant for it a million times. */
+static void choose_thread(Session *s)
+{
+    unsigned thread = s->only_thread ?: debugger_thread(s->debugger);
+
+    if (s->target->ops->give_turn && (s->only_thread || thread != s->stopped_thread))
+        s->target->ops->give_turn(s->target, thread);
+}
+
+/* The debugger passes a breakpoint where it starts. But GDB has yet to hear of one that it has jumped to, or at which
+ * another thread stands than the one that stopped. */
+static const Breakpoint *point_ahead(Session *s)
+{
+    unsigned selected = debugger_thread(s->debugger), running = s->target->ops->running(s->target);
+    TargetThread thread;
+
+    if ((!s->has_jumped && running == s->stopped_thread) || !gdb_is_resumed(s, running) ||
+        !debugger_find_thread(s->debugger, running, &thread) || thread.is_blocked)
+        return NULL;
+    debugger_select_thread(s->debugger, running);
+
+    const Breakpoint *point = gdb_point_at_pc(s);
+
+    if (!point)
+        debugger_select_thread(s->debugger, selected);
+    return point;
+}
+
 static DebuggerStop run(Session *s, const Move *move)
 {
     const Breakpoint *here;
     DebuggerStop stop;
 
-    /* The debugger passes a breakpoint where it starts, but one that GDB has jumped to is still ahead. */
-    if (s->has_jumped && move->direction == FORWARD && !move->signal && (here = gdb_point_at_pc(s)))
+    if (move->direction == FORWARD && !move->signal && (here = point_ahead(s)))
         return stop_at(here);
     do
         stop = *(move->steps ? debugger_step : debugger_continue)(s->debugger, move->direction);
@@ -145,6 +173,8 @@ static bool make_move(Session *s, const Move *move)
         choose_signal(s, move);
     if (move->thread)
         debugger_select_thread(s->debugger, move->thread);
+    if (move->direction == FORWARD)
+        choose_thread(s);
 
     DebuggerStop stop = run(s, move);
 

@@ -129,6 +129,7 @@ static void begin(Session *s, Debugger *debugger, int connection)
     s->target = debugger_target(debugger);
     s->guest = s->target->guest;
     s->pid = debugger_thread_at(debugger, 0, &first) && first.system_id ? first.system_id : 1;
+    s->stopped_thread = debugger_thread(debugger);
     s->link.file = connection;
     s->link.acknowledges = true;
     s->outcome = GDB_DROPPED;

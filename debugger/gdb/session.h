@@ -34,8 +34,8 @@ typedef struct {
     unsigned only_thread;    /* if not 0, GDB believes that no other is running */
     bool has_jumped;         /* GDB has moved a pc since the last stop */
     int signal;              /* the host's number for the one that the last stop announced, or 0 */
-    unsigned signal_thread;
-    uint64_t signal_count;
+    uint64_t signal_count;   /* at which it comes */
+    unsigned stopped_thread;
     char last_stop[128];
 
     int files[SESSION_FILES]; /* each one more than the descriptor, or 0 */

@@ -55,6 +55,18 @@ static void schedule(Session *session)
         session->current = next;
 }
 
+void live_give_turn(Session *session, Strand *strand)
+{
+    if (session->target.now < session->frontier || session->has_ended || !can_run(strand) ||
+        session->current->agent.state.value == AGENT_HOLDING)
+        return;
+    if (strand != session->current && log_add(session, &(Event){.strand = strand, .is_switch = true})) {
+        session->current = strand;
+        session->turn_end = session->target.now + TURN;
+    }
+    session->turn_end = MAX(session->turn_end, session->target.now + 2);
+}
+
 /* Signals and the end */
 
 static const char *name_signal(const Session *session, int signal)

@@ -84,6 +84,8 @@ void replay_step(Session *session, Run *run);
 void strand_rewind(Strand *strand);
 /* Takes the changes of thread that the log has at this count. */
 void replay_switches(Session *session);
+/* TargetOps.give_turn */
+void live_give_turn(Session *session, Strand *strand);
 /* Hands back the turn of a thread whose fault is no longer to happen. */
 void live_withdraw_fault(Session *session, Strand *strand);
 

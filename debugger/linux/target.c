@@ -147,6 +147,14 @@ static void set_signal(Target *target, unsigned thread, int number)
     }
 }
 
+static void give_turn(Target *target, unsigned thread)
+{
+    Strand *strand = find_strand(session_of(target), thread);
+
+    if (strand)
+        live_give_turn(session_of(target), strand);
+}
+
 /* Checkpoints */
 
 static char *saved_state(const Target *target, const Checkpoint *checkpoint, size_t index)
@@ -354,6 +362,7 @@ Target *linux_target_create(const ProcessOptions *options, char error[PROCESS_ER
         .forget_past = forget_past,
         .forget_future = forget_future,
         .set_signal = set_signal,
+        .give_turn = give_turn,
         .module_at = module_at,
         .auxiliary_vector = auxiliary_vector,
         .open_file = open_file,

@@ -45,12 +45,27 @@ static void *worker(void *index)
     return NULL;
 }
 
-static int run_threads(void)
+void spin(void)
+{
+    for (int i = 0; i < 3 * TURNS; i++)
+        counter++;
+}
+
+static void *busy_worker(void *unused)
+{
+    for (int round = 0; round < 10; round++) {
+        spin();
+        turn(round);
+    }
+    return unused;
+}
+
+static int run_threads(void *(*start)(void *))
 {
     pthread_t threads[WORKERS];
 
     for (long i = 0; i < WORKERS; i++)
-        pthread_create(&threads[i], NULL, worker, (void *)(i + 1));
+        pthread_create(&threads[i], NULL, start, (void *)(i + 1));
     for (int i = 0; i < WORKERS; i++)
         pthread_join(threads[i], NULL);
     return 0;
@@ -104,7 +119,8 @@ int branches(void)
 int main(int argc, char **argv)
 {
     switch (argc > 1 ? *argv[1] : 0) {
-    case 't': return run_threads();
+    case 't': return run_threads(worker);
+    case 'w': return run_threads(busy_worker);
     case 's': return raise_signals();
     case 'b': return branches();
     case 'd': return count_sockets();

@@ -88,6 +88,22 @@ class EveryTarget:
         self.expect(text, r"^\* \d +Thread .* work \(index", r" in worker \(", r"= 7$", r"turn\(-1\);", r"= 7$",
                     r"hit Breakpoint 1, work", r"hit Breakpoint 1, work", r"exited normally")
 
+    def test_busy_threads_lose_no_hit_and_let_one_step(self):
+        text = Server(self, self.target, "workers").gdb("""
+            break turn
+            ignore 1 100
+            tbreak spin
+            continue
+            finish
+            next
+            next
+            next
+            thread 3
+            stepi
+            continue
+            info breakpoints""")
+        self.expect(text, r"turn\(round\);", r"spin\(\);", r"turn\(round\);", "exited normally", "already hit 30 times")
+
     def test_signals_are_passed_dropped_and_replaced(self):
         server = Server(self, self.target, "signals")
         text = server.gdb("""
