@@ -46,16 +46,17 @@ static void announce(Host *host)
  * system calls do, so it spins first for as long as that has been paying. */
 static void await(Bell *bell, unsigned value, long nanoseconds)
 {
-    enum { FEWEST_SPINS = 256, MOST_SPINS = 2048 };
+    enum { MOST_SPINS = 2048, RETRY_EVERY = 128 };
+    unsigned spins = ++bell->waits % RETRY_EVERY ? bell->spins : MOST_SPINS;
 
-    for (unsigned i = 0; i < bell->spins + FEWEST_SPINS; i++) {
+    for (unsigned i = 0; i < spins; i++) {
         if (bell->value != value) {
-            bell->spins = MOST_SPINS;
+            bell->spins = i ? MOST_SPINS : bell->spins;
             return;
         }
         __builtin_ia32_pause();
     }
-    bell->spins /= 2;
+    bell->spins /= 4;
     bell->sleepers++;
     syscall(SYS_futex, &bell->value, FUTEX_WAIT_PRIVATE, value,
             nanoseconds ? &(struct timespec){0, nanoseconds} : NULL);

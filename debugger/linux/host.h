@@ -22,7 +22,7 @@ typedef enum {
 typedef struct {
     atomic_uint value;
     atomic_uint sleepers;
-    unsigned spins; /* the waiter's own */
+    unsigned spins, waits; /* the waiter's own */
 } Bell;
 
 typedef struct Agent {

@@ -168,6 +168,7 @@ static bool serve(Session *session, Event *event)
 
     if (host->has_lent_memory)
         recorder_add_stores(&session->recorder);
+    session->may_diverge |= session->recorder.has_volatile;
     session->has_children |= call_forks(call_id(session, strand->call)) && !host->born;
     event->born = (Strand *)host->born;
     event->ends = host->is_gone;

@@ -9,6 +9,8 @@
 
 /* A read-only shared mapping above this size is trusted as a private one is. */
 enum { LARGEST_COPIED = 16 << 20 };
+/* Later files are copied, which leaves the debugger some descriptors. */
+enum { MOST_KEPT_OPEN = 512 };
 
 typedef struct Object {
     uint64_t key[2];
@@ -66,7 +68,9 @@ static Object *object_of(Objects *objects, const Mapping *mapping)
         free(object);
         return NULL;
     }
-    object->file = open_if_trusted(objects, mapping);
+    if (objects->open_count < MOST_KEPT_OPEN)
+        object->file = open_if_trusted(objects, mapping);
+    objects->open_count += object->file >= 0;
     object->is_vast = !(mapping->access & MEMORY_WRITE) && mapping->end - mapping->start > LARGEST_COPIED;
     return object;
 }

@@ -9,6 +9,7 @@
 typedef struct {
     struct Object *table;
     struct timespec since;
+    unsigned open_count;
 } Objects;
 
 void objects_start(Objects *objects);

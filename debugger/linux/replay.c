@@ -5,10 +5,12 @@
 #include "cpu/check/check.h"
 #include "debugger/linux/session.h"
 
-static void diverge(Run *run)
+static void diverge(Session *session, Run *run)
 {
-    run_fail_with(run, "the replay has left the recorded path, as it can when another process writes to shared memory "
-                       "or to a mapped file");
+    run_fail_with(run,
+                  "history cannot be replayed here, because shared memory or a mapped file was changed from outside");
+    if (session->present)
+        checkpoint_restore(&session->target, session->present);
 }
 
 void strand_rewind(Strand *strand)
@@ -43,7 +45,7 @@ static void replay_event(Session *session, Run *run, Event *event)
     Cpu *cpu = strand_cpu(event->strand);
 
     if (cpu->at.pc != event->pc) {
-        diverge(run);
+        diverge(session, run);
         return;
     }
     if (event->has_trapped && !reach_trap(session, run, event))
@@ -69,6 +71,6 @@ void replay_step(Session *session, Run *run)
     if (count == session->target.now)
         replay_event(session, run, event);
     else if (count < session->target.now || run_instructions(session, run, MIN(count, run->until)))
-        diverge(run);
+        diverge(session, run);
     replay_switches(session);
 }

@@ -89,13 +89,6 @@ void run_pass_event(Session *session, Run *run, const Event *event)
         run->event->thread = strand->id;
 }
 
-void session_enter_present(Session *session)
-{
-    if (session->is_past)
-        space_return(&session->space);
-    session->is_past = false;
-}
-
 static void step(Session *session, Run *run)
 {
     const uint64_t before = session->target.now;

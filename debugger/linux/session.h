@@ -59,10 +59,17 @@ typedef struct {
 
     uint64_t frontier, turn_end;
     bool is_past, has_children;
+    bool may_diverge;    /* the guest has had volatile memory, so a replay is not trusted to find the present */
+    Checkpoint *present; /* in that case, while it is left */
     Event *log;
     Event *next_event;  /* NULL at the log's end */
     size_t other_bytes; /* of history, beside the copies of pages */
 } Session;
+
+static inline Session *session_of(Target *target)
+{
+    return (Session *)target;
+}
 
 static inline Cpu *strand_cpu(const Strand *strand)
 {
@@ -101,6 +108,13 @@ bool run_instructions(Session *session, Run *run, uint64_t until);
 int64_t run_find_call(Session *session, Run *run);
 /* What follows from an event, once its changes are made. */
 void run_pass_event(Session *session, Run *run, const Event *event);
+
+/* checkpoints.c */
+
+Checkpoint *checkpoint_save(Target *target);
+bool checkpoint_restore(Target *target, const Checkpoint *checkpoint);
+void checkpoint_drop(Target *target, Checkpoint *checkpoint);
+/* At the frontier, or where the future is about to be forgotten. */
 void session_enter_present(Session *session);
 
 /* log.c */

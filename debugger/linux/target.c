@@ -12,26 +12,6 @@
 #include "system/linux/signals.h"
 #include "system/linux/strace.h"
 
-typedef struct {
-    Strand *strand;
-    bool is_blocked;
-} SavedStrand;
-
-struct Checkpoint {
-    uint64_t count;
-    Snapshot memory;
-    Event *last_event; /* of the ticks before it, or NULL */
-    Strand *current;
-    bool has_ended;
-    size_t size, strand_count;
-    SavedStrand strands[]; /* and then the state of each */
-};
-
-static Session *session_of(Target *target)
-{
-    return (Session *)target;
-}
-
 static const char *system_call_name(Target *target, unsigned number)
 {
     return strace_call_name(session_of(target)->process->abi, number);
@@ -155,96 +135,7 @@ static void give_turn(Target *target, unsigned thread)
         live_give_turn(session_of(target), strand);
 }
 
-/* Checkpoints */
-
-static char *saved_state(const Target *target, const Checkpoint *checkpoint, size_t index)
-{
-    return (char *)&checkpoint->strands[checkpoint->strand_count] + index * cpu_state_size(target->guest);
-}
-
-static void drop(Target *target, Checkpoint *checkpoint)
-{
-    Session *session = session_of(target);
-
-    session->other_bytes -= checkpoint->size;
-    space_drop(&session->space, &checkpoint->memory);
-    free(checkpoint);
-}
-
-static Event *last_event(const Session *session)
-{
-    if (session->next_event == session->log)
-        return NULL;
-    return session->next_event ? session->next_event->prev : session->log->prev;
-}
-
-static Checkpoint *save(Target *target)
-{
-    Session *session = session_of(target);
-    Strand *strand;
-    size_t count, index = 0;
-
-    DL_COUNT(session->strands, strand, count);
-
-    size_t size = sizeof(Checkpoint) + count * (sizeof(SavedStrand) + cpu_state_size(target->guest));
-    Checkpoint *checkpoint = malloc(size);
-
-    if (!checkpoint)
-        return NULL;
-    *checkpoint = (Checkpoint){.count = target->now,
-                               .last_event = last_event(session),
-                               .current = session->current,
-                               .has_ended = session->has_ended,
-                               .strand_count = count};
-    DL_FOREACH (session->strands, strand) {
-        checkpoint->strands[index] = (SavedStrand){strand, strand->is_blocked};
-        memcpy(saved_state(target, checkpoint, index++), cpu_state(strand_cpu(strand)), cpu_state_size(target->guest));
-    }
-
-    bool is_saved = space_save(&session->space, &checkpoint->memory);
-
-    checkpoint->size = size + checkpoint->memory.mapping_count * sizeof(Mapping);
-    session->other_bytes += checkpoint->size;
-    if (!is_saved)
-        drop(target, checkpoint);
-    return is_saved ? checkpoint : NULL;
-}
-
-static void leave_present(Session *session)
-{
-    Strand *strand;
-
-    if (session->is_past)
-        return;
-    DL_FOREACH (session->strands, strand)
-        host_pause(&session->host, &strand->agent, true);
-    space_leave_present(&session->space);
-    session->is_past = true;
-}
-
-static bool restore(Target *target, const Checkpoint *checkpoint)
-{
-    Session *session = session_of(target);
-
-    leave_present(session);
-    space_restore(&session->space, &checkpoint->memory);
-    session->strands = NULL;
-    for (size_t i = 0; i < checkpoint->strand_count; i++) {
-        Strand *strand = checkpoint->strands[i].strand;
-
-        strand->is_blocked = checkpoint->strands[i].is_blocked;
-        memcpy(cpu_state(strand_cpu(strand)), saved_state(target, checkpoint, i), cpu_state_size(target->guest));
-        strand_rewind(strand);
-        DL_APPEND(session->strands, strand);
-    }
-    target->now = checkpoint->count;
-    session->current = checkpoint->current;
-    session->has_ended = checkpoint->has_ended;
-    session->next_event = checkpoint->last_event ? checkpoint->last_event->next : session->log;
-    session->modules.is_stale = true;
-    replay_switches(session);
-    return !session->space.has_failed && !session->space.pool.has_failed;
-}
+/* History */
 
 /* One image of the guest's memory is not history, but what the rest is measured against. */
 static size_t history_size(Target *target)
@@ -294,6 +185,8 @@ static void destroy(Target *target)
 
     if (session->current)
         host_kill(&session->host);
+    if (session->present)
+        checkpoint_drop(target, session->present);
     /* Whether the log or the list frees a thread must be as it is at the frontier. */
     for (const Event *event = session->next_event; event; event = event->next) {
         if (event->born)
@@ -354,9 +247,9 @@ Target *linux_target_create(const ProcessOptions *options, char error[PROCESS_ER
         .read = read_memory,
         .write = write_memory,
         .write_register = write_register,
-        .save = save,
-        .restore = restore,
-        .drop = drop,
+        .save = checkpoint_save,
+        .restore = checkpoint_restore,
+        .drop = checkpoint_drop,
         .history_size = history_size,
         .destroy = destroy,
         .forget_past = forget_past,

@@ -181,6 +181,19 @@ Test(programs, children_and_new_programs_run_outside_the_debugger)
     cr_assert(strstr(go(FORWARD, STOPPED_END)->event.text, "another program"));
 }
 
+Test(programs, a_replay_that_goes_astray_says_so_and_returns_to_the_present)
+{
+    start(GUESTS "/linux/misbehaves.i386", "spin");
+
+    uint64_t present = go(FORWARD, STOPPED_SIGNAL)->count;
+
+    debugger_goto(debugger, 0);
+    cr_assert(strstr(go(FORWARD, STOPPED_TRAP)->event.text, "shared memory"));
+    cr_assert_eq(debugger_history(debugger).now, present);
+    cr_assert(debugger_set_signal(debugger, 0));
+    expect_exit(6);
+}
+
 static size_t count_modules(Target *target, const char *name)
 {
     TargetModule module;

@@ -5,6 +5,7 @@
 
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -64,16 +65,29 @@ static int start_children(void)
     return 1;
 }
 
+static int spin_on_child(void)
+{
+    volatile int *flag = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+    if (!fork()) {
+        while (!flag[0])
+            continue;
+        flag[1] = 6;
+        _exit(0);
+    }
+    for (flag[0] = 1; !flag[1];)
+        continue;
+    raise(SIGUSR2);
+    return flag[1];
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         int (*run)(void);
-    } acts[] = {{"crash", crash},
-                {"read", wait_for_input},
-                {"signals", count_signals},
-                {"wreck", wreck},
-                {"children", start_children}};
+    } acts[] = {{"crash", crash}, {"read", wait_for_input},     {"signals", count_signals},
+                {"wreck", wreck}, {"children", start_children}, {"spin", spin_on_child}};
 
     for (size_t i = 0; argc > 1 && i < sizeof acts / sizeof *acts; i++)
         if (!strcmp(argv[1], acts[i].name))
