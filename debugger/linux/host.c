@@ -109,12 +109,11 @@ static bool is_broken_off(const Thread *thread, long result)
 
 static void sit_out_pause(Host *host, Agent *agent)
 {
-    if (!host->pause.value || !change_state(agent, AGENT_BLOCKED, AGENT_PAUSED))
+    if (!agent->must_pause || !change_state(agent, AGENT_BLOCKED, AGENT_PAUSED))
         return;
     announce(host);
-    while (host->pause.value)
-        await(&host->pause, true, 0);
-    agent->state.value = AGENT_BLOCKED;
+    while (agent->state.value == AGENT_PAUSED)
+        await(&agent->state, AGENT_PAUSED, 0);
 }
 
 /* A sleep that is broken off goes on for the time that it had left. */
@@ -398,7 +397,7 @@ void host_pause(Host *host, Agent *agent, bool guards_memory)
     if (agent->state.value != AGENT_BLOCKED ||
         !(agent->reads_terminal || (guards_memory && call_reads_memory(agent->call))))
         return;
-    host->pause.value = true;
+    agent->must_pause = true;
     /* A nudge that comes just before the call is lost. */
     for (unsigned seen; seen = host->news.value, agent->state.value == AGENT_BLOCKED && !host->is_gone;) {
         nudge(host, agent);
@@ -406,10 +405,11 @@ void host_pause(Host *host, Agent *agent, bool guards_memory)
     }
 }
 
-void host_resume(Host *host)
+void host_resume(Agent *agent)
 {
-    if (host->pause.value)
-        ring(&host->pause, false);
+    agent->must_pause = false;
+    if (change_state(agent, AGENT_PAUSED, AGENT_BLOCKED))
+        wake(&agent->state);
 }
 
 void host_send(Host *host, Agent *agent, int signal)

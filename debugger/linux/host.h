@@ -28,6 +28,7 @@ typedef struct {
 typedef struct Agent {
     Thread *thread;
     Bell state;
+    atomic_bool must_pause;
     bool has_trap;    /* what it is given the turn for, from AGENT_IDLE */
     siginfo_t signal; /* the debugger may change it; with a number of 0 it is dropped */
     bool is_fatal, is_forced;
@@ -42,8 +43,7 @@ typedef struct {
     pid_t pid, parent;
     pthread_t keeper;
     SignalSet first_mask;
-    Bell news; /* for the debugger */
-    Bell pause;
+    Bell news;         /* for the debugger */
     atomic_uint ready; /* agents in AGENT_READY */
     atomic_bool is_interrupted;
     _Atomic(Cpu *) running;
@@ -73,6 +73,6 @@ void host_interrupt(Host *host);
 /* Gets a blocked agent out of its call, if that would take the terminal's input or, with `guards_memory`, read the
  * guest's memory. The guest never knows. */
 void host_pause(Host *host, Agent *agent, bool guards_memory);
-void host_resume(Host *host);
+void host_resume(Agent *agent);
 /* Queues a signal for an agent's thread, whatever its action. */
 void host_send(Host *host, Agent *agent, int signal);

@@ -252,7 +252,9 @@ void live_step(Session *session, Run *run)
     const unsigned seen = host->news.value;
     const Strand *strand = session->current;
 
-    host_resume(host);
+    for (Strand *other = session->strands; other; other = other->next)
+        if (other->is_blocked)
+            host_resume(&other->agent);
     schedule(session);
     if (session->current != strand)
         return;
