@@ -38,11 +38,13 @@ static void set_arguments(void *context, char **words)
 }
 
 typedef struct {
+    char *name;
+    uint64_t address, size;
+} Label;
+
+typedef struct {
     RunRequest request;
-    struct Label {
-        char *name;
-        uint64_t address, size;
-    } *labels;
+    Label *labels;
     size_t label_count;
     bool has_started; /* every start has the same labels */
 } Launch;
@@ -52,7 +54,7 @@ static void keep_label(void *context, const char *name, uint64_t address, uint64
     Launch *launch = context;
 
     if (!launch->has_started)
-        *APPEND(launch->labels, launch->label_count) = (struct Label){surely(strdup(name)), address, size};
+        *APPEND(launch->labels, launch->label_count) = (Label){surely(strdup(name)), address, size};
 }
 
 static void add_labels(void *context, Symbols *symbols)

@@ -42,7 +42,8 @@ void points_resolve(Console *console)
 
         size_t count = symbols_resolve(console->symbols, point->text, point->path, &addresses, error);
 
-        if (!has_sites(point, addresses, count))
+        point->is_unmapped = !count;
+        if (count && !has_sites(point, addresses, count))
             point_place(point, addresses, count);
         free(addresses);
     }

@@ -25,6 +25,7 @@ struct Point {
     size_t site_count;
 
     bool is_symbolic; /* its text is looked up again when the modules change */
+    bool is_unmapped; /* its library has gone; it keeps its sites, for going back */
     const char *path; /* the file that a bare line number meant */
 
     StackFrame frame;  /* where a watchpoint was set */

@@ -208,6 +208,19 @@ static bool take_hit(Point *point)
     return true;
 }
 
+/* Other code may lie where a library once did. */
+static bool is_in_its_library(Point *point, uint64_t address)
+{
+    if (!point->is_symbolic)
+        return true;
+    if (point->is_unmapped)
+        check_modules(point->console);
+    for (size_t i = 0; i < point->site_count && !point->is_unmapped; i++)
+        if (point->sites[i].address == address)
+            return true;
+    return false;
+}
+
 bool points_take_hit(Console *console, const DebuggerStop *stop)
 {
     for (Point *point = console->points; point; point = point->next) {
@@ -218,7 +231,7 @@ bool points_take_hit(Console *console, const DebuggerStop *stop)
         if (point->scope_id == stop->breakpoint.id)
             return (console->hit = point);
         if (site_of(point, stop->breakpoint.id))
-            return take_hit(point);
+            return is_in_its_library(point, stop->breakpoint.address) && take_hit(point);
     }
     return false;
 }
@@ -402,8 +415,8 @@ static void list_point(Point *point)
 
     printf("%-4d %-16s %-5s %-4s ", point->number, kinds[model->kind].type, point->is_temporary ? "del" : "keep",
            model->is_disabled ? "n" : "y");
-    SAY("%s%s\n", *point->text ? point->text : "any", point->site_count ? "" : " (pending)");
-    for (size_t i = 0; i < point->site_count && model->kind == BREAK_CODE; i++) {
+    SAY("%s%s\n", *point->text ? point->text : "any", point->site_count && !point->is_unmapped ? "" : " (pending)");
+    for (size_t i = 0; i < point->site_count && model->kind == BREAK_CODE && !point->is_unmapped; i++) {
         fputs("     at ", stdout);
         print_place(point->console, point->sites[i].address);
     }

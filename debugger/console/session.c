@@ -68,12 +68,15 @@ static void on_notice(void *context, const char *text)
     fflush(stdout);
 }
 
-static void on_modules(void *context)
+void check_modules(Console *console)
 {
-    Console *console = context;
-
     if (console->debugger && symbols_refresh(console->symbols, debugger_cpu(console->debugger)->memory))
         points_resolve(console);
+}
+
+static void on_modules(void *context)
+{
+    check_modules(context);
 }
 
 void note_count(Console *console)
@@ -86,7 +89,7 @@ void session_refresh(Console *console)
     console->subject.cpu = debugger_cpu(console->debugger);
     console->subject.lane = debugger_lane(console->debugger);
     note_count(console);
-    on_modules(console);
+    check_modules(console);
     stack_innermost(&console->subject, &console->frame);
 }
 

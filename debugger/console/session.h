@@ -101,7 +101,8 @@ void session_close(Console *console);
 bool session_restart(Console *console);
 /* After any change of time, thread, lane or state. It selects the innermost frame. */
 void session_refresh(Console *console);
-/* Brings $_count up to date. */
+/* These bring the symbols and breakpoints, and $_count, up to date. */
+void check_modules(Console *console);
 void note_count(Console *console);
 __attribute__((format(printf, 2, 3))) bool fail(const Console *console, const char *format, ...);
 bool fail_in_debugger(const Console *console);

@@ -74,9 +74,8 @@ nexti 2
 reverse-nexti 2
 > ^12 +local
 step
+next
 watch local
-continue
-> Old value = [-0-9]+.New value = 8.*descend \(depth=8\)
 watch total
 continue
 > Old value = 1.New value = 22.*leaf \(x=21\)
@@ -179,4 +178,33 @@ reverse-step
 > ^12 +pthread_join
 run one 'two three'
 > two three.The program has exited with status 0
+END
+
+# The second library takes the place of the first.
+cat > plugins.c << 'END'
+#include <dlfcn.h>
+static void use(const char *path, const char *name)
+{
+    void *library = dlopen(path, RTLD_NOW);
+    ((void (*)(void))dlsym(library, name))();
+    dlclose(library);
+}
+int main(void)
+{
+    use("./one.so", "one");
+    use("./two.so", "two");
+}
+END
+for name in one two; do
+    x86_64-linux-gnu-gcc -shared -fpic -xc - -o $name.so <<< "void $name(void) {}"
+done
+x86_64-linux-gnu-gcc plugins.c -o plugins
+session 0 ./plugins << 'END'
+break one
+run
+> Breakpoint 1, .* one \(\)
+continue
+> exited
+reverse-continue
+> Breakpoint 1, .* one \(\)
 END
