@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -56,9 +57,10 @@ static int open_if_trusted(const Objects *objects, const Mapping *mapping)
 
 static Object *object_of(Objects *objects, const Mapping *mapping)
 {
-    const uint64_t key[2] = {mapping->device, mapping->inode};
+    uint64_t key[2];
     Object *object;
 
+    memcpy(key, (const uint64_t[]){mapping->device, mapping->inode}, sizeof key);
     HASH_FIND(hh, objects->table, key, sizeof key, object);
     if (object || !(object = malloc(sizeof *object)))
         return object;

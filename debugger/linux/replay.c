@@ -68,7 +68,7 @@ void replay_step(Session *session, Run *run)
     Event *event = session->next_event;
     uint64_t count = event ? event->count : session->frontier;
 
-    if (count == session->target.now)
+    if (event && count == session->target.now)
         replay_event(session, run, event);
     else if (count < session->target.now || run_instructions(session, run, MIN(count, run->until)))
         diverge(session, run);

@@ -103,7 +103,7 @@ Test(programs, the_past_can_be_changed_back_to_the_last_system_call)
 static void on_alarm(int number)
 {
     (void)number;
-    debugger_interrupt(debugger);
+    debugger_interrupt(debugger); // NOLINT(bugprone-signal-handler): it promises to be safe here
 }
 
 Test(programs, a_blocked_read_can_be_interrupted_and_lands_only_in_the_present)
