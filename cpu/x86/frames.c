@@ -60,7 +60,8 @@ static FrameSlot result_of(const Cpu *cpu, const Path *path, const X86Decoded *d
 
 static bool direct_target(const X86Decoded *decoded, uint64_t pc, uint64_t *target)
 {
-    return decoded->operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE && x86_target(decoded, pc, target);
+    return decoded->in.operand_count_visible && decoded->operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE &&
+           x86_target(decoded, pc, target);
 }
 
 /* A 32-bit function may pop its arguments, as one that returns a structure does. Its first return tells. */

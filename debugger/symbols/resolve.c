@@ -205,7 +205,8 @@ static bool find_function(Search *search, char error[SYMBOLS_ERROR_SIZE])
     Nearest nearest = nearest_to(search->function, strlen(search->function));
 
     symbols_each(symbols, SYMBOL_FUNCTIONS, "", symbols_offer_name, &nearest);
-    return REFUSE(error, "no function '%.80s'%s", search->function, nearest_hint(&nearest));
+    return REFUSE(error, "no function '%.80s'%s", search->function,
+                  strcmp(nearest.name, search->function) != 0 ? nearest_hint(&nearest) : "");
 }
 
 /* ---- Lines ---- */

@@ -80,7 +80,7 @@ expect_line output '^[$]2 = 26$'
 
 # Neither the loader's own copy nor the resolver is the function that the program calls.
 echo '#include <string.h>
-int main(int argc, char **argv) { return strlen(argv[0]) == 0; }' | x86_64-linux-gnu-gcc -x c - -o length
+int main(int argc, char **argv) { return strlen(argv[0]) != 8; }' | x86_64-linux-gnu-gcc -x c - -o length
 session length 'break strlen' run backtrace
 expect_line output '^#0 .*strlen@plt '
 expect_line output '^#1 .*main '
