@@ -89,14 +89,14 @@ bool gdb_report_stop(Session *s)
 }
 
 /* The signal that a stop has announced comes next, unless GDB names another or none. The past cannot be changed, so
- * there it comes anyway. */
+ * there it comes anyway. GDB still names it after `monitor` has moved away, and then it comes in its own time. */
 static void choose_signal(Session *s, const Move *move)
 {
     HistoryExtent history = debugger_history(s->debugger);
     unsigned selected = debugger_thread(s->debugger), thread = move->signalled ?: selected;
     bool is_pending = s->signal && s->signal_count == history.now && gdb_is_resumed(s, s->stopped_thread);
 
-    if (is_pending && move->signal == s->signal && (!move->signalled || thread == s->stopped_thread))
+    if (s->signal && move->signal == s->signal && (!move->signalled || thread == s->stopped_thread))
         return;
     if (is_pending && history.now == history.frontier && debugger_select_thread(s->debugger, s->stopped_thread))
         debugger_set_signal(s->debugger, 0);

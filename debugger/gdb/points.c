@@ -1,5 +1,6 @@
 /* Breakpoints and watchpoints. GDB removes them all at each stop and inserts them again, which would throw away their
  * compiled code each time. So a removal takes effect only when the guest next moves. */
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,11 +53,16 @@ static bool counts(Debugger *debugger, const DebuggerStop *hit, void *context)
     return gdb_is_resumed(point->session, hit->thread) && condition_holds(point);
 }
 
+static unsigned hash(const PointKey *key)
+{
+    return (unsigned)(key->address * 0x9e3779b97f4a7c15 >> 32);
+}
+
 static Point *find_point(const Session *s, const PointKey *key)
 {
     Point *point;
 
-    HASH_FIND(hh, s->points, key, sizeof *key, point);
+    HASH_FIND_BYHASHVALUE(hh, s->points, key, sizeof *key, hash(key), point);
     return point;
 }
 
@@ -98,7 +104,7 @@ static Point *make_point(Session *s, const PointKey *key)
                                                                    .condition = counts,
                                                                    .context = point});
     if (point->id)
-        HASH_ADD(hh, s->points, key, sizeof *key, point);
+        HASH_ADD_BYHASHVALUE(hh, s->points, key, sizeof *key, hash(key), point);
     if (point->hh.tbl)
         return point;
     debugger_remove_breakpoint(s->debugger, point->id);
@@ -145,6 +151,7 @@ void gdb_prune_points(Session *s, bool all)
         next = point->hh.next;
         if (point->is_inserted && !all)
             continue;
+        assert((point == s->points) == !point->hh.prev);
         HASH_DEL(s->points, point);
         debugger_remove_breakpoint(s->debugger, point->id);
         free(point->conditions);

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { DEPTH = 13, WORKERS = 3, TURNS = 100000 };
 
@@ -123,6 +124,7 @@ int main(int argc, char **argv)
     case 'w': return run_threads(busy_worker);
     case 's': return raise_signals();
     case 'b': return branches();
+    case 'p': return pause();
     case 'd': return count_sockets();
     case 'c': return *(volatile int *)(long)limit;
     case 'l':

@@ -5,6 +5,7 @@ import signal
 import socket
 import stat
 import subprocess
+import time
 
 from harness import FOLDER, TERCET, TIMEOUT, Case, Server, program
 
@@ -39,11 +40,12 @@ class Client:
 
 MALFORMED = [
     b"m", b"m1", b"m1,", b"mzz,4", b"m0,4", b"mffffffffffffffff,10", b"m11111111111111111,1", b"M0,4:00", b"M0,1:0g",
-    b"M0,ffffffffffffffff:", b"X0,2:}", b"X0,1:ab", b"p", b"p999", b"P0", b"P0=1", b"P999=00", b"G", b"G00", b"g0", b"Z",
+    b"M0,ffffffffffffffff:", b"X0,2:}", b"X0,1:ab", b"p", b"p999", b"P0", b"P0=1", b"P999=00", b"G", b"G00", b"g0",
     b"Z0", b"Z0,1", b"Z2,0,0", b"Z2,0,ffffffffffffffff", b"Z0,4,4;X9,00", b"Z0,4,4;Xffffffff,", b"z0,", b"Hg77777777",
     b"Hgp", b"T77777777", b"vCont", b"vCont;", b"vCont;x", b"vCont;C", b"vCont;Cfe", b"vCont;r1", b"vCont;c:77777777",
     b"Cffffffffff", b"bcx", b"Dx", b"kx", b"qRcmd,0", b"qRcmd,zz", b"qRcmd," + b"41" * 5000, b"QPassSignals:;;",
     b"QCatchSyscalls:", b"qXfer:features:read:other.xml:0,10", b"qXfer:auxv:read::0", b"m\0", b"q" * 1000000,
+    b"Z",
 ]
 
 
@@ -87,7 +89,8 @@ class Packets(Case):
         for code, value in [("220722020222030422010322050822020922010b", 2), (minus_seven + "220205", -3),
                             (minus_seven + "220207", -1), (minus_seven + "22010a", -4), (minus_seven + "2a04", 9),
                             (minus_seven + "220114", 1), (minus_seven + "220115", 0), ("220c220a0f220110220f1112", ~6),
-                            ("220122022203330303", 4), ("220122022b03", 1), ("22092201320103", -8), ("2205280429220e", 14),
+                            ("220122022203330303", 4), ("220122022b03", 1), ("22092201320103", -8),
+                            ("22052804", 25), ("2200220529", 0), ("22000e", 1),
                             ("220120000722082209", 9), ("260044", pc + 4), ("2600442204031722c00f", 0x40)]:
             for wanted in value, value + 1:
                 whole = f"{code}25{wanted % 2 ** 64:016x}1327".encode()
@@ -125,6 +128,17 @@ class Packets(Case):
         client.socket.close()
         self.expect(self.server.gdb("set var is_spinning = 0\ncontinue"), "exited with code 011")
         self.assertEqual(self.server.status(), 9)
+
+    def test_control_c_reaches_a_blocked_guest_whose_registers_then_stay(self):
+        client = self.start("pause")
+        while b"blocked" not in client.ask(b"qXfer:threads:read::0,1000"):
+            client.send(b"c")
+            time.sleep(0.1)
+            client.socket.sendall(b"\x03")
+            self.assertRegex(client.receive(), b"^T02")
+        self.assertIn(b"system call", client.ask(b"P1=" + b"12" * 8))
+        self.assertEqual(client.ask(b"C0f"), b"X0f")
+        self.assertEqual(self.server.status(), -signal.SIGTERM)
 
     def test_the_guest_has_no_socket(self):
         self.assertEqual(self.start("descriptors").ask(b"c"), b"W00")

@@ -199,8 +199,8 @@ class Sparc64(Sparc, Case):
 
     def test_a_crash_can_be_traced_back_and_ends_the_run(self):
         server = Server(self, self.target, "crash")
-        text = server.gdb("continue\nreverse-stepi\ncontinue\ncontinue")
-        self.expect(text, *["received signal SIGBUS"] * 2, "terminated with signal SIGBUS")
+        text = server.gdb("continue\nreverse-stepi\ncontinue\nmonitor origin $g1\ncontinue\ncontinue")
+        self.expect(text, *["received signal SIGBUS"] * 3, "terminated with signal SIGBUS")
         self.assertEqual(server.status(), -signal.SIGBUS)
 
     def test_monitor_moves_through_history(self):
