@@ -9,6 +9,7 @@
 #include "decode/arch.h"
 #include "decode/number.h"
 #include "decode/r600/snippet.h"
+#include "jit/jit.h"
 #include "tests/differential/random.h"
 
 enum { MOST_BYTES = 6 * R600_SLOT_SIZE, X86_BYTES = 16, MNEMONICS = 4096, FORMS = 8, DATA = 0x20000, CODE_SIZE = 2048 };
@@ -323,13 +324,15 @@ static void print_registers(Generator *g, const char *key)
 
 static void print_case(Generator *g)
 {
-    static const char *const engines[20] = {"jit", "lockstep", "auto"};
+    static const char *const engines[200] = {"jit", "lockstep", "auto"};
+    const char *engine = engines[below(&g->random, 200)];
     const TcArch *arch = tc_machine_arch(g->machine);
     const char *model = below(&g->random, 8) ? NULL : tc_model_at(arch, below(&g->random, 6));
     uint8_t data[32];
 
-    printf("{\"arch\":\"%s\",\"limit\":%d,\"engine\":\"%s\"", g->arch->name, below(&g->random, 50) ? 100 : 2000,
-           engines[below(&g->random, 20)] ?: "interp");
+    /* The last JIT_MARGIN instructions of a run are always interpreted. */
+    printf("{\"arch\":\"%s\",\"limit\":%d,\"engine\":\"%s\"", g->arch->name,
+           (below(&g->random, 50) ? 100 : 2000) + (engine ? JIT_MARGIN : 0), engine ? engine : "interp");
     if (model)
         printf(",\"cpu\":\"%s\"", model);
     print_code(g, "hex");
