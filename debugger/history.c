@@ -157,10 +157,12 @@ static bool apply(Debugger *d, const Edit *edit)
                core_fail(d, "cannot write memory at address 0x%" PRIx64, edit->place);
     if (!debugger_find_thread(d, edit->thread, &thread))
         return false;
-    if (target->ops->write_register)
-        target->ops->write_register(target, edit->thread, (unsigned)edit->place, edit->bytes);
-    else
-        target->guest->write_register(thread.cpu, (unsigned)edit->place, edit->bytes);
+    if (target->ops->write_register) {
+        const char *refusal = target->ops->write_register(target, edit->thread, (unsigned)edit->place, edit->bytes);
+
+        return !refusal || core_fail(d, "%s", refusal);
+    }
+    target->guest->write_register(thread.cpu, (unsigned)edit->place, edit->bytes);
     return true;
 }
 

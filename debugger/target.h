@@ -73,8 +73,8 @@ typedef struct {
      * debugger makes the user's changes again whenever a replay passes them, so a target need not log them. */
     bool (*read)(Target *target, uint64_t address, void *bytes, size_t size);
     bool (*write)(Target *target, uint64_t address, const void *bytes, size_t size);
-    /* If NULL, the thread's Cpu is written. */
-    void (*write_register)(Target *target, unsigned thread, unsigned index, const void *value);
+    /* If NULL, the thread's Cpu is written. It returns NULL, or else why it changes nothing. */
+    const char *(*write_register)(Target *target, unsigned thread, unsigned index, const void *value);
 
     /* Checkpoints are made at any count, behind the frontier too, and restored and dropped in any order. `save` returns
      * NULL when memory runs out. `restore` sets Target.now, and clears each Cpu.heard. */

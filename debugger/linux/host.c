@@ -146,8 +146,10 @@ static long blocking_call(Thread *thread, long number, const long arguments[6])
         result = thread_host_call(thread, number, detour.arguments);
         if (is_broken_off(thread, result))
             sit_out_pause(host, agent);
-    } while (is_broken_off(thread, result));
-    if (!change_state(agent, AGENT_CALLING, AGENT_BUSY)) {
+    } while (is_broken_off(thread, result) && !agent->is_withdrawn);
+    if (agent->is_withdrawn) {
+        result = -ERESTARTNOINTR;
+    } else if (!change_state(agent, AGENT_CALLING, AGENT_BUSY)) {
         host->ready++;
         report(agent, AGENT_READY);
         machine_interrupt(host->running); /* which may have been running with no end to its turn */
@@ -353,8 +355,6 @@ static void await_call(Host *host, Agent *agent, unsigned seen, bool others_wait
 {
     enum { PATIENCE = 200 * MICROSECOND };
 
-    if (agent->call == SYS_execveat)
-        host->has_executed = true;
     if (!host->is_interrupted && agent->call == SYS_execveat) { /* the others may be dead */
         await(&host->news, seen, 0);
         return;
@@ -377,8 +377,6 @@ void host_serve(Host *host, Agent *agent, bool others_wait)
         if (host->is_interrupted && host->news.value == seen)
             kill(host->pid, SIGCONT); /* It may have stopped itself. */
     }
-    if (agent->call != SYS_execveat)
-        host->has_executed = false;
     if (host->has_lent_memory) {
         *host->instrument = host->lent_instrument;
         machine_forget_code(host->process->machine, 0, UINT64_MAX);
@@ -392,17 +390,35 @@ static void nudge(const Host *host, const Agent *agent)
     syscall(SYS_rt_tgsigqueueinfo, host->pid, agent->thread->tid, NUDGE, &info);
 }
 
-void host_pause(Host *host, Agent *agent, bool guards_memory)
+static void break_off(Host *host, Agent *agent)
 {
-    if (agent->state.value != AGENT_BLOCKED ||
-        !(agent->reads_terminal || (guards_memory && call_reads_memory(agent->call))))
-        return;
     agent->must_pause = true;
     /* A nudge that comes just before the call is lost. */
     for (unsigned seen; seen = host->news.value, agent->state.value == AGENT_BLOCKED && !host->is_gone;) {
         nudge(host, agent);
         await(&host->news, seen, MILLISECOND);
     }
+}
+
+void host_pause(Host *host, Agent *agent, bool guards_memory)
+{
+    if (agent->state.value == AGENT_BLOCKED &&
+        (agent->reads_terminal || (guards_memory && call_reads_memory(agent->call))))
+        break_off(host, agent);
+}
+
+bool host_withdraw(Host *host, Agent *agent)
+{
+    if (agent->call == SYS_execveat)
+        return false;
+    break_off(host, agent);
+    if (agent->state.value != AGENT_PAUSED)
+        return false;
+    agent->is_withdrawn = true;
+    host_serve(host, agent, false);
+    agent->is_withdrawn = agent->must_pause = agent->has_trap = false;
+    host_serve(host, agent, false); /* which settles the restart */
+    return true;
 }
 
 void host_resume(Agent *agent)

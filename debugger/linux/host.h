@@ -28,7 +28,7 @@ typedef struct {
 typedef struct Agent {
     Thread *thread;
     Bell state;
-    atomic_bool must_pause;
+    atomic_bool must_pause, is_withdrawn;
     bool has_trap;    /* what it is given the turn for, from AGENT_IDLE */
     siginfo_t signal; /* the debugger may change it; with a number of 0 it is dropped */
     bool is_fatal, is_forced;
@@ -52,7 +52,7 @@ typedef struct {
     Agent *born;
     bool has_lent_memory; /* to a child of vfork */
     Instrument lent_instrument;
-    atomic_bool has_executed, is_gone;
+    atomic_bool is_gone;
     int status; /* once it is gone, as wait gives it */
 } Host;
 
@@ -74,5 +74,7 @@ void host_interrupt(Host *host);
  * guest's memory. The guest never knows. */
 void host_pause(Host *host, Agent *agent, bool guards_memory);
 void host_resume(Agent *agent);
+/* Makes it as if a blocked call had not begun. It fails if the call has returned meanwhile. */
+bool host_withdraw(Host *host, Agent *agent);
 /* Queues a signal for an agent's thread, whatever its action. */
 void host_send(Host *host, Agent *agent, int signal);

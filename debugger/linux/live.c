@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <utlist.h>
 
@@ -103,8 +104,10 @@ static void describe_end(Session *session)
         event->number = WTERMSIG(status);
         event->name = name_signal(session, event->number);
     }
-    if (session->host.has_executed)
-        snprintf(event->text, sizeof event->text, "it had executed another program, which ran outside the debugger");
+    for (const Strand *strand = session->strands; strand; strand = strand->next)
+        if (strand->agent.call == SYS_execveat)
+            snprintf(event->text, sizeof event->text,
+                     "it had executed another program, which ran outside the debugger");
 }
 
 /* Turns */
@@ -278,4 +281,17 @@ void live_withdraw_fault(Session *session, Strand *strand)
     strand->has_trapped = false;
     strand->agent.signal.si_signo = 0;
     host_serve(&session->host, &strand->agent, false);
+}
+
+/* What this writes to memory, such as the time that is left, is logged with the next event. */
+bool live_withdraw_call(Session *session, Strand *strand)
+{
+    recorder_begin(&session->recorder, strand_cpu(strand));
+
+    bool is_withdrawn = strand->agent.state.value == AGENT_IDLE || host_withdraw(&session->host, &strand->agent);
+
+    recorder_end(&session->recorder, strand_cpu(strand));
+    if (is_withdrawn)
+        strand->call = NO_CALL;
+    return is_withdrawn;
 }

@@ -93,6 +93,8 @@ void strand_rewind(Strand *strand);
 void replay_switches(Session *session);
 /* TargetOps.give_turn */
 void live_give_turn(Session *session, Strand *strand);
+/* Puts a blocked thread back before its system call, if that has yet to return. */
+bool live_withdraw_call(Session *session, Strand *strand);
 /* Hands back the turn of a thread whose fault is no longer to happen. */
 void live_withdraw_fault(Session *session, Strand *strand);
 

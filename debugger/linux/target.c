@@ -69,10 +69,19 @@ static bool write_memory(Target *target, uint64_t address, const void *bytes, si
     return memory_force_write(session_of(target)->process->memory, address, bytes, size);
 }
 
-static void write_register(Target *target, unsigned thread, unsigned index, const void *value)
+/* The return of a blocked call would undo the change. So the call is taken back, and made again if the thread comes to
+ * it. A replay that passes the change finds no call to take back. */
+static const char *write_register(Target *target, unsigned thread, unsigned index, const void *value)
 {
-    note_edit(session_of(target));
-    target->guest->write_register(strand_cpu(find_strand(session_of(target), thread)), index, value);
+    Session *session = session_of(target);
+    Strand *strand = find_strand(session, thread);
+
+    if (strand->is_blocked && !session->is_past && !live_withdraw_call(session, strand))
+        return "the thread's system call has just returned; step one instruction first";
+    strand->is_blocked = false;
+    note_edit(session);
+    target->guest->write_register(strand_cpu(strand), index, value);
+    return NULL;
 }
 
 static bool module_at(Target *target, size_t index, TargetModule *module)

@@ -148,7 +148,7 @@ static unsigned accessing_lane(Target *target)
     return unit_of(target)->watched_lane;
 }
 
-static void write_register(Target *target, unsigned thread, unsigned index, const void *value)
+static const char *write_register(Target *target, unsigned thread, unsigned index, const void *value)
 {
     R600Cpu *unit = unit_of(target);
     const unsigned place = place_of_running(unit);
@@ -157,6 +157,7 @@ static void write_register(Target *target, unsigned thread, unsigned index, cons
     target->guest->write_register(&unit->cpu, index, value);
     switch_to(unit, place);
     ((Launch *)target)->shown = 0;
+    return NULL;
 }
 
 static void describe_failure(Launch *l, Stop stop, TargetEvent *event)

@@ -122,7 +122,7 @@ static bool write_memory(Target *target, uint64_t address, const void *bytes, si
     return tc_write(((Snippet *)target)->machine, address, bytes, size) == TC_OK;
 }
 
-static void write_register(Target *target, unsigned thread, unsigned index, const void *value)
+static const char *write_register(Target *target, unsigned thread, unsigned index, const void *value)
 {
     Snippet *s = (Snippet *)target;
 
@@ -130,6 +130,7 @@ static void write_register(Target *target, unsigned thread, unsigned index, cons
     if (index < target->guest->register_count)
         api_note_register(s->machine, (int)index);
     target->guest->write_register(s->solo.cpu, index, value);
+    return NULL;
 }
 
 /* A lane's number serves as its work-item's id. */

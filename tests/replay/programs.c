@@ -106,17 +106,40 @@ static void on_alarm(int number)
     debugger_interrupt(debugger); // NOLINT(bugprone-signal-handler): it promises to be safe here
 }
 
-Test(programs, a_blocked_read_can_be_interrupted_and_lands_only_in_the_present)
+static void start_and_block(void)
 {
+    TargetThread thread;
     char byte;
 
     start(GUESTS "/linux/misbehaves.sparc64", "read");
     signal(SIGALRM, on_alarm);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 50000}, {0, 50000}}, NULL);
-    while (go(FORWARD, STOPPED_INTERRUPT) && recv(OWN_END, &byte, 1, MSG_PEEK | MSG_DONTWAIT) < 0)
-        continue;
-    go(FORWARD, STOPPED_INTERRUPT);
+    while (recv(OWN_END, &byte, 1, MSG_PEEK | MSG_DONTWAIT) < 0)
+        go(FORWARD, STOPPED_INTERRUPT);
+    do
+        go(FORWARD, STOPPED_INTERRUPT);
+    while (debugger_thread_at(debugger, 0, &thread) && !thread.is_blocked);
     setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+}
+
+Test(programs, a_change_of_register_takes_back_a_blocked_call)
+{
+    enum { O0 = 8 };
+    const uint64_t no_file = 99;
+
+    start_and_block();
+    cr_assert_str_eq(debugger_cpu(debugger)->guest->registers[O0].name, "o0");
+    cr_assert(debugger_write_register(debugger, O0, &no_file), "%s", debugger_error(debugger));
+    expect_exit(1);
+    debugger_goto(debugger, 0);
+    expect_exit(1);
+}
+
+Test(programs, a_blocked_read_can_be_interrupted_and_lands_only_in_the_present)
+{
+    char byte;
+
+    start_and_block();
 
     uint64_t address = told_address(), blocked = debugger_history(debugger).now;
 
