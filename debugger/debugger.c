@@ -238,11 +238,7 @@ bool core_read_register(Debugger *d, unsigned thread, unsigned index, void *valu
 bool debugger_write_register(Debugger *debugger, unsigned index, const void *value)
 {
     size_t size = core_register_size(debugger->target->guest, index);
-    TargetThread thread;
 
-    /* The call's return would act on the changed registers. */
-    if (debugger->target->ops->set_signal && find_thread(debugger, debugger->thread, &thread) && thread.is_blocked)
-        return core_fail(debugger, "the thread waits in a system call; its registers can change once that returns");
     return history_edit(debugger,
                         (Edit){.thread = debugger->thread, index, size ? size : sizeof(uint64_t), (void *)value});
 }

@@ -129,14 +129,14 @@ class Packets(Case):
         self.expect(self.server.gdb("set var is_spinning = 0\ncontinue"), "exited with code 011")
         self.assertEqual(self.server.status(), 9)
 
-    def test_control_c_reaches_a_blocked_guest_whose_registers_then_stay(self):
+    def test_control_c_reaches_a_blocked_guest_whose_registers_can_then_change(self):
         client = self.start("pause")
         while b"blocked" not in client.ask(b"qXfer:threads:read::0,1000"):
             client.send(b"c")
             time.sleep(0.1)
             client.socket.sendall(b"\x03")
             self.assertRegex(client.receive(), b"^T02")
-        self.assertIn(b"system call", client.ask(b"P1=" + b"12" * 8))
+        self.assertEqual(client.ask(b"P1=" + b"12" * 8), b"OK")
         self.assertEqual(client.ask(b"C0f"), b"X0f")
         self.assertEqual(self.server.status(), -signal.SIGTERM)
 
