@@ -21,11 +21,15 @@ static bool holds(const Armed *armed, uint64_t address)
 
 static bool wants(const Instrument *instrument, uint64_t pc, CodeHook *sole)
 {
-    const Target *target = (const Target *)((const char *)instrument - offsetof(Target, instrument));
-    const Armed *armed = &target->debugger->armed;
+    const Armed *armed = &debugger_of(instrument)->armed;
 
     (void)sole;
     return armed->hears_all || holds(armed, pc);
+}
+
+static bool wants_op(const Instrument *instrument, const IrOp *op)
+{
+    return origin_wants(debugger_of(instrument)->origin, op);
 }
 
 static bool survey(const Debugger *d, Armed *armed)
@@ -96,9 +100,10 @@ bool arm(Debugger *d)
     if (!survey(d, &new))
         return core_out_of_memory(d);
     d->armed = new;
+    target->instrument.wants_op = d->origin ? wants_op : NULL;
     if (!set_instrument(target, target->instrument.wants || needs_calls(d), target->instrument.watched | new.watched,
                         MAX(target->instrument.watch_count, new.watch_count))) {
-        if (old.hears_all != new.hears_all)
+        if (old.hears_all || new.hears_all)
             machine_forget_code(target->machine, 0, UINT64_MAX);
         forget_those_missing(target->machine, &old, &new);
         forget_those_missing(target->machine, &new, &old);

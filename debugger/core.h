@@ -92,7 +92,7 @@ struct Debugger {
     DebuggerStop stop;
     unsigned stop_lane;
     uint8_t *stop_values;
-    struct Origin *origin; /* if set, it hears of every instruction */
+    struct Origin *origin; /* if set, it hears of instructions in place of the breakpoints */
 
     /* The run that is under way. An instruction may start twice, and so repeat its calls. */
     bool is_replaying, is_overshooting;
@@ -108,6 +108,11 @@ struct Debugger {
 
 #define FOR_EACH_ENTRY(entry, d) \
     for (Entry *entry = (d)->breakpoints.entries; entry < (d)->breakpoints.entries + (d)->breakpoints.count; entry++)
+
+static inline Debugger *debugger_of(const Instrument *instrument)
+{
+    return ((const Target *)((const char *)instrument - offsetof(Target, instrument)))->debugger;
+}
 
 static inline bool is_armed(const Debugger *d, BreakKind kind)
 {
@@ -218,4 +223,8 @@ StopReason continue_back(Debugger *d);
 StopReason step_back(Debugger *d);
 
 /* origin.c */
+/* Whether an instruction with this operation might write the register. */
+bool origin_wants(const struct Origin *origin, const IrOp *op);
+/* The next tick is no instruction. */
+void origin_pause(struct Origin *origin);
 void origin_hear(struct Origin *origin, const Cpu *cpu, uint64_t count);

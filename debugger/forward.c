@@ -69,6 +69,8 @@ static StopReason judge_event(Debugger *d, const TargetEvent *event)
         d->announced |= TARGET_EVENT(TARGET_SIGNAL);
         if (event->is_fatal && d->scan != SCAN_LAST)
             return stop_for(d, STOPPED_SIGNAL, event);
+        if (d->origin && d->scan != SCAN_NONE)
+            origin_pause(d->origin);
         if (is_armed(d, BREAK_SIGNAL))
             hits_judge_catch(d, BREAK_SIGNAL, event, NULL, running_thread(d));
         break;

@@ -7,11 +7,6 @@
 
 #include "debugger/core.h"
 
-static Debugger *debugger_of(const Cpu *cpu)
-{
-    return ((const Target *)((const char *)cpu->instrument - offsetof(Target, instrument)))->debugger;
-}
-
 static uint64_t locate(Cpu *cpu)
 {
     cpu->is_located = false;
@@ -88,7 +83,7 @@ void hits_judge_code(Debugger *d, const Cpu *cpu, uint64_t count)
 
 static uint64_t on_code(Cpu *cpu, uint64_t count, uint64_t pc, uint64_t size)
 {
-    Debugger *d = debugger_of(cpu);
+    Debugger *d = debugger_of(cpu->instrument);
 
     (void)pc, (void)size;
     if (d->scan == SCAN_NONE || count < d->next_code || d->is_overshooting)
@@ -145,7 +140,7 @@ static void touch(Debugger *d, Cpu *cpu, uint64_t address, uint64_t size, unsign
 
 static uint64_t on_access(Cpu *cpu, uint64_t event, uint64_t address, uint64_t value)
 {
-    Debugger *d = debugger_of(cpu);
+    Debugger *d = debugger_of(cpu->instrument);
 
     (void)value;
     if (may_touch(d, address, event & EVENT_SIZE))
@@ -155,7 +150,7 @@ static uint64_t on_access(Cpu *cpu, uint64_t event, uint64_t address, uint64_t v
 
 static void on_helper_access(Cpu *cpu, uint64_t address, size_t size, unsigned access, const void *stored)
 {
-    Debugger *d = debugger_of(cpu);
+    Debugger *d = debugger_of(cpu->instrument);
 
     (void)stored;
     if (may_touch(d, address, size))

@@ -1,15 +1,20 @@
 /* Finds the tick that last wrote some memory or a register.
  *
- * For a register, each instruction of a stretch is heard. Its IR says which slots it writes, which shows a write of the
- * same value. Comparing values shows what C functions and system calls write. A register that a window or the x87's
- * stack renames is followed to its earlier name. */
+ * For a register, each instruction that might write it is heard. Its IR says which slots it writes, which shows a write
+ * of the same value. Comparing values shows what C functions and system calls write. A register that a window or the
+ * x87's stack renames is followed to its earlier name. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "cpu/check/check.h"
 #include "debugger/core.h"
 
-enum { LONGEST_STRETCH = 1 << 20, STACKED = 8, MOST_BANKED = 64 };
+enum {
+    LONGEST_BANKED_STRETCH = 1 << 23, /* which bounds its deeds */
+    STACKED = 8,
+    MOST_BANKED = 64,
+    SLIDE_UNIT = 8, /* a bank slides by a multiple of this */
+};
 
 /* What an instruction does to the slots. */
 typedef struct {
@@ -53,6 +58,29 @@ static bool is_banked(const Origin *o)
     return o->place.size && o->place.slot & IR_BANKED;
 }
 
+static bool puts_place(const Origin *o, const IrOp *op)
+{
+    return op->aux - o->place.slot < o->place.size || o->place.slot - op->aux < ir_type_size(op->type);
+}
+
+bool origin_wants(const Origin *origin, const IrOp *op)
+{
+    const Origin *o = origin;
+
+    if (!o || !o->place.size)
+        return o;
+    switch (op->code) {
+    case IR_PUT: return is_banked(o) ? op->aux & IR_BANKED && (op->aux - o->slot) % SLIDE_UNIT == 0 : puts_place(o, op);
+    case IR_SLIDE: return is_banked(o);
+    case IR_TRAP_IF: return op->aux >= TRAP_GUEST;
+    case IR_EXTENDED:
+    case IR_HELPER:
+    case IR_NOTIFY:
+    case IR_WRITE: return true;
+    default: return false;
+    }
+}
+
 static Effect effect_at(Origin *o, const Cpu *cpu)
 {
     Effect *effect = &o->effects[location_hash(cpu->at.pc, cpu->at.mode)];
@@ -67,7 +95,7 @@ static Effect effect_at(Origin *o, const Cpu *cpu)
         else if (op->code == IR_PUT && op->aux & IR_BANKED)
             effect->banked |= 1ULL << (op->aux - IR_BANKED);
         else if (op->code == IR_PUT)
-            effect->writes_place |= op->aux - o->place.slot < o->place.size;
+            effect->writes_place |= puts_place(o, op);
     }
     return *effect;
 }
@@ -153,6 +181,12 @@ static bool observe_thread(Origin *o)
     return true;
 }
 
+void origin_pause(Origin *origin)
+{
+    if (running_thread(origin->d) == origin->thread)
+        observe_thread(origin);
+}
+
 static StopReason scan_for_register(Debugger *d, uint64_t end)
 {
     Origin *o = d->origin;
@@ -236,7 +270,8 @@ const DebuggerStop *debugger_origin_of_register(Debugger *debugger, unsigned ind
     cpu->guest->read_register(cpu, index, after);
     debugger->origin = o;
 
-    StopReason reason = search_with(debugger, (Entries){0}, scan_for_register, LONGEST_STRETCH);
+    StopReason reason =
+        search_with(debugger, (Entries){0}, scan_for_register, is_banked(o) ? LONGEST_BANKED_STRETCH : UINT32_MAX);
     if (reason == STOPPED_DONE) {
         DebuggerStop hit = debugger->stop;
         const Cpu *then = debugger_cpu(debugger);

@@ -26,6 +26,14 @@ static void announce(Ir *ir, const Instrument *instrument, uint64_t pc, unsigned
                  ir_const(ir, size));
 }
 
+static bool has_wanted_op(const Instrument *instrument, const IrOp *op, const IrOp *end)
+{
+    for (; instrument->wants_op && op < end && op->code != IR_INSN; op++)
+        if (instrument->wants_op(instrument, op))
+            return true;
+    return !instrument->wants_op;
+}
+
 static uint64_t run_alone(Cpu *cpu, uint64_t a, uint64_t b, uint64_t c)
 {
     (void)a, (void)b, (void)c;
@@ -122,7 +130,8 @@ void instrument_block(const Lifter *lifter, bool single)
 
         for (int i = 0; i < 3; i++)
             op.args[i] = values[op.args[i]];
-        if (ref == begun.body && begun.size && instrument->wants)
+        if (ref == begun.body && begun.size && instrument->wants &&
+            has_wanted_op(instrument, &ops[ref], &ops[op_count]))
             announce(ir, instrument, pc, begun.size);
         if (ref >= begun.body && begun.size && kind_of_access(&op) & instrument->watched)
             watch(ir, instrument, &op, order++, single);

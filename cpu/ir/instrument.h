@@ -34,6 +34,8 @@ typedef struct Instrument {
      * then calls that itself, and afterwards on_interrupt if Cpu.interrupt is set. */
     bool (*wants)(const struct Instrument *instrument, uint64_t pc, CodeHook *sole);
     const IrHelper *on_code, *on_interrupt;
+    /* If set too, only those of them call that have such an operation. */
+    bool (*wants_op)(const struct Instrument *instrument, const IrOp *op);
 
     /* The kinds of access that call on_access, with an event, the address and what is stored. Those that C functions
      * make call the other, which may be in generated code and cannot use machine_locate unless Cpu.alone is set. */

@@ -118,7 +118,8 @@ static bool is_long_enough(const Lifter *lifter, bool single)
 {
     unsigned max_ops = instrument_calls_out(lifter->cpu->instrument) ? WATCHED_BLOCK_MAX_OPS : BLOCK_MAX_OPS;
 
-    if (single)
+    /* Within a block, a put of the value that a slot already has leaves no operation to be wanted. */
+    if (single || (lifter->cpu->instrument && lifter->cpu->instrument->wants_op))
         return lifter->instructions > 0;
     /* A call keeps its delay slot, and so its hint. */
     return !lifter->pending && (lifter->instructions >= BLOCK_MAX_INSTRUCTIONS || lifter->ir->count >= max_ops);
