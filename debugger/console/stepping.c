@@ -305,11 +305,26 @@ static bool run_to_frame(Console *console, Direction direction, const StackFrame
     return run_to(console, direction, goals, direction == FORWARD ? 2 : 1);
 }
 
+/* A signal's handler has no call: the step before its first instruction is the delivery. */
+static bool run_back_to_delivery(Console *console, const StackFrame *handler, uint64_t start)
+{
+    Goal entry = {start, stack_pointer(&console->subject, handler), 0};
+
+    return (is_at_goal(console, debugger_thread(console->debugger), &entry, 1) ||
+            run_to(console, BACKWARD, &entry, 1)) &&
+           tick(console, BACKWARD);
+}
+
 bool step_out(Console *console, Direction direction, const StackFrame *caller)
 {
     const StackFrame *frame = &console->frame;
     Depth start = depth_of(console, frame), now;
+    StackFrame outer;
+    FunctionRange function;
 
+    if (direction == BACKWARD && !frame->is_inlined && stack_caller(&console->subject, caller, &outer) &&
+        outer.is_interrupted && symbols_function_at(console->symbols, frame->site, &function))
+        return run_back_to_delivery(console, frame, function.start);
     if (!frame->is_inlined)
         return run_to_frame(console, direction, caller);
     if (frame->level > frame->inner_frames && !run_to_frame(console, direction, frame))

@@ -208,3 +208,21 @@ continue
 reverse-continue
 > Breakpoint 1, .* one \(\)
 END
+
+# A handler has no call to go back to.
+cat > handler.c << 'END'
+#include <signal.h>
+static void handle(int number) { (void)number; }
+int main(void) { signal(SIGUSR1, handle); return raise(SIGUSR1); }
+END
+for compiler in sparc64-linux-gnu-gcc x86_64-linux-gnu-gcc; do
+    $compiler -g handler.c -o handler
+    session 0 ./handler << 'END'
+break handle
+run
+reverse-finish
+backtrace
+> raise.* main
+! handle \(
+END
+done
