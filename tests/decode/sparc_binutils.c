@@ -274,13 +274,16 @@ static void expect_assemblers_agree(const Processor *p)
     cr_expect_eq(read_whole("words", theirs, sizeof theirs), ours.size);
     for (size_t i = 0; i < ours.size / 4; i++)
         if (theirs[i] != ((uint32_t *)ours.bytes)[i])
-            cr_assert_fail("word %zu on %s is %08x, but as has %08x", i, p->arch, be32toh(((uint32_t *)ours.bytes)[i]), be32toh(theirs[i]));
+            cr_assert_fail("word %zu on %s is %08x, but as has %08x", i, p->arch, be32toh(((uint32_t *)ours.bytes)[i]),
+                           be32toh(theirs[i]));
     asm_free(&ours);
 }
 
 Test(sparc_binutils, setx_takes_the_words_that_as_takes)
 {
-    static const uint32_t halves[] = {0, 1, 0x3ff, 0x400, 0xfff, 0x1000, 0x1001, 0x12345400, 0x7fffffff, 0x80000000, 0xffffefff, 0xfffff000, 0xfffffc00, 0xfffffffe, 0xffffffff};
+    static const uint32_t halves[] = {0,          1,          0x3ff,      0x400,      0xfff,
+                                      0x1000,     0x1001,     0x12345400, 0x7fffffff, 0x80000000,
+                                      0xffffefff, 0xfffff000, 0xfffffc00, 0xfffffffe, 0xffffffff};
     enum { COUNT = sizeof halves / sizeof *halves };
     FILE *file = fopen("code.s", "w");
 
