@@ -108,6 +108,8 @@ typedef union {
 
 /* The third argument is the second access, or 0. */
 const IrHelper *r600_lds_helper(R600LdsOp op);
+/* Takes any fault that that one would. */
+extern const IrHelper r600_probe_lds;
 
 /* The third argument is what aL adds to the index. */
 typedef union {

@@ -25,12 +25,20 @@ static void update_lane(R600Cpu *r600, R600LdsAccess access, uint64_t lane)
     file[access.result].lane[lane] = (old ^ sign) - sign;
 }
 
+static uint64_t probe_lds(Cpu *cpu, uint64_t mask, uint64_t first, uint64_t second)
+{
+    check((R600Cpu *)cpu, mask, (R600LdsAccess){first});
+    check((R600Cpu *)cpu, second ? mask : 0, (R600LdsAccess){second});
+    return 0;
+}
+
+const IrHelper r600_probe_lds = {"probe_lds", probe_lds};
+
 static __attribute__((noinline)) uint64_t access_lds(Cpu *cpu, uint64_t mask, uint64_t first, uint64_t second)
 {
     R600Cpu *r600 = (R600Cpu *)cpu;
 
-    check(r600, mask, (R600LdsAccess){first});
-    check(r600, second ? mask : 0, (R600LdsAccess){second});
+    probe_lds(cpu, mask, first, second);
     FOR_EACH_LANE (lane, mask) {
         update_lane(r600, (R600LdsAccess){first}, lane);
         if (second)

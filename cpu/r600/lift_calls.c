@@ -102,7 +102,7 @@ static unsigned source_row(Stretch *s, const ClauseGroup *at, const R600Alu *alu
     return stage_row(alu, index);
 }
 
-static void call_lds(Stretch *s, const ClauseGroup *at, const R600Alu *alu, unsigned pushed[2])
+static void call_lds(Stretch *s, const ClauseGroup *at, const R600Alu *alu, const IrHelper *helper, unsigned pushed[2])
 {
     enum { BLOCK_WORDS = 64 };
     unsigned rows[3] = {0}, results = r600_lds_rows[alu->lds_op].results;
@@ -125,8 +125,7 @@ static void call_lds(Stretch *s, const ClauseGroup *at, const R600Alu *alu, unsi
         second.value = rows[2];
         second.result = results > 1 ? queue_row(1, pushed[1]++) : stage_row(alu, R600_STAGE_RESULT);
     }
-    r600_call(s->l, r600_lds_helper(alu->lds_op), r600_executing(s->ir, alu->pred_sel), first.word,
-              ir_const(s->ir, second.word));
+    r600_call(s->l, helper, r600_executing(s->ir, alu->pred_sel), first.word, ir_const(s->ir, second.word));
 }
 
 static void call_function(Stretch *s, const ClauseGroup *at, const R600Alu *alu)
@@ -140,10 +139,11 @@ static void call_function(Stretch *s, const ClauseGroup *at, const R600Alu *alu)
     r600_call(s->l, &r600_compute, s->mask, function.word, IR_NONE);
 }
 
-/* LDS comes last, since it alone changes what a fault must leave as it was. */
+/* LDS comes last, since it alone changes what a fault must leave as it was. Of several operations, the later
+ * ones are tried before the first is done. */
 void r600_lift_calls_before(Stretch *s, const ClauseGroup *at)
 {
-    unsigned pushed[] = {at->pushed[0], at->pushed[1]};
+    unsigned pushed[] = {at->pushed[0], at->pushed[1]}, lds_count = 0;
 
     FOR_EACH_ALU (alu, at) {
         for (unsigned i = 0; i < alu->sources; i++) {
@@ -160,8 +160,11 @@ void r600_lift_calls_before(Stretch *s, const ClauseGroup *at)
             call_function(s, at, alu);
     }
     FOR_EACH_ALU (alu, at)
+        if (alu->op == R600_ALU_LDS && lds_count++)
+            call_lds(s, at, alu, &r600_probe_lds, (unsigned[2]){0});
+    FOR_EACH_ALU (alu, at)
         if (alu->op == R600_ALU_LDS)
-            call_lds(s, at, alu, pushed);
+            call_lds(s, at, alu, r600_lds_helper(alu->lds_op), pushed);
     FOR_EACH_ALU (alu, at)
         if (is_checked_barrier(s, alu))
             r600_call(s->l, &r600_check_barrier, r600_executing(s->ir, alu->pred_sel), s->l->lifter->pc, IR_NONE);

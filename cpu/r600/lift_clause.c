@@ -381,8 +381,9 @@ void r600_lift_groups(R600Lifter *l)
         s.file = ir_read(ir, IR_I64, IR_NONE, offsetof(R600Cpu, file));
         s.mask =
             r600_executing(ir, clause.shares_predicate ? clause.groups[0].group.alu[0].pred_sel : R600_PRED_ALWAYS);
-        r600_follow_group(&s, clause.groups);
+        r600_follow_sources(&s, clause.groups);
         r600_lift_calls_before(&s, clause.groups);
+        r600_follow_results(&s, clause.groups);
         lift_loop(&s, &clause);
         if (lifter->cpu->features & R600_FEATURE_COUNTS)
             count_work(ir, &clause);

@@ -97,7 +97,7 @@ static bool is_idiom(const Stretch *s, const ClauseGroup *at, const R600Alu *alu
 }
 
 /* Leaves the doubt about its sources in the slot's stage. */
-static void follow_sources(Stretch *s, const ClauseGroup *at, const R600Alu *alu)
+static void follow_alu(Stretch *s, const ClauseGroup *at, const R600Alu *alu)
 {
     unsigned rows[3] = {NO_ROW, NO_ROW, NO_ROW};
     FlowKind kind = alu->op == R600_ALU_LDS                                        ? FLOW_ACCESS
@@ -117,14 +117,19 @@ static void follow_sources(Stretch *s, const ClauseGroup *at, const R600Alu *alu
     lift_flow(s->l, alu->pred_sel, kind, stage_row(alu, R600_STAGE_INDEX), rows[0], rows[1], rows[2]);
 }
 
-void r600_follow_group(Stretch *s, const ClauseGroup *at)
+void r600_follow_sources(Stretch *s, const ClauseGroup *at)
+{
+    FOR_EACH_ALU (alu, at)
+        if (r600_is_followed(s->l))
+            follow_alu(s, at, alu);
+}
+
+void r600_follow_results(Stretch *s, const ClauseGroup *at)
 {
     R600Lifter *l = s->l;
 
     if (!r600_is_followed(l))
         return;
-    FOR_EACH_ALU (alu, at)
-        follow_sources(s, at, alu);
     FOR_EACH_ALU (alu, at) {
         unsigned result = R600_ROW_FORWARD + alu->slot;
 

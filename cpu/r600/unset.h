@@ -9,8 +9,9 @@ void r600_start_following(Cpu *cpu);
 /* Reports a register into which the code has put an unset value. */
 void r600_check_result(Cpu *cpu, unsigned index, bool is_wanted);
 
-/* These do nothing unless the code is being checked. Each comes before the instruction's own calls and loop. */
-void r600_follow_group(Stretch *s, const ClauseGroup *at);
+/* These do nothing unless the code is being checked. A group's results are followed once it can no longer fault. */
+void r600_follow_sources(Stretch *s, const ClauseGroup *at);
+void r600_follow_results(Stretch *s, const ClauseGroup *at);
 /* The instruction relies on some components of one GPR, and then sets some of another. R600_GPRS stands for one
  * that is known only at run time. */
 void r600_follow_transfer(R600Lifter *l, unsigned used, unsigned used_mask, unsigned set, unsigned set_mask);

@@ -34,6 +34,11 @@ finds '' 'EXPORT_DONE PIXEL[0], T1.X001' --set t1.x=1
 finds '' 'VTX_READ_32 T1.X, T0.X BUFFER=1; MOV T2.X, T1.X' --set t0.x=0x10000
 finds out-of-bounds 'LDS_WRITE T1.X, 0' --set t1.x=32765
 finds '' 'LDS_WRITE T1.X, 0' --set t1.x=32764
+# A group that faults has done nothing, or lockstep would see that part done twice.
+for group in 'LDS_ADD T0.X, 1 || LDS_ADD T1.X, 1' 'MOV T0.X, T2.X || LDS_ADD T1.X, T0.X'; do
+    "$tercet" exec --arch evergreen --engine lockstep --asm "$group" --set t0.x=0 --set t1.x=32768 &> output || true
+    expect_line output '^trap out-of-bounds'
+done
 
 cat > barriers.cl << 'END'
 kernel void meet(global int *out, int limit)
