@@ -11,7 +11,7 @@ typedef enum { READ, PROBE, WRITE } Use;
 
 LANE_INLINE void use_gprs(Cpu *cpu, uint64_t mask, R600Indirect indirect, uint32_t loop_index, Use use)
 {
-    R600Lanes *file = r600_file((R600Cpu *)cpu), offsets;
+    R600Lanes *file = r600_file((R600Cpu *)cpu), offsets = {0};
     Transfer transfer = {offsets.lane, .mask = mask};
 
     FOR_EACH_LANE (first, used_slices(mask)) {
