@@ -21,7 +21,7 @@ typedef enum {
     PERMUTE_HIGH_FOUR,
     SHIFT_LEFT,
     SHIFT_RIGHT,
-    EXTRACT_BLOCK,
+    EXTRACT_PART,
     EXTRACT_FIELD,
     /* Of two sources and an immediate. */
     BLEND,
@@ -32,7 +32,7 @@ typedef enum {
     ALIGN_BLOCKS,
     ALIGN_WHOLE,
     INSERT_LANE,
-    INSERT_BLOCK,
+    INSERT_PART,
     INSERT_FIELD,
     /* Of two sources. */
     UNPACK_LOW,
@@ -45,6 +45,10 @@ typedef enum {
 
 #define ONLY(name, ...) [ZYDIS_MNEMONIC_##name] = {__VA_ARGS__}
 #define WITH_V(name, ...) ONLY(name, __VA_ARGS__), ONLY(V##name, __VA_ARGS__)
+#define EITHER(verb, shape, ...) ONLY(verb##I##shape, __VA_ARGS__), ONLY(verb##F##shape, __VA_ARGS__)
+#define PARTS(shape, ...)                                                                                \
+    EITHER(VBROADCAST, shape, BROADCAST, __VA_ARGS__), EITHER(VINSERT, shape, INSERT_PART, __VA_ARGS__), \
+        EITHER(VEXTRACT, shape, EXTRACT_PART, __VA_ARGS__)
 
 /* Where the lane size is a matter of choice, it is LLVM's. */
 // clang-format off
@@ -67,12 +71,7 @@ static const struct {
     ONLY(VPBROADCASTB, BROADCAST, 1, 1),    ONLY(VPBROADCASTW, BROADCAST, 2, 1),
     ONLY(VPBROADCASTD, BROADCAST, 4, 1),    ONLY(VBROADCASTSS, BROADCAST, 4, 1),
     ONLY(VPBROADCASTQ, BROADCAST, 8, 1),    ONLY(VBROADCASTSD, BROADCAST, 8, 1),
-    ONLY(VBROADCASTI128, BROADCAST, 8, 2),  ONLY(VBROADCASTF128, BROADCAST, 8, 2),
-    ONLY(VBROADCASTI32X2, BROADCAST, 4, 2), ONLY(VBROADCASTF32X2, BROADCAST, 4, 2),
-    ONLY(VBROADCASTI32X4, BROADCAST, 4, 4), ONLY(VBROADCASTF32X4, BROADCAST, 4, 4),
-    ONLY(VBROADCASTI32X8, BROADCAST, 4, 8), ONLY(VBROADCASTF32X8, BROADCAST, 4, 8),
-    ONLY(VBROADCASTI64X2, BROADCAST, 8, 2), ONLY(VBROADCASTF64X2, BROADCAST, 8, 2),
-    ONLY(VBROADCASTI64X4, BROADCAST, 8, 4), ONLY(VBROADCASTF64X4, BROADCAST, 8, 4),
+    EITHER(VBROADCAST, 32X2, BROADCAST, 4, 2),
 
     ONLY(PSHUFW, PERMUTE_FOURS, 2),         WITH_V(PSHUFD, PERMUTE_FOURS, 4),
     ONLY(VPERMILPS, PERMUTE_FOURS, 4),      ONLY(VPERMILPD, PERMUTE_PAIRS, 8),
@@ -88,9 +87,9 @@ static const struct {
     ONLY(VPERM2I128, SELECT_BLOCKS, 8),     ONLY(VPERM2F128, SELECT_BLOCKS, 8),
     ONLY(VALIGND, ALIGN_WHOLE, 4),          ONLY(VALIGNQ, ALIGN_WHOLE, 8),
     WITH_V(PALIGNR, ALIGN_BLOCKS, 1),       WITH_V(INSERTPS, INSERT_LANE, 4),
-    ONLY(VINSERTI128, INSERT_BLOCK, 8),     ONLY(VINSERTF128, INSERT_BLOCK, 8),
-    ONLY(VEXTRACTI128, EXTRACT_BLOCK, 8),   ONLY(VEXTRACTF128, EXTRACT_BLOCK, 8),
     ONLY(INSERTQ, INSERT_FIELD, 1),         ONLY(EXTRQ, EXTRACT_FIELD, 1),
+
+    PARTS(128, 8, 2), PARTS(32X4, 4, 4), PARTS(64X2, 8, 2), PARTS(32X8, 4, 8), PARTS(64X4, 8, 4),
 
     WITH_V(PUNPCKLBW, UNPACK_LOW, 1),       WITH_V(PUNPCKHBW, UNPACK_HIGH, 1),
     WITH_V(PUNPCKLWD, UNPACK_LOW, 2),       WITH_V(PUNPCKHWD, UNPACK_HIGH, 2),
@@ -114,6 +113,8 @@ bool x86_shuffle_of(ZydisMnemonic mnemonic, unsigned size, unsigned imm, X86Shuf
     /* A bit field is a shuffle only if it starts and ends between bytes. */
     if (pattern == NO_PATTERN || size == lane_size || (is_field(pattern) && imm & 0x0707))
         return false;
+    if (pattern == EXTRACT_PART)
+        imm %= 2; /* of a source that is twice as wide */
     *shuffle = (X86Shuffle){pattern, forms[mnemonic].group, lane_size, pattern < BLEND ? 1 : 2, size / lane_size, imm};
     return true;
 }
@@ -128,7 +129,7 @@ static bool is_vector(const ZydisDecodedOperand *operand)
 static bool is_constant_form(Pattern pattern, const ZydisDecodedOperand *result, const ZydisDecodedOperand *last,
                              bool has_immediate)
 {
-    return (is_vector(result) || pattern == EXTRACT_BLOCK) &&
+    return (is_vector(result) || pattern == EXTRACT_PART) &&
            (is_vector(last) || last->type == ZYDIS_OPERAND_TYPE_MEMORY) &&
            has_immediate == (pattern >= PERMUTE_PAIRS && pattern < UNPACK_LOW);
 }
@@ -155,6 +156,8 @@ bool x86_decode_shuffle(const ZydisDecodedInstruction *insn, const ZydisDecodedO
         shuffle->sources = 1;
     } else if (last->type == ZYDIS_OPERAND_TYPE_MEMORY && pattern == INSERT_LANE) {
         shuffle->imm &= 0x3f; /* memory has only the one lane */
+    } else if (pattern == EXTRACT_PART) {
+        shuffle->imm = imm % (ZydisRegisterGetWidth(insn->machine_mode, last->reg.value) / bits);
     }
     sources[0] = last + 1 - shuffle->sources;
     sources[1] = last;
@@ -186,7 +189,7 @@ static unsigned second_if(unsigned condition)
 
 unsigned x86_shuffle_lane(const X86Shuffle *shuffle, unsigned lane)
 {
-    unsigned imm = shuffle->imm, lanes = shuffle->lanes, i = lane;
+    unsigned imm = shuffle->imm, lanes = shuffle->lanes, group = shuffle->group, i = lane;
     /* An MMX register is one short block. `j` counts from the block's `base`. */
     unsigned block = lanes * shuffle->lane_size < BLOCK_SIZE ? lanes : BLOCK_SIZE / shuffle->lane_size;
     unsigned j = i & (block - 1), base = i - j;
@@ -197,15 +200,15 @@ unsigned x86_shuffle_lane(const X86Shuffle *shuffle, unsigned lane)
     case DUPLICATE_EVEN: return i & ~1U;
     case DUPLICATE_ODD: return i | 1;
     case SWAP_PAIRS: return i ^ 1;
-    case ZERO_EXTEND: return i % shuffle->group ? ZERO : i / shuffle->group;
-    case BROADCAST: return i % shuffle->group;
+    case ZERO_EXTEND: return i % group ? ZERO : i / group;
+    case BROADCAST: return i % group;
     case PERMUTE_PAIRS: return of_two;
     case PERMUTE_FOURS: return of_four;
     case PERMUTE_LOW_FOUR: return j < 4 ? of_four : i;
     case PERMUTE_HIGH_FOUR: return j < 4 ? i : of_four;
     case SHIFT_LEFT: return j < imm ? ZERO : i - imm;
     case SHIFT_RIGHT: return j + imm < block ? i + imm : ZERO;
-    case EXTRACT_BLOCK: return (imm & 1) * block + i;
+    case EXTRACT_PART: return imm * lanes + i;
     case BLEND: return second_if(imm >> i % 8 & 1) + i;
     case SHUFFLE_PAIRS: return second_if(i & 1) + of_two;
     case SHUFFLE_FOURS: return second_if(i & 2) + of_four;
@@ -220,7 +223,7 @@ unsigned x86_shuffle_lane(const X86Shuffle *shuffle, unsigned lane)
     case ALIGN_BLOCKS: return aligned_lane(base, j + imm, block);
     case ALIGN_WHOLE: return aligned_lane(0, i + imm % lanes, lanes);
     case INSERT_LANE: return imm >> i & 1 ? ZERO : i == (imm >> 4 & 3) ? SECOND + (imm >> 6) : i;
-    case INSERT_BLOCK: return i / block == (imm & 1) ? SECOND + j : i;
+    case INSERT_PART: return i / group == imm % (lanes / group) ? SECOND + i % group : i;
     case EXTRACT_FIELD:
     case INSERT_FIELD: return field_lane(shuffle, i);
     case UNPACK_LOW: return second_if(i & 1) + base + j / 2;

@@ -11,7 +11,7 @@ enum { X86_LANE_SECOND = 64, X86_LANE_ZERO = 128, X86_LANE_UNDEFINED };
 
 typedef struct {
     uint8_t pattern;   /* private to the decoder, as is the next */
-    uint8_t group;     /* of lanes that are widened or repeated together */
+    uint8_t group;     /* of lanes that are widened, repeated or moved together */
     uint8_t lane_size; /* in bytes */
     uint8_t sources;   /* 1 or 2: the last operands before any immediate */
     uint8_t lanes;     /* of the result */
@@ -20,7 +20,8 @@ typedef struct {
 
 /* The register form of an instruction whose result has `size` bytes. Fails if that is no constant shuffle. */
 bool x86_shuffle_of(ZydisMnemonic mnemonic, unsigned size, unsigned imm, X86Shuffle *shuffle);
-/* The same for any form. A lone source is given twice. */
+/* The same for any form, before any write mask. A lone source is given twice. With an embedded broadcast, the entries
+ * count the lanes of the vector that it makes. */
 bool x86_decode_shuffle(const ZydisDecodedInstruction *insn, const ZydisDecodedOperand *operands, X86Shuffle *shuffle,
                         const ZydisDecodedOperand *sources[2]);
 
@@ -29,6 +30,17 @@ unsigned x86_shuffle_lane(const X86Shuffle *shuffle, unsigned lane);
 /* The whole mask as if each byte were a lane, with the second source's counted from `second`. Undefined bytes, and any
  * past the result, are X86_LANE_ZERO. Returns the size of the result, which `capacity` must hold. */
 unsigned x86_shuffle_bytes(const X86Shuffle *shuffle, unsigned second, uint8_t *bytes, unsigned capacity);
+
+/* Whether memory is one lane, repeated as in {1to16}. */
+static inline bool x86_has_embedded_broadcast(const ZydisDecodedInstruction *insn)
+{
+    return insn->avx.broadcast.mode != ZYDIS_BROADCAST_MODE_INVALID && !insn->avx.broadcast.is_static;
+}
+
+static inline bool x86_has_write_mask(const ZydisDecodedInstruction *insn)
+{
+    return insn->avx.mask.mode == ZYDIS_MASK_MODE_MERGING || insn->avx.mask.mode == ZYDIS_MASK_MODE_ZEROING;
+}
 
 enum { X86_SHUFFLE_COMMENT_SIZE = sizeof "zmm31 {%k7} {z} = " + 64 * sizeof "zmm31[63]" };
 

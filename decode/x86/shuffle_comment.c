@@ -9,31 +9,24 @@ static const char *name_of(const ZydisDecodedOperand *operand)
     return operand->type == ZYDIS_OPERAND_TYPE_MEMORY ? "mem" : ZydisRegisterGetString(operand->reg.value);
 }
 
-static bool has_write_mask(const ZydisDecodedInstruction *insn)
+/* The comment would mislead where a write mask governs only the low lane. */
+static bool is_masked_scalar(const ZydisDecodedInstruction *insn)
 {
-    return insn->avx.mask.mode == ZYDIS_MASK_MODE_MERGING || insn->avx.mask.mode == ZYDIS_MASK_MODE_ZEROING;
-}
-
-/* The mask would mislead if memory is one lane repeated, or if a write mask governs only the low lane. */
-static bool mask_tells_all(const ZydisDecodedInstruction *insn)
-{
-    bool is_scalar = insn->mnemonic == ZYDIS_MNEMONIC_VMOVSS || insn->mnemonic == ZYDIS_MNEMONIC_VMOVSD;
-
-    return (insn->avx.broadcast.mode == ZYDIS_BROADCAST_MODE_INVALID || insn->avx.broadcast.is_static) &&
-           !(is_scalar && has_write_mask(insn));
+    return (insn->mnemonic == ZYDIS_MNEMONIC_VMOVSS || insn->mnemonic == ZYDIS_MNEMONIC_VMOVSD) &&
+           x86_has_write_mask(insn);
 }
 
 static char *print_result(char *text, const ZydisDecodedInstruction *insn, const ZydisDecodedOperand *result)
 {
     text = stpcpy(text, name_of(result));
-    if (has_write_mask(insn))
+    if (x86_has_write_mask(insn))
         text += sprintf(text, " {%%%s}%s", ZydisRegisterGetString(insn->avx.mask.reg),
                         insn->avx.mask.mode == ZYDIS_MASK_MODE_ZEROING ? " {z}" : "");
     return stpcpy(text, " = ");
 }
 
 /* Neighbours from one source share its brackets, and undefined lanes count as the first source's. */
-static void print_mask(char *text, const X86Shuffle *shuffle, const char *const names[2])
+static void print_mask(char *text, const X86Shuffle *shuffle, const char *const names[2], bool is_broadcast)
 {
     const char *open = NULL;
 
@@ -46,7 +39,7 @@ static void print_mask(char *text, const X86Shuffle *shuffle, const char *const 
         if (source && !continues)
             text = stpcpy(stpcpy(text, source), "[");
         if (entry < X86_LANE_ZERO)
-            text += sprintf(text, "%u", entry % X86_LANE_SECOND);
+            text += sprintf(text, "%u", is_broadcast && strcmp(source, "mem") == 0 ? 0 : entry % X86_LANE_SECOND);
         else
             text = stpcpy(text, source ? "u" : "zero");
         open = source;
@@ -60,9 +53,9 @@ bool x86_shuffle_comment(const ZydisDecodedInstruction *insn, const ZydisDecoded
     X86Shuffle shuffle;
     const ZydisDecodedOperand *sources[2];
 
-    if (!x86_decode_shuffle(insn, operands, &shuffle, sources) || !mask_tells_all(insn))
+    if (!x86_decode_shuffle(insn, operands, &shuffle, sources) || is_masked_scalar(insn))
         return false;
-    print_mask(print_result(text, insn, operands), &shuffle,
-               (const char *[]){name_of(sources[0]), name_of(sources[1])});
+    print_mask(print_result(text, insn, operands), &shuffle, (const char *[]){name_of(sources[0]), name_of(sources[1])},
+               x86_has_embedded_broadcast(insn));
     return true;
 }

@@ -197,7 +197,6 @@ Test(x86_shuffle, comments_agree_with_llvm)
     pclose(llvm);
     unlink(path);
     cr_expect_gt(compared, 50000, "LLVM commented only %zu instructions", compared);
-    /* No guest's test can run these, which only AVX-512 has. */
     cr_expect(is_compared[ZYDIS_MNEMONIC_VSHUFF32X4] && is_compared[ZYDIS_MNEMONIC_VSHUFF64X2] &&
               is_compared[ZYDIS_MNEMONIC_VSHUFI32X4] && is_compared[ZYDIS_MNEMONIC_VSHUFI64X2]);
 }
@@ -214,10 +213,17 @@ Test(x86_shuffle, comments_follow_the_hardware_where_llvm_is_wrong_or_silent)
         {SAMPLE(0xf3, 0x0f, 0x10, 0x00), "xmm0 = mem[0],zero,zero,zero"},
         {SAMPLE(0x66, 0x0f, 0x6e, 0x00), "xmm0 = mem[0],zero,zero,zero"},
         {SAMPLE(0xc4, 0xe3, 0x7d, 0x19, 0xc8, 1), "xmm0 = ymm1[2,3]"},
-        {SAMPLE(0x66, 0x0f, 0x6e, 0xc0), ""}, /* from eax */
-        {SAMPLE(0x0f, 0x6f, 0xc1), ""},       /* a whole MMX register */
-        {SAMPLE(0xf3, 0x0f, 0x11, 0x00), ""}, /* a store */
-        {SAMPLE(0xa5), ""},                   /* the other movsd */
+        {SAMPLE(0x62, 0xf3, 0x7d, 0x49, 0x39, 0xc8, 7), "xmm0 {%k1} = zmm1[12,13,14,15]"},
+        {SAMPLE(0x62, 0xf3, 0x7d, 0x28, 0x39, 0xc8, 3), "xmm0 = ymm1[4,5,6,7]"},
+        {SAMPLE(0x62, 0xf3, 0xfd, 0x48, 0x3b, 0x08, 3), "mem = zmm1[4,5,6,7]"},
+        {SAMPLE(0x62, 0xf3, 0xed, 0xcf, 0x38, 0xc1, 6), "zmm0 {%k7} {z} = zmm2[0,1,2,3],xmm1[0,1],zmm2[6,7]"},
+        {SAMPLE(0x62, 0xf3, 0xed, 0x48, 0x1a, 0x00, 2), "zmm0 = mem[0,1,2,3],zmm2[4,5,6,7]"},
+        {SAMPLE(0x62, 0xf1, 0x6c, 0x18, 0x15, 0x00), "xmm0 = xmm2[2],mem[0],xmm2[3],mem[0]"}, /* {1to4} */
+        {SAMPLE(0x62, 0xf1, 0x6e, 0x09, 0x10, 0xc1), ""}, /* vmovss, of which one lane is masked */
+        {SAMPLE(0x66, 0x0f, 0x6e, 0xc0), ""},             /* from eax */
+        {SAMPLE(0x0f, 0x6f, 0xc1), ""},                   /* a whole MMX register */
+        {SAMPLE(0xf3, 0x0f, 0x11, 0x00), ""},             /* a store */
+        {SAMPLE(0xa5), ""},                               /* the other movsd */
     };
 
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
