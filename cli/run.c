@@ -34,11 +34,12 @@ static const char usage[] =
     "Kernels and shaders take --engine, --cpu (the chip), --check, --trace, --stats, --limit and:\n"
     "  --kernel NAME         which function of the file to run\n"
     "  --global X[,Y,Z]      the number of work-items, pixels or vertices\n"
-    "  --screenshot FILE     save the pixels, or the first out: buffer, as PNG\n\n"
+    "  --screenshot FILE     save the pixels, or the first out: buffer, as PNG\n"
+    "  --display             show that picture in a window, until Escape closes it\n\n"
     "Kernels:\n"
     "  --local X[,Y,Z]       the size of a work-group\n"
     "  --offset X[,Y,Z]      the first global id\n"
-    "  --size WIDTH,HEIGHT   of the screenshot, if not that of --global\n"
+    "  --size WIDTH,HEIGHT   of the picture, if not that of --global\n"
     "  --build-options TEXT  OpenCL's options for a .cl file, such as -DN=4\n"
     "  --arg SPEC            the next argument; a type is u8 to u64, i8 to i64, f16, f32 or OpenCL's name\n"
     "      i32:5  f32:1,2,3,4                      a scalar; a vector\n"
@@ -71,6 +72,7 @@ const struct option run_options[] = {
     {"arg", required_argument, NULL, OPTION_ARG},
     {"build-options", required_argument, NULL, OPTION_BUILD},
     {"screenshot", required_argument, NULL, OPTION_SCREENSHOT},
+    {"display", no_argument, NULL, OPTION_DISPLAY},
     {"size", required_argument, NULL, OPTION_SIZE},
     {"input", required_argument, NULL, OPTION_INPUT},
     {"constant", required_argument, NULL, OPTION_CONSTANT},

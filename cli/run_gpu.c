@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
+#include "cli/display.h"
 #include "debugger/targets/launch.h"
 #include "decode/nearest.h"
 #include "system/gpu/choose.h"
@@ -38,6 +39,7 @@ static const uint8_t scopes[OPTION_END] = {
     [OPTION_ARG] = KERNELS,
     [OPTION_BUILD] = KERNELS,
     [OPTION_SCREENSHOT] = KERNELS | PIXELS,
+    [OPTION_DISPLAY] = KERNELS | PIXELS,
     [OPTION_SIZE] = KERNELS,
     [OPTION_INPUT] = SHADERS,
     [OPTION_CONSTANT] = SHADERS,
@@ -49,11 +51,12 @@ static const struct {
     const char *name;
     GpuWork *(*plan)(GpuRun *run);
     void (*finish)(const GpuRun *run);
+    Picture (*picture)(const GpuRun *run, uint64_t items);
 } stages[] = {
-    [GPU_COMPUTE] = {"kernel", plan_kernel, finish_kernel},
-    [GPU_PIXEL] = {"pixel shader", plan_pixel_shader, finish_pixel_shader},
-    [GPU_VERTEX] = {"vertex shader", plan_vertex_shader, finish_vertex_shader},
-    [GPU_GEOMETRY] = {"geometry shader", NULL, NULL},
+    [GPU_COMPUTE] = {"kernel", plan_kernel, finish_kernel, picture_of_kernel},
+    [GPU_PIXEL] = {"pixel shader", plan_pixel_shader, finish_pixel_shader, picture_of_pixel_shader},
+    [GPU_VERTEX] = {"vertex shader", plan_vertex_shader, finish_vertex_shader, NULL},
+    [GPU_GEOMETRY] = {"geometry shader", NULL, NULL, NULL},
 };
 
 static bool is_source(const char *path)
@@ -80,6 +83,11 @@ const char *gpu_option(const GpuRun *run, int id)
         if (run->options[i].id == id)
             return run->options[i].value ? run->options[i].value : "";
     return NULL;
+}
+
+bool gpu_wants_picture(const GpuRun *run)
+{
+    return gpu_option(run, OPTION_SCREENSHOT) || gpu_option(run, OPTION_DISPLAY);
 }
 
 unsigned gpu_option_sizes(const GpuRun *run, int id, uint32_t least, uint32_t *sizes, unsigned most)
@@ -259,13 +267,31 @@ static GpuWork *plan(GpuRun *run, const ProcessOptions *common)
     GpuWork *work = stages[run->function->stage].plan(run);
     if (!work)
         run_fail("%s", run->report.message);
+    if (gpu_option(run, OPTION_DISPLAY))
+        display_open(run->function->name, false);
     return work;
+}
+
+static void show(void *context)
+{
+    const GpuRun *run = context;
+    Picture picture =
+        stages[run->function->stage].picture(run, run->target ? launch_target_items_done(run->target) : UINT64_MAX);
+
+    display_show(&picture);
+    free(picture.bytes);
 }
 
 static void finish(void *context)
 {
     const GpuRun *run = context;
 
+    if (gpu_option(run, OPTION_SCREENSHOT)) {
+        Picture picture = stages[run->function->stage].picture(run, UINT64_MAX);
+
+        picture_save(&picture, gpu_option(run, OPTION_SCREENSHOT));
+        free(picture.bytes);
+    }
     stages[run->function->stage].finish(run);
     if (fflush(stdout) != 0 || ferror(stdout))
         run_fail("standard output: %m");
@@ -284,6 +310,10 @@ int run_gpu(const char *path, const RunOption *options, size_t option_count, con
     if (outcome != GPU_DONE)
         run_fail("%s", run.report.message);
     finish(&run);
+    if (gpu_option(&run, OPTION_DISPLAY)) {
+        show(&run);
+        display_wait_until_closed();
+    }
     return 0;
 }
 
@@ -294,7 +324,11 @@ Target *run_gpu_target(const char *path, const RunOption *options, size_t option
 
     *run = (GpuRun){.path = path, .options = options, .option_count = option_count};
 
-    Target *target = run_allocated(launch_target_create(plan(run, common), finish, run));
+    Target *target = run->target = run_allocated(launch_target_create(plan(run, common), finish, run));
+    if (gpu_option(run, OPTION_DISPLAY)) {
+        target->show = show;
+        target->viewer = run;
+    }
     label(context, run->function->name, launch_target_entry(target), run->function->size);
     if (run->function->stage == GPU_COMPUTE)
         label_buffers(run, label, context);

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "cli/picture.h"
 #include "cli/run.h"
 #include "system/gpu/shader.h"
 #include "verify/value.h"
@@ -22,7 +23,8 @@ typedef struct {
     int trace_file;
     struct timespec started;
     GpuReport report;
-    void *plan; /* the stage's own */
+    struct Target *target; /* in the debugger */
+    void *plan;            /* the stage's own */
 } GpuRun;
 
 /* The value of the last such option, or NULL. */
@@ -33,6 +35,10 @@ unsigned gpu_option_sizes(const GpuRun *run, int id, uint32_t least, uint32_t *s
 /* Each stage plans its launch from the options, and afterwards gives its outputs. */
 GpuWork *plan_kernel(GpuRun *run), *plan_pixel_shader(GpuRun *run), *plan_vertex_shader(GpuRun *run);
 void finish_kernel(const GpuRun *run), finish_pixel_shader(const GpuRun *run), finish_vertex_shader(const GpuRun *run);
+/* For --screenshot and --display. The bytes are to be freed. Only the first `items` of a shader have run. */
+bool gpu_wants_picture(const GpuRun *run);
+Picture picture_of_kernel(const GpuRun *run, uint64_t items),
+    picture_of_pixel_shader(const GpuRun *run, uint64_t items);
 /* Names each of a kernel's buffers, as its output would be named. */
 void label_buffers(const GpuRun *run, RunLabeller *label, void *context);
 
@@ -75,5 +81,4 @@ RunArgument gpu_read_argument(Gpu *gpu, const char *text, const GpuParameter *pa
 
 R600Texture gpu_read_texture(const char *path);
 /* There are 1, 3 or 4 channels. Floats run from 0 to 1, bytes to 255, and other integers over the range they have. */
-void gpu_write_picture(const char *path, uint32_t width, uint32_t height, unsigned channels, const LaneType *lane,
-                       const void *values);
+Picture gpu_picture(uint32_t width, uint32_t height, unsigned channels, const LaneType *lane, const void *values);

@@ -7,7 +7,7 @@
 #include "system/gpu/plausible.h"
 
 typedef struct {
-    const RunArgument *argument; /* NULL without --screenshot */
+    const RunArgument *argument; /* NULL without --screenshot and --display */
     uint32_t size[2];
     unsigned channels;
 } Screenshot;
@@ -73,26 +73,27 @@ static size_t read_arguments(const GpuRun *run, RunArgument *arguments)
 static Screenshot plan_screenshot(const GpuRun *run, const GpuLaunch *launch, const RunArgument *arguments)
 {
     Screenshot shot = {.size = {launch->global[0], launch->global[1]}};
+    const char *option = gpu_option(run, OPTION_SCREENSHOT) ? "--screenshot" : "--display";
     unsigned sizes = gpu_option_sizes(run, OPTION_SIZE, 1, shot.size, 2);
 
-    if (sizes && (sizes != 2 || !gpu_option(run, OPTION_SCREENSHOT)))
-        run_fail("--size takes WIDTH,HEIGHT, and goes with --screenshot");
-    if (!gpu_option(run, OPTION_SCREENSHOT))
+    if (sizes && (sizes != 2 || !gpu_wants_picture(run)))
+        run_fail("--size takes WIDTH,HEIGHT, and goes with --screenshot or --display");
+    if (!gpu_wants_picture(run))
         return shot;
     for (size_t i = launch->argument_count; i--;)
         if (arguments[i].is_output)
             shot.argument = &arguments[i];
     if (!shot.argument)
-        run_fail("--screenshot needs an out: buffer");
+        run_fail("%s needs an out: buffer", option);
 
     uint64_t values = shot.argument->argument.buffer.size / (shot.argument->lane.bits / 8);
     uint64_t pixels = (uint64_t)shot.size[0] * shot.size[1];
 
     shot.channels = values / pixels;
     if (values % pixels || shot.channels == 2 || shot.channels > 4)
-        run_fail("--screenshot: the first out: buffer has %u values, which is not 1, 3 or 4 for each of %u by %u "
+        run_fail("%s: the first out: buffer has %u values, which is not 1, 3 or 4 for each of %u by %u "
                  "pixels; see --size",
-                 (unsigned)values, shot.size[0], shot.size[1]);
+                 option, (unsigned)values, shot.size[0], shot.size[1]);
     return shot;
 }
 
@@ -141,14 +142,19 @@ GpuWork *plan_kernel(GpuRun *run)
 void finish_kernel(const GpuRun *run)
 {
     const Plan *plan = run->plan;
-    const Screenshot *shot = &plan->shot;
 
-    if (shot->argument)
-        gpu_write_picture(gpu_option(run, OPTION_SCREENSHOT), shot->size[0], shot->size[1], shot->channels,
-                          &shot->argument->lane, shot->argument->argument.buffer.bytes);
     for (size_t i = 0; i < plan->launch.argument_count; i++)
         if (plan->given[i].is_output)
-            give_output(run, &plan->given[i], i, &plan->given[i] == shot->argument);
+            give_output(run, &plan->given[i], i, &plan->given[i] == plan->shot.argument);
+}
+
+Picture picture_of_kernel(const GpuRun *run, uint64_t items)
+{
+    const Screenshot *shot = &((const Plan *)run->plan)->shot;
+
+    (void)items;
+    return gpu_picture(shot->size[0], shot->size[1], shot->channels, &shot->argument->lane,
+                       shot->argument->argument.buffer.bytes);
 }
 
 void label_buffers(const GpuRun *run, RunLabeller *label, void *context)

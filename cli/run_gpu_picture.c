@@ -1,4 +1,4 @@
-/* PNG files, as textures and screenshots. */
+/* Textures from PNG files, and pictures from a launch's values. */
 #include <png.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,18 +71,7 @@ static uint8_t *to_bytes(const LaneType *lane, const void *values, size_t count)
     return bytes;
 }
 
-void gpu_write_picture(const char *path, uint32_t width, uint32_t height, unsigned channels, const LaneType *lane,
-                       const void *values)
+Picture gpu_picture(uint32_t width, uint32_t height, unsigned channels, const LaneType *lane, const void *values)
 {
-    static const uint8_t formats[] = {[1] = PNG_FORMAT_GRAY, [3] = PNG_FORMAT_RGB, [4] = PNG_FORMAT_RGBA};
-    png_image image = {.version = PNG_IMAGE_VERSION, .width = width, .height = height, .format = formats[channels]};
-    uint8_t *bytes = to_bytes(lane, values, (size_t)width * height * channels);
-    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-    void *file = run_allocated(malloc(size));
-
-    if (!png_image_write_to_memory(&image, file, &size, false, bytes, 0, NULL))
-        run_fail("%s: %s", path, image.message);
-    gpu_write_file(path, file, size);
-    free(file);
-    free(bytes);
+    return (Picture){width, height, channels, to_bytes(lane, values, (size_t)width * height * channels)};
 }

@@ -166,15 +166,26 @@ GpuWork *plan_pixel_shader(GpuRun *run)
 
 void finish_pixel_shader(const GpuRun *run)
 {
-    const char *screenshot = gpu_option(run, OPTION_SCREENSHOT);
     const GpuPicture *picture = run->plan;
 
-    if (screenshot)
-        gpu_write_picture(screenshot, picture->width, picture->height, 4, &floats, picture->pixels);
-    for (uint32_t i = 0; !screenshot && i < picture->width * picture->height; i++) {
+    if (gpu_wants_picture(run))
+        return;
+    for (uint32_t i = 0; i < picture->width * picture->height; i++) {
         printf("%u,%u:", i % picture->width, i / picture->width);
         gpu_print_values(&floats, &picture->pixels[i], sizeof *picture->pixels);
     }
+}
+
+/* The debugger's checkpoints do not hold the pixels, so those of the future are left out here. */
+Picture picture_of_pixel_shader(const GpuRun *run, uint64_t items)
+{
+    const GpuPicture *shaded = run->plan;
+    const uint64_t all = (uint64_t)shaded->width * shaded->height;
+    Picture picture = gpu_picture(shaded->width, shaded->height, 4, &floats, shaded->pixels);
+
+    if (items < all)
+        memset(picture.bytes + items * picture.channels, 0, (all - items) * picture.channels);
+    return picture;
 }
 
 static void print_vertex(const GpuVertices *vertices, uint32_t vertex)

@@ -82,6 +82,8 @@ struct Debugger {
     Armed armed;
     History history;
     uint64_t modules; /* a hash of their list */
+    bool is_shown;    /* the target's window has the present state */
+    uint64_t unshown; /* nanoseconds of running since it had */
 
     /* The move that is under way. */
     atomic_bool is_moving, is_interrupted;

@@ -109,6 +109,7 @@ Debugger *debugger_create(Target *target, const DebuggerOptions *options)
 bool debugger_restart(Debugger *debugger, Target *target)
 {
     release_target(debugger);
+    debugger->is_shown = false;
     return adopt(debugger, target);
 }
 
@@ -122,6 +123,14 @@ void debugger_destroy(Debugger *debugger)
     free(debugger->breakpoints.entries);
     free(debugger->stop_values);
     free(debugger);
+}
+
+void debugger_show(Debugger *debugger)
+{
+    if (debugger->target->show && !debugger->is_shown)
+        debugger->target->show(debugger->target->viewer);
+    debugger->is_shown = true;
+    debugger->unshown = 0;
 }
 
 Target *debugger_target(const Debugger *debugger)

@@ -27,6 +27,9 @@ Target *debugger_target(const Debugger *debugger);
 /* Why the last call that returned false, 0 or NULL did so, as a sentence with no capital and no full stop. */
 const char *debugger_error(const Debugger *debugger);
 
+/* Brings the target's window up to date, if it has one. Call it before waiting for the user. */
+void debugger_show(Debugger *debugger);
+
 /* Threads. A stop selects the thread that it is about, and a hit on a work-item its lane. */
 
 bool debugger_thread_at(Debugger *debugger, size_t index, TargetThread *thread);

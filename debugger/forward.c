@@ -5,6 +5,7 @@
 
 enum {
     RELAX_AFTER = 50000000, /* nanoseconds */
+    SHOW_AFTER = 30000000,
     LADDER_RATIO = 8,
     LOWEST_RUNG = 2048, /* ticks */
 };
@@ -109,6 +110,9 @@ static void run_target(Debugger *d, uint64_t until, TargetEvent *event)
     if (d->elapsed < RELAX_AFTER && d->elapsed + elapsed >= RELAX_AFTER)
         arm_relax(d);
     d->elapsed += elapsed;
+    d->is_shown = false;
+    if (d->scan == SCAN_FIRST && (d->unshown += elapsed) >= SHOW_AFTER)
+        debugger_show(d);
 }
 
 static bool has_stopped(const Debugger *d)

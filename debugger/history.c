@@ -278,6 +278,7 @@ bool history_edit(Debugger *d, Edit edit)
     }
     h->edits[h->edit_count++] = edit;
     h->edits_made = h->edit_count;
+    d->is_shown = false;
     return true;
 }
 

@@ -33,7 +33,7 @@ const DebuggerStop *move_end(Debugger *d, StopReason reason)
             debugger_remove_breakpoint(d, stop->breakpoint.id);
     }
     d->scan = SCAN_NONE;
-    d->is_moving = false;
+    d->is_moving = d->is_shown = false;
     history_tell_of_loss(d);
     core_check_modules(d);
     return stop;

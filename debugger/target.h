@@ -124,6 +124,9 @@ struct Target {
     uint64_t now;          /* it need not be right during a run */
     unsigned lanes;        /* of a thread, if it has work-items */
     bool is_checked;       /* it looks for findings */
+    /* If set, it puts the present state in a window. It is called between runs. */
+    void (*show)(void *viewer);
+    void *viewer;
 
     /* The debugger sets these, and the target calls them during a run. */
     struct Debugger *debugger;

@@ -24,6 +24,8 @@ static bool run_lines(Console *console, FILE *file, bool stops_at_failure)
         }
         for (char *rest = line + skipped; rest && !console->is_done && (is_good || !stops_at_failure);)
             is_good &= console_execute(console, strsep(&rest, "\r"), NULL);
+        if (file == stdin && !console->is_done)
+            debugger_show(console->debugger);
     }
     free(line);
     return ferror(file) ? fail(console, "%m") : is_good;
@@ -97,6 +99,7 @@ static void converse(Console *console)
     completion_open(console);
     while (!console->is_done) {
         terminal_take_interrupt();
+        debugger_show(console->debugger);
 
         char *typed = readline("(tercet) ");
 
@@ -126,6 +129,8 @@ bool console_run(const Debuggee *debuggee, const ConsoleScript *scripts, size_t 
         converse(&console);
     } else if (!is_batch) {
         setvbuf(stdin, NULL, _IONBF, 0); /* what follows a command may be the guest's */
+        if (!console.is_done)
+            debugger_show(console.debugger);
         run_lines(&console, stdin, false);
     }
     terminal_close();

@@ -161,6 +161,7 @@ GdbOutcome gdb_serve(Debugger *debugger, int connection, TargetEvent *event)
             reply_add(&s->reply, "E01");
         }
         link_send(&s->link, &s->reply);
+        debugger_show(debugger);
     }
 
     GdbOutcome outcome = s->outcome;

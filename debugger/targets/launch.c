@@ -19,6 +19,7 @@ typedef struct {
     void (*on_end)(void *context);
     void *context;
     bool has_started, has_ended;
+    uint64_t end; /* its count */
     /* A wavefront that waits is shown as a copy of the unit in which it runs. */
     R600Cpu *views;
     unsigned shown; /* a bit for each that is up to date */
@@ -190,6 +191,7 @@ static void end_batch(Launch *l, TargetEvent *event)
     if (!l->has_ended)
         l->on_end(l->context);
     l->has_ended = true;
+    l->end = l->solo.cpu->executed;
     event->kind = TARGET_ENDED;
 }
 
@@ -313,4 +315,13 @@ Target *launch_target_create(GpuWork *work, void (*on_end)(void *context), void 
 uint64_t launch_target_entry(const Target *target)
 {
     return ((const Launch *)target)->work->program->code.address;
+}
+
+uint64_t launch_target_items_done(const Target *target)
+{
+    const Launch *l = (const Launch *)target;
+
+    if (l->has_ended && target->now == l->end)
+        return l->work->items;
+    return l->own.wavefronts * l->work->program->gpu->chip->wavefront_size;
 }

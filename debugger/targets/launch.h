@@ -10,3 +10,5 @@
 Target *launch_target_create(GpuWork *work, void (*on_end)(void *context), void *context);
 /* Where the function has been loaded. */
 uint64_t launch_target_entry(const Target *target);
+/* How many of a shader's pixels or vertices have been given out by now. */
+uint64_t launch_target_items_done(const Target *target);
