@@ -16,6 +16,7 @@ add_compile_definitions(_GNU_SOURCE HASH_NONFATAL_OOM=1 TERCET_VERSION="${PROJEC
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ELF REQUIRED IMPORTED_TARGET libelf)
+pkg_check_modules(SDL2 REQUIRED sdl2>=2.0.22) # for its headers: --display loads the library
 find_library(ZYDIS Zydis REQUIRED)
 # Static, where there is a choice: each shared library slows the start of every guest.
 find_library(PNG NAMES libpng16.a png16 REQUIRED)

@@ -23,7 +23,7 @@ install_packages() {
 build() {
     install_packages gcc libc6-dev cmake ninja-build pkgconf libelf-dev libzydis-dev libjansson-dev uthash-dev \
         libcriterion-dev libmpfr-dev gcc-multilib-sparc64-linux-gnu libc6-dev-sparc64-cross gcc-i686-linux-gnu \
-        libc6-dev-i386-cross libc6-i386 libpng-dev ocl-icd-opencl-dev libreadline-dev libdw-dev g++
+        libc6-dev-i386-cross libc6-i386 libpng-dev ocl-icd-opencl-dev libreadline-dev libdw-dev g++ libsdl2-dev
     CMAKE_GENERATOR=Ninja cmake -B build --log-level=WARNING
     cmake --build build --parallel "$(nproc)" --target "$1"
 }
