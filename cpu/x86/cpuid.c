@@ -9,7 +9,8 @@ enum { LAST_LEAF = 13, LAST_EXTENDED = 8, LINE_SIZE = 64, WAYS = 8 };
 
 uint64_t x86_xcr0(uint64_t features)
 {
-    return X86_STATE_X87 | X86_STATE_SSE | (features & X86_HAS(AVX) ? X86_STATE_AVX : 0);
+    return X86_STATE_X87 | X86_STATE_SSE | (features & X86_HAS(AVX) ? X86_STATE_AVX : 0) |
+           (features & X86_HAS(AVX512F) ? X86_STATE_AVX512 : 0);
 }
 
 /* glibc and libgcc read no features from a vendor that they do not know. */
@@ -51,18 +52,18 @@ static void describe_cache(uint32_t index, uint32_t result[4])
 
 static void describe_xsave(uint64_t features, uint32_t subleaf, uint32_t result[4])
 {
-    uint32_t size = features & X86_HAS(AVX) ? X86_XSAVE_SIZE : X86_XSAVE_AVX;
+    uint64_t xcr0 = x86_xcr0(features);
 
     if (!(features & X86_HAS(XSAVE)))
         return;
     if (subleaf == 0) {
-        result[X86_RAX] = (uint32_t)x86_xcr0(features);
-        result[X86_RBX] = result[X86_RCX] = size;
-    } else if (subleaf == 1 && features & X86_HAS(XSAVEC)) {
-        result[X86_RBX] = size;
-    } else if (subleaf == 2 && features & X86_HAS(AVX)) {
-        result[X86_RAX] = X86_XSAVE_SIZE - X86_XSAVE_AVX;
-        result[X86_RBX] = X86_XSAVE_AVX;
+        result[X86_RAX] = (uint32_t)xcr0;
+        result[X86_RBX] = result[X86_RCX] = x86_xsave_area_size(xcr0, false);
+    } else if (subleaf == 1) {
+        result[X86_RBX] = features & X86_HAS(XSAVEC) ? x86_xsave_area_size(xcr0, true) : 0;
+    } else if (subleaf < 64 && xcr0 >> subleaf & 1) {
+        result[X86_RAX] = x86_xsave_area_size(1ULL << subleaf, true) - X86_XSAVE_AVX;
+        result[X86_RBX] = x86_xsave_area_size(1ULL << subleaf, false) - result[X86_RAX];
     }
 }
 

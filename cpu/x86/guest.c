@@ -97,7 +97,7 @@ static void skip(Cpu *cpu)
 
 static void describe_undefined(const Cpu *cpu, char text[GUEST_TEXT_SIZE])
 {
-    static const char names[][12] = {
+    static const char names[][20] = {
 #define FEATURE(id, name, leaf, subleaf, reg, bit) name,
 #include "cpu/x86/features.def"
 #undef FEATURE
@@ -211,7 +211,7 @@ _Static_assert(sizeof trap_names / sizeof *trap_names == X86_TRAP_INT80 - TRAP_G
 #define V3                                                                                               \
     (V2 | X86_HAS(XSAVE) | X86_HAS(AVX) | X86_HAS(AVX2) | X86_HAS(FMA) | X86_HAS(F16C) | X86_HAS(BMI1) | \
      X86_HAS(BMI2) | X86_HAS(LZCNT) | X86_HAS(MOVBE))
-#define ALL ((1ULL << X86_FEATURE_COUNT) - 1)
+#define ALL (X86_HAS(GFNI) - 1)
 
 static const CpuModel models_32[] = {
     {"max", ALL}, {"i686", 0}, {"x86-64-v1", V1}, {"x86-64-v2", V2}, {"x86-64-v3", V3}, {NULL, 0},

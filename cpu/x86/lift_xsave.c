@@ -6,7 +6,7 @@
 #include "cpu/x86/xsave.h"
 
 enum { FXSAVE_ALIGNMENT = 16, XSAVE_ALIGNMENT = 64 };
-enum { CHANGING_MODES = X86_MODE_X87 | X86_MODE_SSE_CARE };
+enum { CHANGING_MODES = X86_MODE_X87 | X86_MODE_SSE_CARE | X86_MODE_ZMM };
 
 static void check_alignment(Cpu *cpu, uint64_t address, unsigned alignment)
 {
@@ -41,7 +41,7 @@ static uint64_t mode_after(Cpu *cpu, bool is_restored)
 
     if (!is_restored)
         cpu_trap(cpu, X86_TRAP_PROTECTION, 0);
-    return x87_mode(x86) | (x86->simd_unmasked ? X86_MODE_SSE_CARE : 0);
+    return x87_mode(x86) | (x86->simd_unmasked ? X86_MODE_SSE_CARE : 0) | (cpu->at.mode & X86_MODE_ZMM);
 }
 
 static uint64_t fxsave(Cpu *cpu, uint64_t address, uint64_t wide, uint64_t form)

@@ -66,6 +66,9 @@ enum {
     X86_MODE_REPEATING = 1 << 0,
     X86_MODE_EXHAUSTED = 1 << 1,
     X86_MODE_SEGMENTED = 1 << 2, /* in 32-bit mode, ds, es or ss is not the flat data segment */
+    /* One of the first 16 vector registers may have something above its ymm. Otherwise VEX has nothing to clear there.
+     */
+    X86_MODE_ZMM = 1 << 3,
     X86_MODE_MMX = 1 << 10,      /* the last instruction to use the x87's registers was an MMX one */
     X86_MODE_X87_CARE = 1 << 11, /* an x87 exception is unmasked */
     X86_MODE_X87 = X86_MODE_MMX | X86_MODE_X87_CARE,
@@ -92,7 +95,7 @@ typedef union {
     uint64_t u64[8];
 } X86Vector;
 
-enum { X86_FEW_VECTORS = 4 };
+enum { X86_FEW_VECTORS = 4, X86_VEX_VECTORS = 16 };
 
 /* The most used fields come first, where the host reaches them with short offsets. In 32-bit mode the upper half of
  * each general register is zero. */
@@ -143,6 +146,8 @@ void x86_set_eflags(X86Cpu *x86, uint32_t eflags);
 uint32_t x86_load_segment(X86Cpu *x86, X86SegmentName name, uint16_t selector);
 /* Fills eax, ecx, edx and ebx, in the order of their numbers. */
 void x86_cpuid(const Cpu *cpu, uint32_t leaf, uint32_t subleaf, uint32_t result[4]);
+/* Call this after changing vector registers from C. It keeps X86_MODE_ZMM and X86Cpu.has_few_uppers right. */
+void x86_note_vectors(X86Cpu *x86);
 /* The state components that XSAVE manages. */
 uint64_t x86_xcr0(uint64_t features);
 
