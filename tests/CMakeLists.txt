@@ -43,6 +43,7 @@ add_test(NAME snippets
 add_test(NAME gdb COMMAND python3 -B -m unittest WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/gdb)
 set_tests_properties(gdb PROPERTIES ENVIRONMENT TERCET=$<TARGET_FILE:tercet>)
 
+add_subdirectory(fuzz)
 add_subdirectory(guests)
 add_subdirectory(replay)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
