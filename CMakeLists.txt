@@ -52,6 +52,7 @@ target_link_libraries(tercet PRIVATE debugger ${PNG} z ${READLINE} ${TINFO})
 
 include(cmake/library.cmake)
 include(cmake/opencl.cmake)
+add_subdirectory(roms)
 
 include(CTest)
 if(BUILD_TESTING)
