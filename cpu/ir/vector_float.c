@@ -105,16 +105,11 @@ INLINE void arithmetic(const VectorCall *call, Lane lane, IrWide *result)
 /* The two operations that imm tells how to round. */
 static uint64_t round_as_told(const VectorCall *call, uint64_t x)
 {
-    static const uint8_t roundings[] = {[VECTOR_ROUND_NEAREST] = FLOAT_NEAREST,
-                                        [VECTOR_ROUND_DOWN] = FLOAT_DOWN,
-                                        [VECTOR_ROUND_UP] = FLOAT_UP,
-                                        [VECTOR_ROUND_TO_ZERO] = FLOAT_TO_ZERO};
     FloatEnv env = *call->env;
     FloatFormat format = format_of(call->lane);
     bool is_whole = call->op == VECTOR_FROUND;
 
-    if (!(call->imm & VECTOR_ROUND_CURRENT))
-        env.rounding = roundings[call->imm % sizeof roundings];
+    env.rounding = vector_rounding(&env, call->imm);
     x = is_whole ? float_round(&env, format, x) : float_convert(&env, FLOAT_16, format, x);
     call->env->flags |= env.flags & ~(is_whole && call->imm & VECTOR_ROUND_QUIETLY ? FLOAT_INEXACT : 0);
     return x;

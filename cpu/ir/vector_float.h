@@ -13,6 +13,13 @@ enum {
     VECTOR_ROUND_QUIETLY = 1 << 3, /* VECTOR_FROUND is never inexact */
 };
 
+static inline FloatRounding vector_rounding(const FloatEnv *env, unsigned imm)
+{
+    static const uint8_t roundings[] = {FLOAT_NEAREST, FLOAT_DOWN, FLOAT_UP, FLOAT_TO_ZERO};
+
+    return imm & VECTOR_ROUND_CURRENT ? env->rounding : roundings[imm % sizeof roundings];
+}
+
 /* VECTOR_FMA takes the FLOAT_NEGATE bits, and: */
 enum {
     VECTOR_FMA_ALTERNATE = 1 << 2, /* FLOAT_NEGATE_ADDEND is the opposite in odd lanes */
