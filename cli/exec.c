@@ -79,6 +79,7 @@ static void trace_steps(FILE *out, TcMachine *ahead, TcMachine *behind, uint64_t
         for (int i = 0; i < tc_register_count(arch) && !tc_register(arch, i).is_view; i++) {
             if (!differences_read_pair(behind, ahead, i, &pair) || pair.r.kind == TC_REGISTER_PC)
                 continue;
+            differences_narrow(arch, &pair);
             line_add(&line, "%*s%s=", line.length < CHANGES_COLUMN ? CHANGES_COLUMN - (int)line.length : 1, "",
                      pair.r.name);
             line_add_value(&line, &pair, pair.to, pair.to_empty);

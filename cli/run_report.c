@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/run.h"
+#include "cpu/registers.h"
 #include "system/linux/signals.h"
 
 enum { REPORT_WIDTH = 104, MOST_FRAMES = 32 };
@@ -44,12 +45,13 @@ static void print_instruction(Report *report, uint64_t pc)
     end_line(report);
 }
 
-/* Floating-point registers that hold 0 are left out. */
+/* Floats, vectors and masks that hold 0 are left out, and so are the upper halves of vectors. */
 static void print_registers(Report *report, RegisterKind kind)
 {
     static const uint8_t zeros[MOST_REGISTER_BYTES];
     const Cpu *cpu = report->thread->cpu;
     Line *line = &report->line;
+    bool omits_zeros = kind == REGISTER_FLOAT || kind == REGISTER_VECTOR || kind == REGISTER_MASK;
     unsigned in_line = 0;
 
     for (unsigned i = 0; i < cpu->guest->register_count; i++) {
@@ -57,9 +59,9 @@ static void print_registers(Report *report, RegisterKind kind)
         uint8_t value[MOST_REGISTER_BYTES] = {0};
 
         cpu->guest->read_register(cpu, i, value);
-        if (description->kind != kind ||
-            ((kind == REGISTER_FLOAT || kind == REGISTER_VECTOR) && !memcmp(value, zeros, sizeof value)))
+        if (description->kind != kind || (omits_zeros && !memcmp(value, zeros, sizeof value)))
             continue;
+        description = guest_narrowest(cpu->guest, i, value, zeros);
         if (in_line == 4 || (in_line && line->length + description->bits / 4 > REPORT_WIDTH)) {
             end_line(report);
             in_line = 0;
@@ -123,6 +125,7 @@ static void print_crash(Report *report, const Ending *ending)
     print_registers(report, REGISTER_PC);
     print_registers(report, REGISTER_STATUS);
     print_registers(report, REGISTER_VECTOR);
+    print_registers(report, REGISTER_MASK);
     print_registers(report, REGISTER_FLOAT);
     print_backtrace(report);
 }

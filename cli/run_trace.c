@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cli/run.h"
+#include "cpu/registers.h"
 
 typedef uint8_t RegisterValue[MOST_REGISTER_BYTES];
 
@@ -35,7 +36,7 @@ static bool add_changes(Line *line, const Cpu *cpu, const Step *step)
         if (cpu->guest->registers[i].kind == REGISTER_PC || !memcmp(value, step->registers[i], sizeof value))
             continue;
         line_add(line, "%*s", line->length < CHANGES_COLUMN ? CHANGES_COLUMN - (int)line->length : 1, "");
-        line_add_register(line, &cpu->guest->registers[i], value, false);
+        line_add_register(line, guest_narrowest(cpu->guest, i, value, step->registers[i]), value, false);
         changed = true;
     }
     return changed;

@@ -61,7 +61,14 @@ typedef struct {
     uint64_t features;
 } CpuModel;
 
-typedef enum { REGISTER_INTEGER, REGISTER_FLOAT, REGISTER_STATUS, REGISTER_PC, REGISTER_VECTOR } RegisterKind;
+typedef enum {
+    REGISTER_INTEGER,
+    REGISTER_FLOAT,
+    REGISTER_STATUS,
+    REGISTER_PC,
+    REGISTER_VECTOR,
+    REGISTER_MASK
+} RegisterKind;
 
 typedef struct {
     const char *name;

@@ -42,6 +42,21 @@ int guest_find_register(const Guest *guest, const char *name)
     return -1;
 }
 
+const GuestRegister *guest_narrowest(const Guest *guest, unsigned index, const uint8_t *a, const uint8_t *b)
+{
+    const GuestRegister *whole = &guest->registers[index];
+
+    for (unsigned i = 0; whole->kind == REGISTER_VECTOR && i < guest->view_count; i++) {
+        const GuestView *view = &guest->views[i];
+        size_t size = guest_register_size(&view->is);
+
+        if (view->first == index && view->span == 1 && !view->shift &&
+            memcmp(a + size, b + size, guest_register_size(whole) - size) == 0)
+            return &view->is;
+    }
+    return whole;
+}
+
 void copy_bits(uint8_t *to, unsigned to_bit, const uint8_t *from, unsigned from_bit, unsigned count)
 {
     if ((to_bit | from_bit | count) % 8 == 0) {

@@ -16,6 +16,9 @@ static inline size_t guest_register_size(const GuestRegister *description)
     return (description->bits + 7U) / 8;
 }
 
+/* The narrowest name of a vector register, such as xmm0 for zmm0, that has all in which two of its values differ. */
+const GuestRegister *guest_narrowest(const Guest *guest, unsigned index, const uint8_t *a, const uint8_t *b);
+
 void cpu_read_register(const Cpu *cpu, int number, void *value);
 /* Hands `write` the new value of each register that changes, by its index for Guest.write_register. */
 typedef bool RegisterWriter(void *context, unsigned index, const void *value);

@@ -6,8 +6,8 @@
 /* Some bits of one of GDB's registers. */
 typedef struct {
     const char *from; /* one of the guest's registers for each name in the row; NULL for the same names */
-    uint8_t shift;    /* in the guest's register */
-    uint8_t at;       /* in GDB's */
+    uint16_t shift;   /* in the guest's register */
+    uint16_t at;      /* in GDB's */
 } RemotePart;
 
 enum { REMOTE_PARTS = 3 };

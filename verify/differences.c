@@ -102,6 +102,21 @@ bool differences_read_pair(TcMachine *from, TcMachine *to, int number, RegisterP
     return true;
 }
 
+void differences_narrow(const TcArch *arch, RegisterPair *pair)
+{
+    for (int i = 0; pair->r.kind == TC_REGISTER_VECTOR && !pair->r.is_view && i < tc_register_count(arch); i++) {
+        TcRegister view = tc_register(arch, i);
+        size_t size = register_size(&view);
+
+        if (view.is_view && view.whole == pair->number && view.span == 1 &&
+            memcmp(pair->from.bytes + size, pair->to + size, register_size(&pair->r) - size) == 0) {
+            pair->number = i;
+            pair->r = view;
+            pair->from.bits = view.bits;
+        }
+    }
+}
+
 /* Shows a change through a view, such as xmm0 or d0, if that tells all of it. `before` then no longer has it. */
 static void add_view(TcMachine *before, TcMachine *after, int number, Differences *changes)
 {

@@ -5,6 +5,8 @@
 
 /* Returns whether the register differs, and only then fills in the pair. */
 bool differences_read_pair(TcMachine *from, TcMachine *to, int number, RegisterPair *pair);
+/* Makes a whole vector's pair that of the narrowest view, such as xmm0 for zmm0, that has all of the difference. */
+void differences_narrow(const TcArch *arch, RegisterPair *pair);
 /* Everything but the pc. This overwrites the registers of `before`. */
 void differences_find_changes(TcMachine *before, TcMachine *after, const Case *c, Differences *changes);
 /* Adds the runs of words that differ from `first` to `last`, where both machines have memory. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "verify/differences.h"
 #include "verify/trial.h"
 
 enum {
@@ -213,9 +214,13 @@ static void expect_reference(const Trial *trial, Case *c)
         case_extend(c, KEY_NO_FINDINGS, "", "");
     if (trial->stop.trap)
         case_extend(c, KEY_EXPECT_TRAP, "", trial->stop.trap);
-    for (size_t i = 0; i < differences->register_count; i++)
-        if (!differences->registers[i].from_empty)
-            extend_register(c, KEY_EXPECT, differences->registers[i].number, differences->registers[i].from.bytes);
+    for (size_t i = 0; i < differences->register_count; i++) {
+        RegisterPair pair = differences->registers[i];
+
+        differences_narrow(c->arch, &pair);
+        if (!pair.from_empty)
+            extend_register(c, KEY_EXPECT, pair.number, pair.from.bytes);
+    }
     for (const MemoryPair *pair = differences->memory; pair < differences->memory + differences->memory_count; pair++)
         extend_memory(c, KEY_EXPECT_MEMORY, pair->address, pair->from, pair->size);
 }

@@ -77,6 +77,8 @@ typedef struct {
 /* The address to report, or 0 if the convention does not hold here after all. It is slow, so ask last. */
 uint64_t boundary_blame(const Boundary *boundary);
 
+enum { LARGEST_PLACE = 64 };
+
 /* Where a register's value lies. The size is 0 for one that always counts as set. */
 typedef struct {
     IrSlot slot;

@@ -4,11 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "cpu/check/flow.h"
 #include "cpu/check/probe.h"
 
-enum { MOST_INPUTS = 128 };
+enum { MOST_INPUTS = 128, PIECE = sizeof(IrWide) /* a Doubt covers this much of a register */ };
 
 typedef struct {
     unsigned index;
@@ -61,7 +62,8 @@ static void doubt_register(Unset *unset, unsigned index, IrSlot slot, unsigned s
 {
     Doubt all = {{.u64 = {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX}}, {.index = index}};
 
-    shadow_put(&unset->shadow, slot, size, &all);
+    for (unsigned at = 0; at < size; at += PIECE)
+        shadow_put(&unset->shadow, slot + at, MIN(size - at, PIECE), &all);
 }
 
 /* Leaves the doubt as it must be once the flags' register has been written. */
@@ -173,8 +175,8 @@ void unset_after(Unset *unset, uint64_t executed)
         shadow_put(shadow, (IrSlot)(unset->cpu->guest->extended_unit + i * sizeof(Extended)), sizeof(Extended), NULL);
 }
 
-/* The doubt of a register as its user sees it. */
-static Doubt doubt_of(Unset *unset, unsigned index)
+/* The doubt of the piece from byte `at` of a register, as its user sees it. */
+static Doubt doubt_of(Unset *unset, unsigned index, unsigned at)
 {
     RegisterPlace place = place_of(unset, index);
     Doubt doubt = {0};
@@ -183,7 +185,7 @@ static Doubt doubt_of(Unset *unset, unsigned index)
     if (!unset->reach || !place.size)
         return doubt;
     if (index != unset->flow.flags_index) {
-        shadow_get(&unset->shadow, place.slot, place.size, &doubt);
+        shadow_get(&unset->shadow, place.slot + at, MIN(place.size - at, PIECE), &doubt);
     } else if (shadow_get(&unset->shadow, place.slot, sizeof recipe, &doubt)) {
         memcpy(&recipe, &doubt.bits, sizeof recipe);
         doubt.bits = (IrWide){.u64 = {probe_flags(unset->cpu, place.slot, index, &recipe)}};
@@ -201,16 +203,19 @@ static unsigned size_of(const Unset *unset, unsigned index)
 void unset_set_register(Unset *unset, unsigned index, const uint8_t *mask)
 {
     RegisterPlace place = place_of(unset, index);
-    Doubt doubt = doubt_of(unset, index);
     unsigned size = size_of(unset, index);
 
-    /* A slot may have more bits than its register, and a write gives them a value too. */
-    for (unsigned i = 0; i < sizeof doubt.bits; i++)
-        doubt.bits.u8[i] &= i < size ? (uint8_t)~mask[i] : 0;
-    if (index == unset->flow.flags_index)
-        doubt_flags(unset, doubt.bits.u64[0], doubt.origin);
-    else if (place.size)
-        shadow_put(&unset->shadow, place.slot, place.size, &doubt);
+    for (unsigned at = 0; at < place.size; at += PIECE) {
+        Doubt doubt = doubt_of(unset, index, at);
+
+        /* A slot may have more bits than its register, and a write gives them a value too. */
+        for (unsigned i = 0; i < PIECE; i++)
+            doubt.bits.u8[i] &= at + i < size ? (uint8_t)~mask[at + i] : 0;
+        if (index == unset->flow.flags_index)
+            doubt_flags(unset, doubt.bits.u64[0], doubt.origin);
+        else
+            shadow_put(&unset->shadow, place.slot + at, MIN(place.size - at, PIECE), &doubt);
+    }
 }
 
 static void set_whole(Unset *unset, unsigned index)
@@ -233,7 +238,7 @@ void unset_prepare_call(Unset *unset, size_t argument_count)
         uint64_t value = *index == rules->frame_pointer ? *(uint64_t *)slot_address(cpu, rules->sp) + CALLER_FRAME
                                                         : (0x5eed5eed5eed0000 + 0x100ULL * *index) & rules->kept_bits;
 
-        if (doubt_of(unset, *index).bits.u8[0] == UINT8_MAX)
+        if (doubt_of(unset, *index, 0).bits.u8[0] == UINT8_MAX)
             cpu->guest->write_register(cpu, *index, &value);
     }
 }
@@ -248,12 +253,14 @@ void unset_set_memory(Unset *unset, uint64_t address, uint64_t size)
 
 void unset_find_doubt(Unset *unset, unsigned index, uint8_t *mask)
 {
-    Doubt doubt = doubt_of(unset, index);
+    for (unsigned at = 0, size = size_of(unset, index); at < size; at += PIECE) {
+        Doubt doubt = doubt_of(unset, index, at);
 
-    if (index == unset->flow.flags_index && unset->rules->undefined_flags)
-        doubt.bits.u64[0] |= *(const uint64_t *)slot_address(unset->cpu, unset->rules->undefined_flags);
-    for (unsigned i = 0; i < size_of(unset, index); i++)
-        mask[i] |= doubt.bits.u8[i];
+        if (index == unset->flow.flags_index && unset->rules->undefined_flags)
+            doubt.bits.u64[0] |= *(const uint64_t *)slot_address(unset->cpu, unset->rules->undefined_flags);
+        for (unsigned i = 0; i < MIN(size - at, PIECE); i++)
+            mask[at + i] |= doubt.bits.u8[i];
+    }
 }
 
 static void report_result(const Unset *unset, Origin origin, const char *name)
@@ -272,13 +279,17 @@ static bool is_blameless(const Unset *unset, unsigned index, Origin origin)
 
 void unset_check_register(Unset *unset, unsigned index, const uint8_t *mask, const char *name)
 {
-    Doubt doubt = doubt_of(unset, index);
-    bool is_doubted = false;
+    for (unsigned at = 0, size = size_of(unset, index); at < size; at += PIECE) {
+        Doubt doubt = doubt_of(unset, index, at);
+        bool is_doubted = false;
 
-    for (unsigned i = 0; i < size_of(unset, index); i++)
-        is_doubted |= (doubt.bits.u8[i] & mask[i]) != 0;
-    if (is_doubted && !is_blameless(unset, index, doubt.origin))
-        report_result(unset, doubt.origin, name);
+        for (unsigned i = 0; i < MIN(size - at, PIECE); i++)
+            is_doubted |= (doubt.bits.u8[i] & mask[at + i]) != 0;
+        if (is_doubted && !is_blameless(unset, index, doubt.origin)) {
+            report_result(unset, doubt.origin, name);
+            return;
+        }
+    }
 }
 
 void unset_check_memory(Unset *unset, uint64_t address, uint64_t size)
@@ -298,7 +309,7 @@ void unset_check_memory(Unset *unset, uint64_t address, uint64_t size)
 /* Code that works on the low part of a register may compute what it likes above that. */
 static void check_likely_result(Unset *unset, unsigned index, bool may_be_copy)
 {
-    Doubt doubt = doubt_of(unset, index);
+    Doubt doubt = doubt_of(unset, index, 0);
     bool is_copy = doubt.origin.history == COPIED && doubt.origin.index != index;
 
     if (doubt.bits.u8[0] && (doubt.origin.history == COMPUTED || (may_be_copy && is_copy)) &&

@@ -176,10 +176,12 @@ static bool guess(const Cpu *cpu, const FramePoint *point, FrameShape *shape)
 
 static const char *const dwarf_names_32[] = {
     "eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi", "eip", "eflags",
-    [11] = EIGHT("st"), [21] = EIGHT("xmm"), EIGHT("mm")};
+    [11] = EIGHT("st"), [21] = EIGHT("xmm"), EIGHT("mm"), [93] = EIGHT("k")};
 static const char *const dwarf_names_64[] = {
     "rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp", MORE("r"), "rip",
-    EIGHT("xmm"), MORE("xmm"), EIGHT("st"), EIGHT("mm"), "eflags"};
+    EIGHT("xmm"), MORE("xmm"), EIGHT("st"), EIGHT("mm"), "eflags",
+    [67] = "xmm16", "xmm17", "xmm18", "xmm19", "xmm20", "xmm21", "xmm22", "xmm23", "xmm24", "xmm25", "xmm26", "xmm27",
+    "xmm28", "xmm29", "xmm30", "xmm31", [118] = EIGHT("k")};
 /* clang-format on */
 
 #define COMMON_FRAMES(names) \

@@ -12,14 +12,18 @@ enum { MXCSR_MODES = 0xffc0, MXCSR_PLACE = 16 };
 static RegisterPlace place(const Cpu *cpu, unsigned index)
 {
     static const char mmx[][4] = {"mm0", "mm1", "mm2", "mm3", "mm4", "mm5", "mm6", "mm7"};
-    const unsigned count = x86_is_64(cpu) ? 16 : 8, st0 = cpu->guest->register_count - 8;
+    const X86Firsts first = x86_firsts(cpu);
+    const unsigned st0 = cpu->guest->register_count - 8;
     const char *name = index < st0 ? cpu->guest->registers[index].name : NULL;
 
-    if (index < count)
+    if (index < first.vector)
         return (RegisterPlace){X86_SLOT(r) + 8 * index, cpu->guest->address_bits / 8, name};
-    if (index < 2 * count)
-        return (RegisterPlace){X86_SLOT(v) + (IrSlot)sizeof(X86Vector) * (index - count), sizeof(IrWide), name};
-    if (index == 2 * count + 1)
+    if (index < first.mask)
+        return (RegisterPlace){X86_SLOT(v) + (IrSlot)sizeof(X86Vector) * (index - first.vector), sizeof(X86Vector),
+                               name};
+    if (index < first.other)
+        return (RegisterPlace){X86_SLOT(k) + 8 * (index - first.mask), 8, name};
+    if (index == first.other + 1)
         return (RegisterPlace){X86_SLOT(flags), sizeof(FlagRecipe), name};
     if (index < st0)
         return (RegisterPlace){0};
@@ -87,7 +91,7 @@ static const uint8_t preserved_64[] = {X86_RBX, X86_RBP, X86_R12, X86_R13, X86_R
 static const uint8_t arguments_32[] = {0}, arguments_64[] = {X86_RDI, X86_RSI, X86_RDX, X86_RCX, X86_R8, X86_R9, 0};
 
 #define COMMON_RULES                                                                                                   \
-    .place = place, .slots_end = offsetof(X86Cpu, k), .flags = X86_SLOT(flags), .flag_bits = X86_STATUS_FLAGS,         \
+    .place = place, .slots_end = offsetof(X86Cpu, tls), .flags = X86_SLOT(flags), .flag_bits = X86_STATUS_FLAGS,       \
     .undefined_flags = X86_SLOT(undefined_flags), .sp = X86_SLOT(r[X86_RSP]), .kept_bits = UINT64_MAX,                 \
     .integer_result = X86_RAX, .stack_alignment = 16, .least_frame = 16, .link = link, .call_before = x86_call_before, \
     .controls = controls, .resume = x87_note_tags, .control_name = control_name, .check_boundary = check_boundary
@@ -98,7 +102,7 @@ const GuestRules x86_rules_32 = {
     .preserved = preserved_32,
     .arguments = arguments_32,
     .first_stacked = X86_REGISTER_COUNT_32 - 8,
-    .float_result = 8,
+    .float_result = X86_GENERALS_32,
     .stacked_results = 1,
     .link_size = 4,
     .callee_may_pop = true,
@@ -109,7 +113,7 @@ const GuestRules x86_rules_64 = {
     .preserved = preserved_64,
     .arguments = arguments_64,
     .first_stacked = X86_REGISTER_COUNT_64 - 8,
-    .float_result = 16,
+    .float_result = X86_GENERALS_64,
     .stacked_results = 2,
     .link_size = 8,
 };

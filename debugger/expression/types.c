@@ -127,17 +127,20 @@ DataType *type_array(Types *types, DataType *element, uint64_t count)
 DataType *type_vector(Types *types, unsigned bits)
 {
     static const struct {
-        const char *names[3]; /* in registers of 64, 128 and 256 bits */
+        const char *names[4]; /* in registers of 64, 128, 256 and 512 bits */
         unsigned bits;
         bool is_float;
     } lanes[] = {
-        {{"v2_float", "v4_float", "v8_float"}, 32, true},  {{NULL, "v2_double", "v4_double"}, 64, true},
-        {{"v8_int8", "v16_int8", "v32_int8"}, 8, false},   {{"v4_int16", "v8_int16", "v16_int16"}, 16, false},
-        {{"v2_int32", "v4_int32", "v8_int32"}, 32, false}, {{"uint64", "v2_int64", "v4_int64"}, 64, false},
-        {{NULL, "uint128", "v2_int128"}, 128, false},
+        {{"v2_float", "v4_float", "v8_float", "v16_float"}, 32, true},
+        {{NULL, "v2_double", "v4_double", "v8_double"}, 64, true},
+        {{"v8_int8", "v16_int8", "v32_int8", "v64_int8"}, 8, false},
+        {{"v4_int16", "v8_int16", "v16_int16", "v32_int16"}, 16, false},
+        {{"v2_int32", "v4_int32", "v8_int32", "v16_int32"}, 32, false},
+        {{"uint64", "v2_int64", "v4_int64", "v8_int64"}, 64, false},
+        {{NULL, "uint128", "v2_int128", "v4_int128"}, 128, false},
     };
-    static const char *const names[] = {"vec64", "vec128", "vec256"};
-    unsigned width = bits > 128 ? 2 : bits > 64;
+    static const char *const names[] = {"vec64", "vec128", "vec256", "vec512"};
+    unsigned width = (bits > 64) + (bits > 128) + (bits > 256);
     DataType **type = &types->vectors[width];
 
     if (*type)

@@ -65,7 +65,7 @@ typedef struct {
     DataType *void_type, *boolean, *character, *code, *unknown_code, *long_types[2], *bytes[2];
     DataType *integers[2][INTEGER_SIZES]; /* by sign and size */
     DataType *floats[FLOAT_FORMATS];
-    DataType *vectors[3];
+    DataType *vectors[4];
 } Types;
 
 void types_start(Types *types, Symbols *symbols);

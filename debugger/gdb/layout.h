@@ -6,7 +6,7 @@
 #include "cpu/registers.h"
 #include "cpu/remote.h"
 
-enum { LAYOUT_REGISTERS = 128, LAYOUT_REGISTER_SIZE = 16, LAYOUT_SIZE = LAYOUT_REGISTERS * LAYOUT_REGISTER_SIZE };
+enum { LAYOUT_REGISTERS = 160, LAYOUT_REGISTER_SIZE = 32, LAYOUT_SIZE = LAYOUT_REGISTERS * LAYOUT_REGISTER_SIZE };
 
 typedef struct {
     int number; /* of the guest's register or view, or else the index of a hidden one */

@@ -62,7 +62,7 @@ typedef struct {
     unsigned inlined;
 } SiteFacts;
 
-enum { SITE_CACHE_SIZE = 251, MOST_DWARF_REGISTERS = 96 };
+enum { SITE_CACHE_SIZE = 251, MOST_DWARF_REGISTERS = 128 };
 
 struct Symbols {
     const Guest *guest;

@@ -32,6 +32,15 @@ static Reading read_whole(const Cpu *cpu, int number)
     return reading;
 }
 
+/* Leaves out the upper halves of a vector that are as in `other`. */
+static void narrow(Reading *reading, const Guest *guest, unsigned index, const uint8_t *other)
+{
+    if (reading->is->lane_bits)
+        return;
+    reading->is = guest_narrowest(guest, index, reading->bytes, other);
+    reading->size = guest_register_size(reading->is);
+}
+
 static uint64_t low_word(const Reading *reading)
 {
     uint64_t word = 0;
@@ -89,6 +98,21 @@ static bool print_fields(const Guest *guest, const Reading *reading, FILE *out)
     return has_fields;
 }
 
+/* As in "lanes 0-3,7". */
+static void print_set_lanes(uint64_t mask, FILE *out)
+{
+    const char *lead = "lanes ";
+
+    fputs(mask ? "" : "no lanes", out);
+    for (; mask; lead = ",") {
+        uint64_t rest = mask & (mask + (mask & -mask));
+        int first = __builtin_ctzll(mask), count = __builtin_popcountll(mask ^ rest);
+
+        fprintf(out, count > 1 ? "%s%d-%d" : "%s%d", lead, first, first + count - 1);
+        mask = rest;
+    }
+}
+
 static void print_meaning(const Subject *subject, const Reading *reading, FILE *out)
 {
     const GuestRegister *is = reading->is;
@@ -101,6 +125,8 @@ static void print_meaning(const Subject *subject, const Reading *reading, FILE *
     } else if (is->kind == REGISTER_STATUS) {
         if (!print_fields(subject->cpu->guest, reading, out))
             fprintf(out, "%" PRIu64, word);
+    } else if (is->kind == REGISTER_MASK) {
+        print_set_lanes(word, out);
     } else if (is->lane_bits) {
         fprintf(out, "%-12" PRId64 " %s", (int64_t)(word << unused) >> unused, float_text(reading, text));
     } else if (is->kind == REGISTER_PC || subject->read(subject->context, word, text, 1)) {
@@ -188,7 +214,7 @@ static bool is_main(const Cpu *cpu, unsigned index)
     RegisterKind kind = cpu->guest->registers[index].kind;
 
     return family->is_main_register ? family->is_main_register(cpu, index)
-                                    : kind != REGISTER_FLOAT && kind != REGISTER_VECTOR;
+                                    : kind != REGISTER_FLOAT && kind != REGISTER_VECTOR && kind != REGISTER_MASK;
 }
 
 bool view_registers(ViewRequest *request)
@@ -264,8 +290,11 @@ bool view_vector(ViewRequest *request)
     for (unsigned i = 0; !choice.count && i < cpu->guest->register_count; i++) {
         Reading reading = read_whole(cpu, (int)i);
 
+        narrow(&reading, cpu->guest, i, (uint8_t[GUEST_REGISTER_SIZE]){0});
         if (reading.is->kind == REGISTER_VECTOR && !is_zero(&reading) && ++shown)
             print_vector(&reading, &choice, request->out);
+        else if (reading.is->kind == REGISTER_MASK && !is_zero(&reading))
+            print_register(request, (int)i);
     }
     if (!choice.count && !shown)
         fputs("No vector register holds anything but zeros. Any register can be named.\n", request->out);
@@ -287,6 +316,7 @@ void view_changes(const Subject *subject, const Cpu *before, int column, FILE *o
         if (new.is->kind == REGISTER_PC ||
             (old.is_empty == new.is_empty && (new.is_empty || !memcmp(old.bytes, new.bytes, new.size))))
             continue;
+        narrow(&new, guest, i, old.bytes);
 
         const char *value =
             new.is->kind == REGISTER_FLOAT ? float_text(&new, text) : value_hex(new.bytes, new.size, text);

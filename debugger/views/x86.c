@@ -96,31 +96,68 @@ static const LaneType *shuffled_type(const X86Decoded *decoded, const X86Shuffle
     return LANE_TYPE(name);
 }
 
+/* `old` is the destination's value. */
+static void apply_write_mask(const Cpu *cpu, const X86Decoded *decoded, const X86Shuffle *shuffle, const uint8_t *old,
+                             uint8_t *result, FILE *out)
+{
+    const char *name = ZydisRegisterGetString(decoded->in.avx.mask.reg);
+    const uint64_t mask = view_register_value(cpu, name);
+    const unsigned size = shuffle->lanes * shuffle->lane_size, element = x86_shuffle_element_size(shuffle);
+
+    fprintf(out, "%-10s bit", name);
+    for (unsigned lane = 0; lane < size / element; lane++)
+        fprintf(out, " %d", (int)(mask >> lane & 1));
+    fputc('\n', out);
+    for (unsigned i = 0; i < size; i++)
+        if (!(mask >> i / element & 1))
+            result[i] = decoded->in.avx.mask.mode == ZYDIS_MASK_MODE_ZEROING ? 0 : old[i];
+}
+
+static void show_operands(const ZydisDecodedOperand *const *operands, int count, const LaneType *type,
+                          uint8_t (*values)[GUEST_REGISTER_SIZE], const size_t *sizes, FILE *out)
+{
+    for (int i = 0; i < count; i++) {
+        bool is_new = true;
+
+        for (int j = 0; j < i; j++)
+            is_new &= strcmp(name_of(operands[i]), name_of(operands[j])) != 0;
+        if (is_new)
+            view_lanes(name_of(operands[i]), type, values[i], sizes[i], out);
+    }
+}
+
 static bool show_shuffle(const Subject *subject, FILE *out)
 {
-    uint8_t values[2][GUEST_REGISTER_SIZE] = {0}, result[X86_LANE_SECOND];
+    uint8_t values[3][GUEST_REGISTER_SIZE] = {0}, result[X86_LANE_SECOND];
     char comment[X86_SHUFFLE_COMMENT_SIZE];
-    const ZydisDecodedOperand *sources[2];
     X86Decoded decoded;
+    const ZydisDecodedOperand *inputs[3] = {[2] = decoded.operands}; /* merging reads the destination too */
     X86Shuffle shuffle;
-    size_t sizes[2];
+    size_t sizes[3];
 
     if (!x86_read_insn(subject->cpu, subject->cpu->at.pc, &decoded) ||
         !x86_shuffle_comment(&decoded.in, decoded.operands, comment) ||
-        !x86_decode_shuffle(&decoded.in, decoded.operands, &shuffle, sources))
+        !x86_decode_shuffle(&decoded.in, decoded.operands, &shuffle, inputs))
         return false;
-    for (int i = 0; i < 2; i++)
-        if (!(sizes[i] = read_operand(subject, &decoded, sources[i], values[i])))
+
+    const int count = decoded.in.avx.mask.mode == ZYDIS_MASK_MODE_MERGING ? 3 : 2;
+    for (int i = 0; i < count; i++)
+        if (!(sizes[i] = read_operand(subject, &decoded, inputs[i], values[i])))
             return false;
 
     const LaneType *type = shuffled_type(&decoded, &shuffle);
     unsigned size = x86_shuffle_bytes(&shuffle, X86_LANE_SECOND, result, sizeof result);
 
-    for (unsigned i = 0; i < size; i++)
-        result[i] = result[i] >= X86_LANE_ZERO ? 0 : values[result[i] / X86_LANE_SECOND][result[i] % X86_LANE_SECOND];
+    /* The remainder repeats the one lane of an embedded broadcast. */
+    for (unsigned i = 0; i < size; i++) {
+        unsigned source = result[i] / X86_LANE_SECOND;
+
+        result[i] = result[i] >= X86_LANE_ZERO ? 0 : values[source][result[i] % X86_LANE_SECOND % sizes[source]];
+    }
     fprintf(out, "Next, %s:\n", comment);
-    for (int i = 0; i < (strcmp(name_of(sources[0]), name_of(sources[1])) == 0 ? 1 : 2); i++)
-        view_lanes(name_of(sources[i]), type, values[i], sizes[i], out);
+    show_operands(inputs, count, type, values, sizes, out);
+    if (x86_has_write_mask(&decoded.in))
+        apply_write_mask(subject->cpu, &decoded, &shuffle, values[2], result, out);
     view_lanes("result", type, result, size, out);
     return true;
 }

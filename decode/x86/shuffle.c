@@ -164,6 +164,11 @@ bool x86_decode_shuffle(const ZydisDecodedInstruction *insn, const ZydisDecodedO
     return true;
 }
 
+unsigned x86_shuffle_element_size(const X86Shuffle *shuffle)
+{
+    return shuffle->lane_size * (shuffle->pattern == ZERO_EXTEND ? shuffle->group : 1);
+}
+
 /* A lane of the second source with the first above it, and zeros above both. */
 static unsigned aligned_lane(unsigned base, unsigned position, unsigned lanes)
 {

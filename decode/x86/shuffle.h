@@ -25,6 +25,8 @@ bool x86_shuffle_of(ZydisMnemonic mnemonic, unsigned size, unsigned imm, X86Shuf
 bool x86_decode_shuffle(const ZydisDecodedInstruction *insn, const ZydisDecodedOperand *operands, X86Shuffle *shuffle,
                         const ZydisDecodedOperand *sources[2]);
 
+/* The size of what one bit of a write mask governs. */
+unsigned x86_shuffle_element_size(const X86Shuffle *shuffle);
 /* The entry of the mask for one lane of the result. */
 unsigned x86_shuffle_lane(const X86Shuffle *shuffle, unsigned lane);
 /* The whole mask as if each byte were a lane, with the second source's counted from `second`. Undefined bytes, and any

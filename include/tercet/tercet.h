@@ -124,6 +124,7 @@ typedef enum {
     TC_REGISTER_STATUS,
     TC_REGISTER_PC, /* SPARC's npc too */
     TC_REGISTER_VECTOR,
+    TC_REGISTER_MASK, /* a bit for each lane of a vector */
 } TcRegisterKind;
 
 enum { TC_REGISTER_SIZE = 256 }; /* in bytes: no register is larger */

@@ -12,7 +12,7 @@
 typedef struct {
     unsigned index;
     const char *name; /* by which the caller knows it */
-    uint8_t mask[sizeof(IrWide)];
+    uint8_t mask[LARGEST_PLACE];
 } Part;
 
 enum { MOST_PARTS = 4 };
@@ -124,8 +124,8 @@ static unsigned parts_of(const Guest *guest, int number, const uint8_t *mask, Pa
     const GuestView *view = guest_view(guest, number);
     const GuestRegister *is = view ? &view->is : &guest->registers[number];
     const unsigned span = view && view->span ? view->span : 1, first = view ? view->first : (unsigned)number;
-    const unsigned size = span > 1 ? guest->registers[first].bits / 8 : sizeof(IrWide);
-    uint8_t ones[sizeof(IrWide)], whole[sizeof(IrWide)] = {0};
+    const unsigned size = span > 1 ? guest->registers[first].bits / 8 : LARGEST_PLACE;
+    uint8_t ones[LARGEST_PLACE], whole[LARGEST_PLACE] = {0};
 
     copy_bits(whole, view ? view->shift : 0, mask ? mask : memset(ones, UINT8_MAX, sizeof ones), 0, is->bits);
     for (unsigned i = 0; i < span; i++) {
@@ -212,7 +212,7 @@ TcStatus tc_undefined_bits(TcMachine *machine, int number, void *mask)
     const Guest *guest = exact_cpu(machine)->guest;
     const GuestView *view = guest_view(guest, number);
     TcStatus status = api_require_register(machine, number);
-    uint8_t whole[sizeof(IrWide)] = {0};
+    uint8_t whole[LARGEST_PLACE] = {0};
 
     if (status)
         return status;

@@ -6,7 +6,7 @@
 #include "decode/nearest.h"
 #include "machine/api/internal.h"
 
-_Static_assert((int)TC_REGISTER_PC == REGISTER_PC && (int)TC_REGISTER_VECTOR == REGISTER_VECTOR, "the kinds match");
+_Static_assert((int)TC_REGISTER_PC == REGISTER_PC && (int)TC_REGISTER_MASK == REGISTER_MASK, "the kinds match");
 _Static_assert((int)TC_REGISTER_SIZE == GUEST_REGISTER_SIZE, "so do the sizes");
 
 int tc_register_count(const TcArch *arch)

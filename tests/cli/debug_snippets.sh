@@ -52,7 +52,7 @@ delete 1-2
 stepi
 > mem +u32 45 1 2 3.result +u32 3 2 1 45
 continue
-> has ended.*ymm0=
+> has ended.*xmm0=
 origin ah
 > => .*mov ah, 0x1
 info vector xmm0 i64
