@@ -14,9 +14,9 @@
 
 static const char usage[] = "Usage: tercet asm --arch ARCH [FILE] [-o FILE]\n\n"
                             "Assembles a file, or standard input, and prints the bytes in hex.\n\n"
-                            "  --arch ARCH        " ARCH_NAMES "\n"
-                            "  --origin ADDRESS   of the first byte; the default is 0\n"
-                            "  -o FILE            write the raw bytes there instead; '-' is standard output\n";
+                            "  --arch ARCH         " ARCH_NAMES "\n"
+                            "  --origin ADDRESS    of the first byte; the default is 0\n"
+                            "  -o, --output FILE   write the raw bytes there instead; '-' is standard output\n";
 
 typedef struct {
     const Arch *arch;

@@ -1,13 +1,15 @@
 #include "cli/cli.h"
+#include "verify/support.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const struct {
     const char *name, *summary;
     int (*run)(int argc, char **argv);
 } commands[] = {
-    {"run", "run a Linux program", command_run},
+    {"run", "run a Linux program, a kernel or a shader", command_run},
     {"debug", "step through what run or exec takes, in both directions", command_debug},
     {"exec", "run a snippet, and check what it does", command_exec},
     {"verify", "run files of such cases", command_verify},
@@ -28,8 +30,21 @@ static void print_usage(FILE *out)
     fputs("\n'tercet COMMAND --help' lists a command's options.\n", out);
 }
 
+/* binfmt_misc passes the program's path, and then the program's own argv. */
+static int run_for_binfmt(int argc, char **argv)
+{
+    static char **words;
+
+    words = surely(calloc(argc + 3, sizeof *words));
+    memcpy(words, (char *[]){"run", "-0", argv[2], "--", argv[1]}, 5 * sizeof *words);
+    memcpy(words + 5, argv + 3, (argc - 2) * sizeof *words);
+    return command_run(argc + 2, words);
+}
+
 int main(int argc, char **argv)
 {
+    if (argc >= 3 && strcmp(basename(argv[0]), "tercet-binfmt") == 0)
+        return run_for_binfmt(argc, argv);
     if (argc < 2) {
         print_usage(stderr);
         return STATUS_BAD_INPUT;

@@ -29,7 +29,7 @@ static const char usage[] =
     "  --trace[=FILE]  print each instruction, with the registers that it changed\n"
     "  --stats         print counts and speed at the end\n"
     "  --limit N       stop after N instructions\n"
-    "  --gdb PORT|PATH wait for GDB on loopback or at a Unix socket\n"
+    "  --gdb WHERE     wait for GDB at a port of loopback, or at the path of a Unix socket\n"
     "  --perf-map      name generated code in /tmp/perf-PID.map\n\n"
     "Kernels and shaders take --engine, --cpu (the chip), --check, --trace, --stats, --limit and:\n"
     "  --kernel NAME         which function of the file to run\n"

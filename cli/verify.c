@@ -12,6 +12,7 @@
 #include "cli/cli.h"
 #include "cli/progress.h"
 #include "cli/verify_format.h"
+#include "decode/arch.h"
 #include "decode/number.h"
 #include "verify/case_line.h"
 #include "verify/judge.h"
@@ -23,11 +24,15 @@ static const char usage[] =
     "the options of 'tercet exec':\n\n"
     "  {\"name\": \"add\", \"arch\": \"sparc\", \"hex\": \"90022005\", \"set\": {\"o0\": 2}, \"expect\": {\"o0\": "
     "7}}\n\n"
-    "  -j N            use N threads; the default is one for each core\n"
+    "  -j, --jobs N    use N threads; the default is one for each core\n"
     "  --format NAME   text (the default), tap or junit\n"
-    "  --shard I/N     run only cases I, I+N, I+2N and so on\n"
-    "  --arch ARCH, --cpu NAME, --engine NAME, --limit N, --no-findings\n"
-    "                  as for exec, in the cases that lack that key\n\n"
+    "  --shard I/N     run only cases I, I+N, I+2N and so on\n\n"
+    "For the cases that lack that key:\n"
+    "  --arch ARCH     " ARCH_NAMES "\n"
+    "  --cpu NAME      the processor model\n"
+    "  --engine NAME   auto (the default), interp, jit or lockstep\n"
+    "  --limit N       stop after N instructions\n"
+    "  --no-findings   do not look for findings\n\n"
     "The status is 0, or 1 if a case fails, or 2 if a line or a file cannot be read.\n";
 
 enum { MOST_THREADS = 1024 };

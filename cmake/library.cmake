@@ -1,6 +1,5 @@
 # The public library. Both kinds are made from one object, in which only the names of include/tercet/ are global.
 include(CMakePackageConfigHelpers)
-include(GNUInstallDirs)
 
 add_custom_command(
   OUTPUT tercet.o
@@ -23,7 +22,6 @@ set_target_properties(tercet_shared PROPERTIES EXPORT_NAME tercet VERSION ${PROJ
 target_link_options(tercet_shared PRIVATE LINKER:--no-undefined)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Tercet)
-install(TARGETS tercet)
 install(TARGETS tercet_shared tercet_static EXPORT Tercet INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/tercet TYPE INCLUDE)
 install(EXPORT Tercet FILE TercetConfig.cmake NAMESPACE Tercet:: DESTINATION ${package_folder})

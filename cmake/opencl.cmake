@@ -7,8 +7,3 @@ target_link_libraries(opencl PRIVATE libtercet)
 target_link_options(opencl PRIVATE LINKER:-Bsymbolic,--exclude-libs=ALL,--no-undefined)
 add_dependencies(tercet opencl)
 file(GENERATE OUTPUT tercet.icd CONTENT "$<TARGET_FILE:opencl>\n")
-
-install(TARGETS opencl LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
-install(CODE "file(WRITE ${PROJECT_BINARY_DIR}/installed/tercet.icd
-                   \"\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_LIBDIR}/$<TARGET_FILE_NAME:opencl>\\n\")")
-install(FILES ${PROJECT_BINARY_DIR}/installed/tercet.icd DESTINATION ${CMAKE_INSTALL_DATADIR}/tercet)

@@ -1,0 +1,4 @@
+# What Debian's policy adds to the installed files. CPack runs this before it packs them.
+set(share ${CPACK_TEMPORARY_DIRECTORY}/usr/share)
+file(COPY ${CMAKE_CURRENT_LIST_DIR}/copyright DESTINATION ${share}/doc/tercet)
+execute_process(COMMAND gzip -9n ${share}/man/man1/tercet.1 COMMAND_ERROR_IS_FATAL ANY)
