@@ -15,6 +15,8 @@ static const char usage[] =
     "Runs a snippet at 0x10000 until control leaves its end, and prints what it changed.\n"
     "FILE is a relocatable object, assembly (.s, .asm), hex (.hex) or raw bytes.\n\n"
     "  --arch ARCH                   " ARCH_NAMES "\n"
+    "  --hex BYTES                   the code, in memory order\n"
+    "  --asm TEXT                    the code, with ';' between instructions\n"
     "  --call                        call it as a function, and run until it returns\n"
     "  --function NAME               call that function of an object or of assembly\n"
     "  --set REGISTER=VALUE          as in o0=2, rax=-1, st0=1.5 or xmm0=u32:1,2,3,4\n"

@@ -19,11 +19,17 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends "${missing[@]}"
 }
 
-# Builds the given CMake target in build/.
+# Builds the given CMake target in build/. Any other arguments configure it.
 build() {
-    install_packages gcc libc6-dev cmake ninja-build pkgconf libelf-dev libzydis-dev libjansson-dev uthash-dev \
-        libcriterion-dev libmpfr-dev gcc-multilib-sparc64-linux-gnu libc6-dev-sparc64-cross gcc-i686-linux-gnu \
-        libc6-dev-i386-cross libc6-i386 libpng-dev ocl-icd-opencl-dev libreadline-dev libdw-dev g++ libsdl2-dev
-    CMAKE_GENERATOR=Ninja cmake -B build --log-level=WARNING
+    install_packages gcc g++ libc6-dev cmake ninja-build pkgconf libelf-dev libdw-dev libzydis-dev libjansson-dev \
+        libpng-dev libreadline-dev libsdl2-dev uthash-dev ocl-icd-opencl-dev
+    CMAKE_GENERATOR=Ninja cmake -B build --log-level=WARNING "${@:2}"
     cmake --build build --parallel "$(nproc)" --target "$1"
+}
+
+# The same, with the tests among the targets and no warning allowed.
+build_for_tests() {
+    install_packages libcriterion-dev libmpfr-dev gcc-multilib-sparc64-linux-gnu libc6-dev-sparc64-cross \
+        gcc-i686-linux-gnu libc6-dev-i386-cross libc6-i386
+    build "$1" -DBUILD_TESTING=ON -DCMAKE_COMPILE_WARNING_AS_ERROR=ON
 }

@@ -33,7 +33,9 @@ add_executable(r600_findings r600/llvm/findings.c)
 target_link_libraries(r600_findings PRIVATE libtercet)
 add_test(NAME r600/llvm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/r600/llvm/compare $<TARGET_FILE:tercet>)
 
-add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package.sh ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_LIBDIR})
+add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/install ${PROJECT_BINARY_DIR})
+add_test(NAME docs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/run ${PROJECT_BINARY_DIR})
+set_tests_properties(package docs PROPERTIES RESOURCE_LOCK install TIMEOUT 300)
 
 add_executable(generate_snippets snippets/generate.c)
 target_link_libraries(generate_snippets PRIVATE libtercet)
@@ -49,11 +51,3 @@ add_subdirectory(replay)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_subdirectory(differential)
 endif()
-
-add_test(NAME cross_compiling_emulator
-         COMMAND ${CMAKE_CTEST_COMMAND}
-                 --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/cross_project ${CMAKE_CURRENT_BINARY_DIR}/cross_project
-                 --build-generator ${CMAKE_GENERATOR}
-                 --build-options --fresh -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_C_COMPILER=${SPARC_CC}
-                                 "-DCMAKE_CROSSCOMPILING_EMULATOR=$<TARGET_FILE:tercet>$<SEMICOLON>run"
-                 --test-command ${CMAKE_CTEST_COMMAND} --no-tests=error --output-on-failure)

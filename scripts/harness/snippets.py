@@ -13,9 +13,8 @@ FLAGS = "-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all"
 def run(architecture: str) -> Counter[str]:
     build = ROOT / "build"
     sanitized = build / "sanitized"
-    call(["bash", "-c", 'source "$1"; build generate_snippets', "bash", ROOT / "scripts/common.bash"])
-    call(["cmake", "-S", ROOT, "-B", sanitized, "-G", "Ninja", "-DBUILD_TESTING=OFF", "-DCMAKE_BUILD_TYPE=None",
-          f"-DCMAKE_C_FLAGS={FLAGS}"])
+    call(["bash", "-c", 'source "$1"; build_for_tests generate_snippets', "bash", ROOT / "scripts/common.bash"])
+    call(["cmake", "-S", ROOT, "-B", sanitized, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=None", f"-DCMAKE_C_FLAGS={FLAGS}"])
     call(["cmake", "--build", sanitized, "--target", "tercet"])
     # A sanitizer's own status would be 1, which is also that of a case that fails.
     environment = {**os.environ, "ASAN_OPTIONS": "exitcode=99:malloc_context_size=0:quarantine_size_mb=8",

@@ -6,6 +6,11 @@ folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 cd "$folder"
 
+fail() {
+    echo "$*" >&2
+    exit 1
+}
+
 # expect_output ARGUMENT... <<< TEXT
 expect_output() {
     "$tercet" "$@" > output < /dev/null

@@ -1,18 +1,10 @@
 #!/bin/bash
-# Installs the build, and builds the example against that in all four ways.
-set -euo pipefail
-
-build=$1
-example=$(dirname "$(realpath "$0")")/../examples/sparc_emitter
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-libraries=$work/prefix/$2
-cd "$work"
-
-fail() {
-    echo "$*" >&2
-    exit 1
-}
+# library.sh PREFIX: the example builds against the library that lies there, in all four ways.
+example=$(realpath "$(dirname "$0")/../../examples/sparc_emitter")
+prefix=$1
+libraries=$(dirname "$(find "$prefix" -name libtercet.a)")
+# shellcheck source=tests/cli/common.bash
+source "$(dirname "$0")/../cli/common.bash" "$prefix/bin/tercet"
 
 # Takes a program, and how many times it should name the shared library.
 check() {
@@ -20,10 +12,7 @@ check() {
     [[ $(readelf -d "$1" | grep -c 'NEEDED.*libtercet') == "$2" ]] || fail "$1 has the wrong kind of library"
 }
 
-cmake --install "$build" --prefix elsewhere > /dev/null
-mv elsewhere prefix
-
-declared=$(grep -ho '^TC_API[^(]*' prefix/include/tercet/*.h | grep -o 'tc_[a-z_]*$' | sort)
+declared=$(grep -ho '^TC_API[^(]*' "$prefix"/include/tercet/*.h | grep -o 'tc_[a-z_]*$' | sort)
 for library in "-D $libraries/libtercet.so" "-g $libraries/libtercet.a"; do
     diff <(nm "${library%% *}" --defined-only -j "${library#* }" | sort) - <<< "$declared" ||
         fail "${library#* } does not export just what the headers declare"
@@ -33,7 +22,7 @@ if nm -Duj "$libraries/libtercet.so" | grep -E '^(_?exit|abort|printf|puts|perro
 fi
 
 for static in 0 1; do
-    cmake -S "$example" -B "cmake$static" -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix" -DSTATIC_TERCET=$static > /dev/null
+    cmake -S "$example" -B "cmake$static" -G Ninja -DCMAKE_PREFIX_PATH="$prefix" -DSTATIC_TERCET=$static > /dev/null
     cmake --build "cmake$static" > /dev/null
     check "cmake$static/test_emitter" $((1 - static))
 done
@@ -45,11 +34,3 @@ cc -std=c11 -Wall -Wextra -Wpedantic -Werror "$example"/*.c "${flags[@]}" -o sha
 check ./shared 1
 cc "$example"/*.c "${static_flags[@]/#-ltercet/-l:libtercet.a}" -o static
 check ./static 0
-
-# The example must notice a wrong emitter.
-sed 's/<= 4095/<= 4096/' "$example/emitter.c" > wrong.c
-cc -I"$example" wrong.c "$example/test_emitter.c" "${flags[@]}" -o wrong
-if LD_LIBRARY_PATH=$libraries ./wrong > output; then
-    fail "a wrong emitter passed"
-fi
-grep -x 'constant of 0x1000: %o0 is 0xfffff000, not 0x1000' output

@@ -1,0 +1,48 @@
+#!/bin/bash
+# The parsers, --help, the docs and bash's completion agree on the options.
+top=$(realpath "$(dirname "$0")/../..")
+# shellcheck source=tests/cli/common.bash
+source "$top/tests/cli/common.bash"
+# shellcheck source=packaging/completion.bash
+source "$top/packaging/completion.bash"
+
+# Prints what Tab offers for the last word.
+offers() {
+    COMP_WORDS=(tercet "$@")
+    COMP_CWORD=$#
+    set +e
+    _tercet "$tercet" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+    set -e
+    echo "${COMPREPLY[*]}"
+}
+
+expect_offers() {
+    [[ $(offers "${@:2}") == "$1" ]] || fail "after '${*:2}' wanted '$1', got '$(offers "${@:2}")'"
+}
+
+export LC_ALL=C
+expect_offers 'debug disasm' d
+expect_offers '--stats --strace' run --st
+expect_offers 'auto interp jit lockstep' run --engine ''
+expect_offers 'lockstep' exec --engine = l
+expect_offers 'sparc sparc32plus sparc64' disasm --arch s
+expect_offers 'r600 r700' debug --arch r
+expect_offers 'junit tap text' verify --format ''
+expect_offers '' run -L ''
+expect_offers '' run /bin/ls --st
+
+for command in $(offers '' | tr ' ' '\n' | grep -v '^-'); do
+    for option in $(offers "$command" -); do
+        "$tercet" "$command" "$option" < /dev/null > /dev/null 2> error || true
+        ! grep 'unknown option' error || fail "the help of $command has $option"
+        [[ $option == --help ]] || grep -qE -- "[\` []$option\b" "$top"/docs/*.md || fail "the docs lack $option"
+        echo "$option" >> offered
+    done
+done
+
+# The two with descriptors are for Tercet's own use.
+{
+    grep -hoP '^\| `\K--[a-z-]+' "$top"/docs/*.md
+    grep -hoP '\{"\K[a-z-]+(?=", [a-z]+_argument)' "$top"/cli/*.c | sed 's/^/--/; s/^--ex$/-ex/'
+} | grep -vxFf offered | grep -vxE -- '--(program|messages)-fd' > unlisted || true
+[[ ! -s unlisted ]] || fail "no --help has $(< unlisted)"
