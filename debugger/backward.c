@@ -33,26 +33,12 @@ StopReason search_back(Debugger *d, Scanner *scanner, uint64_t most)
     return reason != STOPPED_DONE ? reason : d->has_hit ? d->stop.reason : STOPPED_HISTORY;
 }
 
-/* A hit that is to be ignored may still be on the tick that a step was looking for. */
-static StopReason search_for_counted_hit(Debugger *d)
-{
-    for (;;) {
-        d->start = d->target->now;
-
-        StopReason reason = search_back(d, advance, UINT32_MAX);
-        if (reason != STOPPED_BREAKPOINT || entry_count_hit(entry_find(d, d->stop.breakpoint.id)))
-            return reason;
-        if (running_thread(d) == d->awaited) {
-            d->has_hit = false;
-            return STOPPED_DONE;
-        }
-    }
-}
-
 /* A move forward from a catch must not stop for the same event. */
 StopReason continue_back(Debugger *d)
 {
-    const StopReason reason = search_for_counted_hit(d);
+    d->start = d->target->now;
+
+    const StopReason reason = search_back(d, advance, UINT32_MAX);
     const TargetEventKind kind = d->stop.event.kind;
 
     if (reason == STOPPED_BREAKPOINT && (kind == TARGET_SIGNAL || kind == TARGET_SYSTEM_CALL))

@@ -34,23 +34,19 @@ bool entry_create(Debugger *d, const Breakpoint *breakpoint, Entry *entry)
     } else if (!watched_by(breakpoint->kind)) {
         return true;
     }
-    entry->before = calloc(2, entry->is.size + DEBUGGER_VALUE_SIZE);
-    entry->after = entry->before ? entry->before + entry->is.size + DEBUGGER_VALUE_SIZE : NULL;
-    return entry->before || core_out_of_memory(d);
+
+    const size_t room = entry->is.size + DEBUGGER_VALUE_SIZE;
+
+    if (!(entry->before = calloc(4, room)))
+        return core_out_of_memory(d);
+    entry->after = entry->before + room;
+    entry->hit_values = entry->after + room;
+    return true;
 }
 
 void entry_destroy(const Entry *entry)
 {
     free(entry->before);
-}
-
-bool entry_count_hit(Entry *entry)
-{
-    entry->is.hits++;
-    if (!entry->is.ignore)
-        return true;
-    entry->is.ignore--;
-    return false;
 }
 
 int debugger_add_breakpoint(Debugger *debugger, const Breakpoint *breakpoint)
@@ -65,7 +61,6 @@ int debugger_add_breakpoint(Debugger *debugger, const Breakpoint *breakpoint)
         return 0;
     list->count++;
     debugger->armed.is_stale = true;
-    entry->is.hits = 0;
     return entry->is.id = breakpoint->is_internal ? --debugger->last_internal_id : ++debugger->last_id;
 }
 

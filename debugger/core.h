@@ -6,6 +6,8 @@
 typedef struct {
     Breakpoint is;
     uint8_t *before, *after; /* of a watchpoint: its bytes before the last tick that touched them, and a spare */
+    uint8_t *hit_values;     /* room for both, for `hit` */
+    DebuggerStop hit;        /* its last in this move, if the reason says so */
     unsigned touches;        /* the kinds of access that the tick at hand has made to them */
     uint64_t touched;
     unsigned lane; /* that did, or else the selected one */
@@ -159,8 +161,6 @@ size_t core_register_size(const Guest *guest, unsigned index);
 bool entry_create(Debugger *d, const Breakpoint *breakpoint, Entry *entry);
 void entry_destroy(const Entry *entry);
 Entry *entry_find(const Debugger *d, int id);
-/* Counts a hit, and says whether it stops the move. */
-bool entry_count_hit(Entry *entry);
 
 /* arm.c */
 /* Makes the Instrument suit the breakpoints. */

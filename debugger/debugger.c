@@ -81,8 +81,6 @@ static bool adopt(Debugger *d, Target *target)
     d->hook_count = NO_COUNT;
     d->thread = d->lane = d->announced = 0;
     d->modules = hash_modules(target);
-    FOR_EACH_ENTRY (entry, d)
-        entry->is.hits = 0;
     hits_attach(d);
     core_settle_selection(d);
     return history_start(d);

@@ -84,12 +84,8 @@ typedef struct {
     BreakCondition *condition; /* may be NULL */
     void *context;
     bool is_disabled;
-    bool is_temporary; /* it is removed when it stops a move */
-    bool is_internal;  /* its id is negative, and it gives way to another that is hit at the same time */
-    uint64_t ignore;   /* how many more hits to pass */
-    /* The debugger fills these in. */
-    int id;
-    uint64_t hits;
+    bool is_internal; /* its id is negative, and it gives way to another that is hit at the same time */
+    int id;           /* the debugger fills this in */
 } Breakpoint;
 
 /* Returns the id, or 0. */
@@ -121,8 +117,8 @@ struct DebuggerStop {
     StopReason reason;
     uint64_t count;
     unsigned thread;
-    Breakpoint breakpoint; /* a copy, since a temporary one is gone */
-    TargetEvent event;     /* for a signal, system call, trap or end */
+    Breakpoint breakpoint;
+    TargetEvent event; /* for a signal, system call, trap or end */
     const Finding *finding;
     /* For a watchpoint. The values are all that it watches, earlier and later in the program's own time. */
     uint64_t address; /* the first watched byte that was touched */
@@ -143,6 +139,9 @@ const DebuggerStop *debugger_goto(Debugger *debugger, uint64_t count);
  * fill in the stop as a watchpoint does. If history has no such tick, they stay and give STOPPED_HISTORY. */
 const DebuggerStop *debugger_origin_of_memory(Debugger *debugger, uint64_t address, uint64_t size);
 const DebuggerStop *debugger_origin_of_register(Debugger *debugger, unsigned index, const void *mask);
+/* Several breakpoints may be hit at once. This lists all that the last move stopped for, in the order of their
+ * creation, and gives NULL past the last. Each holds until the list of breakpoints changes. */
+const DebuggerStop *debugger_hit_at(const Debugger *debugger, size_t index);
 /* Stops the move that is under way, if any. It is safe in a signal handler and on any thread. */
 void debugger_interrupt(Debugger *debugger);
 

@@ -13,15 +13,20 @@ static uint64_t locate(Cpu *cpu)
     return machine_locate(cpu);
 }
 
+static void copy_hit(DebuggerStop *copy, uint8_t *values, const DebuggerStop *hit, size_t size)
+{
+    *copy = *hit;
+    if (!hit->before)
+        return;
+    copy->before = memcpy(values, hit->before, size);
+    copy->after = memcpy(values + size, hit->after, size);
+}
+
 void hits_record(Debugger *d, const DebuggerStop *hit, size_t size)
 {
     d->has_hit = true;
-    d->stop = *hit;
     d->stop_lane = d->lane;
-    if (!hit->before)
-        return;
-    d->stop.before = memcpy(d->stop_values, hit->before, size);
-    d->stop.after = memcpy(d->stop_values + size, hit->after, size);
+    copy_hit(&d->stop, d->stop_values, hit, size);
 }
 
 static bool is_better(const Debugger *d, const DebuggerStop *hit)
@@ -41,9 +46,12 @@ static void judge(Debugger *d, Entry *entry, DebuggerStop *hit, unsigned lane)
     hit->breakpoint = entry->is;
     d->thread = hit->thread;
     d->lane = lane;
-    if ((!entry->is.condition || entry->is.condition(d, hit, entry->is.context)) &&
-        (d->scan == SCAN_LAST || entry_count_hit(entry)) && is_better(d, hit))
-        hits_record(d, hit, entry->is.size);
+    if (!entry->is.condition || entry->is.condition(d, hit, entry->is.context)) {
+        if (entry->hit.reason != STOPPED_BREAKPOINT || entry->hit.count != hit->count)
+            copy_hit(&entry->hit, entry->hit_values, hit, entry->is.size);
+        if (is_better(d, hit))
+            hits_record(d, hit, entry->is.size);
+    }
     d->thread = selected;
     d->lane = selected_lane;
 }

@@ -10,6 +10,8 @@ void move_begin(Debugger *d, Scan scan)
     d->elapsed = d->awaited = 0;
     d->scan = scan;
     d->has_hit = false;
+    FOR_EACH_ENTRY (entry, d)
+        entry->hit.reason = STOPPED_DONE;
 }
 
 const DebuggerStop *move_end(Debugger *d, StopReason reason)
@@ -27,16 +29,19 @@ const DebuggerStop *move_end(Debugger *d, StopReason reason)
     stop->reason = reason;
     stop->count = d->target->now;
     stop->thread = d->thread;
-    if (reason == STOPPED_BREAKPOINT && debugger_find_breakpoint(d, stop->breakpoint.id)) {
-        stop->breakpoint = *debugger_find_breakpoint(d, stop->breakpoint.id);
-        if (stop->breakpoint.is_temporary)
-            debugger_remove_breakpoint(d, stop->breakpoint.id);
-    }
     d->scan = SCAN_NONE;
     d->is_moving = d->is_shown = false;
     history_tell_of_loss(d);
     core_check_modules(d);
     return stop;
+}
+
+const DebuggerStop *debugger_hit_at(const Debugger *debugger, size_t index)
+{
+    FOR_EACH_ENTRY (entry, debugger)
+        if (entry->hit.reason == STOPPED_BREAKPOINT && entry->hit.count == debugger->stop.count && !index--)
+            return &entry->hit;
+    return NULL;
 }
 
 /* A stop for what the last tick did has said nothing of a code breakpoint on the next. */

@@ -55,7 +55,7 @@ bool do_run(Console *console, char *text)
     if (!start_afresh(console, text))
         return false;
     begin_move(console);
-    if (!points_take_hit_here(console))
+    if (!points_take_hits_here(console))
         step_continue(console, FORWARD);
     return end_move(console, false);
 }

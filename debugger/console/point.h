@@ -23,6 +23,8 @@ struct Point {
     uint64_t hits, ignore;
     Site *sites;
     size_t site_count;
+    bool is_hit; /* it has yet to be reported */
+    DebuggerStop hit;
 
     bool is_symbolic; /* its text is looked up again when the modules change */
     bool is_unmapped; /* its library has gone; it keeps its sites, for going back */
@@ -33,6 +35,7 @@ struct Point {
     RegisterBits bits; /* or else */
     int scope_id;      /* if it watches a local, the breakpoint where that frame returns */
     uint64_t scope_sp;
+    bool has_left_scope;
 };
 
 static inline bool point_watches(const Point *point)
@@ -49,5 +52,9 @@ bool point_end(Point *point, bool is_good);
 void point_delete(Point *point);
 /* As in "Read watchpoint". */
 const char *point_title(const Point *point);
+/* Whether a site's condition holds. Fails if it cannot be evaluated. */
+bool site_test(const Site *site, bool *is_true);
+/* A condition that cannot be evaluated stops the move. */
+bool site_holds(const Site *site);
 void watch_report(const Point *point, const DebuggerStop *stop);
 void catch_report(const Point *point, const DebuggerStop *stop);

@@ -1,4 +1,4 @@
-/* What breakpoints, watchpoints and catches have in common: sites, conditions, hits and the list. */
+/* What breakpoints, watchpoints and catches have in common: sites, conditions and the list. */
 #include <ctype.h>
 
 #include "debugger/console/point.h"
@@ -25,7 +25,7 @@ static bool changes_bits(const Point *point, const DebuggerStop *hit)
     return false;
 }
 
-static bool test_condition(const Site *site, bool *is_true)
+bool site_test(const Site *site, bool *is_true)
 {
     const Point *point = site->point;
     Subject subject = point->console->subject;
@@ -40,12 +40,11 @@ static bool test_condition(const Site *site, bool *is_true)
     return expression_test(site->condition, &subject, has_own_frame ? &point->frame : NULL, is_true);
 }
 
-/* A condition that cannot be evaluated stops the move. */
-static bool holds(const Site *site)
+bool site_holds(const Site *site)
 {
     bool is_true;
 
-    return !site->condition || !test_condition(site, &is_true) || is_true;
+    return !site->condition || !site_test(site, &is_true) || is_true;
 }
 
 static bool counts(Debugger *debugger, const DebuggerStop *hit, void *context)
@@ -53,7 +52,7 @@ static bool counts(Debugger *debugger, const DebuggerStop *hit, void *context)
     const Site *site = context;
 
     (void)debugger;
-    return (site->point->model.kind != BREAK_REGISTER || changes_bits(site->point, hit)) && holds(site);
+    return (site->point->model.kind != BREAK_REGISTER || changes_bits(site->point, hit)) && site_holds(site);
 }
 
 static void remove_sites(Point *point)
@@ -187,101 +186,6 @@ void points_forget_locals(Console *console)
         if (point->scope_id)
             point_delete(point);
     }
-}
-
-static const Site *site_of(const Point *point, int id)
-{
-    for (size_t i = 0; i < point->site_count; i++)
-        if (point->sites[i].id == id)
-            return &point->sites[i];
-    return NULL;
-}
-
-static bool take_hit(Point *point)
-{
-    point->hits++;
-    if (point->ignore) {
-        point->ignore--;
-        return false;
-    }
-    point->console->hit = point;
-    return true;
-}
-
-/* Other code may lie where a library once did. */
-static bool is_in_its_library(Point *point, uint64_t address)
-{
-    if (!point->is_symbolic)
-        return true;
-    if (point->is_unmapped)
-        check_modules(point->console);
-    for (size_t i = 0; i < point->site_count && !point->is_unmapped; i++)
-        if (point->sites[i].address == address)
-            return true;
-    return false;
-}
-
-bool points_take_hit(Console *console, const DebuggerStop *stop)
-{
-    for (Point *point = console->points; point; point = point->next) {
-        if (point->scope_id == stop->breakpoint.id && point->model.is_disabled) {
-            point_delete(point);
-            break;
-        }
-        if (point->scope_id == stop->breakpoint.id)
-            return (console->hit = point);
-        if (site_of(point, stop->breakpoint.id))
-            return is_in_its_library(point, stop->breakpoint.address) && take_hit(point);
-    }
-    return false;
-}
-
-/* The core passes a breakpoint where a move starts, but `run` must not. */
-bool points_take_hit_here(Console *console)
-{
-    const Target *target = debugger_target(console->debugger);
-    unsigned thread = debugger_thread(console->debugger), lane = 0;
-
-    for (Point *point = console->points; point; point = point->next) {
-        const Breakpoint *model = &point->model;
-        unsigned wanted = model->thread ?: thread;
-
-        if (model->kind != BREAK_CODE || model->is_disabled ||
-            (model->has_item && !target->ops->find_item((Target *)target, model->item, &wanted, &lane)) ||
-            wanted != thread || (model->has_item && !debugger_select_lane(console->debugger, lane)))
-            continue;
-        for (Site *site = point->sites; site < point->sites + point->site_count; site++) {
-            if (site->address == console->subject.cpu->at.pc && holds(site) && take_hit(point)) {
-                console->stop = (DebuggerStop){.reason = STOPPED_BREAKPOINT, .breakpoint.id = site->id};
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-bool points_report_hit(Console *console)
-{
-    Point *point = console->hit;
-    const DebuggerStop *stop = &console->stop;
-    const Site *site = site_of(point, stop->breakpoint.id);
-    bool is_code = point->model.kind == BREAK_CODE, is_true;
-
-    if (stop->breakpoint.id == point->scope_id) {
-        printf("Watchpoint %d is deleted, because the frame of its variable is gone.\n", point->number);
-        point_delete(point);
-        return false;
-    }
-    if (site && site->condition && !test_condition(site, &is_true))
-        SAY("The condition of %d cannot be tested: %s.\n", point->number, evaluator_error(console->evaluator));
-    printf("%s %d%s", point_title(point), point->number, is_code ? ", " : ": ");
-    if (point_watches(point))
-        watch_report(point, stop);
-    else if (!is_code)
-        catch_report(point, stop);
-    if (point->is_temporary)
-        point_delete(point);
-    return is_code;
 }
 
 static Point *take_point(Console *console, char **text)

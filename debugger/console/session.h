@@ -140,15 +140,16 @@ extern const Command catch_commands[];
 void points_resolve(Console *console);
 void points_forget_locals(Console *console);
 void points_free(Console *console);
-/* Whether a hit is one of the user's that is to stop the move. It becomes Console.hit. */
-bool points_take_hit(Console *console, const DebuggerStop *stop);
-bool points_take_hit_here(Console *console);
 /* The breakpoint of the last stop is to pass so many hits. */
 void points_pass(Console *console, uint64_t count);
-/* Tells of Console.hit. Returns whether that has left a line open for the frame. */
-bool points_report_hit(Console *console);
 /* The caller frees the addresses. Returns how many there are, or 0 after it has said why. */
 size_t locate(Console *console, const char *text, uint64_t **addresses);
+
+/* hits.c. The first two say whether any of the user's points is to stop the move. Console.hit is then the first. */
+bool points_take_hits(Console *console);
+bool points_take_hits_here(Console *console);
+/* Tells of them all. Returns whether that has left a line open for the frame. */
+bool points_report_hits(Console *console);
 
 /* Takes a name, with or without SIG, or the host's number. */
 bool parse_signal(Console *console, const char *text, int *number);

@@ -32,7 +32,7 @@ static bool passes(Console *console, const DebuggerStop *stop)
 {
     console->stop = *stop;
     console->subject.cpu = debugger_cpu(console->debugger);
-    return stop->reason == STOPPED_BREAKPOINT && !points_take_hit(console, stop);
+    return stop->reason == STOPPED_BREAKPOINT && !points_take_hits(console);
 }
 
 static bool settle(Console *console, bool is_done)

@@ -51,7 +51,7 @@ static bool report_reason(Console *console)
     const DebuggerStop *stop = &console->stop;
 
     switch (stop->reason) {
-    case STOPPED_BREAKPOINT: return console->hit && points_report_hit(console);
+    case STOPPED_BREAKPOINT: return points_report_hits(console);
     case STOPPED_SIGNAL: print_event("The program has received ", &stop->event, true); break;
     case STOPPED_TRAP: print_event("The program cannot go on: ", &stop->event, false); break;
     case STOPPED_END: report_end(console); break;

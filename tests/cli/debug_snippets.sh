@@ -28,6 +28,30 @@ info breakpoints
 > 1 +watchpoint +keep +y +\$g1.*hit 1 time.*2 +breakpoint
 END
 
+# Points that are hit at once are each counted and reported, in both directions.
+session 0 --arch x86_64 --memory 0x20000=0000000000000000 --set rdi=0x20000 --asm '
+    mov ecx, 5; again: dec qword ptr [rdi]; loop again; nop' << 'END'
+break again
+ignore 1 1
+break again
+tbreak again
+continue
+> ^Breakpoint 2, Temporary breakpoint 3, 0x
+continue
+> ^Breakpoint 1, Breakpoint 2, 0x
+info breakpoints
+> hit 2 times.*hit 2 times
+! del
+delete
+watch *(char *)0x20000
+watch *(long *)0x20000
+continue
+> Watchpoint 4: .*New value = -2 .*Watchpoint 5: .*Old value = -1.New value = -2
+break again
+reverse-continue
+> Watchpoint 4: .*Watchpoint 5: .*Old value = -1.New value = -2.Breakpoint 6, .*Count 3\.
+END
+
 session 0 --arch x86_64 --memory 0x20000=00000000010000000200000003000000 --set rdi=0x20000 --asm '
     fld1; fldz; fdiv st(0), st(0); fldpi; mov ecx, 9; again: add [rdi], ecx; loop again
     pshufd xmm0, [rdi], 0x1b; mov ah, 1; mov al, 2' << 'END'

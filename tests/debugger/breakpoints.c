@@ -55,7 +55,6 @@ Test(breakpoints, a_delay_slot_is_hit_in_both_directions)
         }
         EXPECT_STOP(debugger_continue(d, BACKWARD), STOPPED_HISTORY, 0);
         EXPECT_STOP(debugger_step(d, BACKWARD), STOPPED_HISTORY, 0);
-        cr_assert_eq(debugger_breakpoint_at(d, 0)->hits, 8);
         debugger_destroy(d);
     }
 }
@@ -77,10 +76,11 @@ Test(breakpoints, one_that_is_set_in_hot_code_takes_effect)
 
         debugger_goto(d, turn(2000));
 
-        int id = add(d, (Breakpoint){BREAK_CODE, LOOP + 4, .ignore = 1500, .is_temporary = true});
-        EXPECT_STOP(debugger_continue(d, FORWARD), STOPPED_BREAKPOINT, turn(3500) + 1);
-        cr_assert_null(debugger_find_breakpoint(d, id));
-        add(d, (Breakpoint){BREAK_CODE, LOOP, .ignore = 2});
+        int id = add(d, (Breakpoint){BREAK_CODE, .address = LOOP + 4});
+        EXPECT_STOP(debugger_continue(d, FORWARD), STOPPED_BREAKPOINT, turn(2000) + 1);
+        debugger_remove_breakpoint(d, id);
+        debugger_goto(d, turn(3499));
+        add(d, (Breakpoint){BREAK_CODE, .address = LOOP});
         EXPECT_STOP(debugger_continue(d, BACKWARD), STOPPED_BREAKPOINT, turn(3498));
         EXPECT_STOP(debugger_step(d, FORWARD), STOPPED_DONE, turn(3498) + 1);
         EXPECT_STOP(debugger_step(d, BACKWARD), STOPPED_BREAKPOINT, turn(3498));

@@ -2,6 +2,7 @@
 import functools
 import os
 import re
+import resource
 import subprocess
 import tempfile
 import unittest
@@ -17,6 +18,9 @@ COMPILERS = {
     "x86_64": ["x86_64-linux-gnu-gcc"],
 }
 TIMEOUT = 60
+
+# A GDB that crashes must leave no core file among the sources.
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
 @functools.cache
