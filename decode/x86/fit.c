@@ -5,7 +5,7 @@
  */
 #include "decode/x86/parse.h"
 
-enum { MODRM_REGISTERS = 0xc0 };
+enum { MODRM_REGISTERS = 0xc0, EVEX_LENGTH = 0x60 };
 
 typedef struct {
     const X86Statement *statement;
@@ -190,6 +190,9 @@ static bool try_request(Fit *fit)
     /* A move to or from a control or debug register ignores the mod field, but assemblers fill it in. */
     if (statement->mnemonic == ZYDIS_MNEMONIC_MOV && encoding->decoded.in.opcode_map == ZYDIS_OPCODE_MAP_0F)
         encoding->bytes[raw->modrm.offset] |= MODRM_REGISTERS;
+    /* {sae} implies the vector's length, and they leave that field clear. */
+    if (statement->sae && !statement->rounding)
+        encoding->bytes[raw->evex.offset + 3] &= ~EVEX_LENGTH;
     return true;
 }
 

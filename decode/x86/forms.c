@@ -171,6 +171,13 @@ void x86_normalise(Asm *as, X86Statement *statement)
             statement->count = 0;
         }
         break;
+    case M(VPDPBUSD):
+    case M(VPDPBUSDS):
+    case M(VPDPWSSD):
+    case M(VPDPWSSDS):
+        /* VEX's forms came later, as an extension of their own. */
+        statement->encodings = statement->encodings ?: ZYDIS_ENCODABLE_ENCODING_EVEX;
+        break;
     case M(MOVSD):
     case M(CMPSD):
         if (statement->count > 0 &&

@@ -75,7 +75,7 @@ static char *put_hidden_prefixes(char *out, const X86Decoded *decoded)
         out = stpcpy(out, in->address_width == 16 ? "addr16 " : "addr32 ");
     if (!shown.word && hides_operand_size(in))
         out = stpcpy(out, in->operand_width == 16 ? "data16 " : "rex.w ");
-    return out;
+    return in->meta.isa_set == ZYDIS_ISA_SET_AVX_VNNI ? stpcpy(out, "{vex} ") : out;
 }
 
 void x86_print(const X86Decoded *decoded, uint64_t pc, char text[X86_TEXT_SIZE])
