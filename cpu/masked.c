@@ -33,3 +33,14 @@ void cpu_store_masked(Cpu *cpu, MaskedAccess access, const uint8_t *value)
         if (is_selected(&access, offset))
             cpu_store(cpu, lane_address(cpu, &access, offset), value + offset, access.lane_size);
 }
+
+void cpu_probe_lanes(Cpu *cpu, uint64_t address, unsigned size, unsigned lane_size, uint64_t lanes)
+{
+    MaskedAccess access = {.address = address};
+
+    if (lanes == UINT64_MAX && address % LEAST_PAGE + size <= LEAST_PAGE)
+        lane_size = size;
+    for (unsigned offset = 0; offset < size; offset += lane_size, lanes >>= 1)
+        if (lanes & 1)
+            cpu_probe(cpu, lane_address(cpu, &access, offset), lane_size);
+}

@@ -3,7 +3,10 @@
 #include <stdlib.h>
 
 #include "cpu/ir/fold.h"
+#include "cpu/ir/vector.h"
 #include "jit/program.h"
+
+enum { LEAST_PAGE = 4096 };
 
 static bool has_bits(const Ir *ir, IrRef value, uint64_t mask, uint64_t expected)
 {
@@ -91,7 +94,7 @@ static IrOp translated(Ir *ir, IrOp op)
     return op;
 }
 
-IrRef lower_access(Program *program, IrOp op)
+static IrRef lower_plainly(Program *program, IrOp op)
 {
     Ir *ir = &program->ir;
     const MemoryLayout *layout = &program->graph.cpu->layout;
@@ -125,4 +128,46 @@ IrRef lower_access(Program *program, IrOp op)
         op.args[2] = terms[1];
     }
     return ir_append(ir, is_checked ? translated(ir, op) : op);
+}
+
+static void assume_one_page(Ir *ir, const IrOp *op)
+{
+    IrRef offset = ir_op_imm(ir, IR_AND, ir_op_imm(ir, IR_ADD, op->args[0], op->imm), LEAST_PAGE - 1);
+    IrRef end = ir_op_imm(ir, IR_ADD, offset, ir_access_size(op->aux) - 1);
+
+    assume(ir, ir_op_imm(ir, IR_SHR, end, (unsigned)__builtin_ctz(LEAST_PAGE)), 1, 0);
+}
+
+/* Within one page, the stores themselves fault before any is made. If all lanes are stored, the last byte may as well
+ * be stored twice. */
+static void lower_probe(Program *program, const IrOp *op)
+{
+    if (!has_bits(&program->ir, op->args[1], UINT64_MAX, UINT64_MAX)) {
+        assume_one_page(&program->ir, op);
+        return;
+    }
+
+    IrOp last = {IR_LOAD, .args = {op->args[0]}, .aux = op->aux & IR_ADDRESS_32, .imm = ir_access_size(op->aux) - 1};
+    last.args[1] = lower_plainly(program, last);
+    last.code = IR_STORE;
+    lower_plainly(program, last);
+}
+
+/* The host masks no lanes narrower than 32 bits. If a load of the others faults, the interpreter leaves them out. */
+IrRef lower_access(Program *program, IrOp op)
+{
+    bool is_narrow = ir_is_masked(op.code) && ir_access_lane_size(op.aux) < 4;
+
+    if (op.code == IR_PROBE) {
+        lower_probe(program, &op);
+        return IR_NONE;
+    }
+    if (is_narrow && op.code == IR_LOAD_MASKED) {
+        IrOp whole = {IR_LOAD, op.type, {op.args[0]}, .aux = op.aux & (IR_SIZE | IR_ADDRESS_32), .imm = op.imm};
+
+        return ir_vector(&program->ir, VECTOR_AND, LANE_8, op.type, lower_plainly(program, whole), op.args[2]);
+    }
+    if (is_narrow)
+        assume_one_page(&program->ir, &op);
+    return lower_plainly(program, op);
 }

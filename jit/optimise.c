@@ -98,9 +98,9 @@ static IrRef replay(Program *program, IrOp op, const IrRef *values)
     if (op.code == IR_FENCE ||
         (ir_properties[op.code] & IR_MAY_STOP && op.code != IR_LOAD && op.code != IR_STORE && op.code != IR_TRAP_IF))
         program->stored_count = 0;
-    if (op.code >= IR_LOAD && op.code < IR_FENCE)
+    if (op.code >= IR_LOAD && op.code <= IR_PROBE && op.code != IR_FENCE)
         return lower_access(program, op);
-    return ir_emit(&program->ir, op);
+    return op.code == IR_VECTOR ? host_lower_vector(&program->ir, op) : ir_emit(&program->ir, op);
 }
 
 /* Replays, ahead of a loop, those of its operations that give the same on every turn. */

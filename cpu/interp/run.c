@@ -178,7 +178,7 @@ static void access_wide(Cpu *cpu, const Step *step)
     if (step->code == IR_LOAD) {
         load_wide(&value, cpu_access_unwatched(cpu, address, size, MEMORY_READ), size);
     } else {
-        MaskedAccess access = {address, WIDE(c)->u8, size, step->aux & IR_LANES_64 ? 8 : 4};
+        MaskedAccess access = {address, WIDE(c)->u8, size, ir_access_lane_size(step->aux)};
 
         if (step->code == IR_STORE_MASKED) {
             cpu_store_masked(cpu, access, WIDE(b)->u8);
@@ -313,6 +313,8 @@ MEMORY:
     MAY_STOP;
     if (step->code == IR_FENCE)
         atomic_thread_fence(memory_order_seq_cst);
+    else if (step->code == IR_PROBE)
+        cpu_probe_lanes(cpu, A, ir_access_size(step->aux), ir_access_lane_size(step->aux), B);
     else if (step->code == IR_STORE)
         access_memory(cpu, step, IR_STORE, step->aux, A + step->imm, B, 0);
     else

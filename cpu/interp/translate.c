@@ -390,6 +390,7 @@ static void add_operation(Translator *t, unsigned ref)
     case IR_CAS:
     case IR_LOAD_MASKED:
     case IR_STORE_MASKED:
+    case IR_PROBE:
     case IR_FENCE: add_general(t, ref, memory_step(t, op)); break;
     case IR_VCONST: add_wide_constant(t, ref); break;
     case IR_LOW_HALF:

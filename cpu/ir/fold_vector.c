@@ -64,6 +64,58 @@ static IrRef fold_constants(Ir *ir, const IrOp *op)
     return ir_vector_const(ir, op->type, result);
 }
 
+/* Whether each lane of the size is all ones or zero. */
+static bool is_selector(const Ir *ir, IrRef value, unsigned size)
+{
+    const IrOp *op = &ir->ops[ir_vector_complement(ir, value) ?: value];
+    VectorOp which = vector_op(op->aux);
+
+    return (op->code == IR_VECTOR || op->code == IR_VECTOR_FLOAT) && vector_size(op->aux) == ir_type_size(op->type) &&
+           lane_size(vector_lane(op->aux)) == size &&
+           (which == VECTOR_EQUAL || which == VECTOR_GREATER_S || which == VECTOR_FCOMPARE);
+}
+
+/* A comparison that was packed into bits is still at hand as a vector. `bits` and `first` stand for the operation's. */
+static IrRef find_spread(Ir *ir, const IrOp *spread, IrRef bits, uint64_t first, unsigned depth)
+{
+    const IrOp op = ir->ops[bits];
+    Lane lane = vector_lane(spread->aux);
+    uint64_t wanted = ((1ULL << vector_size(spread->aux) / lane_size(lane)) - 1) << first;
+
+    if (op.code == IR_VECTOR)
+        return op.aux == vector_aux(VECTOR_SIGNS, lane, vector_size(spread->aux)) && !first &&
+                       ir->ops[op.args[0]].type == spread->type && is_selector(ir, op.args[0], lane_size(lane))
+                   ? op.args[0]
+                   : IR_NONE;
+    if (!depth-- || (op.type != IR_I64 && wanted > UINT32_MAX))
+        return IR_NONE;
+    if (op.code == IR_SHL && ir_is_const(ir, op.args[1]) && ir->ops[op.args[1]].imm <= first)
+        return find_spread(ir, spread, op.args[0], first - ir->ops[op.args[1]].imm, depth);
+    for (int i = 0; i < 2 && (op.code == IR_OR || op.code == IR_AND); i++) {
+        IrBits other = ir->bits[op.args[!i]];
+
+        if (!(wanted & ~(op.code == IR_OR ? other.zeros : other.ones)))
+            return find_spread(ir, spread, op.args[i], first, depth);
+
+        IrRef found = find_spread(ir, spread, op.args[i], first, depth);
+        if (found)
+            return ir_vector(ir, op.code == IR_OR ? VECTOR_OR : VECTOR_AND, lane, spread->type, found,
+                             ir_vector_imm(ir, VECTOR_SPREAD, lane, spread->type, op.args[!i], IR_NONE, first));
+    }
+    return IR_NONE;
+}
+
+static IrRef fold_spread(Ir *ir, const IrOp *op)
+{
+    enum { DEPTH = 4 };
+    IrWide bits = {.u64 = {ir->ops[op->args[0]].imm}}, result = {0};
+
+    if (!ir_is_const(ir, op->args[0]))
+        return find_spread(ir, op, op->args[0], op->imm, DEPTH);
+    vector_evaluate(NULL, op->type, op->aux, op->imm, &result, &bits, &bits, NULL);
+    return ir_vector_const(ir, op->type, result);
+}
+
 IrRef fold_vector(Ir *ir, IrOp *op)
 {
     IrRef *args = op->args;
@@ -72,6 +124,8 @@ IrRef fold_vector(Ir *ir, IrOp *op)
 
     if (args[0] == args[1])
         return fold_equal_vectors(ir, op);
+    if (which == VECTOR_SPREAD)
+        return fold_spread(ir, op);
     if (op->type != IR_V256)
         return IR_NONE;
     if (ir->ops[args[0]].code == IR_VCONST && ir->ops[args[1]].code == IR_VCONST && !args[2])

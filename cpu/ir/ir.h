@@ -66,6 +66,7 @@ typedef enum {
     IR_64,
     IR_128, /* the wide sizes, and any access of a wide type, are little-endian */
     IR_256,
+    IR_512, /* only for IR_PROBE */
     IR_80,
     IR_SIZE = 7,
     IR_SIGNED = 1 << 3,
@@ -74,8 +75,8 @@ typedef enum {
     IR_HALF_ALIGNED = 1 << 6, /* the same, but half the size is enough */
     IR_ADDRESS_32 = 1 << 7,   /* the address is taken modulo 2^32 */
     IR_NO_FAULT = 1 << 8,     /* a load of what cannot be read gives 0 */
-    IR_LANES_64 = 1 << 15,    /* a masked access has lanes of 64 bits, not 32 */
-    IR_RESUMES = 1 << 16,     /* from this masked load on, the instruction's PUTs record how far it has got */
+    IR_LANE_SHIFT = 14,       /* two bits give the size of a masked access's lanes */
+    IR_RESUMES = 1 << 16,     /* from this masked access on, the instruction's PUTs record how far it has got */
 } IrAccess;
 
 typedef struct {
@@ -168,6 +169,11 @@ static inline IrType ir_result_type(const IrOp *op)
 static inline unsigned ir_access_size(unsigned access)
 {
     return (access & IR_SIZE) == IR_80 ? 10 : 1U << (access & IR_SIZE);
+}
+
+static inline unsigned ir_access_lane_size(unsigned access)
+{
+    return 1U << (access >> IR_LANE_SHIFT & 3);
 }
 
 static inline bool ir_is_masked(IrCode code)

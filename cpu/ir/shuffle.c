@@ -41,3 +41,21 @@ IrRef ir_shuffle(Ir *ir, IrType type, IrRef a, IrRef b, IrWide mask)
     return ir_vector_emit(ir, IR_VECTOR, type, vector_aux(VECTOR_SHUFFLE, widest_lane(&mask, size), size), 0, a, b,
                           ir_vector_const(ir, type, mask));
 }
+
+IrRef ir_move_bytes(Ir *ir, IrType type, IrRef vector, unsigned from, unsigned to, unsigned count)
+{
+    IrWide mask;
+
+    for (unsigned i = 0; i < sizeof mask; i++)
+        mask.u8[i] = i - to < count ? from + i - to : SHUFFLE_ZERO;
+    return ir_shuffle(ir, type, vector, vector, mask);
+}
+
+IrRef ir_repeat_bytes(Ir *ir, IrType type, IrRef vector, unsigned from, unsigned count)
+{
+    IrWide mask;
+
+    for (unsigned i = 0; i < sizeof mask; i++)
+        mask.u8[i] = from + i % count;
+    return ir_shuffle(ir, type, vector, vector, mask);
+}

@@ -10,6 +10,11 @@ enum { SHUFFLE_B = 32, SHUFFLE_ZERO = 128 };
  * different values, and the lane type is the widest whose lanes all move whole. */
 IrRef ir_shuffle(Ir *ir, IrType type, IrRef a, IrRef b, IrWide mask);
 
+/* `count` bytes from `from`, placed at `to` among zeros. */
+IrRef ir_move_bytes(Ir *ir, IrType type, IrRef vector, unsigned from, unsigned to, unsigned count);
+/* `count` bytes from `from`, over and over. */
+IrRef ir_repeat_bytes(Ir *ir, IrType type, IrRef vector, unsigned from, unsigned count);
+
 static inline bool ir_is_shuffle(const IrOp *op)
 {
     return op->code == IR_VECTOR && vector_op(op->aux) == VECTOR_SHUFFLE;

@@ -17,6 +17,14 @@ const char *vector_name(VectorOp op)
     return names[op];
 }
 
+IrRef ir_vector_splat(Ir *ir, Lane lane, IrType type, uint64_t value)
+{
+    uint64_t ones = UINT64_MAX >> (64 - 8 * lane_size(lane)), word = (value & ones) * (UINT64_MAX / ones);
+    uint64_t upper = type == IR_V256 ? word : 0;
+
+    return ir_vector_const(ir, type, (IrWide){.u64 = {word, word, upper, upper}});
+}
+
 void vector_evaluate(FloatEnv *env, IrType type, uint32_t aux, uint64_t imm, IrWide *result, const IrWide *a,
                      const IrWide *b, const IrWide *c)
 {

@@ -65,6 +65,34 @@ static inline IrRef ir_vector(Ir *ir, VectorOp op, Lane lane, IrType type, IrRef
     return ir_vector_imm(ir, op, lane, type, a, b, 0);
 }
 
+/* The integer lanes of a size, in bits. */
+static inline Lane lane_of_bits(unsigned bits)
+{
+    return (Lane)(__builtin_ctz(bits) - 3);
+}
+
+/* A constant with the low bits of `value` in every lane. */
+IrRef ir_vector_splat(Ir *ir, Lane lane, IrType type, uint64_t value);
+
+static inline IrRef ir_vector_not(Ir *ir, IrType type, IrRef a)
+{
+    return ir_vector(ir, VECTOR_XOR, LANE_64, type, a, ir_vector_splat(ir, LANE_64, type, UINT64_MAX));
+}
+
+/* `chosen` where the selector's lanes are negative. Lanes of 16 bits in the selector must be all ones or zero. */
+static inline IrRef ir_vector_blend(Ir *ir, Lane lane, IrType type, IrRef otherwise, IrRef chosen, IrRef selector)
+{
+    uint32_t aux = vector_aux(VECTOR_BLEND, lane == LANE_16 ? LANE_8 : lane, ir_type_size(type));
+
+    return ir_vector_emit(ir, IR_VECTOR, type, aux, 0, otherwise, chosen, selector);
+}
+
+static inline IrRef ir_vector_signs(Ir *ir, Lane lane, IrType type, IrRef a)
+{
+    return ir_vector_emit(ir, IR_VECTOR, IR_I32, vector_aux(VECTOR_SIGNS, lane, ir_type_size(type)), 0, a, IR_NONE,
+                          IR_NONE);
+}
+
 /* The vector whose bits are the opposite of this one's, if it was made from that, or else IR_NONE. */
 IrRef ir_vector_complement(const Ir *ir, IrRef vector);
 

@@ -88,6 +88,9 @@ INLINE uint64_t arithmetic_lane(const VectorCall *call, Lane lane, unsigned i)
     case VECTOR_FMA:
         imm ^= i % 2 && imm & VECTOR_FMA_ALTERNATE ? FLOAT_NEGATE_ADDEND : 0;
         return float_fma(env, format, a, b, get_lane(call->c, lane_size(lane), i), imm);
+    case VECTOR_FSCALE ... VECTOR_FFIX_UP:
+        return vector_float_special(call->op, env, format, a, b,
+                                    call->op == VECTOR_FFIX_UP ? get_lane(call->c, lane_size(lane), i) : 0, imm);
     default: return pair(call, lane, i);
     }
 }
@@ -115,26 +118,57 @@ static uint64_t round_as_told(const VectorCall *call, uint64_t x)
     return x;
 }
 
-static uint64_t to_float(FloatEnv *env, FloatFormat format, Lane from, uint64_t x)
+/* The lowest bit of the exponent. */
+static uint64_t doubling(FloatFormat format)
 {
-    if (from == LANE_32 || from == LANE_64)
-        return float_from_int(env, format, from == LANE_32 ? (int32_t)x : (int64_t)x);
-    return float_convert(env, format, format_of(from), x);
+    return format == FLOAT_64 ? 1ULL << 52 : 1ULL << 23;
+}
+
+static uint64_t to_float(const VectorCall *call, FloatFormat format, uint64_t x)
+{
+    bool is_unsigned = call->imm & VECTOR_UNSIGNED;
+
+    if (call->lane != LANE_32 && call->lane != LANE_64)
+        return float_convert(call->env, format, format_of(call->lane), x);
+    /* Half of it rounds alike, if the bit that is lost still counts. */
+    if (is_unsigned && (int64_t)x < 0)
+        return float_from_int(call->env, format, (int64_t)(x >> 1 | (x & 1))) + doubling(format);
+    return float_from_int(call->env, format, call->lane == LANE_32 && !is_unsigned ? (int32_t)x : (int64_t)x);
+}
+
+static uint64_t to_integer(const VectorCall *call, uint64_t x, unsigned bits, bool truncates)
+{
+    FloatFormat format = format_of(call->lane);
+
+    if (!(call->imm & VECTOR_UNSIGNED))
+        return (uint64_t)(truncates ? float_to_int : float_round_to_int)(call->env, format, x, bits);
+
+    /* From 2^63 every float is even, and its half is a signed integer. */
+    FloatEnv trial = *call->env;
+    bool is_large = x - (format == FLOAT_64 ? 0x43e0000000000000 : 0x5f000000) < doubling(format);
+    trial.flags = 0;
+
+    int64_t whole =
+        (truncates ? float_to_int : float_round_to_int)(&trial, format, x - is_large * doubling(format), 64);
+    bool fits = whole >= 0 && (bits == 64 || whole <= UINT32_MAX);
+    call->env->flags |= fits ? trial.flags : FLOAT_INVALID;
+    return fits ? (uint64_t)whole << is_large : UINT64_MAX;
 }
 
 static uint64_t unary_lane(const VectorCall *call, uint64_t x)
 {
-    FloatEnv *env = call->env;
     FloatFormat format = format_of(call->lane);
 
     switch (call->op) {
-    case VECTOR_FSQRT: return float_sqrt(env, format, x);
-    case VECTOR_TO_F32: return to_float(env, FLOAT_32, call->lane, x);
-    case VECTOR_TO_F64: return to_float(env, FLOAT_64, call->lane, x);
-    case VECTOR_TO_I32: return (uint64_t)float_round_to_int(env, format, x, 32);
-    case VECTOR_TO_I64: return (uint64_t)float_round_to_int(env, format, x, 64);
-    case VECTOR_TRUNCATE_I32: return (uint64_t)float_to_int(env, format, x, 32);
-    case VECTOR_TRUNCATE_I64: return (uint64_t)float_to_int(env, format, x, 64);
+    case VECTOR_FSQRT: return float_sqrt(call->env, format, x);
+    case VECTOR_FROUND_SCALED ... VECTOR_FRECIPROCAL_ROOT:
+        return vector_float_special(call->op, call->env, format, x, 0, 0, (uint8_t)call->imm);
+    case VECTOR_TO_F32: return to_float(call, FLOAT_32, x);
+    case VECTOR_TO_F64: return to_float(call, FLOAT_64, x);
+    case VECTOR_TO_I32: return to_integer(call, x, 32, false);
+    case VECTOR_TO_I64: return to_integer(call, x, 64, false);
+    case VECTOR_TRUNCATE_I32: return to_integer(call, x, 32, true);
+    case VECTOR_TRUNCATE_I64: return to_integer(call, x, 64, true);
     default: return round_as_told(call, x);
     }
 }
@@ -174,7 +208,7 @@ static unsigned order_flags(const VectorCall *call)
     unsigned size = lane_size(call->lane);
     uint64_t a = get_lane(call->a, size, 0), b = get_lane(call->b, size, 0);
 
-    return flags_evaluate(FLAGS_ORDER, float_compare(call->env, format_of(call->lane), a, b, call->imm), 0, 64);
+    return flags_evaluate(FLAGS_ORDER, float_compare(call->env, format_of(call->lane), a, b, call->imm & 1), 0, 64);
 }
 
 static unsigned rehearse(const VectorCall *call, unsigned wraps)
@@ -199,10 +233,24 @@ static uint64_t rehearse_both_ways(const VectorCall *call)
     return flags | (differs ? rehearse(call, FLOAT_OVERFLOW | FLOAT_UNDERFLOW) : flags) << 8;
 }
 
+static void evaluate_silently(const VectorCall *call, IrWide *result)
+{
+    FloatEnv env = *call->env;
+    VectorCall silent = *call;
+
+    if (call->imm & VECTOR_OWN_ROUNDING)
+        env.rounding = vector_rounding(&env, (unsigned)call->imm >> VECTOR_ROUNDING_SHIFT);
+    silent.env = &env;
+    silent.imm &= ~VECTOR_SILENT;
+    vector_float_evaluate(&silent, result);
+}
+
 void vector_float_evaluate(const VectorCall *call, IrWide *result)
 {
     if (call->imm & VECTOR_REHEARSE)
         result->u64[0] = rehearse_both_ways(call);
+    else if (call->imm & VECTOR_SILENT)
+        evaluate_silently(call, result);
     else if (call->op == VECTOR_FORDER)
         result->u64[0] = order_flags(call);
     else if (call->op > VECTOR_FMA)

@@ -31,6 +31,14 @@ enum {
  * the next byte those that it would raise if overflow and underflow trapped. */
 enum { VECTOR_REHEARSE = 1 << 8 };
 
+/* And any may have these. */
+enum {
+    VECTOR_UNSIGNED = 1 << 9,      /* a conversion's integers have no sign, and an invalid one is all ones */
+    VECTOR_SILENT = 1 << 10,       /* it raises no flag */
+    VECTOR_OWN_ROUNDING = 1 << 11, /* nor does it heed the environment's rounding, but the mode that follows */
+    VECTOR_ROUNDING_SHIFT = 12,
+};
+
 static inline bool vector_is_scalar(Lane lane, unsigned size)
 {
     return size == lane_size(lane);

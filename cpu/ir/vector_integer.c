@@ -153,6 +153,48 @@ FOR_ANY_WIDTH void evaluate_halves(VectorOp op, unsigned bits, VectorGroup *rest
 #undef PRODUCT
 }
 
+static uint64_t product_52(uint64_t a, uint64_t b, unsigned shift)
+{
+    const uint64_t low = (1ULL << 52) - 1;
+
+    return (uint64_t)((unsigned __int128)(a & low) * (b & low) >> shift) & low;
+}
+
+static uint64_t bit_field(uint64_t word, unsigned start)
+{
+    return word >> start % 64 | word << -start % 64;
+}
+
+FOR_ANY_WIDTH uint64_t equals_among(const VectorCall *call, unsigned bits, uint64_t value)
+{
+    const unsigned per_group = 8 * VECTOR_GROUP / bits;
+    uint64_t found = 0;
+
+    for (unsigned j = 8 * call->size / bits; j--;)
+        found = found << 1 | (lane_u((const VectorGroup *)call->b + j / per_group, bits, j % per_group) == value);
+    return found;
+}
+
+/* `first` is the number of the group's first lane. */
+FOR_ANY_WIDTH void from_bits(VectorOp op, unsigned bits, VectorGroup *result, uint64_t word, unsigned first)
+{
+    unsigned rank = op == VECTOR_SPREAD ? 0 : (unsigned)__builtin_popcountll(word & ((1ULL << first) - 1));
+
+    for (unsigned i = 0; op == VECTOR_PLACES && i < first; i++)
+        word &= word - 1;
+    for (unsigned i = 0; i < 8 * VECTOR_GROUP / bits; i++) {
+        uint64_t bit = word >> (first + i) & 1;
+
+        if (op == VECTOR_PLACES) {
+            set_lane(result, bits, i, word ? (unsigned)__builtin_ctzll(word) : 64);
+            word &= word - 1;
+        } else {
+            set_lane(result, bits, i, op == VECTOR_SPREAD ? -bit : rank);
+            rank += bit;
+        }
+    }
+}
+
 FOR_ANY_WIDTH void evaluate_group(const VectorCall *call, unsigned bits, unsigned group, VectorGroup *restrict result)
 {
     const VectorGroup *a = (const VectorGroup *)call->a + group, *b = (const VectorGroup *)call->b + group;
@@ -186,6 +228,18 @@ FOR_ANY_WIDTH void evaluate_group(const VectorCall *call, unsigned bits, unsigne
         SET_LANES(bits, byte_distance(&a->u8[bits / 8 * i], &b->u8[bits / 8 * i], bits / 8));
         break;
     case VECTOR_WINDOW_DISTANCES: window_distances(result, a, b, call->imm >> 3 * group); break;
+    case VECTOR_HALF_DISTANCES:
+        SET_LANES(16, byte_distance(&a->u8[2 * i & ~3U], &b->u8[(2 * i & 8) + i % 4], 4));
+        break;
+    case VECTOR_MUL_52_LOW: SET_LANES(64, product_52(a->u64[i], b->u64[i], 0)); break;
+    case VECTOR_MUL_52_HIGH: SET_LANES(64, product_52(a->u64[i], b->u64[i], 52)); break;
+    case VECTOR_POPCOUNT: SET_LANES(bits, __builtin_popcountll(A_U)); break;
+    case VECTOR_LEADING_ZEROS: SET_LANES(bits, A_U ? __builtin_clzll(A_U) + bits - 64 : bits); break;
+    case VECTOR_BIT_FIELDS: SET_LANES(8, bit_field(b->u64[i / 8], a->u8[i])); break;
+    case VECTOR_EQUALS_AMONG: SET_LANES(bits, equals_among(call, bits, A_U)); break;
+    case VECTOR_SPREAD ... VECTOR_PLACES:
+        from_bits(call->op, bits, result, call->a->u64[0], (unsigned)call->imm + group * 8 * VECTOR_GROUP / bits);
+        break;
     case VECTOR_FIND_MIN_U: *result = find_min(a); break;
     case VECTOR_MUL_HALVES_S ... VECTOR_DOT_HALVES_US: evaluate_halves(call->op, bits, result, a, b); break;
     case VECTOR_ADD_PAIRS ... VECTOR_NARROW_U: reduce(call->op, bits, result, a, b); break;

@@ -107,7 +107,7 @@ const char *ir_verify(const Ir *ir, IrRef *culprit)
         }
         if (ended && op->code != IR_NOP)
             return "an operation follows the end";
-        resumes |= op->code == IR_LOAD_MASKED && op->aux & IR_RESUMES;
+        resumes |= ir_is_masked(op->code) && op->aux & IR_RESUMES;
         has_written &= !resumes;
         if (properties & IR_MAY_STOP && op->code != IR_LEAVE && op->code != IR_LEAVE_IF &&
             (has_written || !in_instruction))

@@ -211,12 +211,14 @@ _Static_assert(sizeof trap_names / sizeof *trap_names == X86_TRAP_INT80 - TRAP_G
 #define V3                                                                                               \
     (V2 | X86_HAS(XSAVE) | X86_HAS(AVX) | X86_HAS(AVX2) | X86_HAS(FMA) | X86_HAS(F16C) | X86_HAS(BMI1) | \
      X86_HAS(BMI2) | X86_HAS(LZCNT) | X86_HAS(MOVBE))
-#define ALL (X86_HAS(GFNI) - 1)
+#define V4 (V3 | X86_HAS(AVX512F) | X86_HAS(AVX512VL) | X86_HAS(AVX512BW) | X86_HAS(AVX512DQ) | X86_HAS(AVX512CD))
+#define ALL ((1ULL << X86_FEATURE_COUNT) - 1)
 
 static const CpuModel models_32[] = {
-    {"max", ALL}, {"i686", 0}, {"x86-64-v1", V1}, {"x86-64-v2", V2}, {"x86-64-v3", V3}, {NULL, 0},
+    {"max", ALL}, {"i686", 0}, {"x86-64-v1", V1}, {"x86-64-v2", V2}, {"x86-64-v3", V3}, {"x86-64-v4", V4}, {NULL, 0},
 };
-static const CpuModel models_64[] = {{"max", ALL}, {"x86-64-v1", V1}, {"x86-64-v2", V2}, {"x86-64-v3", V3}, {NULL, 0}};
+static const CpuModel models_64[] = {{"max", ALL},      {"x86-64-v1", V1}, {"x86-64-v2", V2},
+                                     {"x86-64-v3", V3}, {"x86-64-v4", V4}, {NULL, 0}};
 
 static const char *const results_32[] = {"eax", "edx", "st0", "xmm0", NULL};
 static const char *const results_64[] = {"rax", "rdx", "st0", "st1", "xmm0", "xmm1", NULL};

@@ -1,5 +1,6 @@
 /* Fetches an instruction, hands it to its row's routine, and moves on to the next. */
 #include "cpu/x86/check.h"
+#include "cpu/x86/evex.h"
 #include "cpu/x86/integer.h"
 
 void x86_trap(X86Lift *s, X86Trap kind, uint64_t value)
@@ -63,6 +64,8 @@ static void dispatch(X86Lift *s)
         x86_lift_string(s);
     } else if (!row->routine) {
         x86_lift_undefined(s);
+    } else if (s->in->encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX) {
+        x86_lift_evex(s, row->routine);
     } else if (names_mmx(s)) {
         x86_before_mmx(s);
         row->routine(s);
@@ -93,12 +96,24 @@ static bool test_first(X86Lift *s)
     return true;
 }
 
+/* A gather may stop with part of a zmm written, so the mode must say so before it starts. */
+static bool widen_first(X86Lift *s)
+{
+    Lifter *lifter = s->lifter;
+
+    if (s->in->meta.exception_class != ZYDIS_EXCEPTION_CLASS_E12 || lifter->mode & X86_MODE_ZMM ||
+        s->operands->size != 512 || x86_vector_number(s->operands->reg.value) >= X86_VEX_VECTORS)
+        return false;
+    lift_end(lifter, ir_const(s->ir, lifter->mode | X86_MODE_ZMM));
+    return true;
+}
+
 static void lift_decoded(X86Lift *s, const uint8_t *bytes)
 {
     Lifter *lifter = s->lifter;
 
     s->next = x86_wrap(lifter->cpu, lifter->pc + s->in->length);
-    if (test_first(s))
+    if (test_first(s) || widen_first(s))
         return;
     lift_begin(lifter, bytes, s->in->length);
     s->is_exhausted = lifter->mode & X86_MODE_EXHAUSTED;

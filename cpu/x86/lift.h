@@ -5,6 +5,7 @@
 #pragma once
 
 #include "cpu/ir/lifter.h"
+#include "cpu/ir/vector.h"
 #include "cpu/x86/x86.h"
 
 #define X86_SLOT(field) ((IrSlot)offsetof(X86Cpu, field))
@@ -21,6 +22,7 @@ typedef struct {
     IrRef address;                       /* of the memory operand, once it has been worked out */
     bool is_exhausted;                   /* it started in X86_MODE_EXHAUSTED */
     IrRef undefined_flags;               /* what X86Cpu.undefined_flags is to become, if it changes */
+    struct X86Evex *evex;                /* set for an instruction with that prefix: see evex.h */
 } X86Lift;
 
 #define INSN(mnemonic, routine, parameter) void routine(X86Lift *s);
@@ -119,9 +121,10 @@ void x86_after_mmx(X86Lift *s);
 /* Vector and MMX operands, in vector_operands.c. Every vector instruction goes through these, so that masking has one
  * place to go. Before an instruction that names an MMX register, the dispatcher has made the x87 ready for it. */
 
+/* EVEX counts as VEX. */
 static inline bool x86_is_vex(const X86Lift *s)
 {
-    return s->in->encoding == ZYDIS_INSTRUCTION_ENCODING_VEX;
+    return s->in->encoding == ZYDIS_INSTRUCTION_ENCODING_VEX || s->evex;
 }
 
 /* The operand that is source `n` of an instruction whose legacy form overwrites source 0. */
@@ -138,10 +141,10 @@ static inline bool x86_is_mmx(const X86Lift *s, unsigned operand)
            op->reg.value <= ZYDIS_REGISTER_MM7;
 }
 
-/* IR_V256 if VEX.L asks for it, and otherwise IR_V128. */
+/* IR_V256 if the prefix asks for that or more, and otherwise IR_V128. */
 static inline IrType x86_vector_type(const X86Lift *s)
 {
-    return s->in->avx.vector_length == 256 ? IR_V256 : IR_V128;
+    return s->in->avx.vector_length >= 256 ? IR_V256 : IR_V128;
 }
 
 /* A register gives all of its slot: for VEX that is an IR_V256 even if the operand is an xmm, and above an MMX register
@@ -154,5 +157,76 @@ void x86_write_vector(X86Lift *s, unsigned operand, IrRef value);
 /* The same for a register that no operand names. `type` says whether it is an xmm or a ymm. */
 IrRef x86_get_vector(X86Lift *s, unsigned number);
 void x86_put_vector(X86Lift *s, unsigned number, IrType type, IrRef value);
-/* The number of an MMX, xmm or ymm register. */
+/* The number of an MMX or vector register. */
 unsigned x86_vector_number(ZydisRegister reg);
+
+/* A vector of any width. The second half is IR_NONE for one of less than 512 bits. */
+typedef struct {
+    IrRef half[2];
+} X86Halves;
+
+/* For the instructions whose lanes cross between the halves. The result is operand 0. */
+X86Halves x86_read_whole(X86Lift *s, unsigned operand);
+void x86_write_whole(X86Lift *s, X86Halves value);
+X86Halves x86_get_whole(X86Lift *s, ZydisRegister reg);
+/* What those come down to, with no mask or broadcast. Memory has at most 256 bits. */
+X86Halves x86_read_operand(X86Lift *s, unsigned operand);
+void x86_write_operand(X86Lift *s, unsigned operand, X86Halves value);
+/* Clears what lies above a register's ymm, unless the mode says that nothing does. */
+void x86_clear_upper_half(X86Lift *s, unsigned number);
+bool x86_needs_alignment(const X86Lift *s, unsigned bits);
+
+/* The IrAccess of a masked load or store. */
+static inline unsigned x86_lane_access(const X86Lift *s, IrType type, Lane lane)
+{
+    return x86_size(8 * ir_type_size(type)) | (x86_in_64(s) ? 0 : IR_ADDRESS_32) |
+           (unsigned)__builtin_ctz(lane_size(lane)) << IR_LANE_SHIFT;
+}
+
+/* The two fields of a row in packed.def. */
+static inline VectorOp x86_row_op(const X86Lift *s)
+{
+    return vector_op((uint32_t)s->parameter);
+}
+
+static inline Lane x86_row_lane(const X86Lift *s)
+{
+    return vector_lane((uint32_t)s->parameter);
+}
+
+/* In lift_shuffle.c. Fails, having done nothing, if this form of the instruction is no constant shuffle. */
+bool x86_lift_constant_shuffle(X86Lift *s);
+
+/* Mask registers, in lift_opmask.c. */
+
+IrRef x86_get_opmask(X86Lift *s, ZydisRegister reg);
+void x86_put_opmask(X86Lift *s, ZydisRegister reg, IrRef value);
+
+static inline bool x86_is_opmask(const X86Lift *s, unsigned operand)
+{
+    const ZydisDecodedOperand *op = &s->operands[operand];
+
+    return op->type == ZYDIS_OPERAND_TYPE_REGISTER && op->reg.value >= ZYDIS_REGISTER_K0 &&
+           op->reg.value <= ZYDIS_REGISTER_K7;
+}
+
+static inline IrRef x86_read_opmask(X86Lift *s, unsigned operand)
+{
+    return x86_get_opmask(s, s->operands[operand].reg.value);
+}
+
+static inline void x86_write_opmask(X86Lift *s, unsigned operand, IrRef value)
+{
+    x86_put_opmask(s, s->operands[operand].reg.value, value);
+}
+
+/* Float exceptions, in mxcsr.c. */
+
+/* Whether EVEX suppresses them all, as it also does where it gives the rounding. */
+static inline bool x86_is_silent(const X86Lift *s)
+{
+    return s->in->avx.has_sae || s->in->avx.rounding.mode != ZYDIS_ROUNDING_MODE_INVALID;
+}
+
+/* Raises #XM if what a VECTOR_REHEARSE gave holds an unmasked exception. */
+void x86_check_rehearsal(X86Lift *s, IrRef rehearsal);

@@ -1,21 +1,11 @@
 /* Integer vector instructions. An MMX one is its SSE form, of whose result only the low half is kept. */
 #include "cpu/ir/shuffle.h"
 #include "cpu/ir/vector_integer.h"
-#include "cpu/x86/lift.h"
-
-static VectorOp row_op(const X86Lift *s)
-{
-    return vector_op((uint32_t)s->parameter);
-}
-
-static Lane row_lane(const X86Lift *s)
-{
-    return vector_lane((uint32_t)s->parameter);
-}
+#include "cpu/x86/evex.h"
 
 static uint32_t aux_for(const X86Lift *s, VectorOp op)
 {
-    return vector_aux(op, row_lane(s), ir_type_size(x86_vector_type(s)));
+    return vector_aux(op, x86_row_lane(s), ir_type_size(x86_vector_type(s)));
 }
 
 static bool has_immediate(const X86Lift *s)
@@ -33,22 +23,27 @@ static void write_result(X86Lift *s, VectorOp op, IrRef a, IrRef b)
 
 void x86_lift_packed_unary(X86Lift *s)
 {
-    write_result(s, row_op(s), x86_read_vector(s, 1), IR_NONE);
+    write_result(s, x86_row_op(s), x86_read_vector(s, 1), IR_NONE);
 }
 
 void x86_lift_packed_binary(X86Lift *s)
 {
     IrRef b = x86_read_vector(s, x86_source(s, 1));
 
-    write_result(s, row_op(s), x86_read_vector(s, x86_source(s, 0)), b);
+    write_result(s, x86_row_op(s), x86_read_vector(s, x86_source(s, 0)), b);
 }
 
 void x86_lift_packed_shift(X86Lift *s)
 {
-    VectorOp op = row_op(s);
+    VectorOp op = x86_row_op(s);
 
     if (!has_immediate(s)) {
-        x86_lift_packed_binary(s);
+        /* One count serves every lane, and is loaded whatever the mask. */
+        if (s->evex)
+            s->evex->memory_mask = IR_NONE;
+
+        IrRef count = x86_read_whole(s, x86_source(s, 1)).half[0];
+        write_result(s, op, x86_read_vector(s, x86_source(s, 0)), count);
         return;
     }
     op = op == VECTOR_SHL_ALL ? VECTOR_SHL_IMM : op == VECTOR_SHR_ALL ? VECTOR_SHR_IMM : VECTOR_SAR_IMM;
@@ -68,7 +63,7 @@ void x86_lift_packed_halving(X86Lift *s)
         low_halves.u8[i] = (uint8_t)(i % 8 + i / 8 * SHUFFLE_B);
 
     IrRef b = x86_read_vector(s, 1), both = ir_shuffle(s->ir, IR_V128, x86_read_vector(s, 0), b, low_halves);
-    write_result(s, row_op(s), both, both);
+    write_result(s, x86_row_op(s), both, both);
 }
 
 static IrRef integer_result(X86Lift *s, VectorOp op, IrRef a, IrRef b)

@@ -1,6 +1,6 @@
 /* Vector moves, and the instructions that rearrange lanes. */
 #include "cpu/ir/shuffle.h"
-#include "cpu/x86/lift.h"
+#include "cpu/x86/evex.h"
 #include "decode/x86/shuffle.h"
 
 static unsigned last_operand(const X86Lift *s)
@@ -8,35 +8,72 @@ static unsigned last_operand(const X86Lift *s)
     return x86_operand_count(s) - 1;
 }
 
-/* Lanes that the manual leaves undefined are zero, as they are on AMD's processors. So is all above an MMX result. */
-static IrRef apply_mask(Ir *ir, const X86Shuffle *shuffle, IrRef first, IrRef second)
+enum { HALF = sizeof(IrWide) };
+
+/* One half of a result, whose bytes count through the halves of both sources. No shuffle takes it from more than two.
+ */
+static IrRef shuffle_half(Ir *ir, IrType type, const uint8_t *bytes, const X86Halves sources[2])
 {
     _Static_assert((int)X86_LANE_ZERO == SHUFFLE_ZERO, "the masks spell zero alike");
+    unsigned used = 0;
     IrWide mask;
-    IrType type = x86_shuffle_bytes(shuffle, SHUFFLE_B, mask.u8, sizeof mask) > VECTOR_GROUP ? IR_V256 : IR_V128;
 
-    return ir_shuffle(ir, type, first, second, mask);
+    for (unsigned i = 0; i < HALF; i++)
+        used |= bytes[i] == SHUFFLE_ZERO ? 0 : 1U << bytes[i] / HALF;
+
+    unsigned a = used ? (unsigned)__builtin_ctz(used) : 0, b = used ? 31 - (unsigned)__builtin_clz(used) : 0;
+    for (unsigned i = 0; i < HALF; i++)
+        mask.u8[i] = bytes[i] == SHUFFLE_ZERO ? SHUFFLE_ZERO : bytes[i] % HALF + (bytes[i] / HALF == a ? 0 : SHUFFLE_B);
+    return ir_shuffle(ir, type, sources[a / 2].half[a % 2], sources[b / 2].half[b % 2], mask);
 }
 
-/* Fails, having done nothing, if this form of the instruction is no constant shuffle. */
-static bool lift_constant_form(X86Lift *s)
+/* Lanes that the manual leaves undefined are zero, as they are on AMD's processors. So is all above an MMX result. */
+static X86Halves apply_mask(Ir *ir, const X86Shuffle *shuffle, const X86Halves sources[2])
+{
+    uint8_t bytes[2 * HALF];
+    unsigned size = x86_shuffle_bytes(shuffle, sizeof bytes, bytes, sizeof bytes);
+    IrRef lower = shuffle_half(ir, size > VECTOR_GROUP ? IR_V256 : IR_V128, bytes, sources);
+
+    return (X86Halves){{lower, size > HALF ? shuffle_half(ir, IR_V256, bytes + HALF, sources) : IR_NONE}};
+}
+
+bool x86_lift_constant_shuffle(X86Lift *s)
 {
     X86Shuffle shuffle;
-    const ZydisDecodedOperand *sources[2];
+    const ZydisDecodedOperand *operands[2];
+    X86Halves sources[2];
 
-    if (!x86_decode_shuffle(s->in, s->operands, &shuffle, sources))
+    if (!x86_decode_shuffle(s->in, s->operands, &shuffle, operands))
         return false;
-
-    IrRef first = x86_read_vector(s, sources[0] - s->operands);
-    IrRef second = shuffle.sources == 1 ? first : x86_read_vector(s, sources[1] - s->operands);
-    x86_write_vector(s, 0, apply_mask(s->ir, &shuffle, first, second));
+    sources[0] = x86_read_whole(s, operands[0] - s->operands);
+    sources[1] = shuffle.sources == 1 ? sources[0] : x86_read_whole(s, operands[1] - s->operands);
+    x86_write_whole(s, apply_mask(s->ir, &shuffle, sources));
     return true;
 }
 
 void x86_lift_shuffle(X86Lift *s)
 {
-    if (!lift_constant_form(s))
+    if (!x86_lift_constant_shuffle(s))
         x86_lift_undefined(s);
+}
+
+static void broadcast_integer(X86Lift *s, IrRef value)
+{
+    Lane lane = s->evex->lane;
+    IrRef vector = ir_vector_from_integer(s->ir, lane == LANE_64 ? LANE_64 : LANE_32, value);
+
+    x86_write_vector(s, 0, ir_repeat_bytes(s->ir, x86_vector_type(s), vector, 0, lane_size(lane)));
+}
+
+void x86_lift_broadcast(X86Lift *s)
+{
+    if (!x86_lift_constant_shuffle(s))
+        broadcast_integer(s, x86_read(s, 1));
+}
+
+void x86_lift_broadcast_opmask(X86Lift *s)
+{
+    broadcast_integer(s, ir_op_imm(s->ir, IR_AND, x86_read_opmask(s, 1), (1U << s->parameter) - 1));
 }
 
 void x86_lift_vector_move(X86Lift *s)
@@ -47,20 +84,17 @@ void x86_lift_vector_move(X86Lift *s)
 /* A load already clears the other lanes. */
 void x86_lift_low_lane_move(X86Lift *s)
 {
-    if (x86_is_memory(s, 1) || !lift_constant_form(s))
+    if (x86_is_memory(s, 1) || !x86_lift_constant_shuffle(s))
         x86_lift_vector_move(s);
 }
 
 void x86_lift_half_move(X86Lift *s)
 {
-    if (lift_constant_form(s))
+    if (x86_lift_constant_shuffle(s))
         return;
 
     IrRef value = x86_read_vector(s, 1);
-    X86Shuffle high_to_low;
-    if (s->parameter && x86_shuffle_of(ZYDIS_MNEMONIC_MOVHLPS, VECTOR_GROUP, 0, &high_to_low))
-        value = apply_mask(s->ir, &high_to_low, value, value);
-    x86_write_vector(s, 0, value);
+    x86_write_vector(s, 0, s->parameter ? ir_repeat_bytes(s->ir, IR_V128, value, 8, 8) : value);
 }
 
 static unsigned vector_registers(const X86Lift *s)
@@ -77,6 +111,9 @@ void x86_lift_vzeroupper(X86Lift *s)
         ir_put(s->ir, IR_V128, X86_SLOT(v) + i * sizeof(X86Vector) + VECTOR_GROUP, zero);
     if (!s->is_exhausted)
         ir_put(s->ir, IR_I64, X86_SLOT(has_few_uppers), ir_const(s->ir, 1));
+    for (unsigned i = 0; i < vector_registers(s); i++)
+        x86_clear_upper_half(s, i);
+    s->lifter->mode &= ~(uint32_t)X86_MODE_ZMM;
 }
 
 void x86_lift_vzeroall(X86Lift *s)
@@ -85,6 +122,7 @@ void x86_lift_vzeroall(X86Lift *s)
 
     for (unsigned i = 0; i < vector_registers(s); i++)
         x86_put_vector(s, i, IR_V256, zero);
+    s->lifter->mode &= ~(uint32_t)X86_MODE_ZMM;
 }
 
 static void lift_binary(X86Lift *s, VectorOp op, Lane lane)
@@ -96,13 +134,8 @@ static void lift_binary(X86Lift *s, VectorOp op, Lane lane)
 
 void x86_lift_vpermil(X86Lift *s)
 {
-    if (!lift_constant_form(s))
+    if (!x86_lift_constant_shuffle(s))
         lift_binary(s, VECTOR_PERMUTE_GROUPS, s->parameter);
-}
-
-void x86_lift_vpermd(X86Lift *s)
-{
-    lift_binary(s, VECTOR_PERMUTE, LANE_32);
 }
 
 void x86_lift_pshufb(X86Lift *s)
@@ -122,9 +155,8 @@ void x86_lift_blendv(X86Lift *s)
     IrType type = x86_vector_type(s);
     IrRef a = x86_read_vector(s, x86_source(s, 0)), b = x86_read_vector(s, x86_source(s, 1));
     IrRef signs = x86_is_vex(s) ? x86_read_vector(s, 3) : x86_get_vector(s, 0);
-    uint32_t aux = vector_aux(VECTOR_BLEND, s->parameter, ir_type_size(type));
 
-    x86_write_vector(s, 0, ir_vector_emit(s->ir, IR_VECTOR, type, aux, 0, a, b, signs));
+    x86_write_vector(s, 0, ir_vector_blend(s->ir, s->parameter, type, a, b, signs));
 }
 
 void x86_lift_pmovsx(X86Lift *s)
@@ -182,7 +214,7 @@ static bool lift_field_of_bytes(X86Lift *s)
     const ZydisDecodedOperand *sources[2];
 
     return x86_decode_shuffle(s->in, s->operands, &shuffle, sources) &&
-           x86_shuffle_lane(&shuffle, 0) != X86_LANE_UNDEFINED && lift_constant_form(s);
+           x86_shuffle_lane(&shuffle, 0) != X86_LANE_UNDEFINED && x86_lift_constant_shuffle(s);
 }
 
 void x86_lift_extrq(X86Lift *s)

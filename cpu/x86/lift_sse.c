@@ -1,8 +1,7 @@
-/* The floating-point instructions of SSE, AVX, FMA and F16C. */
+/* The floating-point instructions of SSE, AVX, FMA, F16C and AVX-512. */
 #include "cpu/ir/shuffle.h"
 #include "cpu/ir/vector_float.h"
-#include "cpu/x86/lift.h"
-#include "cpu/x86/mxcsr.h"
+#include "cpu/x86/evex.h"
 
 /* An operation, but for its operands. */
 typedef struct {
@@ -20,8 +19,24 @@ static unsigned immediate_of(const X86Lift *s, VectorOp op)
     case VECTOR_FCOMPARE: return x86_imm8(s) % (x86_is_vex(s) ? 32 : 8);
     case VECTOR_FROUND: return x86_imm8(s) % 16;
     case VECTOR_TO_F16: return x86_imm8(s) % 8;
+    case VECTOR_FRANGE:
+    case VECTOR_FFIX_UP:
+    case VECTOR_FROUND_SCALED:
+    case VECTOR_FREDUCE:
+    case VECTOR_FMANTISSA:
+    case VECTOR_FCLASS: return x86_imm8(s);
     default: return 0;
     }
+}
+
+static unsigned embedded_rounding(const X86Lift *s)
+{
+    ZydisRoundingMode mode = s->in->avx.rounding.mode;
+    _Static_assert(ZYDIS_ROUNDING_MODE_RZ - ZYDIS_ROUNDING_MODE_RN == VECTOR_ROUND_TO_ZERO, "the orders are alike");
+
+    if (mode == ZYDIS_ROUNDING_MODE_INVALID)
+        return x86_is_silent(s) ? VECTOR_SILENT : 0;
+    return VECTOR_SILENT | VECTOR_OWN_ROUNDING | (mode - ZYDIS_ROUNDING_MODE_RN) << VECTOR_ROUNDING_SHIFT;
 }
 
 static Form form_of(const X86Lift *s)
@@ -30,25 +45,57 @@ static Form form_of(const X86Lift *s)
     Lane lane = (uint8_t)(s->parameter >> 8);
     bool is_scalar = (uint8_t)(s->parameter >> 16);
     IrType type = is_scalar ? IR_V128 : x86_vector_type(s);
+    unsigned imm = (unsigned)(s->parameter >> 24) | immediate_of(s, op) | embedded_rounding(s);
 
-    return (Form){op, lane, is_scalar ? lane_size(lane) : ir_type_size(type), type,
-                  (uint8_t)(s->parameter >> 24) | immediate_of(s, op)};
+    op = op == VECTOR_FROUND_SCALED && x86_imm8(s) < 16 ? VECTOR_FROUND : op;
+    return (Form){op, lane, is_scalar ? lane_size(lane) : ir_type_size(type), type, imm};
+}
+
+/* A lane that the mask lacks must raise nothing. So it works on 4, which is exact in any operation. */
+static void replace_masked_lanes(X86Lift *s, Form form, IrRef operands[3])
+{
+    unsigned size = lane_size(form.lane);
+    Lane lane = lane_of_bits(8 * size);
+    IrType type = form.size > VECTOR_GROUP ? IR_V256 : IR_V128;
+    IrRef four = ir_vector_splat(s->ir, lane, type, size == 8 ? 0x4010000000000000 : size == 4 ? 0x40800000 : 0x4400);
+    IrRef selector = x86_selector(s, lane, type, s->evex->half);
+    bool only_merges_first = form.op > VECTOR_FMA && vector_is_scalar(form.lane, form.size);
+
+    for (unsigned i = only_merges_first; i < 3 && operands[i]; i++)
+        operands[i] = ir_vector_blend(s->ir, lane, type, four, operands[i], selector);
+}
+
+static IrRef emit(X86Lift *s, Form form, const IrRef operands[3])
+{
+    return ir_vector_emit(s->ir, IR_VECTOR_FLOAT, form.type, vector_aux(form.op, form.lane, form.size), form.imm,
+                          operands[0], operands[1], operands[2]);
+}
+
+/* vfixupimm sets its flags, but never traps. */
+static IrRef rehearse(X86Lift *s, Form form, const IrRef operands[3])
+{
+    form.type = IR_I64;
+    form.imm |= VECTOR_REHEARSE;
+    return form.op == VECTOR_FFIX_UP ? ir_const(s->ir, 0) : emit(s, form, operands);
 }
 
 /* While an exception is unmasked, each operation is first rehearsed. If that meets none, masks make no difference. */
 static IrRef operate(X86Lift *s, Form form, IrRef a, IrRef b, IrRef c)
 {
-    static const IrHelper check = {"check_simd", x86_check_simd};
-    uint32_t aux = vector_aux(form.op, form.lane, form.size);
+    X86Evex *evex = s->evex;
+    IrRef operands[] = {a, b, c};
 
-    if (s->lifter->mode & X86_MODE_SSE_CARE) {
-        IrRef rehearsal = ir_vector_emit(s->ir, IR_VECTOR_FLOAT, IR_I64, aux, form.imm | VECTOR_REHEARSE, a, b, c);
-        IrRef unmasked = ir_get(s->ir, IR_I64, X86_SLOT(simd_unmasked));
-        bool is_mmx = x86_is_mmx(s, 0) || x86_is_mmx(s, 1);
-
-        ir_call(s->ir, is_mmx ? IR_HELPER : IR_NOTIFY, &check, rehearsal, unmasked, ir_const(s->ir, is_mmx));
+    if (form.imm & VECTOR_SILENT)
+        return emit(s, form, operands);
+    if (evex && evex->mask)
+        replace_masked_lanes(s, form, operands);
+    if (evex && evex->is_rehearsing) {
+        evex->rehearsal = ir_op(s->ir, IR_OR, evex->rehearsal, rehearse(s, form, operands));
+        return a;
     }
-    return ir_vector_emit(s->ir, IR_VECTOR_FLOAT, form.type, aux, form.imm, a, b, c);
+    if (s->lifter->mode & X86_MODE_SSE_CARE && !(evex && evex->half_count > 1))
+        x86_check_rehearsal(s, rehearse(s, form, operands));
+    return emit(s, form, operands);
 }
 
 /* Bit i of `chosen` keeps lane i of each group. The other lanes come from `rest`, or without one are zero. */
@@ -96,8 +143,10 @@ void x86_lift_float_narrow(X86Lift *s)
     Form form = form_of(s);
 
     /* A store that will fault must do so before any flag is raised. */
-    if (x86_is_memory(s, 0))
+    if (x86_is_memory(s, 0) && !s->evex)
         x86_write_vector(s, 0, x86_read_vector(s, 0));
+    else if (x86_is_memory(s, 0) && !s->evex->loaded.half[0])
+        x86_evex_store(s, x86_read_whole(s, 0));
     form.type = IR_V128;
     lift_unary(s, form);
 }
@@ -118,6 +167,11 @@ void x86_lift_float_from_integer(X86Lift *s)
     IrRef integer = x86_read(s, x86_source(s, 1));
 
     form.size = x86_bits(s, x86_source(s, 1)) / 8;
+    if (form.imm & VECTOR_UNSIGNED && form.size == 4) { /* it is also a signed integer of twice the width */
+        integer = ir_zext32(s->ir, integer);
+        form.imm &= ~VECTOR_UNSIGNED;
+        form.size = 8;
+    }
     form.lane = form.size == 8 ? LANE_64 : LANE_32;
     x86_write_vector(s, 0, operate(s, form, read_source(s, 0), integer, IR_NONE));
 }
@@ -151,6 +205,20 @@ void x86_lift_float_fused(X86Lift *s)
                      form.imm & VECTOR_FMA_INTO_C   ? operate(s, form, second, third, first)
                      : form.imm & VECTOR_FMA_INTO_B ? operate(s, form, second, first, third)
                                                     : operate(s, form, first, third, second));
+}
+
+void x86_lift_float_fix_up(X86Lift *s)
+{
+    IrRef table = x86_read_vector(s, 2), source = x86_read_vector(s, 1);
+
+    x86_write_vector(s, 0, operate(s, form_of(s), source, table, x86_read_vector(s, 0)));
+}
+
+void x86_lift_float_class(X86Lift *s)
+{
+    IrRef x = x86_read_vector(s, 1);
+
+    x86_write_vector(s, 0, operate(s, form_of(s), x, x, IR_NONE));
 }
 
 /* The manual's steps, each of which may trap. Processors differ in where NaNs end up: here the lowest goes everywhere.

@@ -104,6 +104,15 @@ uint64_t x86_check_simd(Cpu *cpu, uint64_t rehearsal, uint64_t unmasked, uint64_
     cpu_trap(cpu, X86_TRAP_SIMD, 0);
 }
 
+void x86_check_rehearsal(X86Lift *s, IrRef rehearsal)
+{
+    static const IrHelper check = {"check_simd", x86_check_simd};
+    IrRef unmasked = ir_get(s->ir, IR_I64, X86_SLOT(simd_unmasked));
+    bool is_mmx = x86_is_mmx(s, 0) || x86_is_mmx(s, 1);
+
+    ir_call(s->ir, is_mmx ? IR_HELPER : IR_NOTIFY, &check, rehearsal, unmasked, ir_const(s->ir, is_mmx));
+}
+
 void x86_lift_stmxcsr(X86Lift *s)
 {
     Ir *ir = s->ir;

@@ -15,6 +15,41 @@ bool x86_is_implemented(ZydisMnemonic mnemonic)
     return row->routine && row->routine != x86_lift_privileged && row->routine != x86_lift_undefined;
 }
 
+/* Zydis has a set for each length. The shorter two need AVX512VL. */
+#define LENGTHS(set, features)                                                                \
+    case ZYDIS_ISA_SET_##set##_128:                                                           \
+    case ZYDIS_ISA_SET_##set##_256: return (features) | X86_HAS(AVX512F) | X86_HAS(AVX512VL); \
+    case ZYDIS_ISA_SET_##set##_512: return (features) | X86_HAS(AVX512F);
+
+static uint64_t features_of_avx512_set(ZydisISASet set)
+{
+    switch (set) {
+    case ZYDIS_ISA_SET_AVX512F_128N:
+    case ZYDIS_ISA_SET_AVX512F_KOP:
+    case ZYDIS_ISA_SET_AVX512F_SCALAR: return X86_HAS(AVX512F);
+    case ZYDIS_ISA_SET_AVX512BW_128N:
+    case ZYDIS_ISA_SET_AVX512BW_KOP: return X86_HAS(AVX512BW);
+    case ZYDIS_ISA_SET_AVX512DQ_128N:
+    case ZYDIS_ISA_SET_AVX512DQ_KOP:
+    case ZYDIS_ISA_SET_AVX512DQ_SCALAR:
+        return X86_HAS(AVX512DQ);
+        LENGTHS(AVX512F, 0)
+        LENGTHS(AVX512BW, X86_HAS(AVX512BW))
+        LENGTHS(AVX512DQ, X86_HAS(AVX512DQ))
+        LENGTHS(AVX512CD, X86_HAS(AVX512CD))
+        LENGTHS(AVX512_VBMI, X86_HAS(AVX512VBMI))
+        LENGTHS(AVX512_VBMI2, X86_HAS(AVX512VBMI2))
+        LENGTHS(AVX512_IFMA, X86_HAS(AVX512IFMA))
+        LENGTHS(AVX512_VNNI, X86_HAS(AVX512VNNI))
+        LENGTHS(AVX512_BITALG, X86_HAS(AVX512BITALG))
+        LENGTHS(AVX512_VPOPCNTDQ, X86_HAS(AVX512VPOPCNTDQ))
+        LENGTHS(AVX512_GFNI, X86_HAS(GFNI))
+        LENGTHS(AVX512_VAES, X86_HAS(VAES))
+        LENGTHS(AVX512_VPCLMULQDQ, X86_HAS(VPCLMUL))
+    default: return X86_UNSUPPORTED;
+    }
+}
+
 static uint64_t features_of_set(ZydisISASet set)
 {
     switch (set) {
@@ -76,7 +111,11 @@ static uint64_t features_of_set(ZydisISASet set)
     case ZYDIS_ISA_SET_CLWB: return X86_HAS(CLWB);
     case ZYDIS_ISA_SET_XSAVEOPT: return X86_HAS(XSAVEOPT);
     case ZYDIS_ISA_SET_XSAVEC: return X86_HAS(XSAVEC);
-    default: return X86_UNSUPPORTED;
+    case ZYDIS_ISA_SET_GFNI: return X86_HAS(GFNI);
+    case ZYDIS_ISA_SET_AVX_GFNI: return X86_HAS(GFNI) | X86_HAS(AVX);
+    case ZYDIS_ISA_SET_VAES: return X86_HAS(VAES);
+    case ZYDIS_ISA_SET_VPCLMULQDQ: return X86_HAS(VPCLMUL);
+    default: return features_of_avx512_set(set);
     }
 }
 

@@ -1,6 +1,7 @@
 /* Vector and MMX operands. */
+#include "cpu/check/check.h"
 #include "cpu/ir/shuffle.h"
-#include "cpu/x86/lift.h"
+#include "cpu/x86/evex.h"
 
 unsigned x86_vector_number(ZydisRegister reg)
 {
@@ -22,10 +23,13 @@ static IrSlot vector_slot(unsigned number)
     return X86_SLOT(v) + (IrSlot)sizeof(X86Vector) * number;
 }
 
-static bool needs_alignment(const X86Lift *s, unsigned bits)
+bool x86_needs_alignment(const X86Lift *s, unsigned bits)
 {
+    ZydisExceptionClass class = s->in->meta.exception_class;
+
     if (x86_is_vex(s))
-        return s->in->meta.exception_class == ZYDIS_EXCEPTION_CLASS_AVX1;
+        return class == ZYDIS_EXCEPTION_CLASS_AVX1 || class == ZYDIS_EXCEPTION_CLASS_E1 ||
+               class == ZYDIS_EXCEPTION_CLASS_E1NF;
     switch (s->in->mnemonic) {
     case ZYDIS_MNEMONIC_MOVUPS:
     case ZYDIS_MNEMONIC_MOVUPD:
@@ -41,7 +45,7 @@ static bool needs_alignment(const X86Lift *s, unsigned bits)
 
 static unsigned access_of(const X86Lift *s, unsigned bits)
 {
-    return x86_size(bits) | (needs_alignment(s, bits) ? IR_ALIGNED : 0);
+    return x86_size(bits) | (x86_needs_alignment(s, bits) ? IR_ALIGNED : 0);
 }
 
 /* An operand may be wider than its operation, but not than its PUT or store. */
@@ -55,9 +59,18 @@ IrRef x86_get_vector(X86Lift *s, unsigned number)
     return ir_get(s->ir, x86_is_vex(s) ? IR_V256 : IR_V128, vector_slot(number));
 }
 
-void x86_put_vector(X86Lift *s, unsigned number, IrType type, IrRef value)
+/* The search for unset inputs has to see the write, even of a zero over a zero. */
+void x86_clear_upper_half(X86Lift *s, unsigned number)
 {
-    if (type == IR_V256 && number >= X86_FEW_VECTORS)
+    const Checker *checker = s->lifter->cpu->checker;
+
+    if (number >= X86_VEX_VECTORS || s->lifter->mode & X86_MODE_ZMM || (checker && checker->unset))
+        ir_put(s->ir, IR_V256, vector_slot(number) + sizeof(IrWide), ir_vector_const(s->ir, IR_V256, (IrWide){0}));
+}
+
+static void put_lower_half(X86Lift *s, unsigned number, IrType type, IrRef value)
+{
+    if (type == IR_V256 && number >= X86_FEW_VECTORS && number < X86_VEX_VECTORS)
         ir_put(s->ir, IR_I64, X86_SLOT(has_few_uppers), ir_const(s->ir, 0));
     if (!x86_is_vex(s))
         ir_put(s->ir, IR_V128, vector_slot(number), fit(s, IR_V128, value));
@@ -66,20 +79,64 @@ void x86_put_vector(X86Lift *s, unsigned number, IrType type, IrRef value)
                type == IR_V256 ? fit(s, IR_V256, value) : ir_unary(s->ir, IR_LOW_HALF, IR_V256, value));
 }
 
-IrRef x86_read_vector(X86Lift *s, unsigned operand)
+void x86_put_vector(X86Lift *s, unsigned number, IrType type, IrRef value)
+{
+    put_lower_half(s, number, type, value);
+    if (x86_is_vex(s))
+        x86_clear_upper_half(s, number);
+}
+
+static bool is_zmm(ZydisRegister reg)
+{
+    return reg >= ZYDIS_REGISTER_ZMM0 && reg <= ZYDIS_REGISTER_ZMM31;
+}
+
+X86Halves x86_get_whole(X86Lift *s, ZydisRegister reg)
+{
+    unsigned number = x86_vector_number(reg);
+    IrRef lower = x86_get_vector(s, number);
+
+    return (X86Halves){{lower, is_zmm(reg) ? ir_get(s->ir, IR_V256, vector_slot(number) + sizeof(IrWide)) : IR_NONE}};
+}
+
+static void put_whole(X86Lift *s, ZydisRegister reg, X86Halves value)
+{
+    unsigned number = x86_vector_number(reg);
+
+    if (!is_zmm(reg)) {
+        x86_put_vector(s, number, reg >= ZYDIS_REGISTER_YMM0 ? IR_V256 : IR_V128, value.half[0]);
+        return;
+    }
+    put_lower_half(s, number, IR_V256, value.half[0]);
+    ir_put(s->ir, IR_V256, vector_slot(number) + sizeof(IrWide), fit(s, IR_V256, value.half[1]));
+    s->lifter->mode |= number < X86_VEX_VECTORS ? X86_MODE_ZMM : 0;
+}
+
+X86Halves x86_read_operand(X86Lift *s, unsigned operand)
 {
     const ZydisDecodedOperand *op = &s->operands[operand];
 
     if (is_general(op) || (x86_is_memory(s, operand) && op->size < 32)) {
         IrRef value = op->size < 32 ? x86_read_unsigned(s, operand) : x86_read(s, operand);
 
-        return ir_vector_from_integer(s->ir, op->size == 64 ? LANE_64 : LANE_32, value);
+        return (X86Halves){{ir_vector_from_integer(s->ir, op->size == 64 ? LANE_64 : LANE_32, value)}};
     }
     if (x86_is_memory(s, operand))
-        return x86_load(s, op->size == 256 ? IR_V256 : IR_V128, access_of(s, op->size), x86_address(s, operand));
+        return (X86Halves){
+            {x86_load(s, op->size == 256 ? IR_V256 : IR_V128, access_of(s, op->size), x86_address(s, operand))}};
     if (x86_is_mmx(s, operand))
-        return ir_get(s->ir, IR_V128, mmx_slot(op->reg.value));
-    return x86_get_vector(s, x86_vector_number(op->reg.value));
+        return (X86Halves){{ir_get(s->ir, IR_V128, mmx_slot(op->reg.value))}};
+    return x86_get_whole(s, op->reg.value);
+}
+
+X86Halves x86_read_whole(X86Lift *s, unsigned operand)
+{
+    return s->evex && x86_is_memory(s, operand) ? x86_evex_load(s, operand) : x86_read_operand(s, operand);
+}
+
+IrRef x86_read_vector(X86Lift *s, unsigned operand)
+{
+    return s->evex ? x86_evex_read(s, operand) : x86_read_operand(s, operand).half[0];
 }
 
 static void put_mmx(X86Lift *s, ZydisRegister reg, IrRef value)
@@ -92,9 +149,10 @@ static void put_mmx(X86Lift *s, ZydisRegister reg, IrRef value)
     ir_put(s->ir, IR_V128, mmx_slot(reg), ir_shuffle(s->ir, IR_V128, value, exponent, mask));
 }
 
-void x86_write_vector(X86Lift *s, unsigned operand, IrRef value)
+void x86_write_operand(X86Lift *s, unsigned operand, X86Halves whole)
 {
     const ZydisDecodedOperand *op = &s->operands[operand];
+    IrRef value = whole.half[0];
 
     if (is_general(op) || (x86_is_memory(s, operand) && op->size < 32)) {
         x86_write(s, operand, ir_vector_extract(s->ir, (Lane)x86_size(op->size), value, 0));
@@ -105,7 +163,22 @@ void x86_write_vector(X86Lift *s, unsigned operand, IrRef value)
     } else if (x86_is_mmx(s, operand)) {
         put_mmx(s, op->reg.value, value);
     } else {
-        x86_put_vector(s, x86_vector_number(op->reg.value), op->reg.value >= ZYDIS_REGISTER_YMM0 ? IR_V256 : IR_V128,
-                       value);
+        put_whole(s, op->reg.value, whole);
     }
+}
+
+void x86_write_whole(X86Lift *s, X86Halves value)
+{
+    if (s->evex)
+        x86_evex_write_whole(s, value);
+    else
+        x86_write_operand(s, 0, value);
+}
+
+void x86_write_vector(X86Lift *s, unsigned operand, IrRef value)
+{
+    if (s->evex)
+        x86_evex_write(s, value);
+    else
+        x86_write_operand(s, operand, (X86Halves){{value}});
 }

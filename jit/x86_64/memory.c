@@ -142,7 +142,7 @@ static void emit_exchange(Emitter *e, const IrOp *op)
 
 static void emit_masked(Emitter *e, const IrOp *op)
 {
-    ZydisMnemonic move = op->aux & IR_LANES_64 ? ZYDIS_MNEMONIC_VPMASKMOVQ : ZYDIS_MNEMONIC_VPMASKMOVD;
+    ZydisMnemonic move = ir_access_lane_size(op->aux) == 8 ? ZYDIS_MNEMONIC_VPMASKMOVQ : ZYDIS_MNEMONIC_VPMASKMOVD;
     X86Operand address = take_address(e, op), mask = sized(alloc_use(&e->a, op->args[2]), address.size);
     int value = op->code == IR_STORE_MASKED ? alloc_use(&e->a, op->args[1]) : alloc_fresh_result(&e->a);
 
@@ -151,6 +151,37 @@ static void emit_masked(Emitter *e, const IrOp *op)
         ASM_AS(&e->as, move, address, mask, sized(value, address.size));
     else
         ASM_AS(&e->as, move, sized(value, address.size), mask, address);
+}
+
+/* The host has no such store, and must not write the other bytes back. They all lie in one page, so only the first can
+ * fault. */
+static void emit_store_bytes(Emitter *e, const IrOp *op)
+{
+    Assembler *as = &e->as;
+    unsigned size = ir_access_size(op->aux);
+    X86Operand copy = FRAME_WORD(operands, 0, size), left = sized(RAX, 4), index = sized(RDX, 4), byte = sized(RCX, 1);
+
+    alloc_clobber(&e->a, RCX);
+    alloc_clobber(&e->a, RDX);
+
+    X86Operand address = take_address(e, op);
+    int value = alloc_use(&e->a, op->args[1]), mask = alloc_use(&e->a, op->args[2]);
+    JitSite site = before_instruction(e, SITE_RETRY, IR_NONE);
+
+    address.index = sized(RDX, op->aux & IR_ADDRESS_32 ? 4 : 8).reg;
+    address.size = address.scale = 1;
+    ASM(as, VMOVDQU, copy, sized(value, size));
+    ASM(as, VPMOVMSKB, left, sized(mask, size));
+    ASM(as, TEST, left, left);
+
+    const uint8_t *if_none = assemble_jump(as, CC_E, NULL), *again = as->next;
+    ASM(as, TZCNT, index, left);
+    ASM(as, MOVZX, sized(RCX, 4), indexed(STATE, RDX, 1, copy.value, 1));
+    add_site(e, site);
+    ASM(as, MOV, address, byte);
+    ASM(as, BLSR, left, left);
+    assemble_jump(as, CC_NE, again);
+    assemble_patch(as, if_none, as->next);
 }
 
 static void emit_assume(Emitter *e, const IrOp *op)
@@ -224,7 +255,7 @@ void emit_memory(Emitter *e, const IrOp *op)
     case IR_LOAD: (op->type == IR_F80 ? emit_extended_memory : emit_load)(e, op); break;
     case IR_STORE: (op->type == IR_F80 ? emit_extended_memory : emit_store)(e, op); break;
     case IR_LOAD_MASKED:
-    case IR_STORE_MASKED: emit_masked(e, op); break;
+    case IR_STORE_MASKED: (ir_access_lane_size(op->aux) < 4 ? emit_store_bytes : emit_masked)(e, op); break;
     case IR_TRANSLATE: emit_translate(e, op); break;
     case IR_ASSUME: emit_assume(e, op); break;
     case IR_FENCE: assemble(&e->as, &(X86Insn){ZYDIS_MNEMONIC_OR, true, {FRAME(mxcsr), imm(0)}}); break;

@@ -14,6 +14,8 @@ bool host_has(HostFeature feature)
     switch (feature) {
     case HOST_AES: return CPU_FEATURE_ACTIVE(AES);
     case HOST_PCLMUL: return CPU_FEATURE_ACTIVE(PCLMULQDQ);
+    case HOST_VAES: return CPU_FEATURE_ACTIVE(VAES);
+    case HOST_VPCLMUL: return CPU_FEATURE_ACTIVE(VPCLMULQDQ);
     case HOST_SHA: return CPU_FEATURE_ACTIVE(SHA);
     case HOST_F16C: return CPU_FEATURE_ACTIVE(F16C);
     default: return true;

@@ -14,7 +14,7 @@ enum {
     FORM_DESTRUCTIVE = 1 << 5, /* a is not given, but starts in the result; the last operand may be in its slot */
 };
 
-typedef enum { HOST_BASELINE, HOST_AES, HOST_PCLMUL, HOST_SHA, HOST_F16C } HostFeature;
+typedef enum { HOST_BASELINE, HOST_AES, HOST_PCLMUL, HOST_VAES, HOST_VPCLMUL, HOST_SHA, HOST_F16C } HostFeature;
 
 typedef struct {
     uint16_t mnemonic; /* a ZydisMnemonic, or 0 if the host has none */

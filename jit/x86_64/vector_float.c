@@ -1,4 +1,4 @@
-/* Operations on float lanes, each of which is one host instruction. MXCSR rounds, flushes and gathers the flags. */
+/* The operations on float lanes that are one host instruction. MXCSR rounds, flushes and gathers the flags. */
 #include "cpu/ir/vector_float.h"
 
 #include "jit/x86_64/vector.h"
@@ -126,7 +126,7 @@ bool emit_vector_float(Emitter *e, const IrOp *op)
     Lane lane = vector_lane(op->aux);
     bool is_scalar = vector_is_scalar(lane, vector_size(op->aux));
 
-    if (op->imm & VECTOR_REHEARSE || e->cpu->guest->float_policy.nan_rule != FLOAT_NAN_FIRST)
+    if (op->imm > UINT8_MAX || e->cpu->guest->float_policy.nan_rule != FLOAT_NAN_FIRST)
         return false;
     switch (vector_op(op->aux)) {
     case VECTOR_FMA: return emit_fused(e, op, lane, is_scalar);

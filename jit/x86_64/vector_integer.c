@@ -68,7 +68,8 @@ static const VectorForm forms[VECTOR_END_OF_INTEGER][LANE_TYPES] = {
     [VECTOR_WINDOW_DISTANCES] = {FORM(VMPSADBW, FORM_IMMEDIATE)},
     [VECTOR_FIND_MIN_U] = {[LANE_16] = PLAIN(VPHMINPOSUW)},
 
-    [VECTOR_SIGNS] = {FROM_REGISTER(VPMOVMSKB), [LANE_F32] = FROM_REGISTER(VMOVMSKPS), FROM_REGISTER(VMOVMSKPD)},
+    [VECTOR_SIGNS] = {FROM_REGISTER(VPMOVMSKB), [LANE_32] = FROM_REGISTER(VMOVMSKPS), FROM_REGISTER(VMOVMSKPD),
+                      FROM_REGISTER(VMOVMSKPS), FROM_REGISTER(VMOVMSKPD)},
 
     [VECTOR_AES_ENCRYPT] = {FORM(VAESENC, 0, HOST_AES)},
     [VECTOR_AES_ENCRYPT_LAST] = {FORM(VAESENCLAST, 0, HOST_AES)},
@@ -156,6 +157,33 @@ static bool emit_sha256_rounds(Emitter *e, const IrOp *op, VectorForm form)
     return true;
 }
 
+/* Each lane takes the byte that has its bit, and tests that. */
+static void emit_spread(Emitter *e, const IrOp *op)
+{
+    Lane lane = vector_lane(op->aux);
+    unsigned size = vector_size(op->aux), width = lane_size(lane);
+    int bits = alloc_use(&e->a, op->args[0]), reg = alloc_result(&e->a, IR_NONE);
+    X86Operand result = sized(reg, size);
+    IrWide bytes = {0}, tested = {0};
+
+    for (unsigned i = 0; i < size; i++) {
+        bytes.u8[i] = (uint8_t)(i / width / 8);
+        tested.u8[i] = i % width ? 0 : (uint8_t)(1 << i / width % 8);
+    }
+    if (op->imm)
+        ASM(&e->as, RORX, whole(RAX), whole(bits), imm((int64_t)op->imm));
+    ASM(&e->as, VMOVD, whole(reg), sized(op->imm ? RAX : bits, 4));
+    ASM(&e->as, VPBROADCASTD, result, whole(reg));
+    if (width < 4) {
+        ASM(&e->as, VPSHUFB, result, result, in_cache(NULL, size));
+        add_literal(e, &bytes);
+    }
+    ASM(&e->as, VMOVDQU, sized(XMM15, size), in_cache(NULL, size));
+    add_literal(e, &tested);
+    ASM(&e->as, VPAND, result, result, sized(XMM15, size));
+    ASM_AS(&e->as, forms[VECTOR_EQUAL][lane].mnemonic, result, result, sized(XMM15, size));
+}
+
 bool emit_vector_integer(Emitter *e, const IrOp *op)
 {
     VectorOp which = vector_op(op->aux);
@@ -166,10 +194,14 @@ bool emit_vector_integer(Emitter *e, const IrOp *op)
     case VECTOR_SUBSET: emit_test(e, op); return true;
     case VECTOR_MATCH:
     case VECTOR_MATCH_LANES: emit_match(e, op); return true;
+    case VECTOR_SPREAD: emit_spread(e, op); return true;
     case VECTOR_SHA256_ROUNDS: return emit_sha256_rounds(e, op, form);
     default: break;
     }
-    if ((form.feature != HOST_BASELINE || which == VECTOR_FIND_MIN_U) && vector_size(op->aux) > VECTOR_GROUP)
-        return false;
+    if (vector_size(op->aux) > VECTOR_GROUP && (form.feature != HOST_BASELINE || which == VECTOR_FIND_MIN_U)) {
+        if (which != VECTOR_MUL_CARRYLESS && (which < VECTOR_AES_ENCRYPT || which > VECTOR_AES_DECRYPT_LAST))
+            return false;
+        form.feature = which == VECTOR_MUL_CARRYLESS ? HOST_VPCLMUL : HOST_VAES;
+    }
     return emit_vector_form(e, op, form);
 }

@@ -10,7 +10,8 @@ cat > features.c <<'END'
 int main(void)
 {
     unsigned zeros;
-    SHOW("cmov"); SHOW("sse2"); SHOW("x86-64-v2"); SHOW("x86-64-v3"); SHOW("adx"); SHOW("3dnow"); SHOW("avx512f");
+    SHOW("cmov"); SHOW("sse2"); SHOW("x86-64-v2"); SHOW("x86-64-v3"); SHOW("adx"); SHOW("3dnow"); SHOW("x86-64-v4");
+    SHOW("avx512vbmi2"); SHOW("gfni");
     __asm__("lzcnt %1, %0" : "=r"(zeros) : "r"(16));
     printf("%u %ld\n", zeros, sysconf(_SC_LEVEL1_DCACHE_SIZE));
 }
@@ -23,7 +24,8 @@ expect_output run --cpu i686 features32 <<< 'cmov 4 32768'
 expect_output run --cpu x86-64-v1 features64 <<< 'cmov sse2 4 32768'
 expect_output run --cpu x86-64-v2 features64 <<< 'cmov sse2 x86-64-v2 4 32768'
 expect_output run --cpu x86-64-v3 features64 <<< 'cmov sse2 x86-64-v2 x86-64-v3 27 32768'
-expect_output run features64 <<< 'cmov sse2 x86-64-v2 x86-64-v3 adx 27 32768'
+expect_output run --cpu x86-64-v4 features64 <<< 'cmov sse2 x86-64-v2 x86-64-v3 x86-64-v4 27 32768'
+expect_output run --cpu max features64 <<< 'cmov sse2 x86-64-v2 x86-64-v3 adx x86-64-v4 avx512vbmi2 gfni 27 32768'
 
 # expect_missing MODEL INSTRUCTION TEXT
 expect_missing() {
@@ -36,4 +38,7 @@ expect_missing i686 'paddb %mm0, %mm1' 'paddb: it needs MMX, which this processo
 expect_missing x86-64-v1 'popcnt %eax, %eax' 'needs POPCNT'
 expect_missing x86-64-v2 'andn %eax, %eax, %eax' 'needs BMI1'
 expect_missing x86-64-v3 "vpclmulqdq \$0, %xmm0, %xmm0, %xmm0" 'needs PCLMULQDQ'
+expect_missing x86-64-v3 'vpaddd %zmm0, %zmm0, %zmm0' 'needs AVX512F'
+expect_missing x86-64-v4 'vpermb %xmm0, %xmm0, %xmm0' 'needs AVX512_VBMI'
+expect_missing max 'vaddph %zmm0, %zmm0, %zmm0' 'needs AVX512_FP16_512, which Tercet lacks'
 expect_missing max 'rdrand %eax' 'needs RDRAND, which Tercet lacks'

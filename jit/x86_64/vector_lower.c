@@ -1,0 +1,104 @@
+/* Integer vector operations that AVX2 lacks, made of those that it has. What is rare is left to C. */
+#include "cpu/ir/vector.h"
+#include "jit/program.h"
+
+typedef struct {
+    Ir *ir;
+    IrType type;
+    Lane lane;
+    IrRef a, b;
+} Lowering;
+
+#define DO(op, lane, a, b) ir_vector(l->ir, VECTOR_##op, lane, l->type, a, b)
+#define SHIFT(op, lane, a, count) ir_vector_imm(l->ir, VECTOR_##op##_IMM, lane, l->type, a, IR_NONE, count)
+#define SPLAT(lane, value) ir_vector_splat(l->ir, lane, l->type, value)
+
+static IrRef choose_64(const Lowering *l, VectorOp op)
+{
+    bool is_signed = op == VECTOR_MIN_S || op == VECTOR_MAX_S, is_least = op == VECTOR_MIN_S || op == VECTOR_MIN_U;
+    IrRef a = is_signed ? l->a : DO(XOR, LANE_64, l->a, SPLAT(LANE_64, 1ULL << 63));
+    IrRef b = is_signed ? l->b : DO(XOR, LANE_64, l->b, SPLAT(LANE_64, 1ULL << 63));
+
+    return ir_vector_blend(l->ir, LANE_64, l->type, l->a, l->b,
+                           is_least ? DO(GREATER_S, LANE_64, a, b) : DO(GREATER_S, LANE_64, b, a));
+}
+
+static IrRef multiply_64(const Lowering *l)
+{
+    IrRef high_low = DO(MUL_HALVES_U, LANE_64, SHIFT(SHR, LANE_64, l->a, 32), l->b);
+    IrRef low_high = DO(MUL_HALVES_U, LANE_64, SHIFT(SHR, LANE_64, l->b, 32), l->a);
+    IrRef high = SHIFT(SHL, LANE_64, DO(ADD, LANE_64, high_low, low_high), 32);
+
+    return DO(ADD, LANE_64, DO(MUL_HALVES_U, LANE_64, l->a, l->b), high);
+}
+
+/* A negative lane is inverted before and after a shift that brings in zeros. */
+static IrRef shift_signed_64(const Lowering *l, VectorOp logical, uint64_t imm)
+{
+    IrRef signs = DO(GREATER_S, LANE_64, SPLAT(LANE_64, 0), l->a), positive = DO(XOR, LANE_64, l->a, signs);
+
+    return DO(XOR, LANE_64, ir_vector_imm(l->ir, logical, LANE_64, l->type, positive, l->b, imm), signs);
+}
+
+/* The even lanes and then the odd ones are shifted as the upper halves of wider lanes. */
+static IrRef shift_16(const Lowering *l, VectorOp op)
+{
+    IrRef upper = SPLAT(LANE_32, 0xffff0000);
+    IrRef even =
+        ir_vector(l->ir, op, LANE_32, l->type, SHIFT(SHL, LANE_32, l->a, 16), DO(AND_NOT, LANE_32, upper, l->b));
+    IrRef odd = ir_vector(l->ir, op, LANE_32, l->type, DO(AND, LANE_32, l->a, upper), SHIFT(SHR, LANE_32, l->b, 16));
+
+    return DO(OR, LANE_32, SHIFT(SHR, LANE_32, even, 16), DO(AND, LANE_32, odd, upper));
+}
+
+static IrRef count_bits(const Lowering *l)
+{
+    IrWide counts = {0};
+
+    for (unsigned i = 0; i < ir_type_size(l->type); i++)
+        counts.u8[i] = (uint8_t)__builtin_popcount(i % VECTOR_GROUP);
+
+    IrRef table = ir_vector_const(l->ir, l->type, counts), nibble = SPLAT(LANE_8, 15);
+    IrRef low = DO(LOOK_UP, LANE_8, table, DO(AND, LANE_8, l->a, nibble));
+    IrRef high = DO(LOOK_UP, LANE_8, table, DO(AND, LANE_8, SHIFT(SHR, LANE_16, l->a, 4), nibble));
+    IrRef sum = DO(ADD, LANE_8, low, high);
+
+    if (l->lane == LANE_64)
+        return DO(BYTE_DISTANCE, LANE_64, sum, SPLAT(LANE_8, 0));
+    sum = l->lane >= LANE_16 ? DO(DOT_HALVES_US, LANE_16, sum, SPLAT(LANE_8, 1)) : sum;
+    return l->lane == LANE_32 ? DO(DOT_HALVES_S, LANE_32, sum, SPLAT(LANE_16, 1)) : sum;
+}
+
+static IrRef lower_64(const Lowering *l, VectorOp op, uint64_t imm)
+{
+    switch (op) {
+    case VECTOR_MIN_S ... VECTOR_MAX_U: return choose_64(l, op);
+    case VECTOR_ABS:
+        return ir_vector_blend(l->ir, LANE_64, l->type, l->a, DO(SUB, LANE_64, SPLAT(LANE_64, 0), l->a), l->a);
+    case VECTOR_MUL: return multiply_64(l);
+    case VECTOR_SAR: return shift_signed_64(l, VECTOR_SHR, imm);
+    case VECTOR_SAR_ALL: return shift_signed_64(l, VECTOR_SHR_ALL, imm);
+    case VECTOR_SAR_IMM: return shift_signed_64(l, VECTOR_SHR_IMM, imm);
+    default: return IR_NONE;
+    }
+}
+
+static IrRef lower(Ir *ir, const IrOp *op)
+{
+    VectorOp which = vector_op(op->aux);
+    Lowering l = {ir, vector_size(op->aux) > VECTOR_GROUP ? IR_V256 : IR_V128, vector_lane(op->aux), op->args[0],
+                  op->args[1]};
+
+    if (which == VECTOR_POPCOUNT)
+        return count_bits(&l);
+    if (l.lane == LANE_16 && which == VECTOR_SIGNS)
+        return ir_op_imm(ir, IR_COMPRESS, ir_vector_signs(ir, LANE_8, l.type, l.a), 0xaaaaaaaa);
+    if (l.lane == LANE_16 && which >= VECTOR_SHL && which <= VECTOR_SAR)
+        return shift_16(&l, which);
+    return l.lane == LANE_64 ? lower_64(&l, which, op->imm) : IR_NONE;
+}
+
+IrRef host_lower_vector(Ir *ir, IrOp op)
+{
+    return lower(ir, &op) ?: ir_emit(ir, op);
+}
