@@ -226,8 +226,8 @@ static bool compare(const Target *target, const Comparison *comparison, const ch
     snprintf(title, sizeof title, "%s, %s", target->name, comparison->name);
     if (!strstr(title, filter))
         return true;
-    if (!tc_assemble(tc_arch(target->name), comparison->code, CODE, &job.code))
-        errx(1, "%s: %s", title, job.code.error);
+    if (!tc_assemble(tc_arch(target->name), comparison->code, strlen(comparison->code), CODE, &job.code))
+        errx(1, "%s: %s", title, job.code.errors->message);
     for (int turn = 0; turn < 2 * ROUNDS; turn++) {
         double start = cpu_nanoseconds();
 
@@ -236,7 +236,7 @@ static bool compare(const Target *target, const Comparison *comparison, const ch
         double each = (cpu_nanoseconds() - start) / job.count;
         best[turn % 2] = each < best[turn % 2] ? each : best[turn % 2];
     }
-    free(job.code.bytes);
+    tc_free_assembly(&job.code);
     printf("%-40s%12.2f%12.2f%8.1fx%s\n", title, best[0], best[1], best[1] / best[0],
            results[0] == results[1] ? "" : "  WRONG: the results differ");
     return results[0] == results[1];

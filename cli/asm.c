@@ -1,6 +1,7 @@
 /* `tercet asm`: its options, its files and its messages. */
-#include "decode/asm/asm.h"
 #include "cli/cli.h"
+#include "decode/arch.h"
+#include "decode/hex.h"
 #include "decode/number.h"
 #include "system/file.h"
 
@@ -19,7 +20,7 @@ static const char usage[] = "Usage: tercet asm --arch ARCH [FILE] [-o FILE]\n\n"
                             "  -o, --output FILE   write the raw bytes there instead; '-' is standard output\n";
 
 typedef struct {
-    const Arch *arch;
+    const TcArch *arch;
     uint64_t origin;
     const char *input, *output; /* either may be NULL */
 } Request;
@@ -31,7 +32,7 @@ typedef struct {
 } Source;
 
 /* Shows the line, or of a long one the part around the place, with a caret under the place. */
-static void print_error(const Source *source, const AsmError *error)
+static void print_error(const Source *source, const TcAssemblyError *error)
 {
     enum { CONTEXT = 100 };
     const char *place = source->text + error->offset, *start = place - MIN(error->column - 1, CONTEXT);
@@ -48,31 +49,31 @@ static void print_error(const Source *source, const AsmError *error)
             error->message, length, line, indent, margin);
 }
 
-static bool print_hex(const Assembly *assembly)
+static void print_hex(const TcAssembly *assembly)
 {
-    for (size_t i = 0; i < assembly->size; i++) {
-        putchar_unlocked("0123456789abcdef"[assembly->bytes[i] >> 4]);
-        putchar_unlocked("0123456789abcdef"[assembly->bytes[i] & 15]);
-    }
-    putchar_unlocked('\n');
-    return fflush(stdout) == 0 && !ferror(stdout);
+    char text[BUFSIZ];
+
+    for (size_t at = 0, size; (size = MIN(assembly->size - at, sizeof text / 2)); at += size)
+        fwrite(text, 1, hex_write(text, assembly->bytes + at, size) - text, stdout);
+    putchar('\n');
 }
 
 static bool assemble(const Request *request, const Source *source)
 {
-    Assembly assembly;
-    bool done = asm_assemble(request->arch, source->text, source->length, request->origin, &assembly);
+    TcAssembly assembly;
+    bool done = tc_assemble(request->arch, source->text, source->length, request->origin, &assembly);
 
     for (size_t i = 0; i < assembly.error_count; i++)
         print_error(source, &assembly.errors[i]);
-    if (assembly.error_count == ASM_MAX_ERRORS)
-        cli_error("stopped after %d errors", ASM_MAX_ERRORS);
-    if (done &&
-        !(request->output ? file_write(request->output, assembly.bytes, assembly.size) : print_hex(&assembly))) {
-        cli_error("%s: %s", request->output ? request->output : "standard output", strerror(errno));
+    if (assembly.error_count == TC_ASSEMBLY_ERROR_LIMIT)
+        cli_error("stopped after %d errors", TC_ASSEMBLY_ERROR_LIMIT);
+    if (done && !request->output) {
+        print_hex(&assembly);
+    } else if (done && !file_write(request->output, assembly.bytes, assembly.size)) {
+        cli_error("%s: %m", request->output);
         done = false;
     }
-    asm_free(&assembly);
+    tc_free_assembly(&assembly);
     return done;
 }
 
@@ -90,7 +91,7 @@ static bool assemble_input(const Request *request)
     Source source = {.name = request->input ? request->input : "<stdin>"};
     bool done = false;
 
-    if (!file || !(source.text = file_read(file, ASM_MAX_TEXT, true, &source.length)))
+    if (!file || !(source.text = file_read(file, TC_ASSEMBLY_TEXT_LIMIT, true, &source.length)))
         cli_error("%s: %s", source.name, strerror(errno));
     else if (source.length == 0)
         cli_error("%s: the input is empty", source.name);
@@ -106,11 +107,11 @@ static bool assemble_input(const Request *request)
 
 static bool read_origin(const char *text, Request *request)
 {
-    if (!number_parse(text, &request->origin) || (request->arch->address_bits == 32 && request->origin >> 32))
-        cli_error("--origin: '%s' is not an address of %d bits, in decimal or with 0x", text,
-                  request->arch->address_bits);
-    else if (request->origin % request->arch->unit != 0)
-        cli_error("--origin: '%s' is not a multiple of %d", text, request->arch->unit);
+    if (!number_parse(text, &request->origin) || (tc_address_bits(request->arch) == 32 && request->origin >> 32))
+        cli_error("--origin: '%s' is not an address of %u bits, in decimal or with 0x", text,
+                  tc_address_bits(request->arch));
+    else if (request->origin % tc_code_unit(request->arch) != 0)
+        cli_error("--origin: '%s' is not a multiple of %u", text, tc_code_unit(request->arch));
     else
         return true;
     return false;
@@ -137,15 +138,12 @@ int command_asm(int argc, char **argv)
         default: return STATUS_BAD_INPUT;
         }
     }
-    request.arch = arch_named(arch);
     request.input = optind < argc && strcmp(argv[optind], "-") != 0 ? argv[optind] : NULL;
     if (!arch)
         cli_error("asm needs --arch, which is " ARCH_NAMES);
-    else if (!request.arch)
-        cli_error("unknown architecture '%s'; use " ARCH_NAMES, arch);
     else if (argc - optind > 1)
         cli_error("asm takes one FILE; see 'tercet asm --help'");
-    else if (read_origin(origin, &request) && assemble_input(&request))
-        return 0;
+    else if ((request.arch = cli_arch(arch)) && read_origin(origin, &request) && assemble_input(&request))
+        return cli_finish(0);
     return STATUS_BAD_INPUT;
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
-#include "cli/line.h"
+#include "decode/text.h"
 
 struct option case_option(CaseKey key)
 {
@@ -17,10 +17,7 @@ struct option case_option(CaseKey key)
 
 bool case_refuse(const char *error)
 {
-    Line line = {.length = 0};
-
-    line_add(&line, "%s", error);
-    cli_error("%.*s", (int)line.length, line.text);
+    cli_error("%s", error);
     return false;
 }
 
@@ -28,14 +25,16 @@ bool case_take_option(Case *c, CaseKey key, const char *argument)
 {
     const KeyRow *row = &case_keys[key];
     const char *equals = row->shape == SHAPE_PAIRS ? strchr(argument, '=') : NULL;
-    char error[CASE_ERROR_SIZE];
 
-    if (row->shape == SHAPE_PAIRS && !equals)
-        return fail_with(error, "--%s needs %s, not '%.60s'", row->option,
-                         key == KEY_SET || key == KEY_EXPECT ? "REGISTER=VALUE" : "ADDRESS=HEX", argument) ||
-               case_refuse(error);
-    if ((row->shape == SHAPE_TEXT || row->shape == SHAPE_NUMBER) && case_setting(c, key))
-        return fail_with(error, "--%s is given twice", row->option) || case_refuse(error);
+    if (row->shape == SHAPE_PAIRS && !equals) {
+        cli_error("--%s needs %s, not '%.60s'", row->option,
+                  key == KEY_SET || key == KEY_EXPECT ? "REGISTER=VALUE" : "ADDRESS=HEX", argument);
+        return false;
+    }
+    if ((row->shape == SHAPE_TEXT || row->shape == SHAPE_NUMBER) && case_setting(c, key)) {
+        cli_error("--%s is given twice", row->option);
+        return false;
+    }
 
     size_t length = equals ? equals - argument : 0;
 

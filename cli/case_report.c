@@ -13,13 +13,6 @@ typedef struct {
     Line line;
 } Printer;
 
-void line_print(Line *line, FILE *out)
-{
-    line->text[line->length] = '\n';
-    fwrite(line->text, 1, line->length + 1, out);
-    line->length = 0;
-}
-
 static void end_line(Printer *p)
 {
     line_print(&p->line, p->out);
@@ -222,6 +215,10 @@ static void print_stop(Printer *p)
     end_line(p);
     if (stop->reason != TC_STOP_END && stop->reason != TC_STOP_RETURN)
         print_instruction(p, "  at ", &report->stopped_at);
+    if (report->is_in_delay_slot) {
+        line_add(&p->line, "  the last transfer has no delay slot, and has yet to go to 0x%" PRIx64, report->pending);
+        end_line(p);
+    }
     if (report->left_from.kind == WRITER_FOUND) {
         print_instruction(p, "  after ", &report->left_from.instruction);
         if (!p->c->calls && !report->stopped_well) {

@@ -12,7 +12,5 @@ void report_print_json(FILE *out, const Case *c, const Report *report);
 /* Bad input, as JSON. */
 void report_print_json_error(FILE *out, const char *error);
 
-/* Ends a line, and empties it. */
-void line_print(Line *line, FILE *out);
 /* Appends a value as `set` takes it. */
 void line_add_value(Line *line, const RegisterPair *pair, const uint8_t *bytes, bool is_empty);

@@ -4,15 +4,40 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/line.h"
+#include "decode/arch.h"
+#include "decode/nearest.h"
+
 void cli_error(const char *format, ...)
 {
+    Line line = {.length = 0};
     va_list arguments;
 
+    line_add(&line, "tercet: ");
     va_start(arguments, format);
-    fputs("tercet: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    line_vadd(&line, format, arguments);
     va_end(arguments);
+    line_print(&line, stderr);
+}
+
+/* getopt_long also refuses the start of several names, and a value for an option that takes none. */
+static void refuse_long_option(const char *command, const char *word, const struct option *options)
+{
+    const char *name = word + strlen("--");
+    const int length = (int)strcspn(name, "=");
+    Nearest nearest = nearest_to(name, length);
+    unsigned matches = 0;
+
+    for (const struct option *option = options; option->name; option++) {
+        nearest_offer(&nearest, option->name);
+        matches += strncmp(option->name, name, length) == 0;
+    }
+    if (optopt)
+        cli_error("--%.*s takes no value", length, name);
+    else if (matches < 2 && *nearest_hint(&nearest))
+        cli_error("unknown option '%s'; did you mean '--%s'?", word, nearest.name);
+    else
+        cli_error("%s option '%s'; see 'tercet %s --help'", matches ? "ambiguous" : "unknown", word, command);
 }
 
 int cli_next_option(int argc, char **argv, const char *letters, const struct option *options)
@@ -25,7 +50,28 @@ int cli_next_option(int argc, char **argv, const char *letters, const struct opt
 
     const char letter[] = {'-', (char)optopt, '\0'};
     const char *name = optind > before && strncmp(argv[optind - 1], "--", 2) == 0 ? argv[optind - 1] : letter;
-    cli_error("%s '%s'; see 'tercet %s --help'", option == ':' ? "no value for option" : "unknown option", name,
-              argv[0]);
+
+    if (option == '?' && name != letter)
+        refuse_long_option(argv[0], name, options);
+    else
+        cli_error("%s '%s'; see 'tercet %s --help'", option == ':' ? "no value for option" : "unknown option", name,
+                  argv[0]);
     return '?';
+}
+
+const TcArch *cli_arch(const char *name)
+{
+    const TcArch *arch = tc_arch(name);
+
+    if (!arch)
+        cli_error("unknown architecture '%s'; use " ARCH_NAMES, name);
+    return arch;
+}
+
+int cli_finish(int status)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    cli_error("standard output: %m");
+    return STATUS_BAD_INPUT;
 }

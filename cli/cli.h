@@ -2,6 +2,7 @@
 #pragma once
 
 #include <getopt.h>
+#include <tercet/tercet.h>
 
 /* Every command but `run`, which ends as its guest does, gives these for a mismatch or finding, and for bad input. */
 enum { STATUS_FAILED = 1, STATUS_BAD_INPUT = 2 };
@@ -14,9 +15,13 @@ int command_verify(int argc, char **argv);
 int command_asm(int argc, char **argv);
 int command_disasm(int argc, char **argv);
 
-/* Prints "tercet: ", the message and a newline on standard error. */
+/* Prints "tercet: ", the message and a newline on standard error. Control characters become escapes. */
 __attribute__((format(printf, 1, 2))) void cli_error(const char *format, ...);
 
 /* getopt_long, which gives '?' after it has reported an unknown option or a missing value with cli_error.
  * `letters` must have ':' first, or next after a '+'. */
 int cli_next_option(int argc, char **argv, const char *letters, const struct option *options);
+/* Gives NULL after it has reported an unknown name. */
+const TcArch *cli_arch(const char *name);
+/* Gives the status, or STATUS_BAD_INPUT after it has reported that standard output could not be written. */
+int cli_finish(int status);

@@ -1,6 +1,5 @@
 /* `tercet debug`: its own options, and whether the rest are those of `run` or of `exec`. */
 #include <elf.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -179,8 +178,5 @@ int command_debug(int argc, char **argv)
     else if (!choose_debuggee(&request, argc, argv, &debuggee) ||
              !console_run(&debuggee, request.scripts, request.script_count, request.is_batch))
         return STATUS_BAD_INPUT;
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return 0;
-    cli_error("standard output: %s", strerror(errno));
-    return STATUS_BAD_INPUT;
+    return cli_finish(0);
 }

@@ -140,11 +140,10 @@ int command_disasm(int argc, char **argv)
     for (int option; (option = cli_next_option(argc, argv, ":h", options)) != -1;) {
         switch (option) {
         case 'a':
+            if (!cli_arch(optarg))
+                return STATUS_BAD_INPUT;
             arch = arch_named(optarg);
-            if (arch)
-                break;
-            cli_error("unknown architecture '%s'; use " ARCH_NAMES, optarg);
-            return STATUS_BAD_INPUT;
+            break;
         case 'x':
             hex = optarg;
             inputs++;
@@ -159,7 +158,5 @@ int command_disasm(int argc, char **argv)
     }
 
     bool done = hex ? disassemble_hex(hex, arch) : disassemble_file(argv[optind], arch);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        done = refuse("standard output", strerror(errno));
-    return done ? 0 : STATUS_BAD_INPUT;
+    return cli_finish(done ? 0 : STATUS_BAD_INPUT);
 }

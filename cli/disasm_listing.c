@@ -1,5 +1,6 @@
 #include "cli/disasm_code.h"
 
+#include "decode/hex.h"
 #include "decode/sparc/sparc.h"
 #include "decode/x86/decode.h"
 
@@ -87,8 +88,7 @@ static void print_bytes(const Code *code, size_t offset, size_t length)
 {
     char hex[2 * X86_MAX_LENGTH + 1] = "";
 
-    for (size_t i = 0; i < 2 * length; i++)
-        hex[i] = "0123456789abcdef"[code->bytes[offset + i / 2] >> (i % 2 ? 0 : 4) & 15];
+    hex_write(hex, code->bytes + offset, length);
     printf("%8" PRIx64 ":\t%-*s\t", code->address + offset, code->arch->family == ARCH_X86 ? 20 : 8, hex);
 }
 

@@ -1,6 +1,7 @@
 /* The lines that `tercet disasm` prints for R600 code. */
 #include "cli/disasm_code.h"
 #include "decode/asm/backend.h"
+#include "decode/hex.h"
 #include "decode/r600/print.h"
 #include "decode/r600/snippet.h"
 
@@ -13,17 +14,13 @@
 static void print_line(void *context, size_t offset, size_t size, const char *text)
 {
     const Code *code = context;
+    const int shown = 2 * (int)MIN(size, size > R600_FETCH_SIZE ? R600_SLOT_SIZE : R600_FETCH_SIZE);
+    const int first = MIN(shown, 2 * R600_SLOT_SIZE);
+    char hex[2 * R600_FETCH_SIZE + 1];
 
+    *hex_write(hex, code->bytes + offset, shown / 2) = '\0';
     if (size > 0)
-        printf("%8zx:\t", offset);
-    for (size_t i = 0; i < MIN(size, size > R600_FETCH_SIZE ? R600_SLOT_SIZE : R600_FETCH_SIZE); i++) {
-        if (i == R600_SLOT_SIZE)
-            putchar_unlocked(' ');
-        putchar_unlocked("0123456789abcdef"[code->bytes[offset + i] >> 4]);
-        putchar_unlocked("0123456789abcdef"[code->bytes[offset + i] & 15]);
-    }
-    if (size > 0)
-        putchar_unlocked('\t');
+        printf("%8zx:\t%.*s%s%s\t", offset, first, hex, shown > first ? " " : "", hex + first);
     fputs_unlocked(text, stdout);
     print_relocations(code, offset, size, "\t# refers to ");
     putchar_unlocked('\n');

@@ -1,5 +1,4 @@
 /* `tercet exec`: one case, given as options. */
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -133,8 +132,5 @@ int command_exec(int argc, char **argv)
     else if (status == 0)
         status = execute(&request);
     case_free(&request.c);
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return status;
-    cli_error("standard output: %s", strerror(errno));
-    return STATUS_BAD_INPUT;
+    return cli_finish(status);
 }

@@ -1,4 +1,3 @@
-/* Lines bypass stdio, whose locks and buffers would not survive fork and exec. */
 #include "cli/line.h"
 
 #include <errno.h>
@@ -10,12 +9,18 @@
 
 void line_add(Line *line, const char *format, ...)
 {
-    uint8_t text[sizeof line->text];
     va_list arguments;
 
     va_start(arguments, format);
-    vsnprintf((char *)text, sizeof text, format, arguments);
+    line_vadd(line, format, arguments);
     va_end(arguments);
+}
+
+void line_vadd(Line *line, const char *format, va_list arguments)
+{
+    uint8_t text[sizeof line->text];
+
+    vsnprintf((char *)text, sizeof text, format, arguments);
     for (const uint8_t *c = text; *c && line->length + sizeof "\\xff" < sizeof line->text;) {
         size_t length = text_printable_length((const char *)c);
 
@@ -60,5 +65,12 @@ void line_write(Line *line, int file)
             break;
         done += written < 0 ? 0 : written;
     }
+    line->length = 0;
+}
+
+void line_print(Line *line, FILE *out)
+{
+    line->text[line->length] = '\n';
+    fwrite(line->text, 1, line->length + 1, out);
     line->length = 0;
 }

@@ -15,11 +15,14 @@ typedef struct {
 
 /* Appends what fits. Control characters and broken UTF-8, which may come from the guest, become escapes. */
 __attribute__((format(printf, 2, 3))) void line_add(Line *line, const char *format, ...);
+__attribute__((format(printf, 2, 0))) void line_vadd(Line *line, const char *format, va_list arguments);
 /* As in "main+0x10", "libc.so.6+0x1234" or, for an address that has no name, "0x10000". */
 void line_add_place(Line *line, Place place, uint64_t address);
 /* Appends "name=0x..." for a register's value, which is in the host's byte order. */
 void line_add_register(Line *line, const GuestRegister *description, const uint8_t *value, bool padded);
-/* Writes the line and empties it. */
+/* These write the line and empty it. The first bypasses stdio, whose locks and buffers would not survive a guest's fork
+ * and exec. */
 void line_write(Line *line, int file);
+void line_print(Line *line, FILE *out);
 
 enum { MOST_REGISTER_BYTES = 64 };

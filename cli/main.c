@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "decode/nearest.h"
 #include "verify/support.h"
 
 #include <stdio.h>
@@ -50,18 +51,25 @@ int main(int argc, char **argv)
         return STATUS_BAD_INPUT;
     }
 
-    const char *name = argv[1];
+    const bool wants_help = strcmp(argv[1], "help") == 0;
+    const char *name = !wants_help ? argv[1] : argv[2] ?: "--help";
+    Nearest nearest = nearest_to(name, strlen(name));
+
     for (int i = 0; i < COMMAND_COUNT; i++)
         if (strcmp(name, commands[i].name) == 0)
-            return commands[i].run(argc - 1, argv + 1);
+            return wants_help ? commands[i].run(2, (char *[]){argv[2], "--help", NULL})
+                              : commands[i].run(argc - 1, argv + 1);
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0) {
         print_usage(stdout);
-        return 0;
+        return cli_finish(0);
     }
     if (strcmp(name, "--version") == 0) {
-        puts("tercet " TERCET_VERSION);
-        return 0;
+        printf("tercet %s\n", tc_version());
+        return cli_finish(0);
     }
-    cli_error("unknown %s '%s'; see 'tercet --help'", name[0] == '-' ? "option" : "command", name);
+    for (int i = 0; i < COMMAND_COUNT; i++)
+        nearest_offer(&nearest, commands[i].name);
+    cli_error("unknown %s '%s'%s", name[0] == '-' ? "option" : "command", name,
+              *nearest_hint(&nearest) ? nearest.hint : "; see 'tercet --help'");
     return STATUS_BAD_INPUT;
 }

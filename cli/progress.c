@@ -6,20 +6,11 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "machine/clock.h"
+
 Progress progress_start(uint64_t total)
 {
-    Progress progress = {.is_wanted = isatty(STDERR_FILENO), .total = total, .drawn = -1};
-
-    clock_gettime(CLOCK_MONOTONIC, &progress.started);
-    return progress;
-}
-
-double progress_seconds(const Progress *progress)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)(now.tv_sec - progress->started.tv_sec) + (double)(now.tv_nsec - progress->started.tv_nsec) / 1e9;
+    return (Progress){.is_wanted = isatty(STDERR_FILENO), .total = total, .started = host_nanoseconds(), .drawn = -1};
 }
 
 void progress_show(Progress *progress, uint64_t done, uint64_t cases, uint64_t failures)
@@ -28,9 +19,9 @@ void progress_show(Progress *progress, uint64_t done, uint64_t cases, uint64_t f
     char text[160] = "", filled[BAR];
     struct winsize window = {0};
 
-    if (!progress->is_wanted || progress_seconds(progress) < progress->drawn + 0.1)
+    if (!progress->is_wanted || host_seconds_since(progress->started) < progress->drawn + 0.1)
         return;
-    progress->drawn = progress_seconds(progress);
+    progress->drawn = host_seconds_since(progress->started);
     if (progress->total) {
         double part = done < progress->total ? (double)done / (double)progress->total : 1;
 

@@ -3,17 +3,15 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <time.h>
 
 typedef struct {
     bool is_wanted, is_shown;
     uint64_t total; /* 0 if it is not known */
-    struct timespec started;
+    uint64_t started;
     double drawn; /* when it last was */
 } Progress;
 
 Progress progress_start(uint64_t total);
-double progress_seconds(const Progress *progress);
 /* Draws it, ten times a second at most. */
 void progress_show(Progress *progress, uint64_t done, uint64_t cases, uint64_t failures);
 /* Makes room for other output. */

@@ -103,13 +103,12 @@ static int failure_status = STATUS_RUN_FAILED;
 void run_fail(const char *format, ...)
 {
     Line line = {.length = 0};
-    char text[sizeof line.text];
     va_list arguments;
 
+    line_add(&line, "tercet: ");
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    line_vadd(&line, format, arguments);
     va_end(arguments);
-    line_add(&line, "tercet: %s", text);
     line_write(&line, STDERR_FILENO);
     exit(failure_status);
 }
@@ -330,7 +329,7 @@ int command_run(int argc, char **argv)
     ProcessOptions *options = &setup.options;
     char error[PROCESS_ERROR_SIZE];
 
-    clock_gettime(CLOCK_MONOTONIC, &setup.run.started);
+    setup.run.started = host_nanoseconds();
     if (read_request(&setup, argc, argv).is_for_gpu)
         return run_gpu(options->path, setup.given, setup.given_count, options);
     if (setup.gdb)

@@ -1,10 +1,9 @@
 /* What the files of `tercet run` share. */
 #pragma once
 
-#include <time.h>
-
 #include "cli/line.h"
 #include "cli/run_options.h"
+#include "machine/clock.h"
 #include "system/linux/process.h"
 #include "system/locator.h"
 
@@ -26,8 +25,6 @@ __attribute__((format(printf, 1, 2))) _Noreturn void run_fail(const char *format
 __attribute__((returns_nonnull)) void *run_allocated(void *pointer);
 uint64_t run_parse_number(const char *option, const char *text, uint64_t least, uint64_t most);
 
-double run_seconds_since(const struct timespec *start);
-
 /* Runs a kernel or a shader, and returns the exit status. `common` has the engine and the limit. */
 int run_gpu(const char *path, const RunOption *options, size_t option_count, const ProcessOptions *common);
 /* The same launch for the debugger, which gives its outputs whenever it runs on to its end. The options must outlive
@@ -44,7 +41,7 @@ typedef struct {
     Locator *locator;
     bool stats;
     bool traces_to_file;
-    struct timespec started;
+    uint64_t started;
     pid_t perf_map_owner; /* the process whose map has been begun */
 } Run;
 

@@ -227,7 +227,7 @@ static void begin(GpuRun *run)
     run->trace_file = path && *path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : STDERR_FILENO;
     if (run->trace_file < 0)
         run_fail("--trace=%s: %m", path);
-    clock_gettime(CLOCK_MONOTONIC, &run->started);
+    run->started = host_nanoseconds();
 }
 
 static double percentage(uint64_t part, uint64_t whole)
@@ -240,7 +240,7 @@ static void print_stats(const GpuRun *run, const GpuCounts *counts)
     unsigned width = run->object->chip->generation == R600_GEN_CAYMAN ? R600_SLOT_T : R600_SLOTS;
 
     fprintf(stderr, "tercet: %" PRIu64 " instructions in %.3f s\n", counts->instructions,
-            run_seconds_since(&run->started));
+            host_seconds_since(run->started));
     fprintf(stderr, "  launched: %" PRIu64 " work-groups, %" PRIu64 " wavefronts\n", counts->work_groups,
             counts->wavefronts);
     fprintf(stderr, "  ALU groups: %" PRIu64 "\n", counts->groups);

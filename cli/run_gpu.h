@@ -21,7 +21,7 @@ typedef struct {
     GpuProgram *program;
     GpuWatch watch;
     int trace_file;
-    struct timespec started;
+    uint64_t started;
     GpuReport report;
     struct Target *target; /* in the debugger */
     void *plan;            /* the stage's own */

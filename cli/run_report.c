@@ -144,18 +144,10 @@ static void print_mismatch(Report *report)
     }
 }
 
-double run_seconds_since(const struct timespec *start)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)(now.tv_sec - start->tv_sec) + (double)(now.tv_nsec - start->tv_nsec) / 1e9;
-}
-
 static void print_stats(Report *report)
 {
     MachineStats stats = machine_stats(report->thread->process->machine);
-    double seconds = run_seconds_since(&report->run->started);
+    double seconds = host_seconds_since(report->run->started);
     Line *line = &report->line;
 
     line_add(line, "tercet: %" PRIu64 " instructions in %.3f s, %.1f million a second", stats.executed, seconds,

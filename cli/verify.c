@@ -14,6 +14,7 @@
 #include "cli/verify_format.h"
 #include "decode/arch.h"
 #include "decode/number.h"
+#include "machine/clock.h"
 #include "verify/case_line.h"
 #include "verify/judge.h"
 #include "verify/stream.h"
@@ -186,7 +187,7 @@ static int verify(Verification *v, const StreamJob *job)
     uint64_t seen = stream_run(job);
 
     progress_hide(&v->progress);
-    v->totals.seconds = progress_seconds(&v->progress);
+    v->totals.seconds = host_seconds_since(v->progress.started);
     if (format->begins_with_totals) {
         format->begin(stdout, &v->totals);
         copy_results(v->results, stdout);

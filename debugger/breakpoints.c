@@ -64,7 +64,7 @@ int debugger_add_breakpoint(Debugger *debugger, const Breakpoint *breakpoint)
     return entry->is.id = breakpoint->is_internal ? --debugger->last_internal_id : ++debugger->last_id;
 }
 
-Entry *entry_find(const Debugger *d, int id)
+static Entry *entry_find(const Debugger *d, int id)
 {
     FOR_EACH_ENTRY (entry, d)
         if (entry->is.id == id)

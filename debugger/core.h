@@ -160,7 +160,6 @@ size_t core_register_size(const Guest *guest, unsigned index);
 /* breakpoints.c */
 bool entry_create(Debugger *d, const Breakpoint *breakpoint, Entry *entry);
 void entry_destroy(const Entry *entry);
-Entry *entry_find(const Debugger *d, int id);
 
 /* arm.c */
 /* Makes the Instrument suit the breakpoints. */
@@ -184,7 +183,6 @@ void hits_drop_touches(Debugger *d);
 void hits_record(Debugger *d, const DebuggerStop *hit, size_t size);
 
 /* history.c */
-uint64_t history_clock(void);
 bool history_start(Debugger *d);
 void history_free(Debugger *d);
 /* Where the next run must end at the latest. */

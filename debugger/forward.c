@@ -2,6 +2,7 @@
 #include <sys/param.h>
 
 #include "debugger/core.h"
+#include "machine/clock.h"
 
 enum {
     RELAX_AFTER = 50000000, /* nanoseconds */
@@ -97,7 +98,7 @@ static void judge_return(Debugger *d, TargetEvent event, unsigned thread)
 static void run_target(Debugger *d, uint64_t until, TargetEvent *event)
 {
     Target *target = d->target;
-    const uint64_t start = target->now, started = history_clock();
+    const uint64_t start = target->now, started = host_nanoseconds();
     const bool steps = d->announced || d->has_touches || is_armed(d, BREAK_REGISTER);
 
     d->is_replaying = start < d->history.frontier;
@@ -105,7 +106,7 @@ static void run_target(Debugger *d, uint64_t until, TargetEvent *event)
     arm_watches(d);
     target->ops->run(target, steps ? start + 1 : MIN(until, history_bound(d)), wanted_events(d), event);
 
-    const uint64_t elapsed = history_clock() - started;
+    const uint64_t elapsed = host_nanoseconds() - started;
     history_note_run(d, target->now - start, elapsed);
     if (d->elapsed < RELAX_AFTER && d->elapsed + elapsed >= RELAX_AFTER)
         arm_relax(d);

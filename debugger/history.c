@@ -8,6 +8,7 @@
 #include <time.h>
 
 #include "debugger/core.h"
+#include "machine/clock.h"
 
 enum {
     MILLISECOND = 1000000,
@@ -18,14 +19,6 @@ enum {
     SAVE_SHARE = 5, /* at most one part in this many of the time goes to checkpoints */
     MOST_CHECKPOINTS = 256,
 };
-
-uint64_t history_clock(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000 * MILLISECOND + (uint64_t)now.tv_nsec;
-}
 
 static size_t size_of(const Debugger *d)
 {
@@ -73,7 +66,7 @@ const Saved *history_find(const Debugger *d, uint64_t count)
 void history_save(Debugger *d)
 {
     History *h = &d->history;
-    const uint64_t now = d->target->now, start = history_clock();
+    const uint64_t now = d->target->now, start = host_nanoseconds();
     const size_t index = h->saved_count ? (size_t)(history_find(d, now) - h->saved) + 1 : 0;
 
     h->unsaved = 0;
@@ -85,7 +78,7 @@ void history_save(Debugger *d)
         return;
     memmove(&h->saved[index + 1], &h->saved[index], (h->saved_count++ - index) * sizeof *h->saved);
     h->saved[index] = (Saved){checkpoint, now, h->edits_made};
-    h->save_time = index ? history_clock() - start : 0;
+    h->save_time = index ? host_nanoseconds() - start : 0;
     if (index)
         history_trim(d);
 }

@@ -1,8 +1,7 @@
 #include "decode/arch.h"
 
+#include "decode/nearest.h"
 #include "decode/sparc/sparc.h"
-
-#include <strings.h>
 
 const Arch arch_table[ARCH_COUNT] = {
     {"sparc", ARCH_SPARC, SPARC_ALL_V8, 4, 32, true},
@@ -19,7 +18,7 @@ const Arch arch_table[ARCH_COUNT] = {
 const Arch *arch_named(const char *name)
 {
     for (int i = 0; name && i < ARCH_COUNT; i++)
-        if (strcasecmp(name, arch_table[i].name) == 0)
+        if (same_name(name, arch_table[i].name))
             return &arch_table[i];
     return NULL;
 }

@@ -21,5 +21,5 @@ enum { ARCH_COUNT = 9 };
 
 extern const Arch arch_table[ARCH_COUNT];
 
-/* Ignores letter case. Gives NULL for a name that is no architecture's, and for NULL. */
+/* Ignores letter case, and takes '-' for '_'. Gives NULL for a name that is no architecture's, and for NULL. */
 const Arch *arch_named(const char *name);

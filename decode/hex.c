@@ -63,3 +63,14 @@ bool hex_parse(const char *text, uint8_t *bytes, size_t *size, char error[HEX_ER
     }
     return true;
 }
+
+char *hex_write(char *text, const void *bytes, size_t size)
+{
+    static const char digits[] = "0123456789abcdef";
+
+    for (const uint8_t *byte = bytes; size--; byte++) {
+        *text++ = digits[*byte >> 4];
+        *text++ = digits[*byte & 15];
+    }
+    return text;
+}

@@ -17,3 +17,5 @@ static inline unsigned digit_value(char c)
 
 /* Reads bytes in memory order into `bytes`, which needs room for strlen(text) / 2 of them. */
 bool hex_parse(const char *text, uint8_t *bytes, size_t *size, char error[HEX_ERROR_SIZE]);
+/* Writes two digits for each byte, and no zero after them. Returns the end. */
+char *hex_write(char *text, const void *bytes, size_t size);

@@ -59,8 +59,20 @@ void nearest_offer(Nearest *nearest, const char *name)
 
 const char *nearest_hint(Nearest *nearest)
 {
-    if (nearest->distance > (strlen(nearest->wrong) + 4) / 3 * EDIT)
+    if (nearest->distance > (strlen(nearest->wrong) + 1) / 3 * EDIT)
         return "";
     snprintf(nearest->hint, sizeof nearest->hint, "; did you mean '%s'?", nearest->name);
     return nearest->hint;
+}
+
+static int folded(char c)
+{
+    return c == '_' || c == ' ' ? '-' : c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+bool same_name(const char *a, const char *b)
+{
+    for (; *a && folded(*a) == folded(*b); a++)
+        b++;
+    return !*a && !*b;
 }

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum { NEAREST_NAME_SIZE = 48 };
@@ -23,3 +24,6 @@ Nearest nearest_to(const char *wrong, size_t length);
 void nearest_offer(Nearest *nearest, const char *name);
 /* Gives "; did you mean 'NAME'?", or "" if no name is near enough to have been meant. */
 const char *nearest_hint(Nearest *nearest);
+
+/* Names are the same in any letter case, and with '-', '_' or ' ' between their words. */
+bool same_name(const char *a, const char *b);

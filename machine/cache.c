@@ -8,6 +8,7 @@
 
 #include "cpu/float/host.h"
 #include "cpu/ir/instrument.h"
+#include "machine/clock.h"
 #include "machine/internal.h"
 
 enum {
@@ -298,14 +299,6 @@ static void install(Machine *machine, JitRegion *region)
         machine->options.on_code(machine->options.context, region->code, region->size, region->entries[0].at.pc);
 }
 
-static uint64_t nanoseconds(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 static void retire(Machine *machine, JitRegion *region)
 {
     if (region->retired)
@@ -335,7 +328,7 @@ static void compile(Runner *runner, Location at, JitStyle style, unsigned genera
 {
     Machine *machine = runner->machine;
     JitOptions options = {counts_at, machine, style, .journal = machine->options.engine == ENGINE_LOCKSTEP};
-    uint64_t start = nanoseconds();
+    uint64_t start = host_nanoseconds();
 
     flush_when_full(runner, false);
     if (node_at(machine, &at)->entry)
@@ -355,7 +348,7 @@ static void compile(Runner *runner, Location at, JitStyle style, unsigned genera
         install(machine, region);
     }
     flush_when_full(runner, !region);
-    machine->stats.compile_nanoseconds += nanoseconds() - start;
+    machine->stats.compile_nanoseconds += host_nanoseconds() - start;
 }
 
 void cache_compile(Runner *runner, JitStyle style)

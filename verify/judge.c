@@ -156,6 +156,9 @@ static void run(TcMachine *machine, const Case *c, Detail detail, Report *report
         strncat(report->stop_message, tc_stop_message(machine), TC_TEXT_SIZE - 1);
         report->stopped_at = is_at_instruction(c, &report->stop) ? instruction_at(machine, report->stop.pc)
                                                                  : (Instruction){.address = report->stop.pc};
+        report->is_in_delay_slot = report->stop.reason == TC_STOP_END && tc_find_register(c->arch, "npc") >= 0 &&
+                                   tc_get(machine, "npc", &report->pending) == TC_OK &&
+                                   report->pending != report->stop.pc + tc_code_unit(c->arch);
     }
     for (size_t i = 0; i < expected->register_count && report->stopped_well; i++)
         compare_register(machine, &expected->registers[i], &report->mismatches);

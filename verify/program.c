@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "decode/asm/asm.h"
+#include "decode/arch.h"
 #include "decode/hex.h"
 #include "decode/nearest.h"
 #include "decode/r600/snippet.h"
@@ -107,8 +107,8 @@ bool program_from_hex(Program *program, const char *hex, char error[CASE_ERROR_S
 static bool assemble(Program *program, const char *text, size_t length, const char *function,
                      char error[CASE_ERROR_SIZE])
 {
-    Assembly assembly;
-    bool done = asm_assemble(arch_named(tc_arch_name(program->arch)), text, length, TC_SNIPPET_ADDRESS, &assembly);
+    TcAssembly assembly;
+    bool done = tc_assemble(program->arch, text, length, TC_SNIPPET_ADDRESS, &assembly);
 
     if (done) {
         program->entry = TC_SNIPPET_ADDRESS;
@@ -124,7 +124,7 @@ static bool assemble(Program *program, const char *text, size_t length, const ch
         fail_with(error, "line %u, column %u: %s", assembly.errors->line, assembly.errors->column,
                   assembly.errors->message);
     }
-    asm_free(&assembly);
+    tc_free_assembly(&assembly);
     return done && finish(program, error) && (!function || program_enter_at(program, function, error));
 }
 

@@ -59,6 +59,8 @@ typedef struct {
     bool stopped_well;
     char stop_message[TC_TEXT_SIZE];
     Instruction stopped_at;
+    bool is_in_delay_slot; /* it has ended with a transfer still to be made */
+    uint64_t pending;
     Writer left_from; /* the last instruction that ran, if control then left the code */
     Differences changes, mismatches;
     ReportedFinding *findings;

@@ -1,5 +1,6 @@
 /* Each thread in turn reads a batch of lines, and then works on it. Whoever finishes the oldest batch delivers. */
 #include "verify/stream.h"
+#include "machine/clock.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -73,14 +74,6 @@ static void hand_in(Stream *stream, const Share *share, void *batch)
     pthread_mutex_unlock(&stream->delivering);
 }
 
-static uint64_t nanoseconds(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000ULL + now.tv_nsec;
-}
-
 static void *work(void *context)
 {
     Stream *stream = context;
@@ -90,14 +83,14 @@ static void *work(void *context)
 
     for (unsigned most = 1; take_share(stream, most, &share);) {
         void *batch = surely(calloc(1, job->batch_size));
-        uint64_t start = nanoseconds();
+        uint64_t start = host_nanoseconds();
 
         for (unsigned i = 0; i < share.count; i++) {
             job->work(job->context, batch, &share.lines[i], share.first_ordinal + i, &stages);
             free((char *)share.lines[i].text);
         }
 
-        uint64_t spent = nanoseconds() - start;
+        uint64_t spent = host_nanoseconds() - start;
 
         if (spent < BATCH_NANOSECONDS)
             most = most < MOST_LINES ? 2 * most : most;

@@ -30,15 +30,3 @@ void *array_grown(void *array, size_t count, size_t item_size)
     memset((char *)array + count * item_size, 0, item_size);
     return array;
 }
-
-static int folded(char c)
-{
-    return c == '_' || c == ' ' ? '-' : c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
-}
-
-bool same_name(const char *a, const char *b)
-{
-    for (; *a && folded(*a) == folded(*b); a++)
-        b++;
-    return !*a && !*b;
-}

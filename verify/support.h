@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "decode/nearest.h"
+
 enum { CASE_ERROR_SIZE = 1024 };
 
 /* Writes the message, and returns false. */
@@ -15,6 +17,3 @@ __attribute__((returns_nonnull)) void *surely(void *allocation);
 /* Adds a zeroed item to an array from malloc, or NULL, and gives a pointer to it. */
 #define APPEND(array, count) ((array) = array_grown(array, count, sizeof *(array)), &(array)[(count)++])
 void *array_grown(void *array, size_t count, size_t item_size);
-
-/* Names are the same in any letter case, and with '-', '_' or ' ' between their words. */
-bool same_name(const char *a, const char *b);

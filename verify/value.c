@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "cpu/float/float.h"
+#include "decode/hex.h"
 #include "verify/support.h"
 
 _Static_assert(LDBL_MANT_DIG == 64, "long double is the x87's format");
@@ -150,11 +151,10 @@ static NumberVerdict read_magnitude(Word word, size_t size, uint8_t *bytes)
     if (word.start == word.end)
         return NUMBER_MALFORMED;
     for (const char *c = word.start + 2 * is_hex; c < word.end; c++) {
-        if (!(is_hex ? isxdigit((unsigned char)*c) : isdigit((unsigned char)*c)))
+        unsigned carry = digit_value(*c);
+
+        if (carry >= (is_hex ? 16 : 10))
             return NUMBER_MALFORMED;
-
-        unsigned carry = *c <= '9' ? *c - '0' : (*c | ' ') - 'a' + 10;
-
         for (size_t i = 0; i < used; i++, carry >>= 8)
             bytes[i] = carry += bytes[i] * (is_hex ? 16 : 10);
         if (carry && used < size)
@@ -267,6 +267,8 @@ static bool parse_untyped(Word word, const TcRegister *r, Value *value, char err
 {
     bool has_point = !is_integer(word) && is_float(word), is_list = memchr(word.start, ',', word.end - word.start);
 
+    if (is_list && memchr(word.start, '=', word.end - word.start))
+        return refuse(word, error, "is more than one value; give each register on its own");
     if (is_list || (has_point && r->kind == TC_REGISTER_VECTOR && !r->lane_bits))
         return refuse(word, error, "needs the type of its lanes, as in u32:1,2 or f64:1.5");
     if (r->kind == TC_REGISTER_FLOAT || r->lane_bits) {
@@ -393,7 +395,6 @@ char *value_bytes_text(const uint8_t *bytes, size_t size)
 {
     char *text = surely(calloc(2 * size + 1, 1));
 
-    for (size_t i = 0; i < size; i++)
-        sprintf(text + 2 * i, "%02x", bytes[i]);
+    hex_write(text, bytes, size);
     return text;
 }

@@ -127,7 +127,9 @@ static void refuse(Console *console, const Command *table, const char *kind, con
         fail(console, "'%.*s' could be %s", (int)length, word, choices);
     else
         fail(console, "unknown %s '%.*s'%s", kind, length < 40 ? (int)length : 40, word,
-             *nearest_hint(&nearest) ? nearest.hint : "; see 'help'");
+             *nearest_hint(&nearest)     ? nearest.hint
+             : table == console_commands ? "; see 'help'"
+                                         : "");
 }
 
 const Command *command_take(Console *console, const Command *table, const char *kind, char **text)

@@ -81,7 +81,8 @@ Datum datum_of_float(Evaluator *e, DataType *type, __float128 value)
     return datum;
 }
 
-uint64_t datum_span(const Datum *datum)
+/* The bytes of memory that it covers. */
+static uint64_t datum_span(const Datum *datum)
 {
     return datum->bit_size ? (datum->bit_offset + datum->bit_size + 7U) / 8 : datum->type->size;
 }

@@ -83,8 +83,6 @@ Datum datum_of_integer(Evaluator *e, DataType *type, Wide value);
 Datum datum_of_float(Evaluator *e, DataType *type, __float128 value);
 /* Reads it if it is lazy, and fails if it is lost. */
 uint8_t *datum_fetch(Evaluator *e, Datum *datum);
-/* The bytes of memory that it covers. */
-uint64_t datum_span(const Datum *datum);
 /* Sets its value from those bytes. */
 void datum_load(Evaluator *e, Datum *datum, const uint8_t *span);
 /* An element or a member, which must lie within the whole unless that is lazy. */

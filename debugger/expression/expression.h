@@ -26,7 +26,6 @@ Expression *expression_parse(Evaluator *evaluator, const char *text, uint64_t ad
 void expression_free(Expression *expression);
 /* Whether it names a local variable, and so has a value only while that function's frame lives. */
 bool expression_is_local(const Expression *expression);
-bool expression_uses_registers(const Expression *expression);
 
 const Datum *expression_evaluate(Expression *expression, const Subject *subject, const StackFrame *frame);
 /* For a breakpoint's condition. It is quick, and allocates nothing for scalars. */

@@ -352,11 +352,3 @@ bool expression_is_local(const Expression *expression)
             return true;
     return false;
 }
-
-bool expression_uses_registers(const Expression *expression)
-{
-    for (const Node *node = expression->nodes; node; node = node->next)
-        if (node->kind == NODE_REGISTER)
-            return true;
-    return false;
-}

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "decode/hex.h"
 
@@ -88,12 +89,9 @@ bool reply_add(Reply *reply, const char *format, ...)
 
 bool reply_hex(Reply *reply, const void *bytes, size_t size)
 {
-    static const char digits[] = "0123456789abcdef";
-
-    for (const uint8_t *at = bytes; size-- && reply->length + 2 <= sizeof reply->text; at++) {
-        reply->text[reply->length++] = digits[*at >> 4];
-        reply->text[reply->length++] = digits[*at & 15];
-    }
+    size = MIN(size, (sizeof reply->text - reply->length) / 2);
+    hex_write(reply->text + reply->length, bytes, size);
+    reply->length += 2 * size;
     return true;
 }
 

@@ -1,4 +1,5 @@
 #include "debugger/linux/changes.h"
+#include "machine/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -106,19 +107,11 @@ static bool add_difference(void *context, uint64_t address, const uint8_t *bytes
     return false;
 }
 
-static uint64_t nanoseconds(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
-}
-
 static void compare_volatile(Recorder *recorder, ChangeKind kind)
 {
     enum { ALWAYS_COMPARED = 1 << 20, REST = 8 };
     Space *space = recorder->space;
-    uint64_t began = recorder->has_volatile ? nanoseconds() : 0, total = 0;
+    uint64_t began = recorder->has_volatile ? host_nanoseconds() : 0, total = 0;
 
     if (!recorder->has_volatile || began < recorder->next_comparison)
         return;
@@ -130,7 +123,7 @@ static void compare_volatile(Recorder *recorder, ChangeKind kind)
     }
     recorder->has_volatile = total;
     if (total > ALWAYS_COMPARED && kind == CHANGE_WRITE)
-        recorder->next_comparison = began + REST * (nanoseconds() - began);
+        recorder->next_comparison = began + REST * (host_nanoseconds() - began);
 }
 
 /* Recording */

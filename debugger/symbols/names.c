@@ -147,10 +147,13 @@ static void offer(const Search *search, unsigned kind, const char *name, uint64_
         search->visit(search->context, name, address);
 }
 
+/* A library may have several versions of a name at one address. */
 static void offer_symbols(const Search *search, const Image *image, uint64_t bias)
 {
     for (const ImageSymbol *symbol = image->symbols; symbol != image->symbols + image->symbol_count; symbol++)
-        offer(search, symbol->is_data ? SYMBOL_VARIABLES : SYMBOL_FUNCTIONS, symbol->name, symbol->address + bias);
+        if (symbol == image->symbols || symbol[-1].address != symbol->address ||
+            strcmp(symbol[-1].name, symbol->name) != 0)
+            offer(search, symbol->is_data ? SYMBOL_VARIABLES : SYMBOL_FUNCTIONS, symbol->name, symbol->address + bias);
 }
 
 void symbols_each(Symbols *symbols, unsigned kinds, const char *prefix, SymbolVisitor *visit, void *context)

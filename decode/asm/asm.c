@@ -7,8 +7,11 @@
  * taking one pass for each. */
 enum { PATIENT_PASSES = 16, MAX_PASSES = 64 };
 
-static const AsmError out_of_memory = {.line = 1, .column = 1, .message = "out of memory"};
-static const AsmError too_long = {.line = 1, .column = 1, .message = "the text is longer than the limit of 1 GiB"};
+static const TcAssemblyError out_of_memory = {.line = 1, .column = 1, .message = "out of memory"};
+static const TcAssemblyError too_long = {
+    .line = 1, .column = 1, .message = "the text is longer than the limit of 1 GiB"};
+static const TcAssemblyError no_arch = {
+    .line = 1, .column = 1, .message = "there is no such architecture; use " ARCH_NAMES};
 
 static void flush(Job *job)
 {
@@ -227,12 +230,12 @@ static void run_passes(Job *job)
                   MAX_PASSES);
 }
 
-static void hand_over(Job *job, Assembly *assembly)
+static void hand_over(Job *job, TcAssembly *assembly)
 {
     if (job->errors.size > 0) {
         locate_errors(job);
-        assembly->errors = (AsmError *)job->errors.bytes;
-        assembly->error_count = job->errors.size / sizeof(AsmError);
+        assembly->errors = (TcAssemblyError *)job->errors.bytes;
+        assembly->error_count = job->errors.size / sizeof(TcAssemblyError);
         job->errors.bytes = NULL;
         return;
     }
@@ -245,7 +248,7 @@ static void hand_over(Job *job, Assembly *assembly)
     job->output.bytes = NULL;
 }
 
-static bool run_job(Job *job, Assembly *assembly)
+static bool run_job(Job *job, TcAssembly *assembly)
 {
     if (setjmp(job->give_up))
         return false;
@@ -269,22 +272,22 @@ static void free_job(Job *job)
     free(job->as.state);
 }
 
-bool asm_assemble(const Arch *arch, const char *text, size_t length, uint64_t origin, Assembly *assembly)
+bool asm_assemble(const Arch *arch, const char *text, size_t length, uint64_t origin, TcAssembly *assembly)
 {
     static const AsmBackEnd *const back_ends[] = {
         [ARCH_SPARC] = &sparc_assembler, [ARCH_X86] = &x86_assembler, [ARCH_R600] = &r600_assembler};
-    const AsmBackEnd *back_end = back_ends[arch->family];
 
-    if (length > ASM_MAX_TEXT) {
-        *assembly = (Assembly){.errors = &too_long, .error_count = 1};
+    if (!arch || length > TC_ASSEMBLY_TEXT_LIMIT) {
+        *assembly = (TcAssembly){.errors = arch ? &too_long : &no_arch, .error_count = 1};
         return false;
     }
 
+    const AsmBackEnd *back_end = back_ends[arch->family];
     /* The copy of the text shares a block with the back end's state. */
     char *block = calloc(1, back_end->state_size + length + 1);
     Job job = {.as = {.arch = arch, .state = block}, .back_end = back_end, .given = text, .pass = 1};
 
-    *assembly = (Assembly){0};
+    *assembly = (TcAssembly){0};
     if (block) {
         job.as.at = job.text = block + back_end->state_size;
         job.end = length ? mempcpy(job.text, text, length) : job.text;
@@ -293,16 +296,16 @@ bool asm_assemble(const Arch *arch, const char *text, size_t length, uint64_t or
         job.common_alignment = SECTION_ALIGNMENT;
     }
     if (!block || !run_job(&job, assembly))
-        *assembly = (Assembly){.errors = &out_of_memory, .error_count = 1};
+        *assembly = (TcAssembly){.errors = &out_of_memory, .error_count = 1};
     free_job(&job);
     return assembly->error_count == 0;
 }
 
-void asm_free(Assembly *assembly)
+void asm_free(TcAssembly *assembly)
 {
     free(assembly->bytes);
     free(assembly->labels);
-    if (assembly->errors != &out_of_memory && assembly->errors != &too_long)
+    if (assembly->errors != &out_of_memory && assembly->errors != &too_long && assembly->errors != &no_arch)
         free((void *)assembly->errors);
-    *assembly = (Assembly){0};
+    *assembly = (TcAssembly){0};
 }

@@ -16,7 +16,7 @@ _Noreturn void give_up_for_memory(Job *job)
 
 bool errors_are_full(const Job *job)
 {
-    return job->errors.size >= ASM_MAX_ERRORS * sizeof(AsmError);
+    return job->errors.size >= TC_ASSEMBLY_ERROR_LIMIT * sizeof(TcAssemblyError);
 }
 
 bool asm_error(Asm *as, const char *at, const char *format, ...)
@@ -25,7 +25,7 @@ bool asm_error(Asm *as, const char *at, const char *format, ...)
     va_list arguments;
 
     if (!as->failed && !errors_are_full(job)) {
-        AsmError *error = buffer_append(job, &job->errors, sizeof *error);
+        TcAssemblyError *error = buffer_append(job, &job->errors, sizeof *error);
 
         error->offset = at ? at - job->text : 0;
         va_start(arguments, format);
@@ -89,8 +89,8 @@ int64_t asm_in_range(Asm *as, AsmValue value, int64_t min, int64_t max, const ch
 
 static int compare_offsets(const void *left, const void *right)
 {
-    const AsmError *a = left;
-    const AsmError *b = right;
+    const TcAssemblyError *a = left;
+    const TcAssemblyError *b = right;
 
     return (a->offset > b->offset) - (a->offset < b->offset);
 }
@@ -98,13 +98,13 @@ static int compare_offsets(const void *left, const void *right)
 void locate_errors(Job *job)
 {
     const char *text = job->given;
-    AsmError *errors = (AsmError *)job->errors.bytes;
+    TcAssemblyError *errors = (TcAssemblyError *)job->errors.bytes;
     size_t count = job->errors.size / sizeof *errors, length = job->end - job->text;
     size_t offset = job->start - job->text, line_start = offset;
     unsigned line = 1;
 
     qsort(errors, count, sizeof *errors, compare_offsets);
-    for (AsmError *error = errors; error < errors + count; error++) {
+    for (TcAssemblyError *error = errors; error < errors + count; error++) {
         for (; offset < error->offset; offset++) {
             if (text[offset] == '\n' || (text[offset] == '\r' && (offset + 1 == length || text[offset + 1] != '\n'))) {
                 line++;

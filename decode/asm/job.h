@@ -121,7 +121,7 @@ AsmValue symbol_value(Job *job, AsmWord name);
 /* `number` is the 1 of 1b or 1f. */
 AsmValue local_label_value(Job *job, AsmWord number, bool forward);
 uint64_t label_address(const Job *job, const Definition *label);
-void export_labels(Job *job, Assembly *assembly);
+void export_labels(Job *job, TcAssembly *assembly);
 void free_symbols(Job *job);
 
 /* reach.c */

@@ -206,7 +206,7 @@ static const Definition *as_named_label(const Symbol *symbol)
 }
 
 /* The names follow the table, in one block. */
-void export_labels(Job *job, Assembly *assembly)
+void export_labels(Job *job, TcAssembly *assembly)
 {
     size_t count = 0, name_size = 0;
 
@@ -216,14 +216,14 @@ void export_labels(Job *job, Assembly *assembly)
     }
     if (count == 0)
         return;
-    assembly->labels = calloc(1, count * sizeof(AsmLabel) + name_size);
+    assembly->labels = calloc(1, count * sizeof(TcLabel) + name_size);
     if (!assembly->labels)
         give_up_for_memory(job);
 
     char *name = (char *)(assembly->labels + count);
     for (const Symbol *symbol = job->symbols; symbol; symbol = symbol->hh.next) {
         if (as_named_label(symbol)) {
-            assembly->labels[assembly->label_count++] = (AsmLabel){name, as_named_label(symbol)->value.number};
+            assembly->labels[assembly->label_count++] = (TcLabel){name, as_named_label(symbol)->value.number};
             name = (char *)mempcpy(name, symbol->name.text, symbol->name.length) + 1;
         }
     }

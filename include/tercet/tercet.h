@@ -36,6 +36,8 @@ TC_API const TcArch *tc_arch(const char *name);
 TC_API const TcArch *tc_arch_at(unsigned index);
 TC_API const char *tc_arch_name(const TcArch *arch);
 TC_API unsigned tc_address_bits(const TcArch *arch);
+/* Every instruction's length and address is a multiple of this. */
+TC_API unsigned tc_code_unit(const TcArch *arch);
 TC_API bool tc_is_big_endian(const TcArch *arch);
 /* The name of each processor model in turn, and then NULL. The first is the default, which has every feature. */
 TC_API const char *tc_model_at(const TcArch *arch, unsigned index);
@@ -281,14 +283,33 @@ TC_API void tc_free_snapshot(TcSnapshot *snapshot);
 /* ---- Text ---- */
 
 typedef struct {
-    uint8_t *bytes; /* for the caller to free() */
+    size_t offset;         /* into the text */
+    unsigned line, column; /* both from 1; the column counts bytes */
+    char message[TC_TEXT_SIZE];
+} TcAssemblyError;
+
+typedef struct {
+    const char *name;
+    uint64_t address;
+} TcLabel;
+
+enum { TC_ASSEMBLY_TEXT_LIMIT = 1 << 30, TC_ASSEMBLY_ERROR_LIMIT = 20 };
+
+typedef struct {
+    uint8_t *bytes;
     size_t size;
-    unsigned line, column; /* of an error, from 1 */
-    char error[TC_TEXT_SIZE];
+    size_t code_size; /* of .text, which comes first; any other sections follow it */
+    uint64_t origin;  /* as it was given, unless the text is a listing with addresses of its own */
+    TcLabel *labels;  /* the named ones, in the order of the text */
+    size_t label_count;
+    const TcAssemblyError *errors; /* in the order of the text; the assembler gives up at the limit */
+    size_t error_count;
 } TcAssembly;
 
-/* Assembles text, in the syntax of `tercet asm`, for an address. On failure there are no bytes, and an error. */
-TC_API bool tc_assemble(const TcArch *arch, const char *text, uint64_t address, TcAssembly *assembly);
+/* Assembles `length` bytes of text, in the syntax of `tercet asm`, for the address `origin`. Gives true and the bytes,
+ * or false and at least one error. Either way the caller ends with tc_free_assembly. */
+TC_API bool tc_assemble(const TcArch *arch, const char *text, size_t length, uint64_t origin, TcAssembly *assembly);
+TC_API void tc_free_assembly(TcAssembly *assembly);
 /* Prints the instruction at an address. Returns its length, or 0 if it is not in memory. */
 TC_API size_t tc_disassemble(TcMachine *machine, uint64_t address, char text[TC_TEXT_SIZE]);
 

@@ -1,5 +1,4 @@
 /* What is known of an architecture without a machine. */
-#include <stdio.h>
 #include <string.h>
 
 #include "cpu/float/host.h"
@@ -54,6 +53,11 @@ unsigned tc_address_bits(const TcArch *arch)
     return arch_of(arch)->address_bits;
 }
 
+unsigned tc_code_unit(const TcArch *arch)
+{
+    return arch_of(arch)->unit;
+}
+
 bool tc_is_big_endian(const TcArch *arch)
 {
     return arch_of(arch)->big_endian;
@@ -84,28 +88,16 @@ const char *tc_trap_at(const TcArch *arch, unsigned index)
     }
 }
 
-bool tc_assemble(const TcArch *arch, const char *text, uint64_t address, TcAssembly *result)
+bool tc_assemble(const TcArch *arch, const char *text, size_t length, uint64_t origin, TcAssembly *assembly)
 {
-    Assembly assembly;
-
-    *result = (TcAssembly){0};
-    if (!arch) {
-        snprintf(result->error, sizeof result->error, "there is no such architecture; use " ARCH_NAMES);
-        return false;
-    }
-
     fenv_t callers = use_default_floats();
-    bool is_done = asm_assemble(arch_of(arch), text, strlen(text), address, &assembly);
+    bool is_done = asm_assemble(arch_of(arch), text, length, origin, assembly);
+
     fesetenv(&callers);
-    if (is_done) {
-        result->bytes = assembly.bytes;
-        result->size = assembly.size;
-        assembly.bytes = NULL;
-    } else {
-        result->line = assembly.errors->line;
-        result->column = assembly.errors->column;
-        snprintf(result->error, sizeof result->error, "%s", assembly.errors->message);
-    }
-    asm_free(&assembly);
     return is_done;
+}
+
+void tc_free_assembly(TcAssembly *assembly)
+{
+    asm_free(assembly);
 }

@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "machine/api/internal.h"
+#include "machine/clock.h"
 
 enum { CACHE_SIZE = 128 << 20 };
 
@@ -38,7 +39,6 @@ TcMachine *tc_create(const TcArch *arch, const TcOptions *options)
 {
     const TcOptions chosen = options ? *options : (TcOptions){0};
     const CpuModel *model = arch ? model_named(guest_of(arch), chosen.model) : NULL;
-    struct timespec now;
 
     if (!model || (unsigned)chosen.engine > TC_ENGINE_LOCKSTEP) {
         errno = EINVAL;
@@ -48,8 +48,7 @@ TcMachine *tc_create(const TcArch *arch, const TcOptions *options)
     TcMachine *machine = calloc(1, sizeof *machine);
     if (!machine)
         return NULL;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    machine->birth = (uint64_t)now.tv_sec << 32 | (uint64_t)now.tv_nsec;
+    machine->birth = host_nanoseconds();
     machine->arch = arch;
     machine->engine = chosen.engine;
     machine->stop.reason = TC_STOP_LIMIT;

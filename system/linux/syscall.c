@@ -37,7 +37,9 @@ typedef struct {
     _Alignas(uint64_t) char space[IOV_MAX * sizeof(struct iovec) + PATH_MAX];
 } Frame;
 
-void syscall_values(const LinuxAbi *abi, const Call *call, const uint64_t raw[SYSCALL_ARGS], Arg values[SYSCALL_ARGS])
+/* Sorts a call's registers into one number for each parameter, which is still the guest's. */
+static void syscall_values(const LinuxAbi *abi, const Call *call, const uint64_t raw[SYSCALL_ARGS],
+                           Arg values[SYSCALL_ARGS])
 {
     bool narrow = abi->word_size == 4;
 

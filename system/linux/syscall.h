@@ -89,8 +89,6 @@ typedef struct {
     Param params[SYSCALL_ARGS];
 } Call;
 
-/* Sorts a call's registers into one number for each parameter, which is still the guest's. */
-void syscall_values(const LinuxAbi *abi, const Call *call, const uint64_t raw[SYSCALL_ARGS], Arg values[SYSCALL_ARGS]);
 /* Makes one of the host's calls that may wait. */
 int64_t syscall_blocking(Thread *thread, long host, const Arg arg[SYSCALL_ARGS]);
 

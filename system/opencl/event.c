@@ -2,6 +2,7 @@
 #include <time.h>
 #include <utlist.h>
 
+#include "machine/clock.h"
 #include "system/opencl/driver.h"
 
 typedef void CL_CALLBACK EventNotify(cl_event event, cl_int status, void *user_data);
@@ -49,10 +50,7 @@ static void defer_callbacks(cl_event event)
 
 void event_set_status(cl_event event, cl_int status)
 {
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    event->times[status < 0 ? CL_COMPLETE : status] = now.tv_sec * (cl_ulong)1000000000 + now.tv_nsec;
+    event->times[status < 0 ? CL_COMPLETE : status] = host_nanoseconds();
     event->status = status;
     defer_callbacks(event);
     if (status <= CL_COMPLETE)

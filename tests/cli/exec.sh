@@ -124,3 +124,8 @@ refuses "unknown engine" sparc --asm nop --engine fast
 refuses "unknown processor model" sparc --asm nop --cpu i686
 refuses "from 1 up" sparc --asm nop --limit 0
 expect_error 2 "--arch is missing" exec --hex 90
+
+expect_output exec --arch sparc --asm 'ba .+0x100' --expect npc=0x10100 << 'END'
+ended after 1 instruction
+  the last transfer has no delay slot, and has yet to go to 0x10100
+END

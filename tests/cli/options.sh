@@ -46,3 +46,12 @@ done
     grep -hoP '\{"\K[a-z-]+(?=", [a-z]+_argument)' "$top"/cli/*.c | sed 's/^/--/; s/^--ex$/-ex/'
 } | grep -vxFf offered | grep -vxE -- '--(program|messages)-fd' > unlisted || true
 [[ ! -s unlisted ]] || fail "no --help has $(< unlisted)"
+
+expect_error 2 "unknown option '--expct'; did you mean '--expect'?" exec --expct o0=1
+expect_error 2 "ambiguous option '--e'" exec --e o0=1
+expect_error 2 '--json takes no value' exec --json=1
+expect_error 2 "did you mean 'exec'?" exce
+expect_error 2 "unknown architecture '\\x1b[2J'" asm --arch $'\e[2J'
+expect_error 2 'give each register on its own' exec --arch x86_64 --hex 90 --set rax=1,rbx=2
+expect_output asm --arch X86-64 <(echo nop) <<< 90
+"$tercet" run --help | expect_output help run

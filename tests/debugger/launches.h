@@ -34,7 +34,7 @@ static inline void count_end(void *launched)
 
 static inline Gpu *load(Launched *l, R600Generation generation, Engine engine, const char *text, GpuStage stage)
 {
-    Assembly assembly = assembled(generation, text);
+    TcAssembly assembly = assembled(generation, text);
 
     *l = (Launched){.function = {.name = "test", .size = assembly.size, .stage = stage, .gprs = 16, .lds_size = 512}};
     l->object = (GpuObject){.chip = r600_default_chip(generation), .text = assembly.bytes, .text_size = assembly.size};

@@ -9,9 +9,9 @@
 
 enum { ORIGIN = 0x10000 };
 
-static Assembly assemble(const char *arch, const char *text)
+static TcAssembly assemble(const char *arch, const char *text)
 {
-    Assembly assembly;
+    TcAssembly assembly;
 
     cr_assert_eq(asm_assemble(arch_named(arch), text, strlen(text), ORIGIN, &assembly), assembly.error_count == 0);
     return assembly;
@@ -19,7 +19,7 @@ static Assembly assemble(const char *arch, const char *text)
 
 static void expect_bytes(const char *arch, const char *text, const char *hex)
 {
-    Assembly assembly = assemble(arch, text);
+    TcAssembly assembly = assemble(arch, text);
     uint8_t wanted[200];
     char error[HEX_ERROR_SIZE];
     size_t size;
@@ -32,8 +32,8 @@ static void expect_bytes(const char *arch, const char *text, const char *hex)
 
 static void expect_error(const char *arch, const char *text, const char *wanted)
 {
-    Assembly assembly = assemble(arch, text);
-    char got[ASM_MESSAGE_SIZE + 30] = "no error";
+    TcAssembly assembly = assemble(arch, text);
+    char got[TC_TEXT_SIZE + 30] = "no error";
 
     if (assembly.error_count > 0)
         snprintf(got, sizeof got, "%u:%u: %s", assembly.errors->line, assembly.errors->column,
@@ -54,9 +54,9 @@ Test(asm, takes_text_as_people_save_it)
 
 Test(asm, labels_have_the_addresses_of_the_origin)
 {
-    Assembly assembly =
+    TcAssembly assembly =
         assemble("i386", "a: nop; .data; table: .long a, b, .; .text; 1: k = 5; b: ret; .comm room, 4, 32");
-    const AsmLabel wanted[] = {{"a", ORIGIN}, {"table", ORIGIN + 16}, {"b", ORIGIN + 1}, {"room", ORIGIN + 32}};
+    const TcLabel wanted[] = {{"a", ORIGIN}, {"table", ORIGIN + 16}, {"b", ORIGIN + 1}, {"room", ORIGIN + 32}};
 
     cr_assert_eq(assembly.label_count, 4);
     for (int i = 0; i < 4; i++) {
@@ -169,7 +169,7 @@ Test(asm, errors_give_the_place_and_the_remedy)
 Test(asm, errors_come_in_the_order_of_the_text_up_to_a_limit)
 {
     char text[1000] = "b nowhere\nwhat\n";
-    Assembly assembly = assemble("sparc", text);
+    TcAssembly assembly = assemble("sparc", text);
 
     cr_assert_eq(assembly.error_count, 2);
     cr_expect(assembly.errors[0].line == 1 && assembly.errors[1].line == 2);
@@ -177,7 +177,7 @@ Test(asm, errors_come_in_the_order_of_the_text_up_to_a_limit)
     for (size_t i = 0; i + 1 < sizeof text; i++)
         text[i] = i % 2 ? '\n' : '?';
     assembly = assemble("sparc", text);
-    cr_expect_eq(assembly.error_count, ASM_MAX_ERRORS);
+    cr_expect_eq(assembly.error_count, TC_ASSEMBLY_ERROR_LIMIT);
     asm_free(&assembly);
 }
 
@@ -199,7 +199,7 @@ Test(asm, a_chain_of_branches_that_push_each_other_settles)
         end += sprintf(end, "jmp l%d; .skip 25; l%d: .skip 75\n", i + 1, i);
     sprintf(end, ".skip 30; l%d:", COUNT);
 
-    Assembly assembly = assemble("x86_64", text);
+    TcAssembly assembly = assemble("x86_64", text);
     cr_assert_eq(assembly.size, COUNT * STRIDE + 30);
     for (int i = 0; i < COUNT; i++)
         cr_assert_arr_eq(assembly.bytes + i * STRIDE, "\xe9\x82\0\0", 5);
@@ -212,7 +212,7 @@ Test(asm, a_listing_keeps_its_addresses_and_encodings)
     const char *listing = "\nsection .text\n\nf@v1:\n    1000:\te900000000          \tjmp 0x1005 <g>\n\n"
                           "g:\n    1005:\t06                  \tunknown\n\n"
                           "section .fini\n\ng:\n    1008:\t4801d8              \tadd rax, rbx\t# refers to x\n";
-    Assembly assembly = assemble("x86_64", listing);
+    TcAssembly assembly = assemble("x86_64", listing);
 
     cr_expect_eq(assembly.origin, 0x1000);
     asm_free(&assembly);
@@ -247,7 +247,7 @@ Test(asm, mutated_text_is_assembled_or_refused)
     for (int i = 0; i < 6000; i++) {
         char text[400];
         size_t length = strlen(strcpy(text, seeds[i % 3]));
-        Assembly assembly;
+        TcAssembly assembly;
 
         for (int edits = 1 + lrand48() % 4; edits > 0; edits--) {
             const char *other = seeds[lrand48() % 3];

@@ -75,7 +75,7 @@ Test(r600_assemble, each_format_has_its_fields_in_place)
 
         snprintf(text, sizeof text, ".program; %s", cases[i].text);
 
-        Assembly assembly = assembled(cases[i].generation, text);
+        TcAssembly assembly = assembled(cases[i].generation, text);
         cr_assert_leq(assembly.size, sizeof words);
         for (size_t at = 0; at < assembly.size; at++)
             words[at / 4] |= (uint32_t)assembly.bytes[at] << at % 4 * 8;
@@ -87,7 +87,7 @@ Test(r600_assemble, each_format_has_its_fields_in_place)
 
 static void expect_same(R600Generation generation, const char *short_text, const char *full_text)
 {
-    Assembly a = assembled(generation, short_text), b = assembled(generation, full_text);
+    TcAssembly a = assembled(generation, short_text), b = assembled(generation, full_text);
 
     cr_expect(a.size == b.size && memcmp(a.bytes, b.bytes, a.size) == 0, "%s", short_text);
     asm_free(&a);
@@ -123,7 +123,7 @@ Test(r600_assemble, splits_a_clause_that_it_has_started_itself)
     for (int i = 0; i < 130; i++)
         end = stpcpy(end, "x NOP;");
 
-    Assembly assembly = assembled(R600_GEN_CAYMAN, text);
+    TcAssembly assembly = assembled(R600_GEN_CAYMAN, text);
     R600Cf first = r600_decode_cf(assembly.bytes, R600_GEN_CAYMAN),
            second = r600_decode_cf(assembly.bytes + 8, R600_GEN_CAYMAN);
     cr_expect(first.address == 3 && first.count == 128 && second.address == 131 && second.count == 2);
@@ -174,7 +174,7 @@ Test(r600_assemble, a_mistake_gets_one_error_at_its_place)
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *text = cases[i].text;
-        Assembly assembly;
+        TcAssembly assembly;
 
         cr_assert_not(asm_assemble(arch_of(cases[i].generation), text, strlen(text), 0, &assembly), "%s", text);
         cr_expect(assembly.error_count == 1 && text + assembly.errors->offset == strstr(text, cases[i].place) &&
@@ -234,7 +234,7 @@ Test(r600_assemble, any_text_gets_bytes_or_an_error)
 
     for (int i = 0; i < 20000; i++) {
         char *end = text;
-        Assembly assembly;
+        TcAssembly assembly;
 
         for (int count = between(&random, 1, 10); count > 0; count--)
             end = stpcpy(stpcpy(end, PICK(&random, pieces)), one_in(&random, 4) ? ";" : one_in(&random, 4) ? "" : " ");

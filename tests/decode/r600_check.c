@@ -123,7 +123,7 @@ static void note(void *context, R600Rule rule, size_t offset, const char *text)
 static Found check(const char *chip_name, const char *text, int gprs)
 {
     const R600Chip *chip = r600_chip_named(chip_name);
-    Assembly assembly = assembled(chip->generation, text);
+    TcAssembly assembly = assembled(chip->generation, text);
     Found found = {0};
 
     cr_assert(r600_check(&(R600Program){assembly.bytes, assembly.size, chip, gprs, 2}, note, &found));

@@ -20,7 +20,7 @@ static void randomise(Random *random, uint8_t *bytes, size_t size)
 
 static void expect_bytes(R600Generation generation, const char *text, const uint8_t *bytes, size_t size)
 {
-    Assembly assembly = assembled(generation, text);
+    TcAssembly assembly = assembled(generation, text);
 
     if (assembly.size != size || memcmp(assembly.bytes, bytes, size) != 0)
         cr_assert_fail("%s: other bytes from:\n%s", r600_architecture_name(generation), text);

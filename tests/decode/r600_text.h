@@ -15,9 +15,9 @@ static inline const Arch *arch_of(R600Generation generation)
 }
 
 /* The caller ends with asm_free. */
-static inline Assembly assembled(R600Generation generation, const char *text)
+static inline TcAssembly assembled(R600Generation generation, const char *text)
 {
-    Assembly assembly;
+    TcAssembly assembly;
 
     if (!asm_assemble(arch_of(generation), text, strlen(text), 0, &assembly))
         cr_assert_fail("%s: %s, at '%.40s' in:\n%s", r600_architecture_name(generation), assembly.errors->message,

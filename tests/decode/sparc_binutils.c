@@ -263,7 +263,7 @@ static void expect_assemblers_agree(const Processor *p)
     static char text[1 << 21];
     static uint32_t theirs[MAX_WORDS];
     char command[200];
-    Assembly ours;
+    TcAssembly ours;
 
     snprintf(command, sizeof command,
              "sparc64-linux-gnu-as -W %s code.s -o code.o && sparc64-linux-gnu-objcopy -O binary code.o words",

@@ -71,7 +71,7 @@ static void print_bare(X86Decoded decoded, char text[X86_TEXT_SIZE])
 static void expect_survives(const Arch *arch, const uint8_t *bytes, const X86Decoded *decoded)
 {
     char text[X86_TEXT_SIZE], before[X86_TEXT_SIZE], after[X86_TEXT_SIZE];
-    Assembly assembly;
+    TcAssembly assembly;
     X86Decoded again;
 
     x86_print(decoded, PC, text);

@@ -113,7 +113,7 @@ static void expect_same_bytes(const Corpus *corpus, bool is_ours)
 
     FILE *text = open_in(corpus, "text", "r"), *bytes = open_in(corpus, "bytes", "r");
     for (size_t i = 0; i < corpus->count && wrong < 20; i++) {
-        Assembly ours;
+        TcAssembly ours;
         Slot wanted;
 
         cr_assert(fgets(line, sizeof line, text) && fread(wanted, SLOT, 1, bytes));

@@ -48,11 +48,12 @@ static TcMachine *prepare(const char *arch, TcEngine engine, const char *code)
     TcMachine *machine = tc_create(tc_arch(arch), &(TcOptions){.engine = engine});
     TcAssembly assembly;
 
-    cr_assert(tc_assemble(tc_arch(arch), code, TC_SNIPPET_ADDRESS, &assembly), "%s: %s", code, assembly.error);
+    cr_assert(tc_assemble(tc_arch(arch), code, strlen(code), TC_SNIPPET_ADDRESS, &assembly), "%s: %s", code,
+              assembly.errors->message);
     cr_assert_eq(tc_load_snippet(machine, assembly.bytes, assembly.size), TC_OK);
     cr_assert_eq(tc_map(machine, DATA, TC_PAGE_SIZE, TC_READ | TC_WRITE), TC_OK);
     cr_assert_eq(tc_check(machine, true), TC_OK);
-    free(assembly.bytes);
+    tc_free_assembly(&assembly);
     return machine;
 }
 

@@ -18,7 +18,7 @@ const Chip *all_chips(void)
 }
 
 typedef struct {
-    Assembly assembly;
+    TcAssembly assembly;
     GpuFunction function;
     GpuObject object;
     GpuProgram *program;

@@ -24,7 +24,7 @@ void cover(Coverage *coverage, unsigned generations, const char *text)
     if (!(generations >> coverage->generation & 1))
         return;
 
-    Assembly assembly = assembled(coverage->generation, text);
+    TcAssembly assembly = assembled(coverage->generation, text);
     for (size_t at = 0, end = assembly.size; at < end; at += R600_SLOT_SIZE) {
         R600Cf cf = r600_decode_cf(assembly.bytes + at, coverage->generation);
         size_t clause = (size_t)cf.address * R600_SLOT_SIZE;

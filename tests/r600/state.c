@@ -18,7 +18,7 @@ static TcMachine *machine_for(const Chip *chip, const char *text)
 {
     TcOptions options = {.engine = (chip - all_chips()) % 2 ? TC_ENGINE_JIT : TC_ENGINE_INTERP};
     TcMachine *machine = tc_create(tc_arch(r600_architecture_name(chip->generation)), &options);
-    Assembly assembly = assembled(chip->generation, text);
+    TcAssembly assembly = assembled(chip->generation, text);
 
     cr_assert(machine && tc_load_snippet(machine, assembly.bytes, assembly.size) == TC_OK);
     asm_free(&assembly);

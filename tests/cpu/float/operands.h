@@ -4,6 +4,7 @@
 #include <criterion/criterion.h>
 
 #include "cpu/float/float.h"
+#include "tests/random.h"
 
 #ifndef ROUNDS
 #define ROUNDS 100000
@@ -27,16 +28,6 @@ static inline FloatBits sign_of(FloatFormat format)
 static inline int bias_of(FloatFormat format)
 {
     return (1 << (exponent_bits[format] - 1)) - 1;
-}
-
-/* SplitMix64. */
-static inline uint64_t next_random(uint64_t *seed)
-{
-    uint64_t z = *seed += 0x9e3779b97f4a7c15;
-
-    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
-    z = (z ^ z >> 27) * 0x94d049bb133111eb;
-    return z ^ z >> 31;
 }
 
 static inline int random_below(uint64_t *seed, int limit)

@@ -24,7 +24,7 @@ typedef struct {
     Engine engine;
     bool is_checked, is_writable;
     bool steps; /* the reference does, so that nothing is folded from one instruction into the next */
-    Assembly code;
+    TcAssembly code;
     Side sides[2];
 } Trial;
 

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <tercet/tercet.h>
 
+#include "tests/random.h"
+
 enum { CODE = TC_SNIPPET_ADDRESS, DATA = 0x200000, DATA_SIZE = 0x4000, PLENTY = 10000000 };
 
 #define EACH_ENGINE(engine) for (TcEngine engine = TC_ENGINE_AUTO; engine <= TC_ENGINE_LOCKSTEP; engine++)
@@ -14,10 +16,11 @@ static inline void write_code(TcMachine *machine, uint64_t address, const char *
 {
     TcAssembly code;
 
-    cr_assert(tc_assemble(tc_machine_arch(machine), text, address, &code), "%u: %s", code.column, code.error);
+    cr_assert(tc_assemble(tc_machine_arch(machine), text, strlen(text), address, &code), "%u: %s", code.errors->column,
+              code.errors->message);
     OK(address == CODE ? tc_load_snippet(machine, code.bytes, code.size)
                        : tc_write(machine, address, code.bytes, code.size));
-    free(code.bytes);
+    tc_free_assembly(&code);
 }
 
 /* With a snippet, and some memory at DATA. */
@@ -48,12 +51,3 @@ static inline uint64_t get(TcMachine *machine, const char *name)
         cr_assert_eq(ended.reason, wanted, "%s, at %#lx", tc_stop_message(machine), ended.pc); \
         ended;                                                                                 \
     })
-
-static inline uint64_t next_random(uint64_t *seed)
-{
-    uint64_t z = *seed += 0x9e3779b97f4a7c15;
-
-    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
-    z = (z ^ z >> 27) * 0x94d049bb133111eb;
-    return z ^ z >> 31;
-}

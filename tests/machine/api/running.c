@@ -255,7 +255,17 @@ Test(api_running, text_goes_in_and_out)
     cr_expect_eq(tc_disassemble(machine, CODE, text), 4);
     cr_expect(strstr(text, "add") && strstr(text, "%o0, 5, %o0"), "%s", text);
     cr_expect_eq(tc_disassemble(machine, 0, text), 0);
-    cr_expect_not(tc_assemble(tc_arch("sparc"), "nop\nadd %o0, 5000, %o0", CODE, &code));
-    cr_expect(code.line == 2 && code.column == 10 && strstr(code.error, "4095") && !code.bytes);
+
+    static const char source[] = "nop\nlast: nop\nadd %o0, 5000, %o0\nnope";
+
+    cr_expect_not(tc_assemble(tc_arch("sparc"), source, strlen(source), CODE, &code));
+    cr_assert(code.error_count == 2 && !code.bytes);
+    cr_expect(code.errors->line == 3 && code.errors->column == 10 && strstr(code.errors->message, "4095"));
+    tc_free_assembly(&code);
+    cr_assert(tc_assemble(tc_arch("sparc"), source, strlen("nop\nlast: nop"), CODE, &code));
+    cr_expect(code.label_count == 1 && strcmp(code.labels->name, "last") == 0 && code.labels->address == CODE + 4);
+    tc_free_assembly(&code);
+    cr_expect_not(tc_assemble(tc_arch("vax"), source, strlen(source), CODE, &code));
+    tc_free_assembly(&code);
     tc_destroy(machine);
 }
