@@ -12,6 +12,7 @@
 #include "cli/run_options.h"
 
 static const char usage[] = "Usage: tercet debug [OPTION...] PROGRAM [ARGUMENT...]\n"
+                            "       tercet debug [OPTION...] --board leon3 IMAGE\n"
                             "       tercet debug [OPTION...] --global X[,Y,Z] (KERNEL.o | KERNEL.cl | SHADER.o)\n"
                             "       tercet debug [OPTION...] --arch ARCH (--hex BYTES | --asm TEXT | FILE)\n"
                             "Steps through whatever 'tercet run' or 'tercet exec' takes, forwards and backwards.\n"
@@ -160,7 +161,7 @@ static bool choose_debuggee(Request *request, int argc, char **argv, Debuggee *d
     while (optind < argc)
         request->for_run[request->for_run_count++] = argv[optind++];
     optind = 0;
-    *debuggee = debuggee_of_run(request->for_run_count, request->for_run);
+    *debuggee = debuggee_of_run(request->for_run_count, request->for_run, request->is_batch);
     return true;
 }
 

@@ -1,8 +1,9 @@
-/* A Linux program, a kernel or a shader, for the debugger. */
+/* A Linux program, a board, a kernel or a shader, for the debugger. */
 #include "cli/debug_program.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/run.h"
 #include "debugger/linux/target.h"
@@ -77,11 +78,32 @@ static Target *start_launch(void *context, bool checks, char error[CONSOLE_ERROR
                           context);
 }
 
-Debuggee debuggee_of_run(int argc, char **argv)
+typedef struct {
+    const RunRequest *request;
+    SerialUse use;
+} Firmware;
+
+static Target *start_board(void *context, bool checks, char error[CONSOLE_ERROR_SIZE])
+{
+    const Firmware *firmware = context;
+    char reason[PROCESS_ERROR_SIZE];
+    Target *target = run_board_target(firmware->request, firmware->use, reason);
+
+    (void)checks;
+    if (!target)
+        snprintf(error, CONSOLE_ERROR_SIZE, "%.400s: %.600s", firmware->request->options->path, reason);
+    return target;
+}
+
+Debuggee debuggee_of_run(int argc, char **argv, bool is_batch)
 {
     static Launch launch;
+    static Firmware firmware;
 
     launch.request = run_read_request(argc, argv);
+    firmware = (Firmware){&launch.request, is_batch || isatty(STDIN_FILENO) ? SERIAL_FOR_CONSOLE : SERIAL_OUTPUT_ONLY};
+    if (launch.request.is_for_board)
+        return (Debuggee){.start = start_board, .context = &firmware};
     if (launch.request.is_for_gpu)
         return (Debuggee){.start = start_launch, .add_labels = add_labels, .context = &launch};
     return (Debuggee){.start = start_program, .set_arguments = set_arguments, .context = &launch.request};

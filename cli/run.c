@@ -12,13 +12,15 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
+#include "debugger/linux/target.h"
 #include "decode/number.h"
 
 static const char usage[] =
     "Usage: tercet run [OPTION...] PROGRAM [ARGUMENT...]\n"
+    "       tercet run --board leon3 [OPTION...] IMAGE\n"
     "       tercet run --global X[,Y,Z] [OPTION...] (KERNEL.o | KERNEL.cl | SHADER.o)\n"
     "Runs a Linux program for sparc, sparc32plus, sparc64, i386 or x86_64, with your own rights,\n"
-    "or a kernel or shader for the R600 family.\n\n"
+    "a bare-metal image on a LEON3 board, or a kernel or shader for the R600 family.\n\n"
     "  --engine NAME   auto (the default), interp, jit or lockstep\n"
     "  --cpu NAME      the processor model; the default is max\n"
     "  -L DIR          look for the guest's loader, libraries and other files in DIR first\n"
@@ -31,6 +33,11 @@ static const char usage[] =
     "  --limit N       stop after N instructions\n"
     "  --gdb WHERE     wait for GDB at a port of loopback, or at the path of a Unix socket\n"
     "  --perf-map      name generated code in /tmp/perf-PID.map\n\n"
+    "A board takes --engine, --trace, --stats, --limit, --gdb, --perf-map, --screenshot, --display and:\n"
+    "  --board NAME          the board, which is leon3; its UART is the standard input and output\n"
+    "  --windows N           the number of register windows, from 2 to 32; the default is 8\n"
+    "  --ram MIB             the size of the RAM, up to 1024; the default is 128\n"
+    "  --load ADDRESS        where a raw image goes and starts; the default is the PROM, at 0\n\n"
     "Kernels and shaders take --engine, --cpu (the chip), --check, --trace, --stats, --limit and:\n"
     "  --kernel NAME         which function of the file to run\n"
     "  --global X[,Y,Z]      the number of work-items, pixels or vertices\n"
@@ -65,6 +72,10 @@ const struct option run_options[] = {
     {"limit", required_argument, NULL, OPTION_LIMIT},
     {"perf-map", no_argument, NULL, OPTION_PERF_MAP},
     {"gdb", required_argument, NULL, OPTION_GDB},
+    {"board", required_argument, NULL, OPTION_BOARD},
+    {"windows", required_argument, NULL, OPTION_WINDOWS},
+    {"ram", required_argument, NULL, OPTION_RAM},
+    {"load", required_argument, NULL, OPTION_LOAD},
     {"kernel", required_argument, NULL, OPTION_KERNEL},
     {"global", required_argument, NULL, OPTION_GLOBAL},
     {"local", required_argument, NULL, OPTION_LOCAL},
@@ -265,11 +276,25 @@ static void read_options(Setup *setup, int argc, char **argv)
     for (int option; (option = cli_next_option(argc, argv, RUN_LETTERS, run_options)) != -1;) {
         setup->given = run_allocated(reallocarray(setup->given, setup->given_count + 1, sizeof *setup->given));
         setup->given[setup->given_count++] = (RunOption){option, optarg};
-        if (option < OPTION_KERNEL)
+        if (option < OPTION_BOARD)
             apply_option(setup, option);
     }
     if (optind == argc)
         run_fail("no program to run; see 'tercet run --help'");
+}
+
+static bool is_for_board(const Setup *setup, char **words)
+{
+    int given = 0;
+
+    for (size_t i = 0; i < setup->given_count; i++)
+        if (setup->given[i].id >= OPTION_BOARD && setup->given[i].id < OPTION_KERNEL && given != OPTION_BOARD)
+            given = setup->given[i].id;
+    if (given > OPTION_BOARD)
+        run_fail("%s needs --board leon3", run_option_name(given));
+    if (given && words[1])
+        run_fail("'%s' follows %s; options come first, and an image has no arguments", words[1], words[0]);
+    return given;
 }
 
 static bool is_for_gpu(const Setup *setup, char **words)
@@ -284,8 +309,9 @@ static bool is_for_gpu(const Setup *setup, char **words)
             continue;
         if (access(words[0], R_OK) != 0)
             run_fail("%s: %m", words[0]);
-        run_fail("%s is for kernels and shaders, and %s is neither an R600 object nor a .cl file",
-                 run_option_name(setup->given[i].id), words[0]);
+        run_fail("%s is for kernels and shaders%s, and %s is neither an R600 object nor a .cl file",
+                 run_option_name(setup->given[i].id), setup->given[i].id == OPTION_DISPLAY ? " or for --board" : "",
+                 words[0]);
     }
     return false;
 }
@@ -296,8 +322,10 @@ static RunRequest read_request(Setup *setup, int argc, char **argv)
 
     read_options(setup, argc, argv);
 
-    RunRequest request = {options, setup->given, setup->given_count, is_for_gpu(setup, argv + optind)};
+    RunRequest request = {options, setup->given, setup->given_count,
+                          .is_for_board = is_for_board(setup, argv + optind)};
 
+    request.is_for_gpu = !request.is_for_board && is_for_gpu(setup, argv + optind);
     options->path = argv[optind];
     if (setup->name)
         argv[optind] = setup->name;
@@ -315,12 +343,19 @@ RunRequest run_read_request(int argc, char **argv)
     return read_request(&setup, argc, argv);
 }
 
-static int serve_gdb(const Setup *setup)
+static int serve_gdb(const Setup *setup, const RunRequest *request)
 {
+    char error[PROCESS_ERROR_SIZE];
+
     for (const RunOption *given = setup->given; given < setup->given + setup->given_count; given++)
         if (given->id >= OPTION_CHECK && given->id <= OPTION_PERF_MAP && given->id != OPTION_STRACE)
             run_fail("%s does not go with --gdb", run_option_name(given->id));
-    return run_gdb(setup->gdb, &setup->options);
+
+    Target *target = request->is_for_board ? run_board_target(request, SERIAL_FOR_GDB, error)
+                                           : linux_target_create(&setup->options, error);
+    if (!target)
+        run_fail("%s: %s", setup->options.path, error);
+    return run_gdb(setup->gdb, target, setup->options.path);
 }
 
 int command_run(int argc, char **argv)
@@ -330,10 +365,14 @@ int command_run(int argc, char **argv)
     char error[PROCESS_ERROR_SIZE];
 
     setup.run.started = host_nanoseconds();
-    if (read_request(&setup, argc, argv).is_for_gpu)
+
+    const RunRequest request = read_request(&setup, argc, argv);
+    if (request.is_for_gpu)
         return run_gpu(options->path, setup.given, setup.given_count, options);
     if (setup.gdb)
-        return serve_gdb(&setup);
+        return serve_gdb(&setup, &request);
+    if (request.is_for_board)
+        return run_board(&request, &setup.run);
     options->observed = setup.run.stats || options->strace || options->step || options->on_finding;
 
     Process *process = process_create(options, error);

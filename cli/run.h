@@ -3,6 +3,7 @@
 
 #include "cli/line.h"
 #include "cli/run_options.h"
+#include "cli/serial.h"
 #include "machine/clock.h"
 #include "system/linux/process.h"
 #include "system/locator.h"
@@ -14,7 +15,7 @@ typedef struct {
     ProcessOptions *options;
     const RunOption *given;
     size_t given_count;
-    bool is_for_gpu;
+    bool is_for_gpu, is_for_board;
 } RunRequest;
 
 /* For another command that takes what `run` takes. From then on, run_fail ends with STATUS_BAD_INPUT. */
@@ -33,8 +34,8 @@ typedef void RunLabeller(void *context, const char *name, uint64_t address, uint
 struct Target *run_gpu_target(const char *path, const RunOption *options, size_t option_count,
                               const ProcessOptions *common, RunLabeller *label, void *context);
 
-/* Runs a Linux program for GDB, which connects at a port or a path, and returns the exit status. */
-int run_gdb(const char *where, const ProcessOptions *options);
+/* Runs a target for GDB, which connects at a port or a path, and returns the exit status. */
+int run_gdb(const char *where, struct Target *target, const char *path);
 
 /* ProcessOptions.context */
 typedef struct {
@@ -44,6 +45,37 @@ typedef struct {
     uint64_t started;
     pid_t perf_map_owner; /* the process whose map has been begun */
 } Run;
+
+/* Runs a bare-metal image, and returns the exit status. */
+int run_board(const RunRequest *request, Run *run);
+/* The same board for the debugger, or NULL with the cause in `error`. */
+struct Target *run_board_target(const RunRequest *request, SerialUse use, char error[PROCESS_ERROR_SIZE]);
+
+typedef struct {
+    const Cpu *cpu;
+    const Run *run;
+    int file;
+    Line line;
+} Report;
+
+/* Each of these adds whole lines. The state is the registers and a backtrace. */
+void report_instruction(Report *report, uint64_t pc);
+void report_state(Report *report);
+void report_mismatch(Report *report);
+void report_stats(Report *report, Machine *machine);
+
+typedef uint8_t RegisterValue[MOST_REGISTER_BYTES];
+
+/* An instruction that is being traced. */
+typedef struct {
+    uint64_t pc, executed;
+    char text[GUEST_TEXT_SIZE];
+    RegisterValue *registers; /* room for all of the guest's */
+} TraceStep;
+
+void trace_begin(TraceStep *step, const Cpu *cpu);
+/* Appends its pc, its text and the registers that it has changed, and says whether there were any. */
+bool trace_add(Line *line, const TraceStep *step, const Cpu *cpu);
 
 /* The hooks of ProcessOptions. */
 _Noreturn void run_end(Thread *thread, const Ending *ending);

@@ -5,7 +5,6 @@
 #include "cli/run.h"
 #include "debugger/gdb/listener.h"
 #include "debugger/gdb/server.h"
-#include "debugger/linux/target.h"
 #include "system/linux/signals.h"
 
 static Listener listener = {.file = -1};
@@ -79,15 +78,10 @@ static TargetEvent run_on(Debugger *debugger, const char *path)
     return stop->event;
 }
 
-int run_gdb(const char *where, const ProcessOptions *options)
+int run_gdb(const char *where, Target *target, const char *path)
 {
     char error[PROCESS_ERROR_SIZE];
-    Target *target = linux_target_create(options, error);
     TargetEvent ending;
-
-    if (!target)
-        run_fail("%s: %s", options->path, error);
-
     Debugger *debugger = run_allocated(debugger_create(target, &(DebuggerOptions){.on_notice = say}));
 
     remove_socket_on_signals();
@@ -97,7 +91,7 @@ int run_gdb(const char *where, const ProcessOptions *options)
     GdbOutcome outcome = serve(debugger, &ending);
 
     if (outcome == GDB_DETACHED)
-        ending = run_on(debugger, options->path);
+        ending = run_on(debugger, path);
     debugger_destroy(debugger);
     if (outcome == GDB_KILLED || ending.is_fatal)
         host_signals_die(outcome == GDB_KILLED ? SIGKILL : ending.number);

@@ -16,7 +16,12 @@ enum {
     OPTION_GDB,
     OPTION_PROGRAM_FD,
     OPTION_MESSAGES_FD,
-    /* From here on, only for kernels and shaders */
+    /* Only for a board */
+    OPTION_BOARD,
+    OPTION_WINDOWS,
+    OPTION_RAM,
+    OPTION_LOAD,
+    /* From here on, for kernels and shaders */
     OPTION_KERNEL,
     OPTION_GLOBAL,
     OPTION_LOCAL,

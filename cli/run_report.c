@@ -9,15 +9,16 @@
 
 enum { REPORT_WIDTH = 104, MOST_FRAMES = 32 };
 
-typedef struct {
-    const Thread *thread;
-    const Run *run;
-    Line line;
-} Report;
+static Report report_on(const Thread *thread)
+{
+    const Process *process = thread->process;
+
+    return (Report){thread->cpu, process->options.context, .file = process->own_files[OWN_MESSAGES]};
+}
 
 static void end_line(Report *report)
 {
-    line_write(&report->line, report->thread->process->own_files[OWN_MESSAGES]);
+    line_write(&report->line, report->file);
 }
 
 static void add_address(Report *report, uint64_t address)
@@ -33,9 +34,9 @@ static void add_address(Report *report, uint64_t address)
         line_add(&report->line, " (%s)", basename(place.file));
 }
 
-static void print_instruction(Report *report, uint64_t pc)
+void report_instruction(Report *report, uint64_t pc)
 {
-    const Cpu *cpu = report->thread->cpu;
+    const Cpu *cpu = report->cpu;
     char text[GUEST_TEXT_SIZE];
 
     line_add(&report->line, "  at ");
@@ -49,7 +50,7 @@ static void print_instruction(Report *report, uint64_t pc)
 static void print_registers(Report *report, RegisterKind kind)
 {
     static const uint8_t zeros[MOST_REGISTER_BYTES];
-    const Cpu *cpu = report->thread->cpu;
+    const Cpu *cpu = report->cpu;
     Line *line = &report->line;
     bool omits_zeros = kind == REGISTER_FLOAT || kind == REGISTER_VECTOR || kind == REGISTER_MASK;
     unsigned in_line = 0;
@@ -75,7 +76,7 @@ static void print_registers(Report *report, RegisterKind kind)
 
 static void print_backtrace(Report *report)
 {
-    const Cpu *cpu = report->thread->cpu;
+    const Cpu *cpu = report->cpu;
     uint64_t pcs[MOST_FRAMES + 1];
     size_t count = cpu->guest->backtrace(cpu, pcs, COUNT_OF(pcs));
 
@@ -92,34 +93,9 @@ static void print_backtrace(Report *report)
     }
 }
 
-static void begin_message(Report *report)
+void report_state(Report *report)
 {
-    const Thread *thread = report->thread;
-
-    line_add(&report->line, "tercet: %s ", thread->process->options.path);
-    if (thread->tid != getpid())
-        line_add(&report->line, "(thread %d) ", thread->tid);
-}
-
-static void print_crash(Report *report, const Ending *ending)
-{
-    const siginfo_t *info = &ending->info;
-    Line *line = &report->line;
-    char reason[GUEST_TEXT_SIZE];
-
-    begin_message(report);
-    line_add(line, "died of SIG%s", signal_name(report->thread->process, info->si_signo));
-    if (ending->trapped) {
-        cpu_describe_trap(report->thread->cpu, reason);
-        line_add(line, ": %s", reason);
-    } else if (info->si_code == SI_KERNEL && info->si_signo == SIGSEGV) {
-        line_add(line, ": a signal frame or a context could not be saved or restored");
-    } else if (info->si_code == SI_USER || info->si_code == SI_TKILL || info->si_code == SI_QUEUE) {
-        line_add(line, info->si_pid == getpid() ? ", which it sent itself" : ", sent by process %d", info->si_pid);
-    }
-    end_line(report);
-    print_instruction(report, report->thread->cpu->at.pc);
-    line_add(line, "Registers:");
+    line_add(&report->line, "Registers:");
     end_line(report);
     print_registers(report, REGISTER_INTEGER);
     print_registers(report, REGISTER_PC);
@@ -130,12 +106,39 @@ static void print_crash(Report *report, const Ending *ending)
     print_backtrace(report);
 }
 
-static void print_mismatch(Report *report)
+static void begin_message(Report *report, const Thread *thread)
 {
-    begin_message(report);
+    line_add(&report->line, "tercet: %s ", thread->process->options.path);
+    if (thread->tid != getpid())
+        line_add(&report->line, "(thread %d) ", thread->tid);
+}
+
+static void print_crash(Report *report, const Thread *thread, const Ending *ending)
+{
+    const siginfo_t *info = &ending->info;
+    Line *line = &report->line;
+    char reason[GUEST_TEXT_SIZE];
+
+    begin_message(report, thread);
+    line_add(line, "died of SIG%s", signal_name(thread->process, info->si_signo));
+    if (ending->trapped) {
+        cpu_describe_trap(report->cpu, reason);
+        line_add(line, ": %s", reason);
+    } else if (info->si_code == SI_KERNEL && info->si_signo == SIGSEGV) {
+        line_add(line, ": a signal frame or a context could not be saved or restored");
+    } else if (info->si_code == SI_USER || info->si_code == SI_TKILL || info->si_code == SI_QUEUE) {
+        line_add(line, info->si_pid == getpid() ? ", which it sent itself" : ", sent by process %d", info->si_pid);
+    }
+    end_line(report);
+    report_instruction(report, report->cpu->at.pc);
+    report_state(report);
+}
+
+void report_mismatch(Report *report)
+{
     line_add(&report->line, "met a fault in Tercet: the engines disagree");
     end_line(report);
-    for (const char *text = machine_mismatch(report->thread->cpu); *text; text += *text == '\n') {
+    for (const char *text = machine_mismatch(report->cpu); *text; text += *text == '\n') {
         int length = (int)strcspn(text, "\n");
 
         line_add(&report->line, "  %.*s", length, text);
@@ -144,9 +147,9 @@ static void print_mismatch(Report *report)
     }
 }
 
-static void print_stats(Report *report)
+void report_stats(Report *report, Machine *machine)
 {
-    MachineStats stats = machine_stats(report->thread->process->machine);
+    MachineStats stats = machine_stats(machine);
     double seconds = host_seconds_since(report->run->started);
     Line *line = &report->line;
 
@@ -164,30 +167,31 @@ static void print_stats(Report *report)
 
 void run_report_finding(const Thread *thread, const Finding *finding)
 {
-    Report report = {.thread = thread, .run = thread->process->options.context};
+    Report report = report_on(thread);
 
     line_add(&report.line, "tercet: %s: %s", finding_name(finding->kind), finding->text);
     end_line(&report);
-    print_instruction(&report, finding->address);
+    report_instruction(&report, finding->address);
 }
 
 void run_end(Thread *thread, const Ending *ending)
 {
-    Report report = {.thread = thread, .run = thread->process->options.context};
+    Report report = report_on(thread);
 
     run_trace_finish(thread);
     if (ending->kind == END_SIGNAL && signal_is_crash(ending->info.si_signo)) {
-        print_crash(&report, ending);
+        print_crash(&report, thread, ending);
     } else if (ending->kind == END_MISMATCH) {
-        print_mismatch(&report);
+        begin_message(&report, thread);
+        report_mismatch(&report);
     } else if (ending->kind == END_LIMIT) {
-        begin_message(&report);
+        begin_message(&report, thread);
         line_add(&report.line, "reached the limit of %" PRIu64 " instructions", thread->process->options.limit);
         end_line(&report);
-        print_instruction(&report, thread->cpu->at.pc);
+        report_instruction(&report, thread->cpu->at.pc);
     }
     if (report.run->stats)
-        print_stats(&report);
+        report_stats(&report, thread->process->machine);
     if (ending->kind == END_SIGNAL)
         host_signals_die(ending->info.si_signo);
     _exit(ending->kind == END_EXIT ? ending->status : STATUS_RUN_FAILED);

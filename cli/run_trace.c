@@ -8,27 +8,28 @@
 #include "cli/run.h"
 #include "cpu/registers.h"
 
-typedef uint8_t RegisterValue[MOST_REGISTER_BYTES];
-
-/* An instruction that is being traced. */
-typedef struct {
-    uint64_t pc, executed;
-    char text[GUEST_TEXT_SIZE];
-    RegisterValue *registers;
-} Step;
-
 static void read_register(const Cpu *cpu, unsigned index, RegisterValue value)
 {
     memset(value, 0, sizeof(RegisterValue));
     cpu->guest->read_register(cpu, index, value);
 }
 
-/* Appends the registers that differ from before the step, and says whether there were any. */
-static bool add_changes(Line *line, const Cpu *cpu, const Step *step)
+void trace_begin(TraceStep *step, const Cpu *cpu)
+{
+    step->pc = cpu->at.pc;
+    step->executed = cpu->executed;
+    *step->text = '\0';
+    cpu->guest->disassemble(cpu, step->pc, step->text);
+    for (unsigned i = 0; i < cpu->guest->register_count; i++)
+        read_register(cpu, i, step->registers[i]);
+}
+
+bool trace_add(Line *line, const TraceStep *step, const Cpu *cpu)
 {
     enum { CHANGES_COLUMN = 56 };
     bool changed = false;
 
+    line_add(line, "0x%08" PRIx64 "  %s", step->pc, cpu->executed != step->executed ? step->text : "(signal)");
     for (unsigned i = 0; i < cpu->guest->register_count; i++) {
         RegisterValue value;
 
@@ -42,7 +43,7 @@ static bool add_changes(Line *line, const Cpu *cpu, const Step *step)
     return changed;
 }
 
-static void write_step(const Thread *thread, const Step *step)
+static void write_step(const Thread *thread, const TraceStep *step)
 {
     const Process *process = thread->process;
     const Run *run = process->options.context;
@@ -52,8 +53,7 @@ static void write_step(const Thread *thread, const Step *step)
     line.length = 0;
     if (process->is_child || thread->tid != getpid())
         line_add(&line, "[%d] ", thread->tid);
-    line_add(&line, "0x%08" PRIx64 "  %s", step->pc, ran ? step->text : "(signal)");
-    if (add_changes(&line, thread->cpu, step) || ran)
+    if (trace_add(&line, step, thread->cpu) || ran)
         line_write(&line, process->own_files[run->traces_to_file ? OWN_TRACE : OWN_MESSAGES]);
 }
 
@@ -61,11 +61,9 @@ void run_trace_step(Thread *thread)
 {
     const Cpu *cpu = thread->cpu;
     RegisterValue registers[cpu->guest->register_count];
-    Step step = {.pc = cpu->at.pc, .executed = cpu->executed, .registers = registers};
+    TraceStep step = {.registers = registers};
 
-    cpu->guest->disassemble(cpu, step.pc, step.text);
-    for (unsigned i = 0; i < cpu->guest->register_count; i++)
-        read_register(cpu, i, registers[i]);
+    trace_begin(&step, cpu);
     thread->context = &step;
     thread_step(thread, 1);
     thread->context = NULL;

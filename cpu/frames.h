@@ -47,4 +47,6 @@ typedef struct GuestFrames {
     bool (*has_left_window)(const Cpu *cpu, uint64_t pc);
     /* Copies the window that `age` others are newer than, and fails if it has been spilled. */
     bool (*read_live_window)(const Cpu *cpu, unsigned age, uint64_t registers[WINDOW_SIZE]);
+    /* If set, says whether a trap has opened the window of this age and frame pointer, and at which pc. */
+    bool (*find_trap)(const Cpu *cpu, unsigned age, uint64_t fp, uint64_t *pc);
 } GuestFrames;

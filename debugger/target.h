@@ -1,4 +1,4 @@
-/* What the debugger needs of a thing that it debugs: a Linux program, a snippet or a kernel.
+/* What the debugger needs of a thing that it debugs: a Linux program, a board, a snippet or a kernel.
  *
  * Time is one count for all threads. It goes up by one for each *tick*: an instruction, or any other change to the
  * guest's state, such as a signal's delivery or the return of a system call that had blocked. So a count names one
@@ -124,6 +124,7 @@ struct Target {
     uint64_t now;          /* it need not be right during a run */
     unsigned lanes;        /* of a thread, if it has work-items */
     bool is_checked;       /* it looks for findings */
+    const char *image;     /* if set, the path of an ELF file that has been copied to where it was linked */
     /* If set, it puts the present state in a window. It is called between runs. */
     void (*show)(void *viewer);
     void *viewer;

@@ -4,7 +4,7 @@
 #include "decode/sparc/sparc.h"
 
 const Arch arch_table[ARCH_COUNT] = {
-    {"sparc", ARCH_SPARC, SPARC_ALL_V8, 4, 32, true},
+    {"sparc", ARCH_SPARC, SPARC_ALL_LEON, 4, 32, true},
     {"sparc32plus", ARCH_SPARC, SPARC_ALL_V9 | SPARC_ADDRESS_MASK, 4, 32, true},
     {"sparc64", ARCH_SPARC, SPARC_ALL_V9, 4, 64, true},
     {"i386", ARCH_X86, 32, 1, 32, false},

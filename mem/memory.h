@@ -44,6 +44,8 @@ static inline bool mapping_allows(const Mapping *mapping, unsigned access)
 
 /* Returns NULL, with errno set, if the host refuses the reservation. */
 Memory *memory_create(unsigned address_bits, uint64_t page_size);
+/* The same, for a guest that has memory at address 0. */
+Memory *memory_create_from_zero(unsigned address_bits, uint64_t page_size);
 /* Its pages are 4 KiB, and its mappings zeroed memory or devices. They may lie anywhere: the last page of a 64-bit
  * space ends at UINT64_MAX. They must not change while another thread runs code on them. */
 Memory *memory_create_checked(unsigned address_bits);

@@ -15,12 +15,13 @@
 
 enum { ZEROED = MAP_PRIVATE | MAP_ANONYMOUS, MOVE_TO = MREMAP_MAYMOVE | MREMAP_FIXED };
 
-static bool reserve_space(Memory *memory)
+static bool reserve_space(Memory *memory, bool needs_zero)
 {
     void *lowest = host_address(memory, MEMORY_GUARD);
 
     memory->reservation_size = memory->layout.reach;
-    memory->reservation = mmap(lowest, memory->reservation_size, PROT_NONE, ZEROED | MAP_FIXED_NOREPLACE, -1, 0);
+    memory->reservation =
+        needs_zero ? NULL : mmap(lowest, memory->reservation_size, PROT_NONE, ZEROED | MAP_FIXED_NOREPLACE, -1, 0);
     if (memory->reservation == lowest)
         return true;
     memory->reservation_size += (size_t)2 * MEMORY_GUARD;
@@ -29,7 +30,7 @@ static bool reserve_space(Memory *memory)
     return memory->reservation != MAP_FAILED;
 }
 
-Memory *memory_create(unsigned address_bits, uint64_t page_size)
+static Memory *create(unsigned address_bits, uint64_t page_size, bool needs_zero)
 {
     Memory *memory = calloc(1, sizeof *memory);
 
@@ -43,12 +44,22 @@ Memory *memory_create(unsigned address_bits, uint64_t page_size)
     memory->end = memory->layout.size;
     memory->host_page_size = sysconf(_SC_PAGESIZE);
     errno = ENOTSUP;
-    if (page_size < memory->host_page_size || !reserve_space(memory)) {
+    if (page_size < memory->host_page_size || !reserve_space(memory, needs_zero)) {
         free(memory);
         return NULL;
     }
     pthread_mutex_init(&memory->mutex, NULL);
     return memory;
+}
+
+Memory *memory_create(unsigned address_bits, uint64_t page_size)
+{
+    return create(address_bits, page_size, false);
+}
+
+Memory *memory_create_from_zero(unsigned address_bits, uint64_t page_size)
+{
+    return create(address_bits, page_size, true);
 }
 
 void memory_destroy(Memory *memory)

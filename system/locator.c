@@ -15,6 +15,8 @@ struct Locator {
     Memory *memory;
     pthread_mutex_t lock;
     Module *modules;
+    const Image *fixed;
+    const char *fixed_path;
 };
 
 Locator *locator_create(Memory *memory)
@@ -89,10 +91,31 @@ Place locator_place(const Image *image, const char *file, uint64_t linked_addres
     return symbol ? (Place){file, symbol->name, linked_address - symbol->address} : (Place){file, NULL, linked_address};
 }
 
+const Image *locator_fix(Locator *locator, const char *path)
+{
+    struct stat status;
+
+    if (stat(path, &status))
+        return NULL;
+    locator->fixed_path = path;
+    locator->fixed = locator_image(locator, &(Mapping){.name = path, .device = status.st_dev, .inode = status.st_ino});
+    return locator->fixed;
+}
+
+static bool is_linked_at(const Image *image, uint64_t address)
+{
+    for (const GElf_Phdr *segment = image->segments; segment < image->segments + image->header.e_phnum; segment++)
+        if (segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_memsz)
+            return true;
+    return false;
+}
+
 Place locator_find(Locator *locator, uint64_t address)
 {
     Mapping mapping;
 
+    if (locator->fixed && is_linked_at(locator->fixed, address))
+        return locator_place(locator->fixed, locator->fixed_path, address);
     if (!memory_find(locator->memory, address, &mapping) || mapping.start > address || !mapping.name)
         return (Place){0};
 

@@ -17,6 +17,9 @@ Locator *locator_create(Memory *memory);
 void locator_destroy(Locator *locator);
 /* Turns to another memory, and keeps the files that it has read. */
 void locator_follow(Locator *locator, Memory *memory);
+/* Tells it of an ELF file that is not mapped, but has been copied to where it was linked. The path must outlive it.
+ * Returns NULL if that cannot be read. */
+const Image *locator_fix(Locator *locator, const char *path);
 Place locator_find(Locator *locator, uint64_t address);
 
 /* Its two steps. The first gives NULL if no ELF file is mapped there. */

@@ -4,7 +4,7 @@
 #include "cpu/check/check.h"
 #include "cpu/sparc/lift.h"
 
-extern const GuestRules sparc_rules_32, sparc_rules_64;
+extern const GuestRules sparc_rules_32, sparc_rules_64, leon3_rules;
 
 /* Before the instruction's routine. */
 void sparc_check_instruction(SparcLift *s);

@@ -191,7 +191,7 @@ uint64_t sparc_fsr(const SparcCpu *sparc)
 
     for (unsigned i = 0; i < 4; i++)
         fsr |= sparc->fcc[i] << fsr_fcc_shift(i);
-    return fsr;
+    return fsr | fsr_version(sparc->cpu.features);
 }
 
 static void update_mode(SparcCpu *sparc)

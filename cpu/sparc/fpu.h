@@ -20,6 +20,12 @@ static inline unsigned fsr_fcc_shift(unsigned number)
     return number ? 30 + 2 * number : 10;
 }
 
+/* FSR.ver, in its place. LEON's is the one that QEMU gives. */
+static inline uint64_t fsr_version(uint64_t features)
+{
+    return features & SPARC_LEON ? 4 << 17 : 0;
+}
+
 enum { GSR_SCALE_SHIFT = 3, GSR_IRND_SHIFT = 25, GSR_MASK_SHIFT = 32 };
 enum { GSR_ALIGN = 7, GSR_SCALE = 31 << GSR_SCALE_SHIFT, GSR_IRND = 3 << GSR_IRND_SHIFT, GSR_IM = 1 << 27 };
 #define GSR_MASK (UINT64_MAX << GSR_MASK_SHIFT)

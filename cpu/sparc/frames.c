@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "cpu/sparc/sparc.h"
+#include "cpu/sparc/leon.h"
 
 static SparcOp op_at(const Cpu *cpu, uint64_t pc)
 {
@@ -100,8 +100,11 @@ static const char *const dwarf_names[] = {
 #define COMMON_FRAMES                                                                                         \
     .dwarf_names = dwarf_names, .dwarf_count = sizeof dwarf_names / sizeof *dwarf_names, .general_count = 32, \
     .sp = SPARC_SP, .fp = SPARC_FP, .thread_pointer = "g7", .link_distance = 8, .pair_results = {"o0", "o1"}, \
-    .guess = guess, .first_out = SPARC_O0, .first_in_window = SPARC_L0, .has_left_window = has_left_window,   \
-    .read_live_window = read_live_window
+    .guess = guess, .first_out = SPARC_O0, .first_in_window = SPARC_L0, .has_left_window = has_left_window
 
-const GuestFrames sparc_frames_32 = {COMMON_FRAMES, .float_results = {"f0", "d0"}};
-const GuestFrames sparc_frames_64 = {COMMON_FRAMES, .float_results = {"f0", "d0", "q0"}};
+const GuestFrames sparc_frames_32 = {COMMON_FRAMES, .float_results = {"f0", "d0"},
+                                     .read_live_window = read_live_window};
+const GuestFrames sparc_frames_64 = {COMMON_FRAMES, .float_results = {"f0", "d0", "q0"},
+                                     .read_live_window = read_live_window};
+const GuestFrames leon3_frames = {COMMON_FRAMES, .float_results = {"f0", "d0"},
+                                  .read_live_window = leon_read_live_window, .find_trap = leon_find_trap};

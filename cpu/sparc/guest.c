@@ -21,7 +21,7 @@ void sparc_set_pc(SparcCpu *sparc, uint64_t pc, uint64_t npc)
     bool pending = sparc_wrap(cpu, npc - pc) != 4;
 
     cpu->at = (Location){sparc_wrap(cpu, pc), pending ? sparc_wrap(cpu, npc) : 0,
-                         (cpu->at.mode & SPARC_MODE_SOFT_FLOAT) | (pending ? MODE_PENDING : 0)};
+                         (cpu->at.mode & (SPARC_MODE_SOFT_FLOAT | SPARC_MODE_FPU_ON)) | (pending ? MODE_PENDING : 0)};
 }
 
 void sparc_set_ccr(SparcCpu *sparc, unsigned ccr)

@@ -61,7 +61,7 @@ static bool needs_asi_in_mode(Lifter *lifter)
            (be32toh(word) & uses_asi_register) == uses_asi_register;
 }
 
-static void advance(SparcLift *s)
+void sparc_advance(SparcLift *s)
 {
     Lifter *lifter = s->lifter;
     /* Forgetting %asi at calls and returns keeps the rest of the program from being translated once for each value. */
@@ -81,6 +81,30 @@ static void advance(SparcLift *s)
         lift_end(lifter, s->next_mode);
 }
 
+bool sparc_fetch(SparcLift *s)
+{
+    Lifter *lifter = s->lifter;
+    size_t size = lift_peek_some(lifter, lifter->pc, &s->word, sizeof s->word);
+
+    if (size < sizeof s->word) {
+        lift_unreadable(lifter, &s->word, size);
+        return false;
+    }
+    lift_begin(lifter, &s->word, sizeof s->word);
+    if (lifter->pc % 4) {
+        lift_trap(lifter, TRAP_ALIGNMENT, ir_const(s->ir, lifter->pc));
+        return false;
+    }
+    s->word = be32toh(s->word);
+    s->in = sparc_decode(s->word, lifter->cpu->features);
+    return true;
+}
+
+void sparc_lift_row(SparcLift *s)
+{
+    routines[s->in.op](s);
+}
+
 void sparc_lift(Lifter *lifter)
 {
     SparcLift s = {.lifter = lifter, .ir = lifter->ir};
@@ -89,23 +113,11 @@ void sparc_lift(Lifter *lifter)
         lift_end(lifter, ir_op_imm(s.ir, IR_OR, ir_get(s.ir, IR_I64, SLOT(asi)), lifter->mode | SPARC_MODE_ASI_KNOWN));
         return;
     }
-
-    size_t size = lift_peek_some(lifter, lifter->pc, &s.word, sizeof s.word);
-
-    if (size < sizeof s.word) {
-        lift_unreadable(lifter, &s.word, size);
+    if (!sparc_fetch(&s))
         return;
-    }
-    lift_begin(lifter, &s.word, sizeof s.word);
-    if (lifter->pc % 4) {
-        lift_trap(lifter, TRAP_ALIGNMENT, ir_const(s.ir, lifter->pc));
-        return;
-    }
-    s.word = be32toh(s.word);
-    s.in = sparc_decode(s.word, lifter->cpu->features);
     if (lifter->cpu->checker)
         sparc_check_instruction(&s);
-    routines[s.in.op](&s);
+    sparc_lift_row(&s);
     if (!lifter->ended && !s.moved)
-        advance(&s);
+        sparc_advance(&s);
 }

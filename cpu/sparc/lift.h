@@ -14,6 +14,7 @@ typedef struct {
     uint32_t word;
     IrRef next_mode; /* set by an instruction whose effect on the mode is known only at run time */
     bool moved;      /* it has set the lifter's pc itself */
+    bool uses_bus;   /* LEON: its access may be to something other than memory */
 } SparcLift;
 
 #define INSN(id, mnemonic, opcode, operands, feature, routine) void routine(SparcLift *s);
@@ -55,6 +56,12 @@ void sparc_lift_save(SparcLift *s);
 void sparc_lift_restore(SparcLift *s);
 /* Guest.lift */
 void sparc_lift(Lifter *lifter);
+/* Its three steps. The first fails if it has ended the block with a trap. */
+bool sparc_fetch(SparcLift *s);
+void sparc_lift_row(SparcLift *s);
+void sparc_advance(SparcLift *s);
+/* A load, store or exchange with SparcLift.uses_bus set. */
+IrRef sparc_bus_access(SparcLift *s, IrOp access);
 
 /* The FPU, in lift_fpu_state.c. An IR_F32 or IR_F64 register; a write also marks FPRS. */
 IrRef sparc_read_float(SparcLift *s, IrType type, unsigned number);

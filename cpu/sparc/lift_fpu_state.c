@@ -91,7 +91,7 @@ IrRef sparc_read_fsr(SparcLift *s)
     fsr = merge(ir, fsr, read_soft_control(s, SLOT(tem), FSR_TEM), 0);
     for (unsigned i = 0; i < (is_v9(s) ? 4 : 1); i++)
         fsr = merge(ir, fsr, ir_get(ir, IR_I64, SLOT(fcc) + 8 * i), fsr_fcc_shift(i));
-    return fsr;
+    return ir_op_imm(ir, IR_OR, fsr, fsr_version(s->lifter->cpu->features));
 }
 
 void sparc_stored_fsr(SparcLift *s, IrRef fsr)

@@ -53,7 +53,7 @@ static IrRef effective_address(SparcLift *s, IrRef address)
 static bool resolve(SparcLift *s, unsigned allowed, Reference *to)
 {
     const Cpu *cpu = s->lifter->cpu;
-    bool alternate = sparc_op3(s) & OP3_ALTERNATE;
+    bool alternate = sparc_op3(s) & OP3_ALTERNATE && !(cpu->features & SPARC_LEON); /* which has its own spaces */
     unsigned asi = !alternate ? ASI_PRIMARY : s->in.has_imm ? s->lifter->mode & SPARC_MODE_ASI : s->in.asi;
     Space space = space_of(asi, cpu->features);
     bool only_rs1 = s->in.op == SPARC_CASA || s->in.op == SPARC_CASXA || space == SPACE_PARTIAL;
@@ -78,14 +78,23 @@ static void require_alignment(SparcLift *s, const Reference *to, unsigned bytes)
     ir_trap_if(s->ir, misaligned, TRAP_ALIGNMENT, effective_address(s, to->address));
 }
 
+static IrRef emit_access(SparcLift *s, IrOp access)
+{
+    return s->uses_bus ? sparc_bus_access(s, access) : ir_emit(s->ir, access);
+}
+
 static IrRef load(SparcLift *s, const Reference *from, IrType type, unsigned access, unsigned offset)
 {
-    return ir_load(s->ir, type, from->access | access, ir_op_imm(s->ir, IR_ADD, from->address, offset));
+    IrRef address = ir_op_imm(s->ir, IR_ADD, from->address, offset);
+
+    return emit_access(s, (IrOp){.code = IR_LOAD, .type = type, .args = {address}, .aux = from->access | access});
 }
 
 static void store(SparcLift *s, const Reference *to, IrType type, unsigned access, unsigned offset, IrRef value)
 {
-    ir_store(s->ir, type, to->access | access, ir_op_imm(s->ir, IR_ADD, to->address, offset), value);
+    IrRef address = ir_op_imm(s->ir, IR_ADD, to->address, offset);
+
+    emit_access(s, (IrOp){.code = IR_STORE, .type = type, .args = {address, value}, .aux = to->access | access});
 }
 
 static unsigned integer_size(const SparcLift *s)
@@ -152,8 +161,8 @@ void lift_std(SparcLift *s)
 
 static IrRef exchange(SparcLift *s, IrCode code, const Reference *at, unsigned size, IrRef value, IrRef expected)
 {
-    return ir_emit(s->ir,
-                   (IrOp){.code = code, .args = {at->address, value, expected}, .aux = at->access | size | IR_ALIGNED});
+    return emit_access(
+        s, (IrOp){.code = code, .args = {at->address, value, expected}, .aux = at->access | size | IR_ALIGNED});
 }
 
 void lift_swap(SparcLift *s)

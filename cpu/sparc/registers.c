@@ -19,12 +19,16 @@
     X(58), X(60), X(62)
 #define SINGLE(n) WHOLE("f" #n, 32, FLOAT)
 #define UPPER(n) WHOLE("f" #n, 64, FLOAT)
-#define COMMON_REGISTERS(bits, codes) \
+#define FIRST_REGISTERS(bits) \
     EIGHT("g", "g6", bits), EIGHT("o", "sp", bits), EIGHT("l", "l6", bits), EIGHT("i", "fp", bits), TO_31(SINGLE), \
-    WHOLE("pc", bits, PC), WHOLE("npc", bits, PC), WHOLE("y", 32, STATUS), WHOLE(codes, 8, STATUS), \
-    WHOLE("cwp", 8, STATUS), WHOLE("fsr", bits, STATUS)
+    WHOLE("pc", bits, PC), WHOLE("npc", bits, PC), WHOLE("y", 32, STATUS)
+#define COMMON_REGISTERS(bits, codes) \
+    FIRST_REGISTERS(bits), WHOLE(codes, 8, STATUS), WHOLE("cwp", 8, STATUS), WHOLE("fsr", bits, STATUS)
 
 const GuestRegister sparc_registers_v8[] = {COMMON_REGISTERS(32, "icc")};
+const GuestRegister sparc_registers_leon[] = {
+    FIRST_REGISTERS(32), WHOLE("psr", 32, STATUS), WHOLE("wim", 32, STATUS), WHOLE("fsr", 32, STATUS),
+    WHOLE("tbr", 32, STATUS), WHOLE("asr17", 32, STATUS), WHOLE("asr18", 32, STATUS)};
 const GuestRegister sparc_registers_v9[] = {
     COMMON_REGISTERS(64, "ccr"), WHOLE("asi", 8, STATUS), WHOLE("fprs", 8, STATUS), WHOLE("gsr", 64, STATUS),
     EVENS_FROM_32(UPPER)};
@@ -40,13 +44,16 @@ const GuestRegister sparc_registers_v9[] = {
 #define QUAD(n) {WHOLE("q" #n, 128, FLOAT), REG_F0 + (n), 4, 0}
 #define UPPER_DOUBLE(n) {WHOLE("d" #n, 64, FLOAT), REG_F32 + (n) / 2 - 16, 1, 0}
 #define UPPER_QUAD(n) {WHOLE("q" #n, 128, FLOAT), REG_F32 + (n) / 2 - 16, 2, 0}
-#define COMMON_VIEWS(bits) \
+#define COMMON_VIEWS(bits, icc) \
     NUMBERED("o6", bits, SPARC_SP), NUMBERED("i6", bits, SPARC_FP), TO_31(NUMBERED_##bits), EVENS_TO_30(DOUBLE), \
-    FOURS_TO_28(QUAD), CODES("icc", 0), FIELD("fcc0", 2, REG_FSR, 10)
+    FOURS_TO_28(QUAD), CODES("icc", icc), FIELD("fcc0", 2, REG_FSR, 10)
 
-const GuestView sparc_views_v8[] = {COMMON_VIEWS(32), FIELD("fcc", 2, REG_FSR, 10)};
+const GuestView sparc_views_v8[] = {COMMON_VIEWS(32, 0), FIELD("fcc", 2, REG_FSR, 10)};
+const GuestView sparc_views_leon[] = {
+    COMMON_VIEWS(32, 20), FIELD("fcc", 2, REG_FSR, 10), FIELD("icc", 4, REG_PSR, 20), FIELD("pil", 4, REG_PSR, 8),
+    FIELD("cwp", 5, REG_PSR, 0), FIELD("tt", 8, REG_TBR, 4)};
 const GuestView sparc_views_v9[] = {
-    COMMON_VIEWS(64), EVENS_FROM_32(UPPER_DOUBLE), FOURS_FROM_32(UPPER_QUAD), FIELD("icc", 4, REG_CCR, 0),
+    COMMON_VIEWS(64, 0), EVENS_FROM_32(UPPER_DOUBLE), FOURS_FROM_32(UPPER_QUAD), FIELD("icc", 4, REG_CCR, 0),
     FIELD("xcc", 4, REG_CCR, 4), CODES("xcc", 4), FIELD("fcc1", 2, REG_FSR, 32), FIELD("fcc2", 2, REG_FSR, 34),
     FIELD("fcc3", 2, REG_FSR, 36)};
 /* clang-format on */

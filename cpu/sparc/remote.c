@@ -1,5 +1,6 @@
 /* SPARC's registers as GDB numbers them. PSR and TSTATE are those that Linux shows a debugger. */
 #include "cpu/remote.h"
+#include "cpu/sparc/leon.h"
 #include "cpu/sparc/registers.h"
 #include "cpu/sparc/windows.h"
 
@@ -15,21 +16,24 @@
     ROW("f0 f1 f2 f3 f4 f5 f6 f7 f8 f9 f10 f11 f12 f13 f14 f15 f16 f17 f18 f19 f20 f21 f22 f23 f24 f25 f26 f27 f28 " \
         "f29 f30 f31", 32, "ieee_single")
 #define DOUBLES ROW("f32 f34 f36 f38 f40 f42 f44 f46 f48 f50 f52 f54 f56 f58 f60 f62", 64, "ieee_double")
-#define FEATURES_32(psr_ones) \
+#define USER_PSR(bits) .parts = {{"cwp", 0, 0}, {"xcc", 0, 16}, {"icc", 0, 20}}, .ones = (bits)
+#define FEATURES_32(...) \
     INTEGERS(32), \
     {.name = "org.gnu.gdb.sparc.fpu", .rows = ROWS(SINGLES)}, \
     {.name = "org.gnu.gdb.sparc.cp0", .rows = ROWS( \
         ROW("y", 32, "uint32"), \
-        ROW("psr", 32, "uint32", .parts = {{"cwp", 0, 0}, {"xcc", 0, 16}, {"icc", 0, 20}}, .ones = (psr_ones)), \
+        ROW("psr", 32, "uint32", __VA_ARGS__), \
         ROW("wim tbr", 32, "uint32"), ROW("pc npc", 32, "code_ptr"), ROW("fsr csr", 32, "uint32"))}
 
-enum { PSR_S = 0x80, TSTATE_IE = 0x200 };
+enum { TSTATE_IE = 0x200 };
 
-static const RemoteFeature features_v8[] = {FEATURES_32(PSR_S), {0}};
+static const RemoteFeature features_v8[] = {FEATURES_32(USER_PSR(PSR_S)), {0}};
+static const RemoteFeature features_leon[] = {
+    FEATURES_32(.ones = 0), {.name = "org.tercet.sparc.leon", .rows = ROWS(ROW("asr17 asr18", 32, "uint32"))}, {0}};
 
 /* GDB takes V8+ for V8. With the rest as registers too, it restores them after it has called a function. */
 static const RemoteFeature features_v8plus[] = {
-    FEATURES_32(0xff000000 | PSR_S),
+    FEATURES_32(USER_PSR(0xff000000 | PSR_S)),
     {.name = "org.tercet.sparc.v8plus", .rows = ROWS(
         DOUBLES,
         ROW("g1h g2h g3h g4h g5h g6h g7h o0h o1h o2h o3h o4h o5h o7h fsrh", 32, "uint32",
@@ -50,12 +54,13 @@ static const RemoteFeature features_v9[] = {
 };
 /* clang-format on */
 
-#define REMOTE(name, list)                                                                                       \
-    {                                                                                                            \
-        .architecture = (name), .features = (list), .windows = sparc_window_images, .first_in_window = SPARC_L0, \
-        .drop_windows = REG_DROP_WINDOWS, .thread_pointer = "g7"                                                 \
+#define REMOTE(name, list, images)                                                                    \
+    {                                                                                                 \
+        .architecture = (name), .features = (list), .windows = (images), .first_in_window = SPARC_L0, \
+        .drop_windows = REG_DROP_WINDOWS, .thread_pointer = "g7"                                      \
     }
 
-const GuestRemote sparc_remote = REMOTE("sparc", features_v8);
-const GuestRemote sparc32plus_remote = REMOTE("sparc:v8plus", features_v8plus);
-const GuestRemote sparc64_remote = REMOTE("sparc:v9", features_v9);
+const GuestRemote sparc_remote = REMOTE("sparc", features_v8, sparc_window_images);
+const GuestRemote sparc32plus_remote = REMOTE("sparc:v8plus", features_v8plus, sparc_window_images);
+const GuestRemote sparc64_remote = REMOTE("sparc:v9", features_v9, sparc_window_images);
+const GuestRemote leon3_remote = REMOTE("sparc", features_leon, leon_window_images);

@@ -56,6 +56,10 @@ const GuestRules sparc_rules_32 = {
     COMMON_RULES,   .kept_bits = UINT32_MAX, .stack_alignment = 8,
     .link_skip = 4, .least_frame = 96,       .frames = &sparc_frames_32,
 };
+const GuestRules leon3_rules = {
+    COMMON_RULES,   .kept_bits = UINT32_MAX, .stack_alignment = 8,
+    .link_skip = 4, .least_frame = 96,       .frames = &leon3_frames,
+};
 const GuestRules sparc_rules_64 = {
     COMMON_RULES,          .kept_bits = UINT64_MAX, .stack_bias = SPARC_STACK_BIAS,
     .stack_alignment = 16, .least_frame = 176,      .frames = &sparc_frames_64,

@@ -39,6 +39,7 @@ enum {
     SPARC_MODE_ASI = 0xff, /* a copy of %asi, while SPARC_MODE_ASI_KNOWN is set */
     SPARC_MODE_ASI_KNOWN = 1 << 8,
     SPARC_MODE_SOFT_FLOAT = 1 << 9, /* FSR.TEM or GSR.IM is set, so each FPop runs in C */
+    SPARC_MODE_FPU_ON = 1 << 10,    /* LEON's PSR.EF; leon.h has the bits above */
 };
 
 /* The ring of windows is stored unrolled in a longer array: see windows.c. */

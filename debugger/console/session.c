@@ -118,6 +118,7 @@ bool session_open(Console *console)
     console->guest = target->guest;
     console->debugger = surely(debugger_create(target, &options));
     console->symbols = surely(symbols_create(console->guest));
+    symbols_fix(console->symbols, target->image);
     console->evaluator = surely(evaluator_create(console->symbols));
     console->before = surely(aligned_alloc(CPU_ALIGNMENT, cpu_footprint(console->guest)));
     console->subject = (Subject){.symbols = console->symbols,

@@ -7,7 +7,8 @@
 
 Symbols *gdb_current_symbols(Session *s)
 {
-    s->symbols = s->symbols ?: symbols_create(s->guest);
+    if (!s->symbols && (s->symbols = symbols_create(s->guest)))
+        symbols_fix(s->symbols, s->target->image);
     if (s->symbols)
         symbols_refresh(s->symbols, debugger_cpu(s->debugger)->memory);
     return s->symbols;

@@ -73,6 +73,7 @@ struct Symbols {
     ModuleFile *files;
     Module *modules;
     size_t module_count;
+    Module fixed;
     unsigned generation; /* it grows when the modules change */
     Image labels;
     bool labels_are_sorted;

@@ -1,4 +1,5 @@
 /* Which files are mapped where. The list is made afresh from the memory's map, so it is right in any order of time. */
+#include <sys/param.h>
 #include <utlist.h>
 
 #include "debugger/symbols/internal.h"
@@ -81,6 +82,22 @@ static bool find_module(Symbols *symbols, const Mapping *mapping, Module *module
     return true;
 }
 
+void symbols_fix(Symbols *symbols, const char *path)
+{
+    const Image *image = path ? locator_fix(symbols->locator, path) : NULL;
+
+    if (image)
+        symbols->fixed = (Module){file_for(symbols, &(Mapping){.name = path}, image), .start = UINT64_MAX};
+    for (int i = 0; image && i < image->header.e_phnum; i++) {
+        const GElf_Phdr *segment = &image->segments[i];
+
+        if (segment->p_type == PT_LOAD) {
+            symbols->fixed.start = MIN(symbols->fixed.start, segment->p_vaddr);
+            symbols->fixed.end = MAX(symbols->fixed.end, segment->p_vaddr + segment->p_memsz);
+        }
+    }
+}
+
 /* Libraries are mapped downwards, so this is the order in which they were loaded. */
 static int compare_modules(const void *left, const void *right)
 {
@@ -98,6 +115,8 @@ bool symbols_refresh(Symbols *symbols, Memory *memory)
 
     symbols->memory = memory;
     locator_follow(symbols->locator, memory);
+    if (symbols->fixed.file)
+        *APPEND(modules, count) = symbols->fixed;
     while (memory && mapping.end != UINT64_MAX && memory_find(memory, mapping.end, &mapping))
         if (mapping.start >= module.end && find_module(symbols, &mapping, &module))
             *APPEND(modules, count) = module;

@@ -11,6 +11,8 @@ typedef struct Symbols Symbols;
 enum { SYMBOLS_ERROR_SIZE = 256 };
 
 Symbols *symbols_create(const Guest *guest);
+/* Adds Target.image, which may be NULL, to what every refresh finds. */
+void symbols_fix(Symbols *symbols, const char *path);
 void symbols_destroy(Symbols *symbols);
 /* Looks at what is mapped now, and says whether the modules have changed. Call it after each stop, in either direction
  * of time. The memory may be another than before. */

@@ -105,18 +105,6 @@ static void run(Target *target, uint64_t until, unsigned events, TargetEvent *ev
         describe(s, &stop, event);
 }
 
-static bool thread_at(Target *target, size_t index, TargetThread *thread)
-{
-    *thread = (TargetThread){1, .cpu = ((Solo *)target)->cpu};
-    return index == 0;
-}
-
-static unsigned running(Target *target)
-{
-    (void)target;
-    return 1;
-}
-
 static bool write_memory(Target *target, uint64_t address, const void *bytes, size_t size)
 {
     return tc_write(((Snippet *)target)->machine, address, bytes, size) == TC_OK;
@@ -174,7 +162,7 @@ static void pass_finding(void *context, const Cpu *cpu, const Finding *finding)
 }
 
 #define SNIPPET_OPS                                                                                                    \
-    .run = run, .interrupt = solo_interrupt, .thread_at = thread_at, .running = running, .read = solo_read,            \
+    .run = run, .interrupt = solo_interrupt, .thread_at = solo_thread_at, .running = solo_running, .read = solo_read,  \
     .write = write_memory, .write_register = write_register, .save = solo_save, .restore = restore, .drop = solo_drop, \
     .history_size = solo_history_size, .destroy = destroy, .forget_future = forget_future
 

@@ -167,6 +167,18 @@ void solo_interrupt(Target *target)
     machine_interrupt(((Solo *)target)->cpu);
 }
 
+bool solo_thread_at(Target *target, size_t index, TargetThread *thread)
+{
+    *thread = (TargetThread){1, .cpu = ((Solo *)target)->cpu};
+    return index == 0;
+}
+
+unsigned solo_running(Target *target)
+{
+    (void)target;
+    return 1;
+}
+
 bool solo_read(Target *target, uint64_t address, void *bytes, size_t size)
 {
     return memory_peek(((Solo *)target)->cpu->memory, address, bytes, size);

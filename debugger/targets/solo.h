@@ -1,5 +1,5 @@
-/* The part of a target that has one processor, checked memory whose map does not change, and no input. It needs no log,
- * and a checkpoint is a copy that shares its unchanged pages with the last one. */
+/* The part of a target that has one processor, and checked memory whose map does not change. A checkpoint is a copy
+ * that shares its unchanged pages with the last one. */
 #pragma once
 
 #include "debugger/target.h"
@@ -18,6 +18,8 @@ bool solo_open(Solo *solo, Machine *machine, Cpu *cpu, void *own, size_t own_siz
 void solo_close(Solo *solo);
 
 void solo_interrupt(Target *target);
+bool solo_thread_at(Target *target, size_t index, TargetThread *thread);
+unsigned solo_running(Target *target);
 bool solo_read(Target *target, uint64_t address, void *bytes, size_t size);
 bool solo_write(Target *target, uint64_t address, const void *bytes, size_t size);
 Checkpoint *solo_save(Target *target);

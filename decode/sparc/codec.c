@@ -97,8 +97,9 @@ static uint32_t fpop2_opcode_bits(uint32_t word)
 }
 
 /* The bits that select a row: op with op2 or op3, and for some of those a further field. */
-static uint32_t opcode_bits(uint32_t word, bool v9)
+static uint32_t opcode_bits(uint32_t word, uint32_t features)
 {
+    const bool v9 = features & SPARC_V9;
     const uint32_t op = BITS(31, 30);
     const uint32_t op2 = op | BITS(24, 22);
     const uint32_t op3 = op | BITS(24, 19);
@@ -114,12 +115,12 @@ static uint32_t opcode_bits(uint32_t word, bool v9)
     case ARITH(0x2b): return v9 ? op3 | I_BIT : op3;
     case ARITH(0x2e): return op3 | RS1_BITS;
     case ARITH(0x30): return v9 && (word & RD_BITS) == RD_IS(15) ? op3 | registers | I_BIT : op3;
-    case ARITH(0x31): return v9 ? op3 | RD_BITS : op3;
+    case ARITH(0x31): return v9 || (features & SPARC_LEON && (word & RD_BITS) == RD_IS(1)) ? op3 | RD_BITS : op3;
     case ARITH(0x34): return op3 | OPF_BITS;
     case ARITH(0x35): return op3 | fpop2_opcode_bits(word);
     case ARITH(0x36): return v9 ? op3 | OPF_BITS : op3;
     case ARITH(0x37): return v9 ? op3 | BITS(8, 5) : op3;
-    case ARITH(0x3e):
+    case ARITH(0x3e): return v9 ? op3 | RD_BITS : op3;
     case MEMORY(0x21):
     case MEMORY(0x25): return op3 | RD_BITS;
     default: return op3;
@@ -131,8 +132,8 @@ static uint32_t opcode_bits(uint32_t word, bool v9)
 static SparcOp find_row(uint32_t opcode, bool v8_only)
 {
     switch (opcode | v8_only) {
-#define INSN(id, mnemonic, opcode, operands, feature, routine) \
-    case (opcode) | (SPARC_##feature == SPARC_V8_ONLY):        \
+#define INSN(id, mnemonic, opcode, operands, feature, routine)                           \
+    case (opcode) | (SPARC_##feature == SPARC_V8_ONLY || SPARC_##feature == SPARC_LEON): \
         return SPARC_##id;
 #include "decode/sparc/insns.def"
 #undef INSN
@@ -163,7 +164,7 @@ SparcInsn sparc_decode(uint32_t word, uint32_t features)
 {
     const SparcInsn invalid = {.op = SPARC_INVALID};
     bool v9 = features & SPARC_V9;
-    uint32_t opcode = word & opcode_bits(word, v9);
+    uint32_t opcode = word & opcode_bits(word, features);
     SparcInsn insn = {.op = features & SPARC_V8_ONLY ? find_row(opcode, true) : SPARC_INVALID};
 
     if (insn.op == SPARC_INVALID)

@@ -15,10 +15,13 @@ typedef enum {
     SPARC_VIS3 = 1 << 5,
     SPARC_FMAF = 1 << 6,
     SPARC_ADDRESS_MASK = 1 << 7, /* V8+: a V9 processor whose addresses have 32 bits. Only the printer asks. */
+    SPARC_LEON = 1 << 8,
+    SPARC_V9_OR_LEON = SPARC_V9 | SPARC_LEON,
 } SparcFeature;
 
 enum {
     SPARC_ALL_V8 = SPARC_V8 | SPARC_V8_ONLY,
+    SPARC_ALL_LEON = SPARC_ALL_V8 | SPARC_LEON,
     SPARC_ALL_V9 = SPARC_V8 | SPARC_V9 | SPARC_VIS1 | SPARC_VIS2 | SPARC_VIS3 | SPARC_FMAF,
 };
 

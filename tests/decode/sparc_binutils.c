@@ -17,7 +17,7 @@ typedef struct {
 } Processor;
 
 static const Processor processors[] = {
-    {SPARC_ALL_V8, "sparc", "sparc", "-32 -Av8"},
+    {SPARC_ALL_LEON, "sparc", "sparc", "-32 -Aleon"},
     {SPARC_ALL_V9, "sparc64", "sparc:v9v", "-64 -Av9m"},
 };
 
