@@ -228,6 +228,7 @@ static bool suits_as(const SparcInsn *in)
     case SPARC_OR:
     case SPARC_ORCC:
     case SPARC_WRPSR:
+    case SPARC_PWR:
     case SPARC_WRWIM:
     case SPARC_WRTBR: return in->imm || in->rs2;
     default: return !in->has_imm || in->imm;
