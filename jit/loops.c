@@ -2,9 +2,9 @@
  * the state in which it leaves the flags, are then known at the head of all the others. */
 #include "jit/graph.h"
 
-enum { PEEL_LIMIT = 64 }; /* instructions */
+enum { PEEL_LIMIT = 100 }; /* instructions */
 
-#define PEEL_CHANCE 0.7F /* of another turn */
+#define PEEL_CHANCE 0.6F /* of another turn */
 
 typedef enum { UNSEEN, OPEN, DONE } Visit;
 
@@ -30,7 +30,17 @@ typedef struct {
     float chance[MAX_NODES]; /* of coming back to the head; negative for a node not yet seen */
     bool is_inside[MAX_NODES];
     bool is_simple;
+    bool is_narrow; /* it has no path through the less likely side of a branch that closes it */
 } Loop;
+
+static bool runs_into(const Graph *graph, unsigned index, unsigned head)
+{
+    const GraphNode *node = &graph->nodes[index];
+
+    while (!node->closes_loop && !node->next[1] && node->next[0])
+        node = &graph->nodes[node->next[0]];
+    return node->closes_loop && node->next[0] == head;
+}
 
 static bool explore(const Graph *graph, Loop *loop, unsigned index)
 {
@@ -46,6 +56,9 @@ static bool explore(const Graph *graph, Loop *loop, unsigned index)
     for (unsigned side = 0; side < 2 && !node->closes_loop; side++) {
         float share = !node->next[1] ? 1 : (float)(side ? node->percent : 100 - node->percent) / 100;
 
+        if (loop->is_narrow && side != likelier_side(node) && node->next[1] &&
+            runs_into(graph, node->next[!side], loop->head))
+            continue;
         if (node->next[side] && explore(graph, loop, node->next[side])) {
             loop->is_inside[index] = true;
             loop->chance[index] += share * loop->chance[node->next[side]];
@@ -78,24 +91,35 @@ static unsigned copy_node(Graph *graph, const Loop *loop, unsigned index, uint16
     return copies[index];
 }
 
-static void peel(Graph *graph, unsigned head)
+static bool is_worth_peeling(const Graph *graph, Loop *loop, unsigned head, bool is_narrow)
 {
-    Loop loop = {.head = head, .is_simple = true};
+    *loop = (Loop){.head = head, .is_simple = true, .is_narrow = is_narrow};
+    for (unsigned i = 0; i < graph->node_count; i++)
+        loop->chance[i] = -1;
+    explore(graph, loop, head);
+    return loop->is_simple && loop->chance[head] >= PEEL_CHANCE && loop->instructions <= PEEL_LIMIT &&
+           graph->instructions + loop->instructions <= graph->limit && graph->node_count + 2 * loop->nodes <= MAX_NODES;
+}
+
+/* A region often starts in an inner loop, whose head is then the outer loop's too. The first turn takes over as that.
+ */
+static void peel(Graph *graph, const Loop *loop)
+{
     uint16_t copies[MAX_NODES] = {NO_NODE};
-    unsigned old_count = graph->node_count;
+    unsigned first_turn = graph->node_count;
+    bool heads_loop = false;
 
-    for (unsigned i = 0; i < old_count; i++)
-        loop.chance[i] = -1;
-    explore(graph, &loop, head);
-    if (!loop.is_simple || loop.chance[head] < PEEL_CHANCE || loop.instructions > PEEL_LIMIT ||
-        graph->instructions + loop.instructions > graph->limit || old_count + 2 * loop.nodes > MAX_NODES)
-        return;
-    graph->instructions += loop.instructions;
+    for (unsigned i = ENTRY_NODE; i < first_turn; i++) {
+        GraphNode *node = &graph->nodes[i];
 
-    unsigned first_turn = copy_node(graph, &loop, head, copies);
-    for (GraphNode *node = &graph->nodes[ENTRY_NODE]; node < &graph->nodes[old_count]; node++)
-        if (node->next[0] == head && !node->closes_loop)
+        if (node->next[0] == loop->head && !loop->is_inside[i]) {
             node->next[0] = first_turn;
+            heads_loop |= node->closes_loop;
+        }
+    }
+    copy_node(graph, loop, loop->head, copies);
+    graph->nodes[first_turn].heads_loop = heads_loop;
+    graph->instructions += loop->instructions;
 }
 
 static void count_predecessors(Graph *graph)
@@ -111,10 +135,12 @@ void graph_find_loops(Graph *graph)
 {
     uint8_t visits[MAX_NODES] = {UNSEEN};
     bool peels = graph->has_profile && graph->options->style != JIT_QUICK;
+    Loop loop;
 
     search(graph, ENTRY_NODE, visits);
     for (unsigned head = ENTRY_NODE, count = graph->node_count; head < count && peels; head++)
-        if (graph->nodes[head].heads_loop)
-            peel(graph, head);
+        if (graph->nodes[head].heads_loop &&
+            (is_worth_peeling(graph, &loop, head, true) || is_worth_peeling(graph, &loop, head, false)))
+            peel(graph, &loop);
     count_predecessors(graph);
 }
