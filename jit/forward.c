@@ -74,17 +74,19 @@ static IrRef piece(Ir *ir, const Stored *store, uint64_t offset, unsigned size)
                      size < 8 ? (1ULL << 8 * size) - 1 : UINT64_MAX);
 }
 
-static IrRef from_halves(Program *program, const Stored *load, unsigned half)
+/* The load's bytes from `start` on, out of one store or else out of their halves. */
+static IrRef gather(Program *program, const Stored *load, uint64_t start, unsigned size)
 {
     Ir *ir = &program->ir;
-    uint64_t upper = load->access & IR_BIG_ENDIAN ? 0 : half, lower = half - upper;
-    const Stored *high = covering(program, load, upper, half), *low = covering(program, load, lower, half);
+    const Stored *store = covering(program, load, start, size);
+    unsigned half = size / 2, upper = load->access & IR_BIG_ENDIAN ? 0 : half;
 
-    if (!half || !high || !low || ir_is_wide(stored_type(ir, high)) || ir_is_wide(stored_type(ir, low)))
-        return IR_NONE;
+    if (store)
+        return ir_is_wide(stored_type(ir, store)) ? IR_NONE : piece(ir, store, load->offset + start, size);
 
-    IrRef top = ir_op_imm(ir, IR_SHL, piece(ir, high, load->offset + upper, half), 8ULL * half);
-    return ir_op(ir, IR_OR, top, piece(ir, low, load->offset + lower, half));
+    IrRef high = half ? gather(program, load, start + upper, half) : IR_NONE;
+    IrRef low = high ? gather(program, load, start + half - upper, half) : IR_NONE;
+    return low ? ir_op(ir, IR_OR, ir_op_imm(ir, IR_SHL, high, 8ULL * half), low) : IR_NONE;
 }
 
 IrRef forward_load(Program *program, const IrOp *op)
@@ -99,10 +101,10 @@ IrRef forward_load(Program *program, const IrOp *op)
     if (store && ir_is_float(op->type) && stored_type(ir, store) == op->type && ir_access_size(store->access) == size &&
         size == ir_type_size(op->type))
         return store->value;
-    if (ir_is_wide(op->type) || (store && ir_is_wide(stored_type(ir, store))))
+    if (ir_is_wide(op->type))
         return IR_NONE;
 
-    IrRef bits = store ? piece(ir, store, load.offset, size) : from_halves(program, &load, size / 2);
+    IrRef bits = gather(program, &load, 0, size);
     if (bits && ir_is_float(op->type))
         return ir_unary(ir, IR_BITCAST, op->type, bits);
     return bits && op->aux & IR_SIGNED && size < 8 ? ir_sext(ir, bits, 8 * size) : bits;

@@ -257,9 +257,9 @@ IrRef fold(Ir *ir, IrOp *op)
     }
     order_operands(ir, op);
 
-    IrRef product = fold_product(ir, op);
-    if (product)
-        return product;
+    IrRef idiom = op->code == IR_OR ? fold_reversal(ir, op) : fold_product(ir, op);
+    if (idiom)
+        return idiom;
     if (ir_is_const(ir, args[1]))
         return fold_with_constant(ir, op, ops[args[1]].imm);
     return args[0] == args[1] ? fold_equal_operands(ir, op) : IR_NONE;
