@@ -111,6 +111,7 @@ typedef struct {
     unsigned address_bits;
     bool big_endian;
     unsigned bank_slots;           /* how many registers are reached through Cpu.bank */
+    unsigned bank_depth;           /* up to this many slides can always be undone with no call to their helper */
     size_t extended_unit;          /* where the guest's structure has an ExtendedUnit, or 0 */
     const uint32_t *busiest_slots; /* if set, the integer slots that most code uses, and then 0 */
     FloatPolicy float_policy;

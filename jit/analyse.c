@@ -73,6 +73,19 @@ static bool number_slots(Program *program)
     return true;
 }
 
+/* What goes out of view may be seen again. */
+static SlotSet live_before_glide(const Ir *ir, SlotSet after, uint32_t slots)
+{
+    SlotSet before = after;
+
+    for (uint32_t slot = 0; slot < ir->bank_slots; slot++) {
+        bool is_live = slot - slots >= ir->bank_slots || after & slot_bit(slot - slots);
+
+        before = is_live ? before | slot_bit(slot) : before & ~slot_bit(slot);
+    }
+    return before;
+}
+
 /* Every stop shows every slot, and so does the head of a loop, where the budget is checked. */
 static bool sweep_liveness(Program *program)
 {
@@ -90,6 +103,7 @@ static bool sweep_liveness(Program *program)
         switch (op->code) {
         case IR_GET: live |= program->slots[info->slot].overlaps; break;
         case IR_PUT: live &= ~program->slots[info->slot].covers; break;
+        case IR_GLIDE: live = live_before_glide(ir, live, op->aux); break;
         case IR_OBSERVE: live = ALL_SLOTS; break;
         case IR_GOTO_IF: live |= program->labels[op->aux].live; break;
         case IR_LABEL:
@@ -161,7 +175,7 @@ static void sweep_distances(Program *program)
             wanted[info->slot] = position + (op->code == IR_PUT ? WRITE_DELAY : 0);
         } else if (op->code == IR_GOTO || op->code == IR_GOTO_IF) {
             join_label(program, wanted, op, position);
-        } else if (op->code == IR_SLIDE) {
+        } else if (ir_moves_bank(op)) {
             slide_wanted(program, wanted, op->aux, position + FAR);
         } else if (op->code == IR_LABEL) {
             for (unsigned slot = 0; slot < program->slot_count; slot++)

@@ -37,8 +37,11 @@ typedef struct {
 typedef enum { EMIT_DONE, EMIT_TOO_LARGE, EMIT_NO_ROOM } EmitResult;
 
 bool host_is_capable(void);
+/* Whether an unmasked float exception is raised, as under some emulators it is not. Its handler calls the second. */
+bool host_can_trap(void);
+void host_pass_trap(void *context);
 /* Writes the shared routines. Returns NULL if memory runs out; the result is freed with free. */
-Emitter *host_create(CodeSpace *space, const Guest *guest);
+Emitter *host_create(CodeSpace *space, const Guest *guest, bool traps_floats);
 EmitResult host_emit(Emitter *emitter, const Program *program, Output *output);
 /* Tells an unlinked jump where its link has come to lie. */
 void host_place_link(const CodeSpace *space, JitLink *link);

@@ -27,7 +27,7 @@ bool jit_is_available(void)
     return host_is_capable();
 }
 
-Jit *jit_create(const Guest *guest, size_t cache_size, uintptr_t near)
+Jit *jit_create(const Guest *guest, size_t cache_size, uintptr_t near, bool traps_floats)
 {
     /* A region's tables are larger than its code. */
     size_t code_size = cache_size / 3 < MAX_CODE_SIZE ? cache_size / 3 : MAX_CODE_SIZE;
@@ -44,7 +44,7 @@ Jit *jit_create(const Guest *guest, size_t cache_size, uintptr_t near)
         arena_destroy(&arena);
         return NULL;
     }
-    jit->emitter = host_create(&jit->space, guest);
+    jit->emitter = host_create(&jit->space, guest, traps_floats);
     if (jit->emitter)
         return jit;
     jit_destroy(jit, false);
@@ -206,6 +206,11 @@ JitExit jit_run(const Jit *jit, Cpu *cpu, const JitEntry *entry, uint64_t limit)
 JitExit jit_recover(const Jit *jit, Cpu *cpu)
 {
     return finish(jit, cpu, host_recover(jit->emitter, cpu));
+}
+
+void jit_pass_trap(void *context)
+{
+    host_pass_trap(context);
 }
 
 bool jit_catch_fault(const Jit *jit, Cpu *cpu, void *context)

@@ -71,8 +71,10 @@ typedef struct {
 /* Whether this host can run generated code. */
 bool jit_is_available(void);
 /* Returns NULL if the host refuses the memory. `near` is 0, or a function that the code will call often: from far
- * away, a call takes nearly twice as long. */
-Jit *jit_create(const Guest *guest, size_t cache_size, uintptr_t near);
+ * away, a call takes nearly twice as long. With `traps_floats`, the floats on which guest and host may differ are
+ * found by the host's own traps, which is free until one occurs. A SIGFPE during this call is for jit_pass_trap. */
+Jit *jit_create(const Guest *guest, size_t cache_size, uintptr_t near, bool traps_floats);
+void jit_pass_trap(void *context);
 /* After a fork the child has no cache, and may only destroy the Jit. */
 void jit_destroy(Jit *jit, bool is_inherited);
 

@@ -40,8 +40,11 @@ static unsigned group_of(const Ir *ir, const IrKnown *known)
             return i + 1;
 }
 
-static void take_facts(Label *label, const Ir *ir)
+static void take_facts(Label *label, const Program *program)
 {
+    const Ir *ir = &program->ir;
+
+    label->room = program->room;
     for (const IrKnown *known = ir->known; known < &ir->known[ir->known_count]; known++) {
         Fact fact = {known->slot, group_of(ir, known), bits_of(ir, known)};
 
@@ -61,9 +64,15 @@ static void arrive(Program *program, unsigned index)
     if (!label->is_reached) {
         /* With no facts where paths meet, one pass is enough. */
         if (program->graph.options->style != JIT_QUICK || program->graph.nodes[index].predecessors == 1)
-            take_facts(label, ir);
+            take_facts(label, program);
         label->is_reached = label->is_stale = true;
         return;
+    }
+    for (int way = 0; way < 2; way++) {
+        if (label->room.slides[way] > program->room.slides[way]) {
+            label->room.slides[way] = program->room.slides[way];
+            label->is_stale = true;
+        }
     }
     for (unsigned i = label->fact_count; i--;)
         leaders[label->facts[i].group] = &label->facts[i];
@@ -87,6 +96,18 @@ static void arrive(Program *program, unsigned index)
     label->fact_count = kept;
 }
 
+static IrOp slide(Program *program, IrOp op)
+{
+    unsigned way = (int32_t)op.aux > 0;
+    uint8_t *ahead = &program->room.slides[way], *behind = &program->room.slides[!way];
+
+    *behind += *behind < program->graph.cpu->guest->bank_depth;
+    if (!*ahead)
+        return op;
+    --*ahead;
+    return (IrOp){.code = IR_GLIDE, .aux = op.aux};
+}
+
 static IrRef replay(Program *program, IrOp op, const IrRef *values)
 {
     for (int i = 0; i < 3; i++)
@@ -95,8 +116,11 @@ static IrRef replay(Program *program, IrOp op, const IrRef *values)
         return IR_NONE;
     if (op.code == IR_NOTIFY && op.aux == IR_CALLS_HOOK)
         op.args[0] = IR_NONE; /* the hook itself needs no count */
-    if (op.code == IR_FENCE ||
-        (ir_properties[op.code] & IR_MAY_STOP && op.code != IR_LOAD && op.code != IR_STORE && op.code != IR_TRAP_IF))
+    if (op.code == IR_SLIDE)
+        op = slide(program, op);
+    if (op.code == IR_HELPER)
+        program->room = (Room){0};
+    if (op.code >= IR_SWAP && op.code <= IR_SLIDE && ir_properties[op.code] & IR_EFFECT) /* it may use memory */
         program->stored_count = 0;
     if (op.code >= IR_LOAD && op.code <= IR_PROBE && op.code != IR_FENCE)
         return lower_access(program, op);
@@ -212,6 +236,7 @@ static void add_run(Program *program, unsigned index)
 
     label->is_stale = false;
     program->stored_count = 0;
+    program->room = label->room;
     ir_emit(ir, (IrOp){.code = IR_LABEL, .aux = index});
     ir_forget(ir);
     for (unsigned i = 0; i < label->fact_count; i++)
@@ -268,6 +293,7 @@ bool program_optimise(Program *program)
         label->is_reached = label->is_stale = i == 0;
         label->position = i;
         label->fact_count = 0;
+        label->room = (Room){0};
         program->has_loops |= graph->nodes[graph->order[i]].heads_loop;
     }
     program->ir.full = false;

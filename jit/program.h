@@ -44,12 +44,18 @@ typedef struct {
 typedef uint16_t Distance;
 enum { FAR = 0x7fff };
 
+/* How many slides down, and how many up, are sure to need no help. */
+typedef struct {
+    uint8_t slides[2];
+} Room;
+
 /* Labels are numbered as the graph's nodes. */
 typedef struct {
     bool is_reached, is_stale;
     unsigned position; /* in the graph's order */
     unsigned fact_count;
     Fact facts[MAX_FACTS];
+    Room room;
     SlotSet live;
     Distance soon[MAX_SLOTS];
 } Label;
@@ -85,6 +91,7 @@ typedef struct {
     bool goes_back; /* to an earlier label, so that one backward sweep is not enough */
     Stored stored[MAX_STORED];
     unsigned stored_count;
+    Room room;
     OpInfo info[IR_CAPACITY];
 } Program;
 

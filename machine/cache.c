@@ -334,7 +334,8 @@ static void compile(Runner *runner, Location at, JitStyle style, unsigned genera
     if (node_at(machine, &at)->entry)
         return;
     if (!machine->jit)
-        machine->jit = jit_create(machine->options.guest, machine->options.cache_size / 2, hook_at(runner->cpu, at.pc));
+        machine->jit = jit_create(machine->options.guest, machine->options.cache_size / 2, hook_at(runner->cpu, at.pc),
+                                  machine->options.hears_sigfpe);
     if (!machine->jit) {
         machine->lacks_jit = true;
         return;
@@ -369,6 +370,18 @@ void cache_improve(Runner *runner, JitRegion *region)
                 generation);
     }
     pthread_mutex_unlock(&runner->machine->lock);
+}
+
+void cache_stop_trapping(Runner *runner)
+{
+    Machine *machine = runner->machine;
+
+    pthread_mutex_lock(&machine->lock);
+    if (machine->options.hears_sigfpe) {
+        machine->options.hears_sigfpe = false;
+        flush_when_full(runner, true);
+    }
+    pthread_mutex_unlock(&machine->lock);
 }
 
 void cache_link(Runner *runner, const Node *node)

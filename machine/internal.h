@@ -33,7 +33,7 @@ typedef struct Runner {
     struct Runner *next;
     atomic_bool stop_wanted;
     volatile bool in_jit;
-    uint64_t interpreted;
+    uint64_t interpreted, float_traps;
     /* The jump that led to Cpu.at, if it waits for a link. A flush clears these. */
     Block *_Atomic *block_link;
     JitLink *jit_link;
@@ -88,6 +88,8 @@ void cache_improve(Runner *runner, JitRegion *region);
 void cache_invalidate(Machine *machine, const Runner *caller, uint64_t start, uint64_t end);
 /* Points the runner's waiting link, or else computed jumps, at the node's code. */
 void cache_link(Runner *runner, const Node *node);
+/* Starts afresh, with code that tests its floats and so never traps on one. */
+void cache_stop_trapping(Runner *runner);
 /* With the world stopped. */
 void cache_flush(Machine *machine, bool is_inherited);
 

@@ -26,6 +26,7 @@ typedef struct {
     /* It has one processor, which one thread at a time uses, and may live only briefly. Code that the processor calls
      * may change the memory and the Instrument. */
     bool is_private;
+    bool hears_sigfpe; /* machine_recover gets that signal too, which makes some guests' floats faster */
     const struct Instrument *instrument; /* may be NULL; must outlive the machine */
     struct Checks *checks;               /* the same */
     MachineCodeHook *on_code;
@@ -77,8 +78,9 @@ _Noreturn void machine_leave(Cpu *cpu, uint64_t count);
 void machine_begin_store(Cpu *cpu);
 void machine_end_store(Cpu *cpu);
 
-/* For the SIGSEGV and SIGBUS handler, which must have SA_SIGINFO, SA_NODEFER and an empty mask. A fault on guest memory
- * becomes a trap or a failed copy: then this does not return, or returns true and the handler must return too. */
+/* For the SIGSEGV, SIGBUS and SIGFPE handler, which must have SA_SIGINFO, SA_NODEFER and an empty mask. A fault on
+ * guest memory becomes a trap or a failed copy: then this does not return, or returns true and the handler must return
+ * too. */
 bool machine_recover(const siginfo_t *info, void *context);
 
 /* Call these around fork, outside machine_run and before memory_lock. In the child only `survivor` is left; the parent

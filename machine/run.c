@@ -9,8 +9,10 @@
 enum {
     INTERPRETER_SLICE = 1 << 14, /* instructions between looks at Cpu.interrupt */
     LOCKSTEP_TURN = 1 << 14,
-    HOT_SAMPLES = 16,     /* before a quick region is compiled well */
-    COLD_EXITS = 600,     /* before a region is compiled again with the paths that it lacked */
+    HOT_SAMPLES = 16,       /* before a quick region is compiled well */
+    COLD_EXITS = 600,       /* before a region is compiled again with the paths that it lacked */
+    FREE_FLOAT_TRAPS = 200, /* after these, a trap must be earned by running */
+    FLOAT_TRAP_COST = 1 << 20,
     LOCKSTEP_PROFILE = 8, /* runs of a region, before it is compiled again as the default engine would have it */
 };
 
@@ -223,6 +225,10 @@ static Stop dispatch(Runner *runner, uint64_t limit)
 
     for (;;) {
         drop_stale_code(runner);
+        if (runner->float_traps > FREE_FLOAT_TRAPS + cpu->executed / FLOAT_TRAP_COST) {
+            runner->float_traps = 0;
+            cache_stop_trapping(runner);
+        }
         if (instrument_stops_at(cpu->instrument, cpu->at.pc))
             return STOP_ADDRESS;
         if (cpu->executed == limit)
@@ -312,8 +318,22 @@ void machine_leave(Cpu *cpu, uint64_t count)
     cpu_trap(cpu, TRAP_LEFT, 0);
 }
 
+static bool recover_float(Runner *runner, const siginfo_t *info, void *context)
+{
+    if (info->si_code != FPE_FLTINV && info->si_code != FPE_FLTUND)
+        return false;
+    if (runner->in_jit) {
+        runner->float_traps++;
+        return jit_catch_fault(runner->machine->jit, runner->cpu, context);
+    }
+    jit_pass_trap(context);
+    return info->si_code == FPE_FLTINV;
+}
+
 bool machine_recover(const siginfo_t *info, void *context)
 {
+    if (info->si_signo == SIGFPE)
+        return current && recover_float(current, info, context);
     if (info->si_code == SI_KERNEL) /* not a page fault, so not the guest's */
         return false;
     if (current && current->in_jit && jit_catch_fault(current->machine->jit, current->cpu, context))

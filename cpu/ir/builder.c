@@ -237,6 +237,7 @@ IrRef ir_emit_words(Ir *ir, uint64_t first, uint64_t second, uint64_t third)
             remove_known(ir, ir->known_count - 1);
         break;
     case IR_NEXT: ir->first = (IrRef)ir->count; break;
+    case IR_GLIDE:
     case IR_SLIDE: slide_known_slots(ir, op.aux); break;
     case IR_LOAD:
     case IR_STORE: fold_address(ir, &op); break;

@@ -20,6 +20,7 @@ enum {
     IR_PURE = IR_VALUE | IR_SHARED,
     IR_STOPS = IR_EFFECT | IR_MAY_STOP,
     IR_FLOAT = IR_VALUE | IR_EFFECT,
+    IR_ARITHMETIC = IR_FLOAT | IR_MAY_STOP, /* the JIT may leave rare operands to the interpreter */
     IR_ENDS = IR_EFFECT | IR_LAST,
 };
 
@@ -422,6 +423,11 @@ static inline void ir_trap_if(Ir *ir, IrRef condition, uint32_t kind, IrRef valu
 static inline void ir_slide(Ir *ir, int slots, IrSlot limit, const IrHelper *helper, IrRef visible)
 {
     ir_emit(ir, (IrOp){.code = IR_SLIDE, .args = {visible}, .aux = (uint32_t)slots, .limit = limit, .helper = helper});
+}
+
+static inline bool ir_moves_bank(const IrOp *op)
+{
+    return op->code == IR_SLIDE || op->code == IR_GLIDE;
 }
 
 /* `recipe` is the slot of a FlagRecipe. */

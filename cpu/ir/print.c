@@ -48,6 +48,7 @@ static void print_details(FILE *out, const IrOp *op)
     case IR_OBSERVE:
     case IR_NOTIFY: fprintf(out, " %s", op->helper->name); break;
     case IR_SLIDE: fprintf(out, " %d %s", (int)op->aux, op->helper->name); break;
+    case IR_GLIDE: fprintf(out, " %d", (int)op->aux); break;
     case IR_LABEL:
     case IR_GOTO_IF:
     case IR_GOTO: fprintf(out, " L%u", op->aux); break;

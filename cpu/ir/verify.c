@@ -112,7 +112,7 @@ const char *ir_verify(const Ir *ir, IrRef *culprit)
         if (properties & IR_MAY_STOP && op->code != IR_LEAVE && op->code != IR_LEAVE_IF &&
             (has_written || !in_instruction))
             return "an instruction may stop after it has written a register";
-        has_written |= op->type == IR_F80 || op->code == IR_PUT || op->code == IR_SLIDE || op->code == IR_SET_FENV;
+        has_written |= op->type == IR_F80 || op->code == IR_PUT || ir_moves_bank(op) || op->code == IR_SET_FENV;
         ended |= (properties & IR_LAST) != 0;
     }
     return ended ? NULL : "the last operation does not end the block";

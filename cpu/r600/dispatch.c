@@ -19,7 +19,8 @@ void r600_prepare(R600Cpu *r600, uint64_t entry, const uint32_t groups[3], const
 }
 
 /* `place` is where its lanes start, among those of all the files. */
-LANE_INLINE void start_wavefront(const R600Dispatch *dispatch, R600Wavefront *wavefront, uint32_t place, uint32_t count)
+WIDEST_INLINE void start_wavefront(const R600Dispatch *dispatch, R600Wavefront *wavefront, uint32_t place,
+                                   uint32_t count)
 {
     unsigned shift = place % R600_LANES;
     uint64_t lanes = ALL_LANES >> (R600_LANES - count) << shift;
@@ -32,7 +33,7 @@ LANE_INLINE void start_wavefront(const R600Dispatch *dispatch, R600Wavefront *wa
     wavefront->first_item = (int64_t)dispatch->next_item - shift;
 }
 
-LANE_INLINE void give_ids(R600Cpu *r600, uint32_t place, uint32_t count)
+WIDEST_INLINE void give_ids(R600Cpu *r600, uint32_t place, uint32_t count)
 {
     const R600Dispatch *dispatch = &r600->dispatch;
     R600Lanes *file = r600->files[place / R600_LANES];

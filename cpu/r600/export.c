@@ -9,7 +9,7 @@ static uint64_t word_index(const R600Lanes *file, R600Export export, R600Registe
 }
 
 /* The word of global memory at an index, of which only `size` bytes from `first` need lie in a buffer. */
-LANE_INLINE uint32_t *reach(Cpu *cpu, uint64_t index, unsigned first, unsigned size, uint64_t lane)
+WIDEST_INLINE uint32_t *reach(Cpu *cpu, uint64_t index, unsigned first, unsigned size, uint64_t lane)
 {
     const R600Device *device = cpu->device;
     const R600Range *range = device ? find_global(device, 4 * index + first, size) : NULL;
@@ -41,7 +41,7 @@ static __attribute__((noinline)) void store_by_lane(Cpu *cpu, uint64_t mask, R60
 }
 
 /* The buffer, if one holds `size` bytes at every lane's address, which counts in units of `scale` bytes. */
-LANE_INLINE uint8_t *survey_stores(Cpu *cpu, Transfer *transfer, unsigned scale, unsigned size, unsigned step)
+WIDEST_INLINE uint8_t *survey_stores(Cpu *cpu, Transfer *transfer, unsigned scale, unsigned size, unsigned step)
 {
     const R600Range *range =
         find_global(cpu->device, scale * offset_in(transfer, __builtin_ctzll(transfer->mask)), size);
@@ -52,7 +52,7 @@ LANE_INLINE uint8_t *survey_stores(Cpu *cpu, Transfer *transfer, unsigned scale,
     return survey(transfer, (range->size - size) / scale, step) ? range->bytes : NULL;
 }
 
-LANE_INLINE bool may_store_together(const Cpu *cpu, uint64_t mask, R600Export export)
+WIDEST_INLINE bool may_store_together(const Cpu *cpu, uint64_t mask, R600Export export)
 {
     return cpu->device && !cpu->journal && !is_watched(cpu, MEMORY_WRITE) && mask && export.burst == 1 &&
            export.is_indexed;
@@ -85,7 +85,7 @@ static uint32_t update_word(uint32_t *word, R600Update update, uint32_t value, u
 }
 
 /* LLVM makes a narrow store a masked one. Fails unless every lane's is a store of `size` bytes to one buffer. */
-LANE_INLINE bool store_narrow(Cpu *cpu, uint64_t mask, const R600Lanes *indices, const R600Lanes *data, unsigned size)
+WIDEST_INLINE bool store_narrow(Cpu *cpu, uint64_t mask, const R600Lanes *indices, const R600Lanes *data, unsigned size)
 {
     R600Lanes addresses = {0}, values = {0};
     Transfer transfer = {addresses.lane, .mask = mask};

@@ -113,8 +113,8 @@ static __attribute__((noinline)) uint64_t fetch_vertex(Cpu *cpu, uint64_t mask, 
 }
 
 /* Fails unless all of the lanes read one buffer. `selects` is the fetch's own, but may be a constant. */
-LANE_INLINE bool load_together(Cpu *cpu, uint64_t mask, R600VertexFetch fetch, R600Registers registers, Format format,
-                               unsigned selects)
+WIDEST_INLINE bool load_together(Cpu *cpu, uint64_t mask, R600VertexFetch fetch, R600Registers registers, Format format,
+                                 unsigned selects)
 {
     const R600Device *device = cpu->device;
     R600Lanes *file = r600_file((R600Cpu *)cpu);

@@ -18,28 +18,28 @@ typedef union {
     double value;
 } Double;
 
-LANE_INLINE uint32_t flushed(uint32_t bits)
+WIDEST_INLINE uint32_t flushed(uint32_t bits)
 {
     return bits & INFINITE ? bits : bits & SIGN;
 }
 
-LANE_INLINE uint32_t rounded(double value)
+WIDEST_INLINE uint32_t rounded(double value)
 {
     return flushed((Single){.value = (float)value}.bits);
 }
 
-LANE_INLINE bool is_nan(uint32_t bits)
+WIDEST_INLINE bool is_nan(uint32_t bits)
 {
     return (int32_t)(bits & ~SIGN) > INFINITE;
 }
 
 /* For a magnitude below 2^51. */
-LANE_INLINE double nearest_whole(double value)
+WIDEST_INLINE double nearest_whole(double value)
 {
     return value + 0x1.8p52 - 0x1.8p52;
 }
 
-LANE_INLINE uint32_t exponential(uint32_t bits)
+WIDEST_INLINE uint32_t exponential(uint32_t bits)
 {
     const uint32_t most = (Single){.value = 200}.bits;
     double x = (Single){(bits & ~SIGN) > most ? (bits & SIGN) | most : flushed(bits)}.value;
@@ -54,7 +54,7 @@ LANE_INLINE uint32_t exponential(uint32_t bits)
     return is_nan(bits) ? bits | QUIET : result;
 }
 
-LANE_INLINE uint32_t logarithm(uint32_t bits, uint32_t of_zero)
+WIDEST_INLINE uint32_t logarithm(uint32_t bits, uint32_t of_zero)
 {
     int32_t exponent = (int32_t)(bits - (Single){.value = (float)M_SQRT1_2}.bits) >> 23;
     double fraction = (Single){bits - ((uint32_t)exponent << 23)}.value;
@@ -72,7 +72,7 @@ LANE_INLINE uint32_t logarithm(uint32_t bits, uint32_t of_zero)
 }
 
 /* Of an angle in units of `turn`. */
-LANE_INLINE uint32_t sine(uint32_t bits, double turn, bool is_cosine)
+WIDEST_INLINE uint32_t sine(uint32_t bits, double turn, bool is_cosine)
 {
     const uint32_t most = (Single){.value = 0x1p40F}.bits;
     double x = (Single){(bits & ~SIGN) > most ? most : flushed(bits)}.value / turn, sum = 1;
@@ -92,28 +92,28 @@ LANE_INLINE uint32_t sine(uint32_t bits, double turn, bool is_cosine)
 }
 
 /* A quotient this small cannot round up to the next whole number. */
-LANE_INLINE uint32_t reciprocal(uint32_t x)
+WIDEST_INLINE uint32_t reciprocal(uint32_t x)
 {
     double quotient = 0x1p32 / ((double)(int32_t)((x < 3 ? 3 : x) ^ SIGN) + 0x1p31);
 
     return x < 2 ? UINT32_MAX : x == 2 ? 1U << 31 : (uint32_t)(int32_t)quotient;
 }
 
-LANE_INLINE uint32_t signed_reciprocal(uint32_t x)
+WIDEST_INLINE uint32_t signed_reciprocal(uint32_t x)
 {
     uint32_t magnitude = reciprocal(x & SIGN ? -x : x) >> 1;
 
     return x & SIGN ? -(magnitude + (x == UINT32_MAX)) : magnitude;
 }
 
-LANE_INLINE uint32_t count_ones(uint32_t x)
+WIDEST_INLINE uint32_t count_ones(uint32_t x)
 {
     x -= x >> 1 & 0x55555555;
     x = (x & 0x33333333) + (x >> 2 & 0x33333333);
     return ((x + (x >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
 }
 
-LANE_INLINE uint32_t find_highest(uint32_t x)
+WIDEST_INLINE uint32_t find_highest(uint32_t x)
 {
 #pragma GCC unroll 5
     for (int shift = 1; shift < 32; shift *= 2)
@@ -121,14 +121,14 @@ LANE_INLINE uint32_t find_highest(uint32_t x)
     return x ? count_ones(~x) : UINT32_MAX;
 }
 
-LANE_INLINE uint32_t reverse(uint32_t x)
+WIDEST_INLINE uint32_t reverse(uint32_t x)
 {
     x = (x >> 1 & 0x55555555) | (x & 0x55555555) << 1;
     x = (x >> 2 & 0x33333333) | (x & 0x33333333) << 2;
     return __builtin_bswap32((x >> 4 & 0x0f0f0f0f) | (x & 0x0f0f0f0f) << 4);
 }
 
-LANE_INLINE void compute_slice(R600Function function, uint32_t *restrict to, const uint32_t *restrict from)
+WIDEST_INLINE void compute_slice(R600Function function, uint32_t *restrict to, const uint32_t *restrict from)
 {
     const double turn = function.in_radians ? 2 * M_PI : 1;
 

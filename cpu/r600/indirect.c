@@ -9,7 +9,7 @@ static uint32_t index_in(const R600Lanes *file, R600Indirect indirect, uint64_t 
 
 typedef enum { READ, PROBE, WRITE } Use;
 
-LANE_INLINE void use_gprs(Cpu *cpu, uint64_t mask, R600Indirect indirect, uint32_t loop_index, Use use)
+WIDEST_INLINE void use_gprs(Cpu *cpu, uint64_t mask, R600Indirect indirect, uint32_t loop_index, Use use)
 {
     R600Lanes *file = r600_file((R600Cpu *)cpu), offsets = {0};
     Transfer transfer = {offsets.lane, .mask = mask};

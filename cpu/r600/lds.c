@@ -48,7 +48,7 @@ static __attribute__((noinline)) uint64_t access_lds(Cpu *cpu, uint64_t mask, ui
 }
 
 /* The commonest operations on one word. */
-LANE_INLINE uint64_t access_words(Cpu *cpu, uint64_t mask, R600LdsAccess access, R600Update update)
+WIDEST_INLINE uint64_t access_words(Cpu *cpu, uint64_t mask, R600LdsAccess access, R600Update update)
 {
     R600Cpu *r600 = (R600Cpu *)cpu;
     R600Lanes *file = r600_file(r600);

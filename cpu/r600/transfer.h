@@ -6,14 +6,7 @@
 
 #include "cpu/ir/instrument.h"
 #include "cpu/r600/helpers.h"
-
-#define LANE_INLINE static inline __attribute__((always_inline))
-
-#ifdef __x86_64__
-#define FOR_WIDEST_HOST __attribute__((target_clones("avx2", "default")))
-#else
-#define FOR_WIDEST_HOST
-#endif
+#include "cpu/widest.h"
 
 enum { SLICE_LANES = 8, WHOLE_SLICE = 0xff };
 #define ALL_LANES UINT64_MAX
@@ -36,13 +29,13 @@ typedef uint16_t Half __attribute__((aligned(1)));
 #define FIRST_LANES (ALL_LANES / WHOLE_SLICE)
 
 /* The first lane of each slice that is wholly in the mask. */
-LANE_INLINE uint64_t whole_slices(uint64_t mask)
+WIDEST_INLINE uint64_t whole_slices(uint64_t mask)
 {
     return (((mask & 0x7f * FIRST_LANES) + FIRST_LANES) & mask) >> 7 & FIRST_LANES;
 }
 
 /* The same, of those that have any lane in it. */
-LANE_INLINE uint64_t used_slices(uint64_t mask)
+WIDEST_INLINE uint64_t used_slices(uint64_t mask)
 {
     return whole_slices(~mask) ^ FIRST_LANES;
 }
@@ -71,7 +64,7 @@ typedef struct {
     Shape shape;
 } Transfer;
 
-LANE_INLINE bool is_zero(const Slice *slice)
+WIDEST_INLINE bool is_zero(const Slice *slice)
 {
     typedef uint64_t Pair __attribute__((vector_size(16)));
     Pair halves = ((const Pair *)slice)[0] | ((const Pair *)slice)[1];
@@ -79,12 +72,12 @@ LANE_INLINE bool is_zero(const Slice *slice)
     return !(halves[0] | halves[1]);
 }
 
-LANE_INLINE size_t offset_in(const Transfer *transfer, size_t lane)
+WIDEST_INLINE size_t offset_in(const Transfer *transfer, size_t lane)
 {
     return (uint32_t)(transfer->addresses[lane] + transfer->bias);
 }
 
-LANE_INLINE bool is_regular(const Transfer *transfer, uint32_t last, uint32_t step)
+WIDEST_INLINE bool is_regular(const Transfer *transfer, uint32_t last, uint32_t step)
 {
     const uint32_t *addresses = transfer->addresses;
     Slice strays = {0};
@@ -100,7 +93,7 @@ LANE_INLINE bool is_regular(const Transfer *transfer, uint32_t last, uint32_t st
 }
 
 /* Fails if any offset is past `last`. Adjacent addresses are `step` apart. */
-LANE_INLINE bool survey(Transfer *transfer, uint32_t last, uint32_t step)
+WIDEST_INLINE bool survey(Transfer *transfer, uint32_t last, uint32_t step)
 {
     const uint32_t *addresses = transfer->addresses;
     uint64_t mask = transfer->mask, used = FIRST_LANES;
@@ -127,12 +120,12 @@ LANE_INLINE bool survey(Transfer *transfer, uint32_t last, uint32_t step)
     return is_zero(&outside);
 }
 
-LANE_INLINE uint32_t load_item(const uint8_t *bytes, unsigned size)
+WIDEST_INLINE uint32_t load_item(const uint8_t *bytes, unsigned size)
 {
     return size == 4 ? *(const Word *)bytes : size == 2 ? *(const Half *)bytes : *bytes;
 }
 
-LANE_INLINE void store_item(uint8_t *bytes, unsigned size, uint32_t value)
+WIDEST_INLINE void store_item(uint8_t *bytes, unsigned size, uint32_t value)
 {
     if (size == 4)
         *(Word *)bytes = value;
@@ -142,7 +135,7 @@ LANE_INLINE void store_item(uint8_t *bytes, unsigned size, uint32_t value)
         *bytes = (uint8_t)value;
 }
 
-LANE_INLINE void load_adjacent(uint32_t *to, const uint8_t *bytes, unsigned size)
+WIDEST_INLINE void load_adjacent(uint32_t *to, const uint8_t *bytes, unsigned size)
 {
     if (size == 4)
         SLICE_AT(to) = SLICE_AT(bytes);
@@ -153,7 +146,7 @@ LANE_INLINE void load_adjacent(uint32_t *to, const uint8_t *bytes, unsigned size
 }
 
 /* Reads items of `size` bytes, which is the survey's step, and extends them with zeros. `to` may be the addresses. */
-LANE_INLINE void gather(uint32_t *to, const uint8_t *bytes, const Transfer *transfer, unsigned size)
+WIDEST_INLINE void gather(uint32_t *to, const uint8_t *bytes, const Transfer *transfer, unsigned size)
 {
 #define ITEM(lane) load_item(bytes + offset_in(transfer, lane), size)
     if (transfer->shape == SHAPE_SAME) {
@@ -172,7 +165,7 @@ LANE_INLINE void gather(uint32_t *to, const uint8_t *bytes, const Transfer *tran
 #undef ITEM
 }
 
-LANE_INLINE void store_adjacent(uint8_t *bytes, unsigned size, const uint32_t *from)
+WIDEST_INLINE void store_adjacent(uint8_t *bytes, unsigned size, const uint32_t *from)
 {
     if (size == 4)
         SLICE_AT(bytes) = SLICE_AT(from);
@@ -183,7 +176,7 @@ LANE_INLINE void store_adjacent(uint8_t *bytes, unsigned size, const uint32_t *f
 }
 
 /* Writes items, at offsets that count in units of `scale` bytes. Of two lanes with one address, the higher wins. */
-LANE_INLINE void scatter(uint8_t *bytes, const Transfer *transfer, size_t scale, unsigned size, const uint32_t *from)
+WIDEST_INLINE void scatter(uint8_t *bytes, const Transfer *transfer, size_t scale, unsigned size, const uint32_t *from)
 {
     if (transfer->shape == SHAPE_ADJACENT)
         IN_SLICES(transfer->whole, store_adjacent(bytes + scale * offset_in(transfer, first), size, &from[first]));
@@ -205,12 +198,12 @@ _Noreturn static inline void r600_fault(Cpu *cpu, R600Trap trap, uint64_t addres
 }
 
 /* A launch's buffers are reached directly, so a watched access goes lane by lane and is reported here. */
-LANE_INLINE bool is_watched(const Cpu *cpu, unsigned access)
+WIDEST_INLINE bool is_watched(const Cpu *cpu, unsigned access)
 {
     return cpu->instrument && cpu->instrument->watched & access;
 }
 
-LANE_INLINE void report_access(Cpu *cpu, uint64_t address, unsigned size, unsigned access, uint64_t lane)
+WIDEST_INLINE void report_access(Cpu *cpu, uint64_t address, unsigned size, unsigned access, uint64_t lane)
 {
     if (!is_watched(cpu, access))
         return;
@@ -219,7 +212,7 @@ LANE_INLINE void report_access(Cpu *cpu, uint64_t address, unsigned size, unsign
 }
 
 /* The range of global memory that holds all of these bytes, or NULL. */
-LANE_INLINE const R600Range *find_global(const R600Device *device, uint64_t address, unsigned size)
+WIDEST_INLINE const R600Range *find_global(const R600Device *device, uint64_t address, unsigned size)
 {
     for (const R600Range *range = device->globals; range < device->globals + device->global_count; range++)
         if (address - range->address < range->size && address - range->address + size <= range->size)

@@ -137,34 +137,34 @@ static uint64_t invalid_fp_register(Cpu *cpu, uint64_t a, uint64_t b, uint64_t c
 
 const IrHelper sparc_invalid_fp_register = {"invalid_fp_register", invalid_fp_register};
 
-static unsigned current_exceptions(uint64_t last_fpop, SparcOperands x, FloatRounding rounding)
+static unsigned current_exceptions(uint64_t last_fpop, const SparcOperands *x, FloatRounding rounding)
 {
     Fpop fpop = {.word = last_fpop >> LAST_FPOP_SHIFT & ((1 << LAST_FPOP_BITS) - 1)};
     FloatEnv env = fresh_env(rounding);
 
     if (last_fpop & LAST_FPOP_FUSED)
-        float_fma(&env, FLOAT_64, x.doubles[0], x.doubles[1], x.doubles[2], 0);
+        float_fma(&env, FLOAT_64, x->doubles[0], x->doubles[1], x->doubles[2], 0);
     else if (fpop.kind == FPOP_NONE)
         return last_fpop & FSR_CEXC;
     else if (fpop.source == FLOAT_32)
-        evaluate(&env, fpop, x.singles[0], x.singles[1], x.singles[2]);
+        evaluate(&env, fpop, x->singles[0], x->singles[1], x->singles[2]);
     else
-        evaluate(&env, fpop, x.doubles[0], x.doubles[1], 0);
+        evaluate(&env, fpop, x->doubles[0], x->doubles[1], 0);
     return env.flags & FSR_CEXC;
 }
 
 /* Three doubles leave no room in a call to name the operation or the rounding. So theirs is the operation that a call
  * without a tag means, with any negation already in the operands, and it is repeated under every rounding. */
-static uint64_t repeat_fpop(Cpu *cpu, uint64_t a, uint64_t b, uint64_t c)
+__attribute__((flatten)) static uint64_t repeat_fpop(Cpu *cpu, uint64_t a, uint64_t b, uint64_t c)
 {
     SparcOperands operands = {.doubles = {a, b, c}};
     uint64_t answers = 0;
 
     (void)cpu;
     if (c >= REPEAT_TAG)
-        return UINT64_C(0x01010101) * current_exceptions(c, operands, c >> FSR_RD_SHIFT & 3);
+        return UINT64_C(0x01010101) * current_exceptions(c, &operands, c >> FSR_RD_SHIFT & 3);
     for (FloatRounding rounding = FLOAT_NEAREST; rounding <= FLOAT_DOWN; rounding++)
-        answers |= current_exceptions(LAST_FPOP_FUSED, operands, rounding) << 8 * rounding;
+        answers |= current_exceptions(LAST_FPOP_FUSED, &operands, rounding) << 8 * rounding;
     return answers;
 }
 
@@ -187,7 +187,7 @@ uint64_t sparc_fsr(const SparcCpu *sparc)
     const FloatEnv *env = &sparc->cpu.float_env;
     uint64_t fsr = (uint64_t)env->rounding << FSR_RD_SHIFT | sparc->tem | (sparc->last_fpop & FSR_FTT) |
                    (env->flags & FLOAT_IEEE_FLAGS) << FSR_AEXC_SHIFT |
-                   current_exceptions(sparc->last_fpop, sparc->last_operands, env->rounding);
+                   current_exceptions(sparc->last_fpop, &sparc->last_operands, env->rounding);
 
     for (unsigned i = 0; i < 4; i++)
         fsr |= sparc->fcc[i] << fsr_fcc_shift(i);

@@ -8,13 +8,19 @@ enum { COND_NEVER = 0, COND_ALWAYS = 8 };
 
 static IrRef float_condition(SparcLift *s)
 {
-    enum { E = 1 << FLOAT_EQUAL, L = 1 << FLOAT_LESS, G = 1 << FLOAT_GREATER, U = 1 << FLOAT_UNORDERED };
-    static const uint8_t orders[] = {0, L | G | U, L | G, L | U, L, G | U, G, U};
+    enum { NE = 1, LG, UL, L, UG, G, U };
+    static const struct {
+        uint8_t operation, operand, cond, other;
+    } tests[] = {[NE] = {IR_ADD, 0, COND_NE, FLOAT_EQUAL},   [LG] = {IR_SUB, FLOAT_LESS, COND_LTU, 2},
+                 [UL] = {IR_AND, FLOAT_LESS, COND_NE, 0},    [L] = {IR_ADD, 0, COND_EQ, FLOAT_LESS},
+                 [UG] = {IR_AND, FLOAT_GREATER, COND_NE, 0}, [G] = {IR_ADD, 0, COND_EQ, FLOAT_GREATER},
+                 [U] = {IR_ADD, 0, COND_EQ, FLOAT_UNORDERED}};
+    unsigned i = s->in.cond % 8;
     IrRef fcc = ir_get(s->ir, IR_I64, SLOT(fcc) + 8 * s->in.cc);
-    IrRef bit = ir_op_imm(s->ir, IR_AND, ir_op(s->ir, IR_SHR, ir_const(s->ir, orders[s->in.cond % 8]), fcc), 1);
 
     sparc_use_fpu(s, 0);
-    return ir_cmp_imm(s->ir, s->in.cond < 8 ? COND_NE : COND_EQ, bit, 0);
+    return ir_cmp_imm(s->ir, tests[i].cond ^ (s->in.cond >= 8),
+                      ir_op_imm(s->ir, tests[i].operation, fcc, tests[i].operand), tests[i].other);
 }
 
 IrRef sparc_condition(SparcLift *s)

@@ -64,7 +64,7 @@ typedef struct {
     SparcOperands last_operands;
     uint64_t f[32];      /* f[n] is %f(2n) as a double, so the even single is its upper half */
     uint64_t ring_turns; /* how far the ring has turned, from which CWP follows */
-    uint64_t file[SPARC_FILE_WORDS];
+    _Alignas(32) uint64_t file[SPARC_FILE_WORDS];
 } SparcCpu;
 
 /* A register of the current window. %g0 must be left 0. */

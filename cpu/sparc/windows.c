@@ -13,10 +13,13 @@
 #include <string.h>
 
 #include "cpu/sparc/check.h"
+#include "cpu/widest.h"
 
 enum { WINDOW = 16, WINDOW_BYTES = 8 * WINDOW, OUTS = 0, LOCALS = 8, HOME = (SPARC_FILE_WORDS - SPARC_RING_WORDS) / 2 };
 /* Seven windows fit, since the outs of an eighth would be the ins of the first. */
 enum { SPAN_BYTES = (SPARC_WINDOWS - 2) * WINDOW_BYTES };
+
+typedef uint64_t Quad __attribute__((vector_size(32), aligned(8)));
 
 /* The value of Cpu.bank for a window at this index of the file. */
 static uint64_t bank_at(uint64_t index)
@@ -42,37 +45,46 @@ unsigned sparc_cwp(const SparcCpu *sparc)
     return (sparc->cpu.features & SPARC_V9 ? saves : -saves) % SPARC_WINDOWS;
 }
 
+WIDEST_INLINE void copy_window(uint64_t *to, const uint64_t *from)
+{
+#pragma GCC unroll 4
+    for (int i = 0; i < WINDOW / 4; i++)
+        ((Quad *)to)[i] = ((const Quad *)from)[i];
+}
+
 /* Gives the ring room to turn. What it leaves is cleared, so that equal processors have equal bytes. */
-static void recentre(SparcCpu *sparc)
+WIDEST_INLINE void recentre(SparcCpu *sparc)
 {
     uint64_t *ring = window_at(sparc, sparc->save_limit);
     uint64_t distance = bank_at(HOME) - sparc->save_limit;
 
-    memcpy(&sparc->file[HOME], ring, sizeof *ring * SPARC_RING_WORDS);
-    memset(ring, 0, sizeof *ring * SPARC_RING_WORDS);
+    for (int i = 0; i < SPARC_RING_WORDS; i += WINDOW) {
+        copy_window(&sparc->file[HOME + i], &ring[i]);
+        copy_window(&ring[i], (uint64_t[WINDOW]){0});
+    }
     sparc->save_limit += distance;
     sparc->restore_limit += distance;
     sparc->cpu.bank += distance;
 }
 
-static void turn_down(SparcCpu *sparc)
+WIDEST_INLINE void turn_down(SparcCpu *sparc)
 {
     if (sparc->save_limit == bank_at(0))
         recentre(sparc);
 
     uint64_t *ring = window_at(sparc, sparc->save_limit);
-    memcpy(ring - WINDOW, ring + SPARC_RING_WORDS - WINDOW, WINDOW_BYTES);
+    copy_window(ring - WINDOW, ring + SPARC_RING_WORDS - WINDOW);
     sparc->save_limit -= WINDOW_BYTES;
     sparc->ring_turns++;
 }
 
-static void turn_up(SparcCpu *sparc)
+WIDEST_INLINE void turn_up(SparcCpu *sparc)
 {
     if (sparc->save_limit == bank_at(SPARC_FILE_WORDS - SPARC_RING_WORDS))
         recentre(sparc);
 
     uint64_t *ring = window_at(sparc, sparc->save_limit);
-    memcpy(ring + SPARC_RING_WORDS, ring, WINDOW_BYTES);
+    copy_window(ring + SPARC_RING_WORDS, ring);
     sparc->save_limit += WINDOW_BYTES;
     sparc->ring_turns--;
 }
@@ -83,7 +95,7 @@ typedef struct {
     unsigned word_size;
 } Frame;
 
-static Frame frame_at(const Cpu *cpu, uint64_t sp)
+WIDEST_INLINE Frame frame_at(const Cpu *cpu, uint64_t sp)
 {
     /* An odd stack pointer is how a 32-bit process asks V9 Linux to keep whole registers. */
     if (cpu->guest->address_bits == 64 || (sp % 2 && cpu->features & SPARC_V9))
@@ -96,7 +108,7 @@ static bool is_aligned(Frame frame)
     return (frame.address & (frame.word_size - 1)) == 0;
 }
 
-static inline void write_frame(Frame frame, void *bytes, const uint64_t *registers)
+WIDEST_INLINE void write_frame(Frame frame, void *restrict bytes, const uint64_t *restrict registers)
 {
     if (frame.word_size == 8)
 #pragma GCC unroll 16
@@ -108,7 +120,7 @@ static inline void write_frame(Frame frame, void *bytes, const uint64_t *registe
             ((uint32_t *)bytes)[i] = htobe32((uint32_t)registers[i]);
 }
 
-static inline void read_frame(Frame frame, const void *bytes, uint64_t *registers)
+WIDEST_INLINE void read_frame(Frame frame, const void *restrict bytes, uint64_t *restrict registers)
 {
     /* Both ends are touched first, so that a fault finds the registers unchanged. */
     (void)((const volatile uint8_t *)bytes)[0];
@@ -124,14 +136,14 @@ static inline void read_frame(Frame frame, const void *bytes, uint64_t *register
             registers[i] = be32toh(((const uint32_t *)bytes)[i]);
 }
 
-static inline void *access_frame(Cpu *cpu, Frame frame, uint64_t sp, unsigned access)
+WIDEST_INLINE void *access_frame(Cpu *cpu, Frame frame, uint64_t sp, unsigned access)
 {
     if (!is_aligned(frame))
         cpu_trap(cpu, SPARC_TRAP_WINDOW_ACCESS, sp);
     return cpu_access(cpu, frame.address, (size_t)WINDOW * frame.word_size, access);
 }
 
-static inline void spill_oldest(SparcCpu *sparc)
+WIDEST_INLINE void spill_oldest(SparcCpu *sparc)
 {
     const uint64_t *window = window_at(sparc, sparc->restore_limit);
     uint64_t sp = window[SPARC_SP - SPARC_O0];
@@ -142,7 +154,7 @@ static inline void spill_oldest(SparcCpu *sparc)
     sparc->restore_limit -= WINDOW_BYTES;
 }
 
-static uint64_t prepare_save(Cpu *cpu, uint64_t a, uint64_t b, uint64_t c)
+FOR_WIDEST_HOST static uint64_t prepare_save(Cpu *cpu, uint64_t a, uint64_t b, uint64_t c)
 {
     SparcCpu *sparc = (SparcCpu *)cpu;
 
@@ -153,7 +165,7 @@ static uint64_t prepare_save(Cpu *cpu, uint64_t a, uint64_t b, uint64_t c)
     return 0;
 }
 
-static uint64_t prepare_restore(Cpu *cpu, uint64_t fp, uint64_t b, uint64_t c)
+FOR_WIDEST_HOST static uint64_t prepare_restore(Cpu *cpu, uint64_t fp, uint64_t b, uint64_t c)
 {
     SparcCpu *sparc = (SparcCpu *)cpu;
     Frame frame = frame_at(cpu, fp);

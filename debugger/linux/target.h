@@ -8,5 +8,5 @@
  *
  * What the options point to must outlive the target. Any `on_finding` turns the checks on, but is not called; `end`,
  * `step`, `limit`, `on_code` and `context` are ignored. The program inherits what execve would pass on. From here on
- * SIGSEGV and SIGBUS are the target's. Several targets may live at once. */
+ * SIGSEGV, SIGBUS and SIGFPE are the target's. Several targets may live at once. */
 Target *linux_target_create(const ProcessOptions *options, char error[PROCESS_ERROR_SIZE]);

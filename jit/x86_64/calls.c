@@ -53,7 +53,7 @@ static HostCall describe_call(const Emitter *e, const IrOp *op, const IrHelper *
     return call;
 }
 
-static void emit_slide(Emitter *e, const IrOp *op)
+static void make_room(Emitter *e, const IrOp *op)
 {
     /* The pending target is taken first: that may evict a value into a slot that is about to leave. */
     before_instruction(e, SITE_RETRY, IR_NONE);
@@ -64,6 +64,14 @@ static void emit_slide(Emitter *e, const IrOp *op)
     ASM(&e->as, ADD, whole(RAX), whole(STATE));
     ASM(&e->as, CMP, whole(BANK), whole(RAX));
     add_stub(e, STUB_CALL, assemble_jump(&e->as, CC_E, NULL), site)->call = describe_call(e, op, op->helper);
+}
+
+static void emit_slide(Emitter *e, const IrOp *op)
+{
+    if (op->code == IR_SLIDE)
+        make_room(e, op);
+    else
+        alloc_release(&e->a, alloc_leaving(&e->a, op->aux));
     ASM(&e->as, ADD, whole(BANK), imm(8L * (int32_t)op->aux));
     alloc_slide(&e->a, op->aux);
 }
@@ -178,7 +186,7 @@ void emit_call(Emitter *e, const IrOp *op)
         emit_remark(e, op);
         return;
     }
-    if (op->code == IR_SLIDE) {
+    if (ir_moves_bank(op)) {
         emit_slide(e, op);
         return;
     }

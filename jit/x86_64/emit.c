@@ -15,7 +15,7 @@ RegisterSet host_allocatable(const Guest *guest)
     return ((1ULL << HOST_REGISTERS) - 1) & ~reserved;
 }
 
-Emitter *host_create(CodeSpace *space, const Guest *guest)
+Emitter *host_create(CodeSpace *space, const Guest *guest, bool traps_floats)
 {
     Emitter *e = calloc(1, sizeof *e);
 
@@ -23,6 +23,7 @@ Emitter *host_create(CodeSpace *space, const Guest *guest)
         return NULL;
     e->as.space = space;
     e->as.next = space->code;
+    e->routines.traps_floats = traps_floats && guest->float_policy.nan_rule != FLOAT_NAN_FIRST && host_can_trap();
     emit_routines(&e->as, &e->routines, guest);
     emit_mxcsr_routines(e);
     assemble_align(&e->as, 64);
@@ -181,6 +182,7 @@ static void emit_operation(Emitter *e, const IrOp *op)
     case IR_ASSUME: emit_memory(e, op); break;
     case IR_FLAG:
     case IR_SETTLE:
+    case IR_GLIDE:
     case IR_COMPUTE ... IR_SLIDE: emit_call(e, op); break;
     default: emit_control(e, op);
     }

@@ -11,6 +11,8 @@
 #include "jit/x86_64/assembler.h"
 
 enum { SLICE = 1 << 14 }; /* instructions between looks at Cpu.interrupt */
+enum { MXCSR_INVALID = 0x01, MXCSR_UNDERFLOW = 0x10, MXCSR_FLAGS = 0x3f, MXCSR_MASK_SHIFT = 7 };
+enum { MXCSR_DAZ = 0x40, MXCSR_FTZ = 0x8000 };
 enum { STATE = RBP, BANK = R14, BUDGET = R15 };
 
 /* Generated code's use of Cpu.scratch. It lies at the end, so that the last fields have short offsets. */
@@ -55,7 +57,7 @@ static inline X86Operand slot_operand(const Guest *guest, IrSlot slot, unsigned 
 
 /* Constants for generated code. Each pair is for IR_F32 and IR_F64. */
 typedef struct {
-    uint64_t sign[2][2], magnitude[2][2], least_normal[2][2], byte_swap[2][2];
+    uint64_t sign[2][2], magnitude[2][2], least_normal[2][2], byte_swap[2][2], half[2][2];
     uint32_t mxcsr[4][4]; /* by FloatEnv.flush and FloatRounding */
     uint8_t flags[64];    /* from MXCSR's */
 } Pool;
@@ -76,6 +78,7 @@ typedef struct {
     const uint8_t *enter;
     const Pool *pool;
     const Guest *guest;
+    bool traps_floats; /* see jit_create */
 } Routines;
 
 /* A call to C, in which every register that holds something is saved in the frame. */

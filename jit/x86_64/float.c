@@ -1,5 +1,6 @@
 /* Floating point on the host's own unit. MXCSR holds the rounding, and gathers flags that are added to Cpu.float_env
- * only when someone looks. The few results on which the guest may differ from x86 are worked out again in C. */
+ * only when someone looks. The few results on which the guest may differ from x86 either trap, and are left to the
+ * interpreter, or are found by a test and worked out again in C. */
 #include "jit/x86_64/emitter.h"
 
 #define BY_TYPE(type, stem) ((type) == IR_F32 ? ZYDIS_MNEMONIC_##stem##SS : ZYDIS_MNEMONIC_##stem##SD)
@@ -34,19 +35,41 @@ static void repair_if(Emitter *e, HostCond cond, const IrOp *op, int result)
                      register_place(result, op->type)};
 }
 
+/* Comes after the operands and a fresh result have been taken. */
+static void expect_trap(Emitter *e)
+{
+    if (e->routines.traps_floats)
+        add_site(e, before_instruction(e, SITE_RETRY, IR_NONE));
+}
+
+static bool may_hide_underflow(const Emitter *e, const IrOp *op)
+{
+    return e->cpu->guest->float_policy.tiny_before_rounding &&
+           (op->code == IR_FMUL || op->code == IR_FMA || (op->code == IR_FCONVERT && op->type == IR_F32));
+}
+
+/* Invalid operations and tiny results trap by themselves. Halving is exact, and traps for the least normal numbers. The
+ * least of two traps for a quiet NaN, where the operands could not be ordered so that the host picks the guest's. */
+static void probe_result(Emitter *e, const IrOp *op, int result)
+{
+    if (may_hide_underflow(e, op))
+        ASM_AS(&e->as, BY_TYPE(op->type, VMUL), whole(XMM15), whole(result),
+               POOL(e, half, op->type, ir_type_size(op->type)));
+    if (op->code == IR_FSUB || op->code == IR_FDIV || op->code == IR_FMA)
+        ASM_AS(&e->as, BY_TYPE(op->type, VMIN), whole(XMM15), whole(result), whole(result));
+}
+
 /* A NaN may not be the one that the guest would choose. The least normal number may have been tiny before rounding. */
 static void check_result(Emitter *e, const IrOp *op, int result)
 {
-    FloatPolicy policy = e->cpu->guest->float_policy;
-    bool may_round_up_to_normal =
-        op->code == IR_FMUL || op->code == IR_FMA || (op->code == IR_FCONVERT && op->type == IR_F32);
-
-    if (policy.tiny_before_rounding && may_round_up_to_normal) {
+    if (e->routines.traps_floats) {
+        probe_result(e, op, result);
+    } else if (may_hide_underflow(e, op)) {
         ASM(&e->as, VANDPS, whole(XMM15), whole(result), POOL(e, magnitude, op->type, 16));
         ASM_AS(&e->as, BY_TYPE(op->type, VUCOMI), whole(XMM15),
                POOL(e, least_normal, op->type, ir_type_size(op->type)));
         repair_if(e, CC_E, op, result); /* equal or unordered */
-    } else if (policy.nan_rule != FLOAT_NAN_FIRST) {
+    } else if (e->cpu->guest->float_policy.nan_rule != FLOAT_NAN_FIRST) {
         ASM_AS(&e->as, BY_TYPE(op->type, VUCOMI), whole(result), whole(result));
         repair_if(e, CC_P, op, result);
     }
@@ -70,11 +93,13 @@ static ZydisMnemonic arithmetic_mnemonic(const IrOp *op)
 
 static void emit_arithmetic(Emitter *e, const IrOp *op)
 {
-    int a = alloc_use(&e->a, op->args[0]);
-    Place b = op->args[1] ? alloc_use_any(&e->a, op->args[1]) : register_place(a, operand_type(e, op));
+    bool swaps = e->routines.traps_floats && (op->code == IR_FADD || op->code == IR_FMUL);
+    int a = alloc_use(&e->a, op->args[swaps]);
+    Place b = op->args[1] ? alloc_use_any(&e->a, op->args[!swaps]) : register_place(a, operand_type(e, op));
     Place addend = op->args[2] ? register_place(alloc_use(&e->a, op->args[2]), op->type) : b;
     int result = alloc_fresh_result(&e->a);
 
+    expect_trap(e);
     if (op->code == IR_FMA)
         host_copy(e, register_place(result, op->type), addend);
     ASM_AS(&e->as, arithmetic_mnemonic(op), whole(result), whole(a), operand_at(e, b, ir_type_size(b.type)));
@@ -86,9 +111,10 @@ static void emit_to_int(Emitter *e, const IrOp *op)
     unsigned size = ir_type_size(op->type);
     int source = alloc_use(&e->a, op->args[0]), result = alloc_fresh_result(&e->a);
 
+    expect_trap(e);
     ASM_AS(&e->as, operand_type(e, op) == IR_F32 ? ZYDIS_MNEMONIC_VCVTTSS2SI : ZYDIS_MNEMONIC_VCVTTSD2SI,
            sized(result, size), whole(source));
-    if (e->cpu->guest->float_policy.nan_rule != FLOAT_NAN_FIRST) {
+    if (!e->routines.traps_floats && e->cpu->guest->float_policy.nan_rule != FLOAT_NAN_FIRST) {
         ASM(&e->as, CMP, sized(result, size), imm(1)); /* overflows only for the least integer */
         repair_if(e, CC_O, op, result);
     }
@@ -107,8 +133,9 @@ static void emit_compare(Emitter *e, const IrOp *op)
 {
     ZydisMnemonic compare = op->aux ? BY_TYPE(op->type, VCOMI) : BY_TYPE(op->type, VUCOMI);
     int a = alloc_use(&e->a, op->args[0]), b = alloc_use(&e->a, op->args[1]);
-    X86Operand result = sized(alloc_result(&e->a, IR_NONE), 4);
+    X86Operand result = sized(alloc_fresh_result(&e->a), 4);
 
+    expect_trap(e);
     ASM(&e->as, XOR, result, result);
     ASM_AS(&e->as, compare, whole(b), whole(a));
     ASM(&e->as, ADC, result, result);

@@ -50,7 +50,7 @@ static bool follows_hook(const IrOp *op)
 {
     do
         op--;
-    while (op->code != IR_LABEL && op->code != IR_SLIDE && op->type != IR_V256 && !ir_calls_out(op));
+    while (op->code != IR_LABEL && !ir_moves_bank(op) && op->type != IR_V256 && !ir_calls_out(op));
     return ir_calls_out(op);
 }
 

@@ -1,18 +1,18 @@
 /* The code that all regions share: the ways in and out, the budget, and calls to C. */
 #include "jit/x86_64/emitter.h"
 
-enum { DAZ = 0x0040, ALL_MASKED = 0x1f80, FTZ = 0x8000 }; /* of MXCSR */
-
 static const int callee_saved[] = {RBX, RBP, R12, R13, R14, R15};
 
 enum { CALLEE_SAVED_COUNT = sizeof callee_saved / sizeof *callee_saved };
 
-static const Pool *emit_pool(Assembler *as, const Guest *guest)
+static const Pool *emit_pool(Assembler *as, const Guest *guest, bool traps_floats)
 {
+    const unsigned unmasked = traps_floats ? MXCSR_INVALID | MXCSR_UNDERFLOW : 0;
     Pool pool = {.sign = {{1U << 31}, {1ULL << 63}},
                  .magnitude = {{INT32_MAX}, {INT64_MAX}},
                  .least_normal = {{1U << 23}, {1ULL << 52}},
-                 .byte_swap = {{0x00010203}, {0x0001020304050607}}};
+                 .byte_swap = {{0x00010203}, {0x0001020304050607}},
+                 .half = {{0x3f000000}, {0x3fe0000000000000}}};
     static const uint32_t roundings[] = {[FLOAT_TO_ZERO] = 0x6000, [FLOAT_UP] = 0x4000, [FLOAT_DOWN] = 0x2000};
     const uint8_t meanings[] = {FLOAT_INVALID,        guest->float_policy.reports_denormals ? FLOAT_DENORMAL : 0,
                                 FLOAT_DIVIDE_BY_ZERO, FLOAT_OVERFLOW,
@@ -20,11 +20,12 @@ static const Pool *emit_pool(Assembler *as, const Guest *guest)
 
     for (unsigned flags = 0; flags < sizeof pool.flags; flags++)
         for (unsigned bit = 0; bit < sizeof meanings; bit++)
-            pool.flags[flags] |= flags >> bit & 1 ? meanings[bit] : 0;
+            pool.flags[flags] |= (flags & ~unmasked) >> bit & 1 ? meanings[bit] : 0;
     for (unsigned flush = 0; flush < 4; flush++)
         for (unsigned rounding = 0; rounding < 4; rounding++)
-            pool.mxcsr[flush][rounding] = ALL_MASKED | roundings[rounding] | (flush & FLOAT_FLUSH_RESULTS ? FTZ : 0) |
-                                          (flush & FLOAT_FLUSH_OPERANDS ? DAZ : 0);
+            pool.mxcsr[flush][rounding] = (MXCSR_FLAGS & ~unmasked) << MXCSR_MASK_SHIFT | roundings[rounding] |
+                                          (flush & FLOAT_FLUSH_RESULTS ? MXCSR_FTZ : 0) |
+                                          (flush & FLOAT_FLUSH_OPERANDS ? MXCSR_DAZ : 0);
     assemble_align(as, 64);
 
     const Pool *placed = (const Pool *)as->next;
@@ -210,5 +211,5 @@ void emit_routines(Assembler *as, Routines *routines, const Guest *guest)
         routines->load_x87 = emit_keeping_call(as, routines, host_load_x87);
         routines->store_x87 = emit_keeping_call(as, routines, host_store_x87);
     }
-    routines->pool = emit_pool(as, guest);
+    routines->pool = emit_pool(as, guest, routines->traps_floats);
 }

@@ -24,6 +24,22 @@ bool host_is_capable(void)
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma");
 }
 
+bool host_can_trap(void)
+{
+    const unsigned mask = MXCSR_INVALID << MXCSR_MASK_SHIFT, callers = _mm_getcsr();
+    unsigned before = callers & ~mask, after;
+    float zero = 0;
+
+    __asm__ volatile("ldmxcsr %0; stmxcsr %0; divss %2, %2; stmxcsr %1" : "+m"(before), "=m"(after), "+x"(zero));
+    _mm_setcsr(callers);
+    return after & ~before & mask;
+}
+
+void host_pass_trap(void *context)
+{
+    ((ucontext_t *)context)->uc_mcontext.fpregs->mxcsr |= MXCSR_INVALID << MXCSR_MASK_SHIFT;
+}
+
 /* Guest memory that does not start at host address 0 is reached through gs. */
 static void set_base(uintptr_t base)
 {
@@ -103,6 +119,16 @@ bool host_is_capable(void)
 }
 
 /* None of these is reached. */
+bool host_can_trap(void)
+{
+    return false;
+}
+
+void host_pass_trap(void *context)
+{
+    (void)context;
+}
+
 HostStop host_recover(const Emitter *emitter, Cpu *cpu)
 {
     (void)emitter, (void)cpu;

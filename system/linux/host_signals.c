@@ -20,6 +20,8 @@ long host_call(const volatile sig_atomic_t *attention, long number, const long a
 void host_sigreturn(void);
 extern const char host_call_check[], host_call_done[];
 
+static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE};
+
 static _Thread_local Thread *current __attribute__((tls_model("initial-exec")));
 
 long thread_host_call(Thread *thread, long number, const long arguments[6])
@@ -149,8 +151,8 @@ void host_signals_start(Process *process)
 
 void host_signals_catch_faults(Memory *memory)
 {
-    install(SIGSEGV, (uintptr_t)on_signal, 0);
-    install(SIGBUS, (uintptr_t)on_signal, 0);
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        install(faults[i], (uintptr_t)on_signal, 0);
     memory_expect_faults(memory);
 }
 
@@ -174,7 +176,6 @@ SignalSet host_signals_mask(int how, SignalSet mask)
 
 long host_signals_exec(Thread *thread, int directory, const char *path, char **argv, char **envp, int flags)
 {
-    static const int faults[] = {SIGSEGV, SIGBUS};
     const Process *process = thread->process;
 
     for (size_t i = 0; i < COUNT_OF(faults); i++)

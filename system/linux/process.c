@@ -68,6 +68,7 @@ static bool create_machine(Process *process, Executable *executable)
     process->machine = machine_create(&(MachineOptions){
         .guest = arch->guest,
         .model = model,
+        .hears_sigfpe = true,
         .memory = process->memory,
         .engine = options->engine,
         .instrument = options->instrument,

@@ -1,7 +1,7 @@
 /* Signals on their way from the host to the guest.
  *
  * The host does the queueing: each thread's host mask follows its guest mask, and each action has a host action. The
- * host's handler only notes the signal in the Thread, blocks the rest and interrupts the processor. SIGSEGV and SIGBUS
+ * host's handler only notes the signal in the Thread, blocks the rest and interrupts the processor. FAULT_SIGNALS
  * are the engine's too, so the host never blocks them; when the guest does, they wait in the Thread. */
 #pragma once
 
@@ -9,10 +9,10 @@
 #include "system/linux/record.h"
 
 #define SIGNAL_BIT(signal) (UINT64_C(1) << ((signal)-1))
-#define FAULT_SIGNALS (SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS))
+#define FAULT_SIGNALS (SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGFPE))
 #define UNBLOCKABLE_SIGNALS (SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP))
 /* Those that a processor raises. */
-#define TRAP_SIGNALS (FAULT_SIGNALS | SIGNAL_BIT(SIGILL) | SIGNAL_BIT(SIGTRAP) | SIGNAL_BIT(SIGFPE))
+#define TRAP_SIGNALS (FAULT_SIGNALS | SIGNAL_BIT(SIGILL) | SIGNAL_BIT(SIGTRAP))
 
 enum { HANDLER_DEFAULT, HANDLER_IGNORE };
 enum { HAS_RESTORER = 0x4000000 }; /* SA_RESTORER, which the C library hides */
@@ -21,7 +21,7 @@ enum { HAS_RESTORER = 0x4000000 }; /* SA_RESTORER, which the C library hides */
 
 /* Inherits the ignored signals, and installs the handlers. */
 void host_signals_start(Process *process);
-/* Installs only those for SIGSEGV and SIGBUS, in a supervisor's own process. */
+/* Installs only those for FAULT_SIGNALS, in a supervisor's own process. */
 void host_signals_catch_faults(Memory *memory);
 /* Names the guest thread that the calling host thread runs, or NULL. */
 void host_signals_attach(Thread *thread);
@@ -31,7 +31,7 @@ Thread *host_signals_thread(void);
 void host_signals_follow(const Process *process, int signal);
 /* Changes the calling thread's mask, even for the signals that the host's C library keeps, and returns the old one. */
 SignalSet host_signals_mask(int how, SignalSet mask);
-/* Makes execveat pass on whether the guest blocks or ignores SIGSEGV and SIGBUS. */
+/* Makes execveat pass on whether the guest blocks or ignores FAULT_SIGNALS. */
 long host_signals_exec(Thread *thread, int directory, const char *path, char **argv, char **envp, int flags);
 /* Notes a signal as if it had been caught. */
 void host_signals_inject(Thread *thread, const siginfo_t *info);

@@ -31,21 +31,23 @@ typedef struct {
 #define EACH_SIDE(side, trial) for (Side *side = (trial)->sides; side < (trial)->sides + 2; side++)
 
 static Writer writer;
-static struct sigaction former_action;
+static struct sigaction former_actions[NSIG];
 
 static void on_fault(int signal, siginfo_t *info, void *context)
 {
     if (!machine_recover(info, context))
-        sigaction(signal, &former_action, NULL);
+        sigaction(signal, &former_actions[signal], NULL);
 }
 
 static void catch_faults(void)
 {
     static bool is_done;
+    const struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_NODEFER};
 
-    if (!is_done)
-        sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_NODEFER},
-                  &former_action);
+    if (!is_done) {
+        sigaction(SIGSEGV, &action, &former_actions[SIGSEGV]);
+        sigaction(SIGFPE, &action, &former_actions[SIGFPE]);
+    }
     is_done = true;
 }
 
@@ -60,8 +62,9 @@ static void create_side(const Trial *trial, Side *side, Engine engine, size_t ca
             memory_write(memory, CODE, trial->code.bytes, trial->code.size) &&
             !memory_protect(memory, CODE, CODE + CODE_SIZE, MEMORY_EXECUTE | (trial->is_writable ? both : MEMORY_READ)),
         "no memory for the guest");
-    side->machine = machine_create(&(MachineOptions){trial->guest, trial->guest->models, memory, engine, cache_size,
-                                                     .is_private = trial->is_checked});
+    side->machine =
+        machine_create(&(MachineOptions){trial->guest, trial->guest->models, memory, engine, cache_size,
+                                         .is_private = trial->is_checked, .hears_sigfpe = !trial->is_checked});
     side->cpu = side->machine ? machine_add_cpu(side->machine, NULL) : NULL;
     REQUIRE(side->cpu, "no memory for the machine");
 }

@@ -143,6 +143,8 @@ const Rule sparc_rules[] = {
     {"alu9", "<alu>"},
     {"idiom", "set <edge32>, <reg>|sll <reg>, {16|24}, <reg=a>; {sra|srl} <a>, {16|24}, <a>|"
               "sll <reg=a>, <1..31=n>, %g1; srl <a>, 32-<n>, %g2; {or|xor|add} %g1, %g2, <reg>|"
+              "srl <reg=a>, {24|8}, %g1; sll <a>, {24|8}, %g2; {and %g2, %g3, %g2|nop}; or %g1, %g2, <reg>|"
+              "stb <reg>, [%g7]; stb <reg>, [%g7+1]; {sth|stb} <reg>, [%g7+2]; <load> [%g7], <reg>|"
               "cmp <reg>, <operand>; {addx|subx} %g0, {0|-1}, <reg>|"
               "addcc <reg>, <reg>, <reg>; addx <reg>, <operand>, <reg>|"
               "{wr %g0, %y|sra <reg>, 31, %g1; wr %g1, %y}; {udiv|sdiv} <reg>, {<reg>|<1..99>}, <reg>|"
@@ -154,6 +156,7 @@ const Rule sparc_rules[] = {
               "sethi %hi(0x205e00), %g1; <load> [%g1+0x200+<0..64/8>], <reg>|add %fp, 0<bias>-64, %g7"},
     {"idiom9",
      "sllx <reg=a>, <1..63=n>, %g1; srlx <a>, 64-<n>, %g2; or %g1, %g2, <reg>|setx <edge64>, %g1, %o1|"
+     "sllx <reg=a>, {56|40|24}, %g1; srlx <a>, {56|40|24}, %g2; {and %g2, 255, %g2|nop}; or %g1, %g2, <reg>|"
      "sllx <reg>, {32|48|56}, <reg=a>; {srax|srlx} <a>, {32|48|56}, <a>|"
      "sllx <reg>, 32, %g1; srl <reg>, 0, %g2; or %g1, %g2, <reg>|srlx <reg=a>, 32, <reg>; mov <a>, <reg>|"
      "<compare>; mov 0, <reg=a>; mov<condition> {%icc|%xcc}, 1, <a>|"
