@@ -120,20 +120,22 @@ static size_t disassemble(const Cpu *cpu, uint64_t pc, char text[GUEST_TEXT_SIZE
     return size;
 }
 
-/* A group's place is never inside a slot that has been skipped, so this leaves the clause if it must. */
-static void skip(Cpu *cpu)
+Location r600_location_after(const Cpu *cpu, Location at)
 {
-    unsigned clause = cpu->at.mode & R600_MODE_CLAUSE;
+    unsigned clause = at.mode & R600_MODE_CLAUSE;
     char text[GUEST_TEXT_SIZE];
-    uint64_t pc = cpu->at.pc, end = 0;
-    size_t size = disassemble(cpu, pc, text);
+    uint64_t end = 0;
+    size_t size = disassemble(cpu, at.pc, text);
     R600Cf cf;
 
-    if (clause && size && find_clause(cpu, pc, &cf, &end) && pc + size < end)
-        cpu->at.pc += size;
-    else
-        cpu->at =
-            (Location){.pc = clause ? r600_program_start(cpu, pc) + clause * R600_SLOT_SIZE : pc + R600_SLOT_SIZE};
+    if (clause && size && find_clause(cpu, at.pc, &cf, &end) && at.pc + size < end)
+        return (Location){at.pc + size, .mode = at.mode};
+    return (Location){.pc = clause ? r600_program_start(cpu, at.pc) + clause * R600_SLOT_SIZE : at.pc + R600_SLOT_SIZE};
+}
+
+static void skip(Cpu *cpu)
+{
+    cpu->at = r600_location_after(cpu, cpu->at);
 }
 
 bool r600_trap_has_lane(const Cpu *cpu)

@@ -233,6 +233,8 @@ static inline bool r600_is_midway(const Cpu *cpu)
 uint64_t r600_program_start(const Cpu *cpu, uint64_t address);
 /* Whether Cpu.trap has an R600Fault. */
 bool r600_trap_has_lane(const Cpu *cpu);
+/* Where control goes if an instruction does nothing. After a clause's last, that is back to the CF program. */
+Location r600_location_after(const Cpu *cpu, Location at);
 
 /* dispatch.c. Readies the unit for groups of this size, which start at `entry`. */
 void r600_prepare(R600Cpu *r600, uint64_t entry, const uint32_t groups[3], const uint32_t local[3], bool has_barriers);

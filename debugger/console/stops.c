@@ -64,14 +64,13 @@ static bool report_reason(Console *console)
 
 static void print_next_instructions(Console *console)
 {
-    const Location *at = &console->subject.cpu->at;
-    uint64_t address = at->pc;
+    Location at = console->subject.cpu->at;
 
     for (unsigned i = 0; i < console->context_instructions; i++) {
-        size_t size = view_instruction(&console->subject, address, false, stdout);
+        size_t size = view_instruction(&console->subject, at.pc, false, stdout);
 
-        address = !i && at->mode & MODE_PENDING ? at->pending : address + size;
-        if (!size || (console->debuggee->code.end && address == console->debuggee->code.end))
+        if (!size || !view_advance(console->subject.cpu, &at, size) ||
+            (console->debuggee->code.end && at.pc == console->debuggee->code.end))
             break;
     }
     if (console->context_instructions)

@@ -22,6 +22,7 @@ typedef struct {
     bool (*is_main_register)(const Cpu *cpu, unsigned index);
     /* The address that an instruction names. */
     bool (*target)(const Cpu *cpu, uint64_t pc, uint64_t *target);
+    bool (*advance)(const Cpu *cpu, Location *at); /* see view_advance */
     Crossing (*crossing)(const Cpu *cpu);
 } ViewFamily;
 

@@ -139,6 +139,21 @@ static bool is_main_register(const Cpu *cpu, unsigned index)
     return memcmp(&row, &zeros, sizeof row) != 0;
 }
 
+/* What lies after a clause or after the program's end is other clauses, or padding. */
+static bool advance(const Cpu *cpu, Location *at)
+{
+    uint8_t bytes[R600_SLOT_SIZE];
+
+    if (!(at->mode & R600_MODE_CLAUSE) && memory_peek(cpu->memory, at->pc, bytes, sizeof bytes)) {
+        R600Cf cf = r600_decode_cf(bytes, r600_chip(cpu)->generation);
+
+        if (cf.end_of_program || cf.op == R600_CF_END || cf.op == R600_CF_RETURN)
+            return false;
+    }
+    *at = r600_location_after(cpu, *at);
+    return true;
+}
+
 static const View views[] = {
     {"group", "", "the slots of the next ALU group, and the PV and PS that it can read", print_group},
     {"masks", "", "the lanes that are on, and the stack of masks", print_masks},
@@ -146,4 +161,5 @@ static const View views[] = {
     {0},
 };
 
-const ViewFamily r600_view_family = {.views = views, .print_stop = print_stop, .is_main_register = is_main_register};
+const ViewFamily r600_view_family = {
+    .views = views, .print_stop = print_stop, .is_main_register = is_main_register, .advance = advance};

@@ -40,6 +40,16 @@ bool view_fail(ViewRequest *request, const char *format, ...)
     return false;
 }
 
+bool view_advance(const Cpu *cpu, Location *at, size_t size)
+{
+    const ViewFamily *family = view_family(cpu->guest);
+
+    if (family->advance)
+        return family->advance(cpu, at);
+    *at = (Location){.pc = at->mode & MODE_PENDING ? at->pending : at->pc + size};
+    return true;
+}
+
 void view_stop(const Subject *subject, FILE *out)
 {
     view_family(subject->cpu->guest)->print_stop(subject, out);

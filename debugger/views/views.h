@@ -25,6 +25,8 @@ typedef struct {
 /* A guest's views in turn, and then NULL. */
 const View *view_at(const Guest *guest, size_t index);
 
+/* Moves past an instruction of `size` bytes, as if it did not branch. Fails if nothing can follow it. */
+bool view_advance(const Cpu *cpu, Location *at, size_t size);
 /* What there is to say of the next instruction beyond its text, such as a delay slot's pending transfer. */
 void view_stop(const Subject *subject, FILE *out);
 /* One line for the instruction at an address, or several for a group. Returns its length, or 0 if it cannot be read,

@@ -127,6 +127,14 @@ reverse-continue
 > Old value = 0.New value = 1254
 END
 
+# A listing follows a clause back to the CF program, and ends with that.
+session 0 --arch evergreen --asm 'MOV T0.X, 1; MOV T1.X, 2' << 'END'
+stepi
+> MOV T0.X, 1.*MOV T1.X, 2.*0x10008: +CF_END
+stepi
+> CF_END.Count 2
+END
+
 # Each mistake gets a message, and changes nothing.
 session 2 --arch i386 --asm 'inc eax; inc eax' --set eax=0 << 'END'
 stepi
