@@ -9,7 +9,7 @@ static uint64_t word_index(const R600Lanes *file, R600Export export, R600Registe
 }
 
 /* The word of global memory at an index, of which only `size` bytes from `first` need lie in a buffer. */
-WIDEST_INLINE uint32_t *reach(Cpu *cpu, uint64_t index, unsigned first, unsigned size, uint64_t lane)
+WIDEST_INLINE uint32_t *reach(Cpu *cpu, uint64_t index, unsigned first, unsigned size, uint64_t lane, unsigned access)
 {
     const R600Device *device = cpu->device;
     const R600Range *range = device ? find_global(device, 4 * index + first, size) : NULL;
@@ -19,8 +19,8 @@ WIDEST_INLINE uint32_t *reach(Cpu *cpu, uint64_t index, unsigned first, unsigned
     if (index > UINT32_MAX / 4)
         r600_fault(cpu, R600_TRAP_GLOBAL, 4 * index, size, lane, true);
     if (!device || cpu->journal)
-        return cpu_access(cpu, 4 * index, 4, MEMORY_WRITE);
-    report_access(cpu, 4 * index + first, size, MEMORY_WRITE, lane);
+        return cpu_access(cpu, 4 * index, 4, access);
+    report_access(cpu, 4 * index + first, size, access, lane);
     return (uint32_t *)(range->bytes + (int64_t)(4 * index - range->address));
 }
 
@@ -33,7 +33,7 @@ static __attribute__((noinline)) void store_by_lane(Cpu *cpu, uint64_t mask, R60
         unsigned offset = row / 4 * export.element_size + row % 4;
 
         FOR_EACH_LANE (lane, export.components >> row % 4 & 1 ? mask : 0)
-            words[row][lane] = reach(cpu, word_index(file, export, registers, lane) + offset, 0, 4, lane);
+            words[row][lane] = reach(cpu, word_index(file, export, registers, lane) + offset, 0, 4, lane, MEMORY_WRITE);
     }
     for (unsigned row = 0; row < 4 * export.burst; row++)
         FOR_EACH_LANE (lane, export.components >> row % 4 & 1 ? mask : 0)
@@ -128,7 +128,7 @@ FOR_WIDEST_HOST static uint64_t store_masked(Cpu *cpu, uint64_t mask, uint64_t w
         unsigned first = touched ? (unsigned)__builtin_ctz(touched) / 8 : 0;
         unsigned end = touched ? 4 - (unsigned)__builtin_clz(touched) / 8 : 1;
 
-        words[lane] = reach(cpu, word_index(file, export, registers, lane), first, end - first, lane);
+        words[lane] = reach(cpu, word_index(file, export, registers, lane), first, end - first, lane, MEMORY_WRITE);
     }
     FOR_EACH_LANE (lane, mask)
         update_word(words[lane], R600_UPDATE_MSKOR, data[0].lane[lane], data[3].lane[lane]);
@@ -143,7 +143,7 @@ static uint64_t atomic(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t gprs)
     uint32_t *words[R600_LANES];
 
     FOR_EACH_LANE (lane, mask)
-        words[lane] = reach(cpu, word_index(file, export, registers, lane), 0, 4, lane);
+        words[lane] = reach(cpu, word_index(file, export, registers, lane), 0, 4, lane, MEMORY_READ | MEMORY_WRITE);
     FOR_EACH_LANE (lane, mask) {
         uint32_t old = update_word(words[lane], export.update, data[0].lane[lane], data[3].lane[lane]);
 

@@ -254,3 +254,44 @@ Test(api_hooks, r600_is_watched_like_the_others)
         tc_destroy(machine);
     }
 }
+
+enum { LANES = 64, TURNS = 150, COPY = DATA + 0x1000 };
+
+/* Each turn, the lanes read their words in order, and then add to others atomically. Now and then it stops the run. */
+static void check_lane(TcMachine *machine, const TcAccess *access, void *context)
+{
+    const uint64_t count = (*(uint64_t *)context)++;
+    const bool writes = count / LANES % 2;
+
+    if (access->address != (writes ? COPY : DATA) + 4 * (count % LANES) || access->size != 4 ||
+        access->access != (TC_READ | (writes ? TC_WRITE : 0)))
+        cr_assert_fail("access %lu is to %#lx", count, access->address);
+    if (count % 1001 == 0)
+        tc_stop(machine);
+}
+
+Test(api_hooks, a_memory_hook_hears_each_lane_of_r600_once)
+{
+    static const char code[] =
+        "LOOP_START_DX10 3f; 1: VTX_READ_32 T2.X, T0.X BUFFER=1; ADD_INT T2.X, T2.X, 1;"
+        "ADD_INT T1.X, T1.X, 1; LSHR T3.X, T0.X, 2; ADD_INT T3.X, T3.X, 0x400; MEM_RAT ADD T2.X, T3.X;"
+        "PRED_SETNE_INT _, T1.X, 150 UPDATE_EXEC; LOOP_END 1b; 3:";
+    uint32_t addresses[LANES], sums[LANES];
+
+    for (unsigned lane = 0; lane < LANES; lane++)
+        addresses[lane] = DATA + 4 * lane;
+    EACH_ENGINE (engine) {
+        TcMachine *machine = machine_with("evergreen", engine, code);
+        uint64_t count = 0;
+
+        OK(tc_write_register(machine, tc_find_register(tc_arch("evergreen"), "T0.X"), addresses));
+        tc_hook_memory(machine, 0, UINT64_MAX, TC_READ | TC_WRITE, check_lane, &count);
+        while (tc_run(machine, PLENTY).reason == TC_STOP_REQUEST)
+            continue;
+        cr_expect_eq(count, 2ULL * LANES * TURNS, "%lu: %s", count, tc_stop_message(machine));
+        OK(tc_read(machine, COPY, sums, sizeof sums));
+        for (unsigned lane = 0; lane < LANES; lane++)
+            cr_assert_eq(sums[lane], TURNS, "lane %u has %u", lane, sums[lane]);
+        tc_destroy(machine);
+    }
+}
