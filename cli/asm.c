@@ -134,7 +134,7 @@ int command_asm(int argc, char **argv)
         case 'a': arch = optarg; break;
         case 'g': origin = optarg; break;
         case 'o': request.output = optarg; break;
-        case 'h': fputs(usage, stdout); return 0;
+        case 'h': fputs(usage, stdout); return cli_finish(0);
         default: return STATUS_BAD_INPUT;
         }
     }

@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -66,6 +67,11 @@ const TcArch *cli_arch(const char *name)
     if (!arch)
         cli_error("unknown architecture '%s'; use " ARCH_NAMES, name);
     return arch;
+}
+
+void cli_survive_size_limit(void)
+{
+    signal(SIGXFSZ, SIG_IGN);
 }
 
 int cli_finish(int status)

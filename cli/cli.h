@@ -25,3 +25,6 @@ int cli_next_option(int argc, char **argv, const char *letters, const struct opt
 const TcArch *cli_arch(const char *name);
 /* Gives the status, or STATUS_BAD_INPUT after it has reported that standard output could not be written. */
 int cli_finish(int status);
+/* Has a write past `ulimit -f` fail as on a full disk. Not for a process that runs a Linux program, which would inherit
+ * it. */
+void cli_survive_size_limit(void);

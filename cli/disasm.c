@@ -148,7 +148,7 @@ int command_disasm(int argc, char **argv)
             hex = optarg;
             inputs++;
             break;
-        case 'h': fputs(usage, stdout); return 0;
+        case 'h': fputs(usage, stdout); return cli_finish(0);
         default: return STATUS_BAD_INPUT;
         }
     }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -55,17 +56,23 @@ void line_add_register(Line *line, const GuestRegister *description, const uint8
     line_add(line, padded ? "%6s=0x%s" : "%s=0x%s", description->name, first);
 }
 
-void line_write(Line *line, int file)
+bool line_write(Line *line, int file)
 {
-    line->text[line->length++] = '\n';
-    for (size_t done = 0; done < line->length;) {
-        ssize_t written = write(file, line->text + done, line->length - done);
+    const size_t size = line->length + 1;
 
-        if (written < 0 && errno != EINTR)
-            break;
-        done += written < 0 ? 0 : written;
-    }
+    line->text[line->length] = '\n';
     line->length = 0;
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(file, line->text + done, size - done);
+
+        if (written >= 0)
+            done += written;
+        else if (errno == EAGAIN) /* a guest may have made the file non-blocking */
+            poll(&(struct pollfd){file, POLLOUT, 0}, 1, -1);
+        else if (errno != EINTR)
+            return false;
+    }
+    return true;
 }
 
 void line_print(Line *line, FILE *out)

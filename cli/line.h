@@ -21,8 +21,8 @@ void line_add_place(Line *line, Place place, uint64_t address);
 /* Appends "name=0x..." for a register's value, which is in the host's byte order. */
 void line_add_register(Line *line, const GuestRegister *description, const uint8_t *value, bool padded);
 /* These write the line and empty it. The first bypasses stdio, whose locks and buffers would not survive a guest's fork
- * and exec. */
-void line_write(Line *line, int file);
+ * and exec, and leaves the cause of a failure in errno. */
+bool line_write(Line *line, int file);
 void line_print(Line *line, FILE *out);
 
 enum { MOST_REGISTER_BYTES = 64 };

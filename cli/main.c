@@ -55,6 +55,8 @@ int main(int argc, char **argv)
     const char *name = !wants_help ? argv[1] : argv[2] ?: "--help";
     Nearest nearest = nearest_to(name, strlen(name));
 
+    if (strcmp(name, "run") != 0 && strcmp(name, "debug") != 0)
+        cli_survive_size_limit();
     for (int i = 0; i < COMMAND_COUNT; i++)
         if (strcmp(name, commands[i].name) == 0)
             return wants_help ? commands[i].run(2, (char *[]){argv[2], "--help", NULL})

@@ -14,6 +14,7 @@
 #include "cli/cli.h"
 #include "debugger/linux/target.h"
 #include "decode/number.h"
+#include "verify/support.h"
 
 static const char usage[] =
     "Usage: tercet run [OPTION...] PROGRAM [ARGUMENT...]\n"
@@ -127,7 +128,7 @@ void run_fail(const char *format, ...)
 void *run_allocated(void *pointer)
 {
     if (!pointer)
-        run_fail("%s", strerror(ENOMEM));
+        run_fail(OUT_OF_MEMORY);
     return pointer;
 }
 
@@ -239,7 +240,7 @@ static void apply_option(Setup *setup, int option)
     case '0': setup->name = optarg; break;
     case OPTION_PROGRAM_FD: options->file = (int)run_parse_number("--program-fd", optarg, 0, INT_MAX); break;
     case OPTION_MESSAGES_FD: setup->messages = (int)run_parse_number("--messages-fd", optarg, 3, INT_MAX); break;
-    case 'h': fputs(usage, stdout); exit(0);
+    case 'h': fputs(usage, stdout); exit(cli_finish(0) ? failure_status : 0);
     default: exit(STATUS_RUN_FAILED);
     }
 }

@@ -80,6 +80,8 @@ bool trace_add(Line *line, const TraceStep *step, const Cpu *cpu);
 /* The hooks of ProcessOptions. */
 _Noreturn void run_end(Thread *thread, const Ending *ending);
 void run_report_finding(const Thread *thread, const Finding *finding);
+/* Ends the run if the line cannot be written, since the trace is what the run is for. */
+void run_trace_write(Line *line, int file);
 void run_trace_step(Thread *thread);
 void run_trace_call(const Thread *thread, const char *text);
 void run_map_code(void *context, const void *code, size_t size, uint64_t pc);

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "cli/cli.h"
 #include "cli/display.h"
 #include "cli/display_board.h"
 #include "cli/run_gpu.h"
@@ -71,7 +72,7 @@ static BoardStop trace_tick(Board *board, int file)
     serial_flush();
     trace_add(&line, &step, cpu);
     if (cpu->executed != step.executed)
-        line_write(&line, file);
+        run_trace_write(&line, file);
     return stop;
 }
 
@@ -170,6 +171,7 @@ int run_board(const RunRequest *request, Run *run)
         gpu_check_output(wanted.screenshot);
     if (wanted.has_window)
         display_open(wanted.options.path, true);
+    cli_survive_size_limit();
     catch_signals(cpu);
     serial_open(SERIAL_FOR_RUN);
 

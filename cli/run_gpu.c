@@ -13,6 +13,7 @@
 #include "decode/nearest.h"
 #include "system/gpu/choose.h"
 #include "system/gpu/compile.h"
+#include "verify/support.h"
 
 enum { MAX_OBJECT_SIZE = 1 << 28 };
 
@@ -77,6 +78,11 @@ bool run_is_for_gpu(const char *path)
            (is_source(path) && strncmp(start, "\177ELF", 4) != 0 && strncmp(start, "#!", 2) != 0);
 }
 
+void *gpu_keep(GpuRun *run, const void *allocation)
+{
+    return *APPEND(run->kept, run->kept_count) = (void *)allocation;
+}
+
 const char *gpu_option(const GpuRun *run, int id)
 {
     for (size_t i = run->option_count; i--;)
@@ -134,6 +140,7 @@ static Bytes compile(const GpuRun *run, const R600Chip *chip)
         line_add(&line, "%s", strsep(&log, "\n"));
     if (outcome != GPU_BUILT)
         run_fail("%s does not compile", run->path);
+    free(product.log);
     return (Bytes){product.bytes, product.size};
 }
 
@@ -208,7 +215,7 @@ static void trace(void *context, const char *text)
 
     line.length = 0;
     line_add(&line, "%s", text);
-    line_write(&line, run->trace_file);
+    run_trace_write(&line, run->trace_file);
 }
 
 static void print_finding(void *context, const char *text)
@@ -302,6 +309,7 @@ int run_gpu(const char *path, const RunOption *options, size_t option_count, con
     GpuRun run = {.path = path, .options = options, .option_count = option_count};
     GpuWork *work = plan(&run, common);
 
+    cli_survive_size_limit();
     begin(&run);
 
     GpuOutcome outcome = gpu_run(work);
@@ -317,6 +325,20 @@ int run_gpu(const char *path, const RunOption *options, size_t option_count, con
     return 0;
 }
 
+static void discard(void *context)
+{
+    GpuRun *run = context;
+
+    if (run->function->stage == GPU_VERTEX)
+        free_vertex_outputs(run);
+    while (run->kept_count)
+        free(run->kept[--run->kept_count]);
+    free(run->kept);
+    free(run->plan);
+    gpu_object_free(run->object);
+    free(run);
+}
+
 Target *run_gpu_target(const char *path, const RunOption *options, size_t option_count, const ProcessOptions *common,
                        RunLabeller *label, void *context)
 {
@@ -324,7 +346,7 @@ Target *run_gpu_target(const char *path, const RunOption *options, size_t option
 
     *run = (GpuRun){.path = path, .options = options, .option_count = option_count};
 
-    Target *target = run->target = run_allocated(launch_target_create(plan(run, common), finish, run));
+    Target *target = run->target = run_allocated(launch_target_create(plan(run, common), finish, discard, run));
     if (gpu_option(run, OPTION_DISPLAY)) {
         target->show = show;
         target->viewer = run;

@@ -1,5 +1,5 @@
 /* What the files of `tercet run` for kernels and shaders share. Any of these functions may end the process with
- * run_fail, and what they allocate lives until it ends. */
+ * run_fail. */
 #pragma once
 
 #include <stdio.h>
@@ -25,8 +25,12 @@ typedef struct {
     GpuReport report;
     struct Target *target; /* in the debugger */
     void *plan;            /* the stage's own */
+    void **kept;
+    size_t kept_count;
 } GpuRun;
 
+/* Has an allocation, or NULL, freed with the run. */
+void *gpu_keep(GpuRun *run, const void *allocation);
 /* The value of the last such option, or NULL. */
 const char *gpu_option(const GpuRun *run, int id);
 /* Reads up to `most` numbers, such as X,Y,Z, from an option, and returns how many there are: 0 without the option. */
@@ -35,6 +39,7 @@ unsigned gpu_option_sizes(const GpuRun *run, int id, uint32_t least, uint32_t *s
 /* Each stage plans its launch from the options, and afterwards gives its outputs. */
 GpuWork *plan_kernel(GpuRun *run), *plan_pixel_shader(GpuRun *run), *plan_vertex_shader(GpuRun *run);
 void finish_kernel(const GpuRun *run), finish_pixel_shader(const GpuRun *run), finish_vertex_shader(const GpuRun *run);
+void free_vertex_outputs(const GpuRun *run);
 /* For --screenshot and --display. The bytes are to be freed. Only the first `items` of a shader have run. */
 bool gpu_wants_picture(const GpuRun *run);
 Picture picture_of_kernel(const GpuRun *run, uint64_t items),

@@ -108,7 +108,7 @@ static void fill_buffer(Spec *spec, Gpu *gpu, size_t size, Bytes contents)
     if (contents.size && size % contents.size)
         run_fail("%s: %zu bytes do not fill a buffer of %zu evenly", spec->where, contents.size, size);
     if (!gpu_allocate(gpu, size, buffer))
-        run_fail("%s: no room for it in the chip's %d MiB", spec->where, GPU_MEMORY_SIZE_MIB);
+        run_fail("%s: no room for it in the chip's %d MiB, or in the host's memory", spec->where, GPU_MEMORY_SIZE_MIB);
     for (size_t at = 0; contents.size && at < size; at += contents.size)
         memcpy(buffer->bytes + at, contents.bytes, contents.size);
     free(contents.bytes);

@@ -127,11 +127,14 @@ GpuWork *plan_kernel(GpuRun *run)
     GpuLaunch *launch = &plan->launch;
 
     *launch = (GpuLaunch){.global = {1, 1, 1}, .local = {1, 1, 1}, .arguments = plan->arguments, .watch = run->watch};
-    plan->given = run_allocated(calloc(run->option_count + 1, sizeof *plan->given));
+    plan->given = gpu_keep(run, run_allocated(calloc(run->option_count + 1, sizeof *plan->given)));
     read_range(run, launch);
     launch->argument_count = read_arguments(run, plan->given);
-    for (size_t i = 0; i < launch->argument_count; i++)
+    for (size_t i = 0; i < launch->argument_count; i++) {
         plan->arguments[i] = plan->given[i].argument;
+        gpu_keep(run, plan->arguments[i].value);
+        gpu_keep(run, plan->given[i].destination);
+    }
     if (!run->function->signature &&
         !gpu_arguments_are_plausible(run->object, run->function, launch, run->report.message))
         return NULL;

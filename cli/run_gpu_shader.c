@@ -113,7 +113,7 @@ static void add_texture(GpuShading *shading, char *text)
 }
 
 /* Returns how many inputs there are. */
-static size_t read_shading(const GpuRun *run, GpuShading *shading, Vectors inputs[GPU_MAX_INPUTS])
+static size_t read_shading(GpuRun *run, GpuShading *shading, Vectors inputs[GPU_MAX_INPUTS])
 {
     size_t count = 0;
 
@@ -131,6 +131,12 @@ static size_t read_shading(const GpuRun *run, GpuShading *shading, Vectors input
             inputs[count++] = read_vectors("--input", text);
         free(text);
     }
+    for (size_t i = 0; i < count; i++)
+        gpu_keep(run, inputs[i].values);
+    for (int i = 0; i < GPU_CONSTANT_BUFFERS; i++)
+        gpu_keep(run, shading->constants[i].values);
+    for (int i = 0; i < R600_TEXTURES; i++)
+        gpu_keep(run, shading->textures[i].texels);
     return count;
 }
 
@@ -148,7 +154,7 @@ GpuWork *plan_pixel_shader(GpuRun *run)
 {
     const char *target = gpu_option(run, OPTION_TARGET);
     Vectors inputs[GPU_MAX_INPUTS] = {0};
-    GpuPlane *planes = run_allocated(calloc(GPU_MAX_INPUTS, sizeof *planes));
+    GpuPlane *planes = gpu_keep(run, run_allocated(calloc(GPU_MAX_INPUTS, sizeof *planes)));
     uint32_t size[2] = {1, 1};
     GpuPicture *picture = run->plan = run_allocated(malloc(sizeof *picture));
 
@@ -160,7 +166,7 @@ GpuWork *plan_pixel_shader(GpuRun *run)
     picture->input_count = read_shading(run, &picture->shading, inputs);
     for (size_t i = 0; i < picture->input_count; i++)
         planes[i] = plane_of(inputs[i]);
-    picture->pixels = run_allocated(calloc((size_t)size[0] * size[1], sizeof *picture->pixels));
+    picture->pixels = gpu_keep(run, run_allocated(calloc((size_t)size[0] * size[1], sizeof *picture->pixels)));
     return gpu_plan_pixels(run->program, picture, &run->report);
 }
 
@@ -222,6 +228,12 @@ GpuWork *plan_vertex_shader(GpuRun *run)
         vertices->attributes[i] = inputs[i].values;
     }
     return gpu_plan_vertices(run->program, vertices, &run->report);
+}
+
+void free_vertex_outputs(const GpuRun *run)
+{
+    for (int i = 0; i < GPU_VERTEX_OUTPUTS; i++)
+        free(((GpuVertices *)run->plan)->outputs[i]);
 }
 
 void finish_vertex_shader(const GpuRun *run)

@@ -1,4 +1,5 @@
 /* --trace, --strace and --perf-map. */
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -7,6 +8,16 @@
 
 #include "cli/run.h"
 #include "cpu/registers.h"
+#include "system/linux/signals.h"
+
+void run_trace_write(Line *line, int file)
+{
+    if (file < 0 || line_write(line, file))
+        return;
+    if (errno == EPIPE)
+        host_signals_die(SIGPIPE);
+    run_fail("the trace cannot be written: %m");
+}
 
 static void read_register(const Cpu *cpu, unsigned index, RegisterValue value)
 {
@@ -54,7 +65,7 @@ static void write_step(const Thread *thread, const TraceStep *step)
     if (process->is_child || thread->tid != getpid())
         line_add(&line, "[%d] ", thread->tid);
     if (trace_add(&line, step, thread->cpu) || ran)
-        line_write(&line, process->own_files[run->traces_to_file ? OWN_TRACE : OWN_MESSAGES]);
+        run_trace_write(&line, process->own_files[run->traces_to_file ? OWN_TRACE : OWN_MESSAGES]);
 }
 
 void run_trace_step(Thread *thread)
@@ -81,7 +92,7 @@ void run_trace_call(const Thread *thread, const char *text)
     Line line = {.length = 0};
 
     line_add(&line, "%s", text);
-    line_write(&line, thread->process->own_files[OWN_MESSAGES]);
+    run_trace_write(&line, thread->process->own_files[OWN_MESSAGES]);
 }
 
 /* The file is opened for each entry, so the guest has no descriptor to trip over and a child gets its own map. */

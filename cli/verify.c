@@ -268,7 +268,7 @@ int command_verify(int argc, char **argv)
         job.path_count = argc - optind;
     }
     if (option == 'h')
-        status = fputs(usage, stdout) < 0;
+        status = cli_finish(fputs(usage, stdout) < 0);
     else if (option == -1 && optind == argc && isatty(STDIN_FILENO))
         cli_error("verify needs a case file; see 'tercet verify --help'");
     else if (option == -1 && (case_resolve_run(&v.defaults, error) || case_refuse(error)))

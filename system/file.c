@@ -63,5 +63,12 @@ bool file_write(const char *path, const void *bytes, size_t size)
         return fwrite(bytes, 1, size, stdout) == size && fflush(stdout) == 0;
     if (stat(path, &old) == 0 && S_ISREG(old.st_mode))
         return replace(path, old.st_mode, bytes, size);
-    return write_and_close(fopen(path, "wb"), bytes, size);
+
+    FILE *fresh = fopen(path, "wbx");
+
+    if (write_and_close(fresh ?: fopen(path, "wb"), bytes, size))
+        return true;
+    if (fresh)
+        unlink(path);
+    return false;
 }

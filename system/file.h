@@ -8,5 +8,5 @@
  * and a zero after them, to be freed, or NULL. */
 char *file_read(FILE *file, size_t most, bool is_text, size_t *size);
 
-/* An earlier file goes only once all of the new one is there. "-" is standard output. */
+/* A failure leaves an earlier file as it was, and no part of a new one. "-" is standard output. */
 bool file_write(const char *path, const void *bytes, size_t size);

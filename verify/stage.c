@@ -1,6 +1,5 @@
 #include "verify/stage.h"
 
-#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -82,7 +81,8 @@ TcMachine *stage_load(Stages *stages, StageRole role, const Case *c, const Progr
                                                 program->bytes + code_size, data_size)) &&
                      tc_check(stage->machine, has_findings) == TC_OK;
 
-    assert(is_loaded && "the host is out of memory");
+    if (!is_loaded)
+        out_of_memory();
     if (has_findings && program->is_object)
         tc_allow_private_calls(stage->machine);
     if (has_findings && c->reference.bytes)

@@ -1,10 +1,10 @@
 #include "verify/support.h"
 
-#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 bool fail_with(char error[CASE_ERROR_SIZE], const char *format, ...)
 {
@@ -16,9 +16,19 @@ bool fail_with(char error[CASE_ERROR_SIZE], const char *format, ...)
     return false;
 }
 
+void out_of_memory(void)
+{
+    enum { STATUS_BAD_INPUT = 2 };
+
+    fflush(stdout);
+    fputs("tercet: " OUT_OF_MEMORY "\n", stderr);
+    _exit(STATUS_BAD_INPUT);
+}
+
 void *surely(void *allocation)
 {
-    assert(allocation && "the host is out of memory");
+    if (!allocation)
+        out_of_memory();
     return allocation;
 }
 

@@ -11,7 +11,10 @@ enum { CASE_ERROR_SIZE = 1024 };
 /* Writes the message, and returns false. */
 __attribute__((format(printf, 2, 3))) bool fail_with(char error[CASE_ERROR_SIZE], const char *format, ...);
 
-/* Every size here has a stated limit, so a host that cannot give that much stops the process. */
+#define OUT_OF_MEMORY "out of memory; is 'ulimit -v' or 'ulimit -d' set?"
+
+/* Every size here has a stated limit, so a host that cannot give that much ends the process. */
+_Noreturn void out_of_memory(void);
 __attribute__((returns_nonnull)) void *surely(void *allocation);
 
 /* Adds a zeroed item to an array from malloc, or NULL, and gives a pointer to it. */

@@ -16,7 +16,7 @@ typedef struct {
         Worker worker;
         uint64_t wavefronts; /* of a shader's earlier batches */
     } own;
-    void (*on_end)(void *context);
+    void (*on_end)(void *context), (*on_close)(void *context);
     void *context;
     bool has_started, has_ended;
     uint64_t end; /* its count */
@@ -267,11 +267,14 @@ static void destroy(Target *target)
 
     solo_close(&l->solo);
     destroy_work(l->work);
+    if (l->on_close)
+        l->on_close(l->context);
     free(l->views);
     free(l);
 }
 
-Target *launch_target_create(GpuWork *work, void (*on_end)(void *context), void *context)
+Target *launch_target_create(GpuWork *work, void (*on_end)(void *context), void (*on_close)(void *context),
+                             void *context)
 {
     static const TargetOps ops = {.run = run,
                                   .interrupt = solo_interrupt,
@@ -300,6 +303,7 @@ Target *launch_target_create(GpuWork *work, void (*on_end)(void *context), void 
                   work,
                   {.finding = work->watch->finding, .context = l},
                   .on_end = on_end,
+                  on_close,
                   context,
                   .views = aligned_alloc(CPU_ALIGNMENT, R600_WAVEFRONTS * sizeof *l->views)};
     work->watch = &l->watch;

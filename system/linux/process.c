@@ -121,7 +121,7 @@ static Process *create(const ProcessOptions *options, Executable *executable)
 {
     Process *process = malloc(sizeof *process);
 
-    snprintf(executable->error, sizeof executable->error, "%s", strerror(ENOMEM));
+    snprintf(executable->error, sizeof executable->error, "out of memory; is 'ulimit -v' or 'ulimit -d' set?");
     if (!process)
         return NULL;
     *process = (Process){

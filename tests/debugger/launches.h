@@ -50,7 +50,7 @@ static inline Debugger *debug_kernel(Launched *l, R600Generation generation, Eng
     l->launch = (GpuLaunch){1, {ITEMS, 1, 1}, {GROUP_SIZE, 1, 1}, .arguments = &l->argument, .argument_count = 1};
 
     GpuWork *work = gpu_plan_launch(gpu_load(gpu, &l->object, &l->function), &l->launch, &l->report);
-    return debugger_create(launch_target_create(work, count_end, l), NULL);
+    return debugger_create(launch_target_create(work, count_end, NULL, l), NULL);
 }
 
 static inline Debugger *debug_shader(Launched *l, R600Generation generation, Engine engine)
@@ -61,5 +61,5 @@ static inline Debugger *debug_shader(Launched *l, R600Generation generation, Eng
     l->picture = (GpuPicture){.width = PICTURE_WIDTH, .height = PICTURE_HEIGHT, .pixels = l->pixels};
 
     GpuWork *work = gpu_plan_pixels(gpu_load(gpu, &l->object, &l->function), &l->picture, &l->report);
-    return debugger_create(launch_target_create(work, count_end, l), NULL);
+    return debugger_create(launch_target_create(work, count_end, NULL, l), NULL);
 }
