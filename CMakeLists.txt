@@ -11,7 +11,15 @@ endif()
 # Assertions stay on: a broken invariant must stop a run, not bend its result.
 set(CMAKE_C_FLAGS_RELWITHDEBINFO "-O2 -g")
 add_compile_options(-Wall -Wextra -fno-strict-aliasing -fvisibility=hidden)
+# Unlike GCC, Clang warns of missing fields even where the last initialiser is designated.
+add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-missing-field-initializers>)
 add_compile_definitions(_GNU_SOURCE HASH_NONFATAL_OOM=1 TERCET_VERSION="${PROJECT_VERSION}")
+option(TERCET_FUZZ "Build the fuzzers, with Clang, under ASan and UBSan" OFF)
+if(TERCET_FUZZ)
+  # The check that is left out would refuse to add 0 to a null pointer, as a loop over an empty array does.
+  string(APPEND CMAKE_C_FLAGS " -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=pointer-overflow"
+                              " -fno-sanitize-recover=all")
+endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -61,4 +69,6 @@ option(BUILD_TESTING "Build the tests, which need Criterion, MPFR and cross comp
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
+elseif(TERCET_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()

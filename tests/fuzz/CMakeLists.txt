@@ -1,7 +1,40 @@
 file(GLOB engine_sources CONFIGURE_DEPENDS engines/*.c)
-add_executable(fuzz_engines ${engine_sources} grammar.c)
-target_link_libraries(fuzz_engines PRIVATE libtercet)
 # A rule names only the fields that it needs.
-target_compile_options(fuzz_engines PRIVATE -Wno-missing-field-initializers)
-set_target_properties(fuzz_engines PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-add_test(NAME fuzz/engines COMMAND fuzz_engines 0 500)
+add_compile_options(-Wno-missing-field-initializers)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(NOT TERCET_FUZZ)
+  add_executable(fuzz_engines ${engine_sources} grammar.c)
+  target_link_libraries(fuzz_engines PRIVATE libtercet)
+  add_test(NAME fuzz/engines COMMAND fuzz_engines 0 500)
+  # Only so that the linter knows how the rest are compiled.
+  add_library(fuzzers OBJECT EXCLUDE_FROM_ALL confine.c debugger.c files.c loaded.c patient.c text.c)
+  target_link_libraries(fuzzers PRIVATE libtercet)
+  return()
+endif()
+
+list(FILTER engine_sources EXCLUDE REGEX seeded)
+set_source_files_properties(${engine_sources} grammar.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
+add_executable(fuzz_engines ${engine_sources} grammar.c)
+add_executable(fuzz_files files.c loaded.c patient.c)
+add_executable(fuzz_text text.c)
+add_executable(fuzz_debugger debugger.c loaded.c patient.c)
+
+# The command, which does not itself wait for the OpenCL driver.
+list(FILTER command_sources EXCLUDE REGEX /main.c)
+add_library(commands STATIC ${command_sources})
+target_include_directories(commands PRIVATE $<TARGET_PROPERTY:tercet,INCLUDE_DIRECTORIES>)
+target_compile_definitions(commands PRIVATE $<TARGET_PROPERTY:tercet,COMPILE_DEFINITIONS>)
+get_target_property(libraries tercet LINK_LIBRARIES)
+target_link_libraries(commands PUBLIC ${libraries})
+add_executable(tercet_sanitized ${PROJECT_SOURCE_DIR}/cli/main.c)
+target_link_libraries(tercet_sanitized PRIVATE commands)
+
+add_custom_target(fuzzers)
+foreach(fuzzer fuzz_engines fuzz_files fuzz_text fuzz_debugger)
+  target_sources(${fuzzer} PRIVATE confine.c)
+  target_link_libraries(${fuzzer} PRIVATE commands)
+  target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer
+                      LINKER:--wrap=open,--wrap=open64,--wrap=fopen,--wrap=access,--wrap=stat,--wrap=symbols_refresh)
+  add_dependencies(fuzzers ${fuzzer})
+endforeach()

@@ -51,7 +51,7 @@ int main(int argc, char **argv)
 
     if (argc != 3 || !number_parse(argv[1], &seed) || !number_parse(argv[2], &count) || tape == MAP_FAILED) {
         fputs("Usage: fuzz_engines FIRST COUNT\n", stderr);
-        return 2;
+        return strcmp(argv[argc - 1], "--help") == 0 ? 0 : 2;
     }
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     if (passes(tape, seed, count, true))

@@ -1,0 +1,15 @@
+typedef struct {
+    char tag;
+    float2 scale;
+} Options;
+
+constant int table[4] = {3, 1, 4, 1};
+
+__attribute__((reqd_work_group_size(4, 1, 1))) kernel void sum(global int *out, local int *shared, Options options)
+{
+    int id = __builtin_r600_read_tidig_x();
+
+    shared[id] = table[id & 3] + options.tag;
+    for (int i = 0; i < id; i++)
+        out[id] += shared[i] * options.scale.y;
+}
