@@ -20,9 +20,9 @@ class Run(NamedTuple):
     status: int
 
 
-def build(name: str, target: str) -> Path:
+def build(name: str, target: str, *options: str) -> Path:
     return tools.compile_program(f"bench/{name}", target, [
-        "-static", "-O2", "-idirafter", "/usr/include", "-I/usr/share/duktape", WORKLOADS[name], "-lm"
+        "-static", "-O2", *options, "-idirafter", "/usr/include", "-I/usr/share/duktape", WORKLOADS[name], "-lm"
     ], sorted(BENCH.glob("workloads/*.h")))
 
 
