@@ -167,7 +167,9 @@ IrRef lower_access(Program *program, IrOp op)
 
         return ir_vector(&program->ir, VECTOR_AND, LANE_8, op.type, lower_plainly(program, whole), op.args[2]);
     }
-    if (is_narrow)
+    if (is_narrow) { /* the host takes this mask as a bit for each byte */
+        op.args[2] = ir_vector_signs(&program->ir, LANE_8, op.type, op.args[2]);
         assume_one_page(&program->ir, &op);
+    }
     return lower_plainly(program, op);
 }

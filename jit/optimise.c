@@ -124,7 +124,9 @@ static IrRef replay(Program *program, IrOp op, const IrRef *values)
         program->stored_count = 0;
     if (op.code >= IR_LOAD && op.code <= IR_PROBE && op.code != IR_FENCE)
         return lower_access(program, op);
-    return op.code == IR_VECTOR ? host_lower_vector(&program->ir, op) : ir_emit(&program->ir, op);
+    if (op.code == IR_VECTOR || op.code == IR_VECTOR_FLOAT)
+        return host_lower_vector(&program->ir, op);
+    return ir_emit(&program->ir, op);
 }
 
 /* Replays, ahead of a loop, those of its operations that give the same on every turn. */

@@ -112,7 +112,7 @@ bool program_analyse(Program *program);
 unsigned program_find_slot(const Program *program, IrSlot slot, IrType type);
 /* Appends a load, store or atomic, behind the checks that let the host make it directly. */
 IrRef lower_access(Program *program, IrOp op);
-/* Appends an IR_VECTOR or, if the host lacks it, others that give the same. */
+/* Appends an IR_VECTOR or IR_VECTOR_FLOAT or, if the host lacks it, others that give the same. */
 IrRef host_lower_vector(Ir *ir, IrOp op);
 /* Hears of a store; gives the value of a load if it follows from earlier stores, or else IR_NONE. */
 void forward_note(Program *program, const IrOp *op);

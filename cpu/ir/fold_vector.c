@@ -116,6 +116,17 @@ static IrRef fold_spread(Ir *ir, const IrOp *op)
     return ir_vector_const(ir, op->type, result);
 }
 
+static IrRef fold_signs(Ir *ir, const IrOp *op)
+{
+    const IrOp spread = ir->ops[op->args[0]];
+    Lane lane = vector_lane(op->aux);
+
+    if (spread.code != IR_VECTOR || spread.aux != vector_aux(VECTOR_SPREAD, lane, vector_size(op->aux)))
+        return IR_NONE;
+    return ir_op_imm(ir, IR_AND, ir_op_imm(ir, IR_SHR, spread.args[0], spread.imm),
+                     (1ULL << vector_size(op->aux) / lane_size(lane)) - 1);
+}
+
 IrRef fold_vector(Ir *ir, IrOp *op)
 {
     IrRef *args = op->args;
@@ -126,6 +137,8 @@ IrRef fold_vector(Ir *ir, IrOp *op)
         return fold_equal_vectors(ir, op);
     if (which == VECTOR_SPREAD)
         return fold_spread(ir, op);
+    if (which == VECTOR_SIGNS)
+        return fold_signs(ir, op);
     if (op->type != IR_V256)
         return IR_NONE;
     if (ir->ops[args[0]].code == IR_VCONST && ir->ops[args[1]].code == IR_VCONST && !args[2])

@@ -59,3 +59,12 @@ IrRef ir_repeat_bytes(Ir *ir, IrType type, IrRef vector, unsigned from, unsigned
         mask.u8[i] = from + i % count;
     return ir_shuffle(ir, type, vector, vector, mask);
 }
+
+IrRef ir_join_groups(Ir *ir, IrRef low, IrRef high)
+{
+    IrWide mask;
+
+    for (unsigned i = 0; i < sizeof mask; i++)
+        mask.u8[i] = (uint8_t)(i % VECTOR_GROUP + i / VECTOR_GROUP * SHUFFLE_B);
+    return ir_shuffle(ir, IR_V256, low, high, mask);
+}

@@ -186,10 +186,10 @@ FOR_ANY_WIDTH void from_bits(VectorOp op, unsigned bits, VectorGroup *result, ui
         uint64_t bit = word >> (first + i) & 1;
 
         if (op == VECTOR_PLACES) {
-            set_lane(result, bits, i, word ? (unsigned)__builtin_ctzll(word) : 64);
+            set_lane(result, bits, i, word ? (unsigned)__builtin_ctzll(word) : 0);
             word &= word - 1;
         } else {
-            set_lane(result, bits, i, op == VECTOR_SPREAD ? -bit : rank);
+            set_lane(result, bits, i, op == VECTOR_SPREAD ? -bit : rank & -bit);
             rank += bit;
         }
     }

@@ -22,7 +22,7 @@ static bool operand_fits(const IrOp *op, int index, IrType have)
     case IR_WRITE:
     case IR_STORE: return have == (index == 1 ? own : IR_I64);
     case IR_LOAD_MASKED:
-    case IR_STORE_MASKED: return index ? ir_is_wide(have) : have == IR_I64;
+    case IR_STORE_MASKED: return index ? ir_is_wide(have) || index == 2 : have == IR_I64;
     case IR_SELECT: return have == (index ? own : IR_I64);
     default: return have == own;
     }

@@ -21,6 +21,11 @@ static unsigned reserved_in_immediate(const X86Lift *s)
 {
     switch (s->in->mnemonic) {
     case ZYDIS_MNEMONIC_CMPSD: return s->in->meta.category == ZYDIS_CATEGORY_STRINGOP ? 0 : 0xf8;
+    case ZYDIS_MNEMONIC_VPCMPB:
+    case ZYDIS_MNEMONIC_VPCMPW:
+    case ZYDIS_MNEMONIC_VPCMPD:
+    case ZYDIS_MNEMONIC_VPCMPQ:
+    case ZYDIS_MNEMONIC_VPCMPUB ... ZYDIS_MNEMONIC_VPCMPUW:
     case ZYDIS_MNEMONIC_CMPSS:
     case ZYDIS_MNEMONIC_CMPPD:
     case ZYDIS_MNEMONIC_CMPPS: return 0xf8;
@@ -28,6 +33,8 @@ static unsigned reserved_in_immediate(const X86Lift *s)
     case ZYDIS_MNEMONIC_VCMPSS:
     case ZYDIS_MNEMONIC_VCMPPD:
     case ZYDIS_MNEMONIC_VCMPPS: return 0xe0;
+    case ZYDIS_MNEMONIC_VRANGEPD ... ZYDIS_MNEMONIC_VRANGESS:
+    case ZYDIS_MNEMONIC_VGETMANTPD ... ZYDIS_MNEMONIC_VGETMANTSS:
     case ZYDIS_MNEMONIC_ROUNDPD ... ZYDIS_MNEMONIC_ROUNDSS:
     case ZYDIS_MNEMONIC_VROUNDPD ... ZYDIS_MNEMONIC_VROUNDSS: return 0xf0;
     case ZYDIS_MNEMONIC_PCMPESTRI:

@@ -100,23 +100,16 @@ void x86_evex_write_whole(X86Lift *s, X86Halves value)
         x86_write_operand(s, 0, evex->mask ? apply_mask(s, value) : value);
 }
 
-/* The shares of a result that is narrower than its sources. */
-static X86Halves join(X86Lift *s, X86Halves shares)
-{
-    IrWide mask;
-
-    for (unsigned i = 0; i < sizeof mask; i++)
-        mask.u8[i] = (uint8_t)(i % VECTOR_GROUP + i / VECTOR_GROUP * SHUFFLE_B);
-    return (X86Halves){{ir_shuffle(s->ir, IR_V256, shares.half[0], shares.half[1], mask)}};
-}
-
 void x86_evex_write(X86Lift *s, IrRef value)
 {
     X86Evex *evex = s->evex;
+    IrRef *shares = evex->result.half;
 
-    evex->result.half[evex->half] = value;
-    if (evex->half + 1 == evex->half_count)
-        x86_evex_write_whole(s, evex->half && x86_bits(s, 0) == 256 ? join(s, evex->result) : evex->result);
+    shares[evex->half] = value;
+    if (evex->half && x86_bits(s, 0) == 256)
+        x86_evex_write_whole(s, (X86Halves){{ir_join_groups(s->ir, shares[0], shares[1])}});
+    else if (evex->half + 1 == evex->half_count)
+        x86_evex_write_whole(s, evex->result);
 }
 
 static void run_halves(X86Lift *s, void (*routine)(X86Lift *s))

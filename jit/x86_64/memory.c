@@ -41,10 +41,8 @@ static void emit_byte_swap(Emitter *e, const IrOp *op, int to, int from)
     ASM(&e->as, VPSHUFB, whole(to), whole(from), in_cache(e->routines.pool->byte_swap[op->type == IR_F64], 16));
 }
 
-static ZydisMnemonic float_move(const IrOp *op)
+static ZydisMnemonic move_of_size(unsigned size)
 {
-    unsigned size = ir_access_size(op->aux);
-
     return size == 4 ? ZYDIS_MNEMONIC_VMOVD : size == 8 ? ZYDIS_MNEMONIC_VMOVQ : ZYDIS_MNEMONIC_VMOVDQU;
 }
 
@@ -79,7 +77,7 @@ static void emit_load(Emitter *e, const IrOp *op)
     if (ir_is_float(op->type)) {
         const uint8_t *start = e->as.next;
 
-        ASM_AS(&e->as, float_move(op), sized(result, address.size), address);
+        ASM_AS(&e->as, move_of_size(address.size), sized(result, address.size), address);
         e->last_load = (LastLoad){(IrRef)e->a.ref, address, start, e->as.next};
         if (swaps(op))
             emit_byte_swap(e, op, result, result);
@@ -114,7 +112,7 @@ static void emit_store(Emitter *e, const IrOp *op)
     } else if (ir_is_float(op->type)) {
         if (swaps(op))
             emit_byte_swap(e, op, XMM15, value);
-        ASM_AS(&e->as, float_move(op), address, sized(swaps(op) ? XMM15 : value, address.size));
+        ASM_AS(&e->as, move_of_size(address.size), address, sized(swaps(op) ? XMM15 : value, address.size));
     } else {
         ASM_AS(&e->as, swaps(op) ? ZYDIS_MNEMONIC_MOVBE : ZYDIS_MNEMONIC_MOV, address, sized(value, address.size));
     }
@@ -153,13 +151,50 @@ static void emit_masked(Emitter *e, const IrOp *op)
         ASM_AS(&e->as, move, sized(value, address.size), mask, address);
 }
 
-/* The host has no such store, and must not write the other bytes back. They all lie in one page, so only the first can
- * fault. */
+/* For the bytes that rdx counts, if they fill this width: two stores, which may overlap. Returns the jump onward. */
+static const uint8_t *emit_store_ends(Emitter *e, X86Operand last, int value, unsigned width, JitSite site)
+{
+    Assembler *as = &e->as;
+    ZydisMnemonic move = move_of_size(width);
+    X86Operand first = last;
+
+    first.size = last.size = (uint8_t)width;
+    first.index = first.scale = 0;
+    last.value -= width;
+    ASM(as, CMP, sized(RDX, 4), imm(width));
+
+    const uint8_t *if_fewer = assemble_jump(as, CC_B, NULL);
+    add_site(e, site);
+    ASM_AS(as, move, first, whole(value));
+    ASM_AS(as, move, whole(XMM15), indexed(STATE, RDX, 1, FRAME_WORD(operands, 0, 1).value - width, width));
+    ASM_AS(as, move, last, whole(XMM15));
+
+    const uint8_t *onward = assemble_jump(as, CC_ALWAYS, NULL);
+    assemble_patch(as, if_fewer, as->next);
+    return onward;
+}
+
+/* Stores each byte whose bit is in eax, which has some. */
+static void emit_store_each(Emitter *e, X86Operand address, JitSite site)
+{
+    Assembler *as = &e->as;
+    const uint8_t *again = as->next;
+
+    ASM(as, TZCNT, sized(RDX, 4), sized(RAX, 4));
+    ASM(as, MOVZX, sized(RCX, 4), indexed(STATE, RDX, 1, FRAME_WORD(operands, 0, 1).value, 1));
+    add_site(e, site);
+    ASM(as, MOV, address, sized(RCX, 1));
+    ASM(as, BLSR, sized(RAX, 4), sized(RAX, 4));
+    assemble_jump(as, CC_NE, again);
+}
+
+/* The host masks no bytes, and the others must not be written back. Most masks have all from the first to some last.
+ * They lie in one page, so only the first store can fault. */
 static void emit_store_bytes(Emitter *e, const IrOp *op)
 {
     Assembler *as = &e->as;
-    unsigned size = ir_access_size(op->aux);
-    X86Operand copy = FRAME_WORD(operands, 0, size), left = sized(RAX, 4), index = sized(RDX, 4), byte = sized(RCX, 1);
+    X86Operand bits = sized(RAX, 4);
+    const uint8_t *onward[4];
 
     alloc_clobber(&e->a, RCX);
     alloc_clobber(&e->a, RDX);
@@ -168,20 +203,22 @@ static void emit_store_bytes(Emitter *e, const IrOp *op)
     int value = alloc_use(&e->a, op->args[1]), mask = alloc_use(&e->a, op->args[2]);
     JitSite site = before_instruction(e, SITE_RETRY, IR_NONE);
 
+    ASM(as, VMOVDQU, FRAME_WORD(operands, 0, address.size), sized(value, address.size));
+    ASM(as, MOV, bits, sized(mask, 4));
+    ASM(as, POPCNT, sized(RDX, 4), bits);
+    onward[0] = assemble_jump(as, CC_E, NULL);
+    ASM(as, LEA, sized(RCX, 4), mem(RAX, 1, 8));
+    ASM(as, TEST, sized(RCX, 4), bits);
     address.index = sized(RDX, op->aux & IR_ADDRESS_32 ? 4 : 8).reg;
     address.size = address.scale = 1;
-    ASM(as, VMOVDQU, copy, sized(value, size));
-    ASM(as, VPMOVMSKB, left, sized(mask, size));
-    ASM(as, TEST, left, left);
 
-    const uint8_t *if_none = assemble_jump(as, CC_E, NULL), *again = as->next;
-    ASM(as, TZCNT, index, left);
-    ASM(as, MOVZX, sized(RCX, 4), indexed(STATE, RDX, 1, copy.value, 1));
-    add_site(e, site);
-    ASM(as, MOV, address, byte);
-    ASM(as, BLSR, left, left);
-    assemble_jump(as, CC_NE, again);
-    assemble_patch(as, if_none, as->next);
+    const uint8_t *if_scattered = assemble_jump(as, CC_NE, NULL);
+    for (unsigned i = 1; i < 4; i++)
+        onward[i] = emit_store_ends(e, address, value, 32 >> i, site);
+    assemble_patch(as, if_scattered, as->next);
+    emit_store_each(e, address, site);
+    for (unsigned i = 0; i < 4; i++)
+        assemble_patch(as, onward[i], as->next);
 }
 
 static void emit_assume(Emitter *e, const IrOp *op)

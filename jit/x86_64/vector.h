@@ -41,3 +41,6 @@ bool emit_vector_form(Emitter *e, const IrOp *op, VectorForm form);
 bool emit_vector_integer(Emitter *e, const IrOp *op);
 bool emit_vector_shuffle(Emitter *e, const IrOp *op);
 bool emit_vector_float(Emitter *e, const IrOp *op);
+
+/* Appends operations that the host has in place of a conversion that it lacks, or returns IR_NONE. */
+IrRef lower_conversion(Ir *ir, const IrOp *op);

@@ -1,6 +1,5 @@
 /* Integer vector operations that AVX2 lacks, made of those that it has. What is rare is left to C. */
-#include "cpu/ir/vector.h"
-#include "jit/program.h"
+#include "jit/x86_64/vector.h"
 
 typedef struct {
     Ir *ir;
@@ -51,7 +50,7 @@ static IrRef shift_16(const Lowering *l, VectorOp op)
     return DO(OR, LANE_32, SHIFT(SHR, LANE_32, even, 16), DO(AND, LANE_32, odd, upper));
 }
 
-static IrRef count_bits(const Lowering *l)
+static IrRef count_bits(const Lowering *l, IrRef a)
 {
     IrWide counts = {0};
 
@@ -59,14 +58,37 @@ static IrRef count_bits(const Lowering *l)
         counts.u8[i] = (uint8_t)__builtin_popcount(i % VECTOR_GROUP);
 
     IrRef table = ir_vector_const(l->ir, l->type, counts), nibble = SPLAT(LANE_8, 15);
-    IrRef low = DO(LOOK_UP, LANE_8, table, DO(AND, LANE_8, l->a, nibble));
-    IrRef high = DO(LOOK_UP, LANE_8, table, DO(AND, LANE_8, SHIFT(SHR, LANE_16, l->a, 4), nibble));
+    IrRef low = DO(LOOK_UP, LANE_8, table, DO(AND, LANE_8, a, nibble));
+    IrRef high = DO(LOOK_UP, LANE_8, table, DO(AND, LANE_8, SHIFT(SHR, LANE_16, a, 4), nibble));
     IrRef sum = DO(ADD, LANE_8, low, high);
 
     if (l->lane == LANE_64)
         return DO(BYTE_DISTANCE, LANE_64, sum, SPLAT(LANE_8, 0));
     sum = l->lane >= LANE_16 ? DO(DOT_HALVES_US, LANE_16, sum, SPLAT(LANE_8, 1)) : sum;
     return l->lane == LANE_32 ? DO(DOT_HALVES_S, LANE_32, sum, SPLAT(LANE_16, 1)) : sum;
+}
+
+static IrRef count_leading_zeros(const Lowering *l)
+{
+    IrRef smeared = l->a;
+
+    for (unsigned distance = 1; distance < 8 * lane_size(l->lane); distance *= 2)
+        smeared = DO(OR, l->lane, smeared, SHIFT(SHR, l->lane, smeared, distance));
+    return count_bits(l, ir_vector_not(l->ir, l->type, smeared));
+}
+
+/* For at most 16 bits. The host compresses or expands a word that has each number in 4 bits. */
+static IrRef number_lanes(const Lowering *l, IrCode code, uint64_t first)
+{
+    Ir *ir = l->ir;
+    IrRef nibbles = ir_op_imm(ir, IR_MUL, ir_op_imm(ir, IR_EXPAND, l->a, 0x1111111111111111), 15);
+    IrRef numbers = ir_op_imm(ir, IR_SHR, ir_op(ir, code, ir_const(ir, 0xfedcba9876543210), nibbles), 4 * first);
+    IrWide places = {0};
+
+    for (unsigned at = 0; at < ir_type_size(l->type); at += lane_size(l->lane))
+        places.u8[at] = (uint8_t)(4 * at / lane_size(l->lane));
+    numbers = DO(SHR, l->lane, DO(BROADCAST, LANE_32, numbers, IR_NONE), ir_vector_const(ir, l->type, places));
+    return DO(AND, l->lane, numbers, SPLAT(l->lane, 15));
 }
 
 static IrRef lower_64(const Lowering *l, VectorOp op, uint64_t imm)
@@ -90,7 +112,11 @@ static IrRef lower(Ir *ir, const IrOp *op)
                   op->args[1]};
 
     if (which == VECTOR_POPCOUNT)
-        return count_bits(&l);
+        return count_bits(&l, l.a);
+    if (which == VECTOR_LEADING_ZEROS)
+        return count_leading_zeros(&l);
+    if ((which == VECTOR_RANKS || which == VECTOR_PLACES) && l.lane >= LANE_32 && ~ir->bits[l.a].zeros <= UINT16_MAX)
+        return number_lanes(&l, which == VECTOR_RANKS ? IR_EXPAND : IR_COMPRESS, op->imm);
     if (l.lane == LANE_16 && which == VECTOR_SIGNS)
         return ir_op_imm(ir, IR_COMPRESS, ir_vector_signs(ir, LANE_8, l.type, l.a), 0xaaaaaaaa);
     if (l.lane == LANE_16 && which >= VECTOR_SHL && which <= VECTOR_SAR)
@@ -100,5 +126,5 @@ static IrRef lower(Ir *ir, const IrOp *op)
 
 IrRef host_lower_vector(Ir *ir, IrOp op)
 {
-    return lower(ir, &op) ?: ir_emit(ir, op);
+    return (op.code == IR_VECTOR ? lower(ir, &op) : lower_conversion(ir, &op)) ?: ir_emit(ir, op);
 }
