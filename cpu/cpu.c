@@ -50,8 +50,8 @@ void cpu_probe(Cpu *cpu, uint64_t address, size_t size)
 {
     if (cpu->checked)
         checked_probe(cpu, address, size, MEMORY_WRITE);
-    else
-        probe(cpu_access_unwatched(cpu, address, size, MEMORY_WRITE), size);
+    else /* asked for as a read, since the journal is only for stores */
+        probe(cpu_access_unwatched(cpu, address, size, MEMORY_READ), size);
 }
 
 void cpu_store_unwatched(Cpu *cpu, uint64_t address, const void *bytes, size_t size)

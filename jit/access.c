@@ -139,10 +139,10 @@ static void assume_one_page(Ir *ir, const IrOp *op)
 }
 
 /* Within one page, the stores themselves fault before any is made. If all lanes are stored, the last byte may as well
- * be stored twice. */
+ * be stored twice, unless a journal would see that. */
 static void lower_probe(Program *program, const IrOp *op)
 {
-    if (!has_bits(&program->ir, op->args[1], UINT64_MAX, UINT64_MAX)) {
+    if (!has_bits(&program->ir, op->args[1], UINT64_MAX, UINT64_MAX) || program->graph.options->journal) {
         assume_one_page(&program->ir, op);
         return;
     }

@@ -113,9 +113,9 @@ bool x86_shuffle_of(ZydisMnemonic mnemonic, unsigned size, unsigned imm, X86Shuf
     /* A bit field is a shuffle only if it starts and ends between bytes. */
     if (pattern == NO_PATTERN || size == lane_size || (is_field(pattern) && imm & 0x0707))
         return false;
-    if (pattern == EXTRACT_PART)
-        imm %= 2; /* of a source that is twice as wide */
     *shuffle = (X86Shuffle){pattern, forms[mnemonic].group, lane_size, pattern < BLEND ? 1 : 2, size / lane_size, imm};
+    if (pattern == EXTRACT_PART)
+        shuffle->group = 2; /* how many parts the source has */
     return true;
 }
 
@@ -157,7 +157,7 @@ bool x86_decode_shuffle(const ZydisDecodedInstruction *insn, const ZydisDecodedO
     } else if (last->type == ZYDIS_OPERAND_TYPE_MEMORY && pattern == INSERT_LANE) {
         shuffle->imm &= 0x3f; /* memory has only the one lane */
     } else if (pattern == EXTRACT_PART) {
-        shuffle->imm = imm % (ZydisRegisterGetWidth(insn->machine_mode, last->reg.value) / bits);
+        shuffle->group = ZydisRegisterGetWidth(insn->machine_mode, last->reg.value) / bits;
     }
     sources[0] = last + 1 - shuffle->sources;
     sources[1] = last;
@@ -213,7 +213,7 @@ unsigned x86_shuffle_lane(const X86Shuffle *shuffle, unsigned lane)
     case PERMUTE_HIGH_FOUR: return j < 4 ? i : of_four;
     case SHIFT_LEFT: return j < imm ? ZERO : i - imm;
     case SHIFT_RIGHT: return j + imm < block ? i + imm : ZERO;
-    case EXTRACT_PART: return imm * lanes + i;
+    case EXTRACT_PART: return imm % shuffle->group * lanes + i;
     case BLEND: return second_if(imm >> i % 8 & 1) + i;
     case SHUFFLE_PAIRS: return second_if(i & 1) + of_two;
     case SHUFFLE_FOURS: return second_if(i & 2) + of_four;

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     Cpu cpu;
     IrWide v[INPUTS + LENGTH];
-    uint64_t lengths;
+    uint64_t lengths, bits;
 } Toy;
 
 static bool gives_integer(VectorOp op)
@@ -32,10 +32,19 @@ static bool is_match(VectorOp op)
     return op == VECTOR_MATCH || op == VECTOR_MATCH_LANES;
 }
 
+static bool takes_bits(VectorOp op)
+{
+    return op >= VECTOR_SPREAD && op <= VECTOR_PLACES;
+}
+
 static unsigned operand_count(VectorOp op)
 {
     switch (op) {
     case VECTOR_ABS:
+    case VECTOR_POPCOUNT:
+    case VECTOR_LEADING_ZEROS:
+    case VECTOR_SPREAD ... VECTOR_PLACES:
+    case VECTOR_FIELD_INVERSE:
     case VECTOR_SHL_IMM ... VECTOR_SAR_IMM:
     case VECTOR_FIND_MIN_U:
     case VECTOR_SIGNS:
@@ -88,6 +97,13 @@ static void lift(Lifter *lifter)
     }
     for (unsigned i = 0; i < operand_count(in.op); i++)
         operands[i] = ir_get(ir, IR_V256, slot_of(in.operands[i]));
+    if (takes_bits(in.op)) { /* as many as two vectors have lanes, for the first or the second */
+        unsigned lanes = in.size / lane_size(in.lane);
+
+        operands[0] = ir_op_imm(ir, IR_ROR, ir_get(ir, IR_I64, offsetof(Toy, bits)), in.imm % 64);
+        operands[0] = ir_op_imm(ir, IR_AND, operands[0], UINT64_MAX >> (64 - 2 * lanes));
+        in.imm = (uint8_t)(in.imm % 2 * lanes);
+    }
     if (is_match(in.op) && in.imm & MATCH_COUNTED)
         operands[2] = ir_op_imm(ir, IR_SHR, ir_get(ir, IR_I64, offsetof(Toy, lengths)), in.imm & MATCH_WIDE ? 16 : 0);
     if (is_match(in.op) && operands[2])
@@ -167,6 +183,7 @@ static void compare_runs(Toy *const toys[2], uint64_t *seed, Instruction model)
     for (int i = 0; i < 2; i++) {
         memcpy(toys[i]->v, inputs, sizeof inputs);
         toys[i]->lengths = lengths;
+        toys[i]->bits = *seed;
         toys[i]->cpu.at = (Location){.pc = CODE};
         cr_assert_eq(machine_run(&toys[i]->cpu, UINT32_MAX), STOP_TRAP);
     }
