@@ -30,6 +30,6 @@ build() {
 # The same, with the tests among the targets and no warning allowed.
 build_for_tests() {
     install_packages libcriterion-dev libmpfr-dev gcc-multilib-sparc64-linux-gnu libc6-dev-sparc64-cross \
-        gcc-i686-linux-gnu libc6-dev-i386-cross libc6-i386
+        gcc-i686-linux-gnu libc6-dev-i386-cross libc6-i386 libsimde-dev
     build "$1" -DBUILD_TESTING=ON -DCMAKE_COMPILE_WARNING_AS_ERROR=ON
 }

@@ -6,11 +6,17 @@ target_compile_options(differential_sandbox PRIVATE -ffreestanding -fno-stack-pr
 target_link_options(differential_sandbox PRIVATE -static -nostdlib -fno-sanitize=all
                                                  LINKER:-Ttext-segment=0x6b3d1c400000)
 
+# The references depend on MXCSR and raise its flags, which an optimiser does not respect.
+file(GLOB sources CONFIGURE_DEPENDS ../simde/*.c)
+add_library(references OBJECT ${sources})
+target_include_directories(references PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(references PRIVATE -O0 -g0 -frounding-math -Wno-psabi -fno-sanitize=all)
+
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(differential ${sources})
 add_dependencies(differential differential_sandbox)
 target_compile_definitions(differential PRIVATE SANDBOX_PATH="$<TARGET_FILE:differential_sandbox>")
-target_link_libraries(differential PRIVATE libtercet m)
+target_link_libraries(differential PRIVATE libtercet references m)
 set_target_properties(differential PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Few states, so that a short run tries every form.

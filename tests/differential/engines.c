@@ -77,7 +77,7 @@ static Subject start(const Guest *guest, Memory *memory, Engine engine)
 
     if (!cpu)
         errx(2, "cannot create a machine");
-    return (Subject){memory, machine, (X86Cpu *)cpu};
+    return (Subject){memory, machine, (X86Cpu *)cpu, false};
 }
 
 void engines_restart(Engines *engines, Engine compiler, bool jit_has_base)
@@ -86,6 +86,22 @@ void engines_restart(Engines *engines, Engine compiler, bool jit_has_base)
     engines->compiler = compiler;
     engines->interp = start(guest_of(engines->bits), engines->memories[!jit_has_base], ENGINE_INTERP);
     engines->jit = start(guest_of(engines->bits), engines->memories[jit_has_base], compiler);
+}
+
+static void write_wide(X86Cpu *x86, const Wide *wide)
+{
+    memcpy(x86->k, wide->k, sizeof wide->k);
+    memcpy(&x86->v[16], wide->zmm_more, sizeof wide->zmm_more);
+    for (int i = 0; i < 16; i++)
+        memcpy(x86->v[i].u8 + 32, wide->zmm_high[i], sizeof *wide->zmm_high);
+}
+
+static void read_wide(const X86Cpu *x86, Wide *wide)
+{
+    memcpy(wide->k, x86->k, sizeof wide->k);
+    memcpy(wide->zmm_more, &x86->v[16], sizeof wide->zmm_more);
+    for (int i = 0; i < 16; i++)
+        memcpy(wide->zmm_high[i], x86->v[i].u8 + 32, sizeof *wide->zmm_high);
 }
 
 static void warm_up(Engines *engines, const Shared *batch)
@@ -104,8 +120,11 @@ static void warm_up(Engines *engines, const Shared *batch)
 void engines_load(Engines *engines, const Program *program, const uint8_t *data, const Shared *batch)
 {
     for (int i = 0; i < 2; i++) {
-        Memory *memory = engines->memories[i];
+        Subject *subject = i ? &engines->jit : &engines->interp;
+        Memory *memory = subject->memory;
 
+        subject->is_wide = program->is_wide;
+        write_wide(subject->x86, &(Wide){0});
         rewrite(memory, program->slot, program->code, SLOT_SIZE, MEMORY_READ | MEMORY_EXECUTE);
         memcpy(pointer_to(memory, DATA_ADDRESS), data, WRITABLE_SIZE);
         if (memcmp(pointer_to(memory, DATA_ADDRESS + WRITABLE_SIZE), data + WRITABLE_SIZE, PAGE) != 0)
@@ -189,10 +208,14 @@ uint64_t subject_run(Subject *subject, const Sample *before, Window window, Samp
     uint8_t *bytes = pointer_to(subject->memory, window.start);
     uint64_t start = cpu->executed;
 
+    if (subject->is_wide)
+        write_wide(subject->x86, &before->wide);
     write_state(subject->x86, &before->state);
     memcpy(bytes, before->window, window.size);
     machine_run(cpu, BUDGET);
     read_state(subject->x86, &after->state);
+    if (subject->is_wide)
+        read_wide(subject->x86, &after->wide);
     memcpy(after->window, bytes, window.size);
     return cpu->executed - start;
 }

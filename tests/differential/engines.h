@@ -8,6 +8,7 @@ typedef struct {
     Memory *memory;
     Machine *machine;
     X86Cpu *x86;
+    bool is_wide; /* as the program that is loaded */
 } Subject;
 
 typedef struct {

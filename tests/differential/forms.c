@@ -9,7 +9,7 @@
 
 enum { FORM_CAPACITY = 1 << 14, FORMS_OF_AN_OPCODE = 512, MODRM_REGISTER = 0xc0, MODRM_SIB = 4 };
 
-const char *const family_names[FAMILIES] = {"integer", "x87", "mmx", "sse", "avx"};
+const char *const family_names[FAMILIES] = {"integer", "x87", "mmx", "sse", "avx", "avx512"};
 
 bool list_has(const char *list, const char *word)
 {
@@ -58,6 +58,11 @@ bool insn_assemble(Insn *insn, const Fields *fields, unsigned bits)
         *at++ = 0xc4;
         *at++ = (~fields->rex & 7) << 5 | fields->map;
         *at++ = (fields->rex & REX_W) << 4 | last;
+    } else if (fields->vex_size == EVEX_SIZE) {
+        *at++ = 0x62;
+        *at++ = (~fields->rex & 7) << 5 | !fields->high_reg << 4 | fields->map;
+        *at++ = (fields->rex & REX_W) << 4 | (~fields->vvvv & 15) << 3 | 4 | fields->pp;
+        *at++ = fields->z << 7 | fields->l << 5 | fields->b << 4 | (fields->vvvv < 16) << 3 | fields->aaa;
     } else {
         if (fields->rex)
             *at++ = REX | fields->rex;
@@ -84,6 +89,8 @@ Family insn_family(const Insn *insn)
     }
     if (insn->in.opcode_map == ZYDIS_OPCODE_MAP_DEFAULT && (insn->in.opcode & 0xf8) == 0xd8)
         return FAMILY_X87;
+    if (insn->in.encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX || insn->in.meta.category == ZYDIS_CATEGORY_KMASK)
+        return FAMILY_AVX512;
     if (ZydisMnemonicGetString(insn->in.mnemonic)[0] == 'v' && insn->in.encoding == ZYDIS_INSTRUCTION_ENCODING_VEX)
         return FAMILY_AVX;
     if (insn->in.attributes & (ZYDIS_ATTRIB_XMM_STATE_CR | ZYDIS_ATTRIB_XMM_STATE_CW) ||
@@ -204,6 +211,15 @@ static void try_opcode(Search *search, unsigned map, unsigned opcode)
         for (unsigned i = 0; i < 8 && map; i++)
             try_modrms(search,
                        (Fields){.rex = w, .vex_size = 3, .pp = i % 4, .l = i / 4, .map = map, .opcode = opcode});
+        /* A gather must have a mask, and some others must not. */
+        for (unsigned i = 0; i < 24 && map; i++)
+            try_modrms(search, (Fields){.rex = w,
+                                        .vex_size = EVEX_SIZE,
+                                        .pp = i % 4,
+                                        .l = i / 4 % 3,
+                                        .aaa = i / 12,
+                                        .map = map,
+                                        .opcode = opcode});
     }
 }
 

@@ -5,7 +5,7 @@
 
 enum { INSN_CAPACITY = 32, MNEMONICS = ZYDIS_MNEMONIC_MAX_VALUE + 1 };
 
-typedef enum { FAMILY_INTEGER, FAMILY_X87, FAMILY_MMX, FAMILY_SSE, FAMILY_AVX, FAMILIES } Family;
+typedef enum { FAMILY_INTEGER, FAMILY_X87, FAMILY_MMX, FAMILY_SSE, FAMILY_AVX, FAMILY_AVX512, FAMILIES } Family;
 
 extern const char *const family_names[FAMILIES];
 
@@ -19,15 +19,16 @@ typedef struct {
 } Insn;
 
 #define REPEATS (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE)
-enum { REX_B = 1, REX_X = 2, REX_R = 4, REX_W = 8, REX = 0x40 };
+enum { REX_B = 1, REX_X = 2, REX_R = 4, REX_W = 8, REX = 0x40, EVEX_SIZE = 4 };
 
 /* The parts of an encoding. */
 typedef struct {
     uint8_t prefixes[16], prefix_count;
     uint8_t rex;      /* also VEX's R, X, B and W */
-    uint8_t vex_size; /* 0, 2 or 3 */
+    uint8_t vex_size; /* 0, 2, 3 or EVEX_SIZE */
     uint8_t pp, l, vvvv;
-    uint8_t map; /* 0, or 1 to 3 for 0F, 0F 38 and 0F 3A */
+    uint8_t high_reg, z, b, aaa; /* only EVEX has these, and a fifth bit of vvvv */
+    uint8_t map;                 /* 0, or 1 to 3 for 0F, 0F 38 and 0F 3A */
     uint8_t opcode;
     uint8_t tail[12]; /* ModRM, SIB, displacement and immediates */
 } Fields;

@@ -18,12 +18,6 @@
 
 enum { PATIENCE_MILLISECONDS = 120000 };
 
-bool host_can_test(void)
-{
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma") &&
-           getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE;
-}
-
 static bool has_bit(unsigned leaf, unsigned subleaf, unsigned reg, unsigned bit)
 {
     unsigned r[4];
@@ -32,14 +26,24 @@ static bool has_bit(unsigned leaf, unsigned subleaf, unsigned reg, unsigned bit)
            r[reg] >> bit & 1;
 }
 
-uint64_t host_features(void)
+bool host_can_test(void)
+{
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma") &&
+           __builtin_cpu_supports("aes") && has_bit(1, 0, X86_RCX, __builtin_ctz(bit_F16C)) &&
+           getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE;
+}
+
+uint64_t host_features(bool with_avx512)
 {
     uint64_t features = 0;
 
 #define FEATURE(id, name, leaf, subleaf, reg, bit) features |= has_bit(leaf, subleaf, X86_##reg, bit) ? X86_HAS(id) : 0;
 #include "cpu/x86/features.def"
 #undef FEATURE
-    return features;
+    /* The processor may have registers that the kernel does not save. */
+    if (with_avx512 && __builtin_cpu_supports("avx512bw"))
+        return features;
+    return features & (X86_HAS(AVX512F) - 1) & ~(with_avx512 ? 0 : X86_HAS(GFNI));
 }
 
 void host_start(Host *host, unsigned bits)

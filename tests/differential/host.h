@@ -14,7 +14,7 @@ typedef struct {
 /* Whether the sandbox can set and read a whole State here. */
 bool host_can_test(void);
 /* The X86_HAS bits of this processor. */
-uint64_t host_features(void);
+uint64_t host_features(bool with_avx512);
 
 void host_start(Host *host, unsigned bits);
 void host_stop(Host *host);

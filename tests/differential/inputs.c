@@ -7,7 +7,7 @@ enum { FCW_FIXED = 0x40, FSW_SF = 0x40, MXCSR_DAZ = 1 << 6, MXCSR_FTZ = 1 << 15,
 
 /* A register that the program reads. */
 typedef struct {
-    enum { GENERAL, HIGH_BYTE, VECTOR, MMX, X87 } kind;
+    enum { GENERAL, HIGH_BYTE, VECTOR, MASK, MMX, X87 } kind;
     unsigned number;
     Lane lane;
 } Input;
@@ -47,7 +47,9 @@ static void note_register(Maker *maker, ZydisRegister reg, Lane lane)
 
     switch (ZydisRegisterGetClass(reg)) {
     case ZYDIS_REGCLASS_XMM:
-    case ZYDIS_REGCLASS_YMM: add_input(maker, (Input){VECTOR, id, lane}); break;
+    case ZYDIS_REGCLASS_YMM:
+    case ZYDIS_REGCLASS_ZMM: add_input(maker, (Input){VECTOR, id, lane}); break;
+    case ZYDIS_REGCLASS_MASK: add_input(maker, (Input){MASK, id, LANE_I64}); break;
     case ZYDIS_REGCLASS_MMX: add_input(maker, (Input){MMX, id, lane}); break;
     case ZYDIS_REGCLASS_X87: add_input(maker, (Input){X87, id, LANE_F80}); break;
     default:
@@ -84,10 +86,15 @@ static const uint8_t *draw_lanes(Maker *maker, Lane lane)
     return draw(maker, lane <= LANE_I64 && one_in(maker->random, 3) ? below(maker->random, LANE_I64 + 1) : lane);
 }
 
-static void set_vector(Image *image, unsigned number, const void *bytes)
+/* Runs of lanes are what fault suppression is for. */
+static uint64_t pick_mask(Random *random)
 {
-    memcpy(image->xmm[number], bytes, 16);
-    memcpy(image->ymm_high[number], (const uint8_t *)bytes + 16, 16);
+    uint64_t run = low_bits(below(random, 2U << below(random, 6)));
+
+    return one_in(random, 2)   ? random_bits(random)
+           : one_in(random, 3) ? ~run
+           : one_in(random, 2) ? run
+                               : edge_integer(random, 64);
 }
 
 static void set_input(Maker *maker, Input input)
@@ -98,7 +105,8 @@ static void set_input(Maker *maker, Input input)
     switch (input.kind) {
     case GENERAL: memcpy(&state->r[input.number], draw(maker, input.lane), 8); break;
     case HIGH_BYTE: memcpy((uint8_t *)&state->r[input.number] + 1, draw(maker, LANE_I8), 1); break;
-    case VECTOR: set_vector(image, input.number, draw_lanes(maker, input.lane)); break;
+    case VECTOR: sample_set_vector(maker->sample, input.number, draw_lanes(maker, input.lane)); break;
+    case MASK: maker->sample->wide.k[input.number] = pick_mask(maker->random); break;
     case MMX:
         memcpy(&image->st[(input.number - (image->fsw >> FSW_TOP_SHIFT)) % 8], draw_lanes(maker, input.lane), 8);
         break;
@@ -172,6 +180,8 @@ static uint64_t pick_address(Maker *maker, const Step *step, const Access *acces
     bool locks = in->attributes & ZYDIS_ATTRIB_HAS_LOCK || in->mnemonic == ZYDIS_MNEMONIC_XCHG;
     bool may_be_refused = (access->size >= 16 && step->family == FAMILY_SSE) || access->size > 108;
 
+    if (is_alone && step->family == FAMILY_AVX512 && one_in(random, 2))
+        return maker->program->centre - below(random, access->size + 1);
     if (is_alone && one_in(random, 200))
         return one_in(random, 4) ? PICK(random, ends) + between(random, -8, 0)
                                  : edge_integer(random, maker->program->bits);
@@ -195,7 +205,7 @@ static void set_vector_index(Maker *maker, const Step *step, const Access *acces
     bool is_wide = step->insn.in.opcode & 1, may_stray = one_in(maker->random, 16);
     X86Vector indices;
 
-    for (unsigned i = 0; i < 8; i++) {
+    for (unsigned i = 0; i < (is_wide ? 8 : 16); i++) {
         int64_t index = may_stray && one_in(maker->random, 4) ? (int64_t)edge_integer(maker->random, 64)
                                                               : between(maker->random, -6, 6);
 
@@ -204,7 +214,7 @@ static void set_vector_index(Maker *maker, const Step *step, const Access *acces
         else
             indices.u32[i] = index;
     }
-    set_vector(&maker->sample->state.image, access->vector_index, &indices);
+    sample_set_vector(maker->sample, access->vector_index, indices.u8);
 }
 
 /* Gives an operand's registers the values that make it lie near the centre. */
@@ -419,7 +429,7 @@ static void vary(Maker *maker)
             aim(maker, step, &step->accesses[i]);
     for (const Step *step = last; step >= first; step--) {
         for (const Access *access = step->accesses; access < step->accesses + step->access_count; access++)
-            store(maker, access_address(access, state), draw(maker, access->lane), MIN(access->size, 32));
+            store(maker, access_address(access, state), draw(maker, access->lane), MIN(access->size, 64));
         shape(maker, step);
     }
     limit_components(maker, &first->insn);
@@ -440,8 +450,9 @@ static void set_x87_stack(Maker *maker, Image *image)
     memcpy(image->st, draw(maker, LANE_F80), sizeof image->st);
 }
 
-static void make_base(Maker *maker, State *state)
+static void make_base(Maker *maker, Sample *base)
 {
+    State *state = &base->state;
     const Program *program = maker->program;
     Random *random = maker->random;
     uint16_t data = program->bits == 32 ? X86_DATA_SELECTOR : 0;
@@ -455,10 +466,16 @@ static void make_base(Maker *maker, State *state)
         .selectors = {data, code, X86_DATA_SELECTOR, data, data, data},
         .fault = FAULT_NONE,
     };
-    for (unsigned i = 0; i < program->bits / 4; i++) {
+    memset(&base->wide, 0, sizeof base->wide);
+    for (unsigned i = 0; i < program->bits / 4; i++)
         state->r[i] = random_bits(random);
-        set_vector(&state->image, i, draw(maker, below(random, LANE_F80)));
-    }
+    for (unsigned i = 0; i < (program->bits == 32 ? 8 : 32); i++)
+        sample_set_vector(base, i, draw(maker, below(random, LANE_F80)));
+    for (unsigned i = 0; i < COUNT_OF(base->wide.k); i++)
+        base->wide.k[i] = random_bits(random);
+    /* Tercet has a mode for code that has yet to use these. */
+    if (one_in(random, 4))
+        memset(base->wide.zmm_high, 0, sizeof base->wide.zmm_high);
     set_x87_stack(maker, &state->image);
 }
 
@@ -466,13 +483,15 @@ void inputs_generate(const Program *program, const Pools *pools, Random *random,
 {
     Maker maker = {program, pools, random, program_window(program),
                    .unmasks = one_in(random, program->count == 1 ? 4 : 8)};
-    State base;
+    Sample base;
 
     for (unsigned i = 0; i < program->count; i++)
         note_inputs(&maker, &program->steps[i]);
     make_base(&maker, &base);
     for (maker.sample = samples; maker.sample < samples + count; maker.sample++) {
-        maker.sample->state = base;
+        maker.sample->state = base.state;
+        if (program->is_wide)
+            maker.sample->wide = base.wide;
         vary(&maker);
     }
 }

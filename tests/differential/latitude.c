@@ -20,10 +20,11 @@ static void adopt_memory(const Outcome *outcome, uint64_t address, size_t size)
 
 static void adopt_vector(const Outcome *outcome, ZydisRegister reg)
 {
-    int number = (uint8_t)ZydisRegisterGetId(reg);
+    unsigned number = (uint8_t)ZydisRegisterGetId(reg);
+    uint8_t bytes[64];
 
-    memcpy(outcome->want->state.image.xmm[number], outcome->got->state.image.xmm[number], 16);
-    memcpy(outcome->want->state.image.ymm_high[number], outcome->got->state.image.ymm_high[number], 16);
+    sample_get_vector(outcome->got, number, bytes);
+    sample_set_vector(outcome->want, number, bytes);
 }
 
 /* For a step that stands alone. */
@@ -374,8 +375,27 @@ static void partial_pop(const Outcome *outcome, const Step *step)
 
 static void faulting_gather(const Outcome *outcome, const Step *step)
 {
+    const ZydisDecodedOperand *operands = step->insn.operands;
+
+    if (operands->type == ZYDIS_OPERAND_TYPE_REGISTER)
+        adopt_vector(outcome, operands->reg.value);
+    else
+        adopt_memory(outcome, outcome->window.start, outcome->window.size);
+    if (step->family == FAMILY_AVX512)
+        outcome->want->wide.k[step->insn.in.raw.evex.aaa] = outcome->got->wide.k[step->insn.in.raw.evex.aaa];
+    else
+        adopt_vector(outcome, operands[2].reg.value);
+}
+
+static bool is_masked(const Insn *insn)
+{
+    return insn->in.encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX && insn->in.raw.evex.aaa;
+}
+
+/* The references in tests/simde bound these. */
+static void estimates(const Outcome *outcome, const Step *step)
+{
     adopt_vector(outcome, step->insn.operands[0].reg.value);
-    adopt_vector(outcome, step->insn.operands[2].reg.value);
 }
 
 static void faulting_comparison(const Outcome *outcome, const Step *step)
@@ -488,9 +508,13 @@ const Latitude latitudes[] = {
      "maskmovq maskmovdqu vmaskmovdqu", ON_FAULT, unselected_bytes, NULL},
     {"masked-fault", "which of the selected lanes is reported is not defined",
      "vmaskmovps vmaskmovpd vpmaskmovd vpmaskmovq", ON_FAULT, either_fault, NULL},
+    {"masked-lane", "the same, under a write mask", NULL, ON_FAULT, either_fault, is_masked},
+    {"estimates", "the manual only bounds the relative error, by 2^-14",
+     "vrcp14ps vrcp14pd vrcp14ss vrcp14sd vrsqrt14ps vrsqrt14pd vrsqrt14ss vrsqrt14sd", ALONE, estimates, NULL},
     {"faulting-gather", "lanes above the one that faults may or may not be done",
-     "vgatherdps vgatherdpd vgatherqps vgatherqpd vpgatherdd vpgatherdq vpgatherqd vpgatherqq", ON_FAULT,
-     faulting_gather, NULL},
+     "vgatherdps vgatherdpd vgatherqps vgatherqpd vpgatherdd vpgatherdq vpgatherqd vpgatherqq "
+     "vscatterdps vscatterdpd vscatterqps vscatterqpd vpscatterdd vpscatterdq vpscatterqd vpscatterqq",
+     ON_FAULT, faulting_gather, NULL},
     {"faulting-comparison", "at a fault, Intel restores the flags from before the first repetition",
      "cmpsb cmpsw cmpsd cmpsq scasb scasw scasd scasq", ON_FAULT, faulting_comparison, NULL},
     {NULL, NULL, NULL, ALWAYS, NULL, NULL},
@@ -532,14 +556,18 @@ bool may_store_differently(const Outcome *outcome)
 
     for (uint64_t left = stop ? rows_of(stop->insn.in.mnemonic) : 0; left; left &= left - 1)
         if (latitudes[__builtin_ctzll(left)].grant == partial_access ||
-            latitudes[__builtin_ctzll(left)].grant == unselected_bytes)
+            latitudes[__builtin_ctzll(left)].grant == unselected_bytes ||
+            stop->insn.in.meta.category == ZYDIS_CATEGORY_SCATTER)
             return true;
     return outcome->want->state.rip != outcome->got->state.rip;
 }
 
-bool samples_equal(const Sample *a, const Sample *b, Window window)
+bool outcome_agrees(const Outcome *outcome)
 {
-    return memcmp(a, b, sizeof a->state + window.size) == 0;
+    const Sample *a = outcome->want, *b = outcome->got;
+
+    return memcmp(a, b, sizeof a->state + outcome->window.size) == 0 &&
+           (!outcome->program->is_wide || memcmp(&a->wide, &b->wide, sizeof a->wide) == 0);
 }
 
 static bool apply_rows(const Outcome *outcome, const Step *stop, bool between_engines, uint64_t *uses)
@@ -554,7 +582,7 @@ static bool apply_rows(const Outcome *outcome, const Step *stop, bool between_en
             (latitudes[i].applies && !latitudes[i].applies(&step->insn)))
             continue;
         latitudes[i].grant(outcome, step);
-        if (samples_equal(outcome->want, outcome->got, outcome->window)) {
+        if (outcome_agrees(outcome)) {
             uses[i]++;
             return true;
         }
@@ -564,7 +592,7 @@ static bool apply_rows(const Outcome *outcome, const Step *stop, bool between_en
 
 bool latitude_reconcile(const Outcome *outcome, bool between_engines, uint64_t uses[LATITUDE_CAPACITY])
 {
-    if (samples_equal(outcome->want, outcome->got, outcome->window))
+    if (outcome_agrees(outcome))
         return true;
 
     const Step *wanted_stop = program_step_at(outcome->program, outcome->want->state.rip);

@@ -33,7 +33,7 @@ extern const Latitude latitudes[];
 bool latitude_reconcile(const Outcome *outcome, bool between_engines, uint64_t uses[LATITUDE_CAPACITY]);
 /* Whether the two may differ outside the window too: one ran on where the other faulted, or stored a part. */
 bool may_store_differently(const Outcome *outcome);
-bool samples_equal(const Sample *a, const Sample *b, Window window);
+bool outcome_agrees(const Outcome *outcome);
 /* Whether an instruction must be kept out of sequences. */
 bool must_stand_alone(const Insn *insn, bool host_judges);
 

@@ -1,4 +1,4 @@
-/* The addresses that tests use, and the offsets in a State. The sandbox's assembly includes this too. */
+/* The addresses that tests use, and the offsets in a State and a Wide. The sandbox's assembly includes this too. */
 #pragma once
 
 #define PAGE 4096
@@ -19,3 +19,5 @@
 #define STATE_FS_BASE 976
 #define STATE_GS_BASE 984
 #define STATE_SELECTORS 992
+#define WIDE_HIGH 64
+#define WIDE_MORE 576

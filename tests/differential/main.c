@@ -18,10 +18,11 @@ static const char usage[] =
     "  --count N      instructions to compare with the host, over all modes (1000000)\n"
     "  --seed N       (1)\n"
     "  --mode 32|64   (both)\n"
-    "  --only LIST    mnemonics and families, with commas: integer, x87, mmx, sse, avx\n"
+    "  --only LIST    mnemonics and families, with commas: integer, x87, mmx, sse, avx, avx512\n"
     "  --skip LIST    the same, to leave out\n"
     "  --length N     the longest sequence; 1 tests single instructions only\n"
     "  --states N     states for each program, up to 128 (128)\n"
+    "  --host-avx512  let the host judge AVX-512 and GFNI too, if it has them\n"
     "  --case N       run only this case\n"
     "  --show N       failures to print for each mnemonic (1)\n"
     "  --verbose      print each program before it runs\n"
@@ -94,19 +95,13 @@ static const char *parse_list(void)
 static unsigned parse_options(int argc, char **argv, Options *options)
 {
     static const struct option known[] = {
-        {"count", 1, NULL, 'n'},
-        {"seed", 1, NULL, 's'},
-        {"mode", 1, NULL, 'm'},
-        {"only", 1, NULL, 'o'},
-        {"skip", 1, NULL, 'x'},
-        {"length", 1, NULL, 'l'},
-        {"states", 1, NULL, 't'},
-        {"case", 1, NULL, 'c'},
-        {"show", 1, NULL, 'w'},
-        {"verbose", 0, NULL, 'v'},
-        {"rules", 0, NULL, 'r'},
-        {"help", 0, NULL, 'h'},
-        {0},
+        {"count", 1, NULL, 'n'},   {"seed", 1, NULL, 's'},
+        {"mode", 1, NULL, 'm'},    {"only", 1, NULL, 'o'},
+        {"skip", 1, NULL, 'x'},    {"length", 1, NULL, 'l'},
+        {"states", 1, NULL, 't'},  {"host-avx512", 0, NULL, 'a'},
+        {"case", 1, NULL, 'c'},    {"show", 1, NULL, 'w'},
+        {"verbose", 0, NULL, 'v'}, {"rules", 0, NULL, 'r'},
+        {"help", 0, NULL, 'h'},    {0},
     };
     unsigned mode = 0;
 
@@ -121,6 +116,7 @@ static unsigned parse_options(int argc, char **argv, Options *options)
         case 't': options->states = parse_number("states", 1, BATCH_CAPACITY); break;
         case 'c': options->only_case = parse_number("case", 0, UINT32_MAX); break;
         case 'w': options->shown = parse_number("show", 0, UINT16_MAX); break;
+        case 'a': options->trusts_host = true; break;
         case 'v': options->verbose = true; break;
         case 'r': print_rules(); exit(0);
         case 'h': fputs(usage, stdout); exit(0);
@@ -143,7 +139,7 @@ static void print_failures(const Score *score)
 {
     for (unsigned key = 0; key <= SEQUENCES; key++)
         if (score->mnemonics[key].host_failures || score->mnemonics[key].jit_failures)
-            printf("  %-18s %5u differ from the host, %5u between the engines\n",
+            printf("  %-18s %5u differ from their judge, %5u between the engines\n",
                    key == SEQUENCES ? "(sequences)" : ZydisMnemonicGetString(key), score->mnemonics[key].host_failures,
                    score->mnemonics[key].jit_failures);
 }
@@ -162,6 +158,7 @@ static bool summarise(void)
     printf("  %" PRIu64 " instructions compared with the host, %" PRIu64 " of them x87; %" PRIu64
            " more between the engines only\n",
            score->compared, score->compared_x87, score->engines_only);
+    printf("  %" PRIu64 " compared with the references in tests/simde\n", score->modelled);
     printf("  %" PRIu64 " runs ended in a fault; the JIT ran %.1f%% of its share as compiled code%s\n", score->faults,
            100 * compiled, jit_ran ? "" : ", which is too little");
     printf("  allowed:");
@@ -192,8 +189,7 @@ static Gap gap_of(ZydisMnemonic mnemonic, bool is_filtered)
 /* Returns whether every implemented mnemonic was reached. */
 static bool print_coverage(bool is_filtered)
 {
-    static const char *const headings[GAPS] = {NULL, "Left out (see --rules)",
-                                               "Not on this host, so compared between the engines only",
+    static const char *const headings[GAPS] = {NULL, "Left out (see --rules)", "Compared between the engines only",
                                                "Always faulted", "Never reached"};
     unsigned count = 0;
 
@@ -226,7 +222,7 @@ int main(int argc, char **argv)
     bool passed = true, swept = true, ran = false;
 
     if (!host_can_test())
-        errx(STATUS_SKIPPED, "this host lacks AVX2, BMI2, FMA or FSGSBASE");
+        errx(STATUS_SKIPPED, "this host lacks AES, AVX2, BMI2, F16C, FMA or FSGSBASE");
     setvbuf(stdout, NULL, _IOLBF, 0);
     catch_signals();
     for (unsigned bits = mode ? mode : 32; bits <= (mode ? mode : 64); bits += 32) {

@@ -96,6 +96,23 @@ static void choose_prefixes(Mutator *mutator, const Form *form, Fields *fields)
     }
 }
 
+/* Many choices are invalid for the form at hand, and the caller then tries again. */
+static void choose_evex(Mutator *mutator, const Form *form, Fields *fields)
+{
+    Random *random = mutator->random;
+
+    fields->aaa = one_in(random, 3) ? 0 : between(random, 1, mutator->near ? 2 : 7);
+    fields->z = fields->aaa && one_in(random, 2);
+    fields->b = one_in(random, 4) && (form->has_memory || fields->l == 2);
+    if (fields->b && !form->has_memory)
+        fields->l = below(random, 4); /* the rounding */
+    if (mutator->catalogue->bits == 32 || (mutator->near && !one_in(random, 4)))
+        return;
+    fields->high_reg = one_in(random, 3);
+    fields->vvvv |= one_in(random, 3) << 4;
+    fields->rex |= !form->has_memory && one_in(random, 3) ? REX_X : 0;
+}
+
 static Fields choose_fields(Mutator *mutator, const Form *form)
 {
     Random *random = mutator->random;
@@ -107,10 +124,12 @@ static Fields choose_fields(Mutator *mutator, const Form *form)
         fields.rex |= REX_B;
     if (form->has_vvvv)
         fields.vvvv = pick_register(mutator);
-    if (fields.vex_size && fields.map == 1 && !(fields.rex & ~REX_R) && one_in(random, 2))
+    if (fields.vex_size == EVEX_SIZE)
+        choose_evex(mutator, form, &fields);
+    if (fields.vex_size == 3 && fields.map == 1 && !(fields.rex & ~REX_R) && one_in(random, 2))
         fields.vex_size = 2;
     /* Outside 64-bit mode these bits name no register. */
-    if (fields.vex_size == 3 && mutator->catalogue->bits == 32 && one_in(random, 8)) {
+    if (fields.vex_size >= 3 && mutator->catalogue->bits == 32 && one_in(random, 8)) {
         fields.rex |= below(random, 2) * REX_B;
         fields.vvvv |= form->has_vvvv ? below(random, 2) * 8 : 0;
     }
@@ -124,7 +143,9 @@ static void choose_constants(Mutator *mutator, Insn *insn)
     const ZydisDecodedInstructionRaw *raw = &insn->in.raw;
 
     if (raw->disp.size) {
-        uint64_t value = mutator->near ? (uint64_t)between(random, -1, 1) * 32 : edge_integer(random, raw->disp.size);
+        bool is_scaled = insn->in.encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX && raw->disp.size == 8;
+        uint64_t value = mutator->near ? (uint64_t)between(random, -1, 1) * (is_scaled ? 1 : 32)
+                                       : edge_integer(random, raw->disp.size);
 
         memcpy(insn->bytes + raw->disp.offset, &value, raw->disp.size / 8);
     }
@@ -178,7 +199,7 @@ bool mutate_wildly(Mutator *mutator, const Form *form, Insn *insn)
     case 5: fields.vvvv = below(random, 8); break;
     case 6:
         fields.l ^= 1;
-        fields.rex ^= fields.vex_size == 3 && one_in(random, 2) ? REX_W : 0;
+        fields.rex ^= fields.vex_size >= 3 && one_in(random, 2) ? REX_W : 0;
         break;
     default: fields.opcode = fields.vex_size ? fields.opcode : below(random, 256);
     }

@@ -2,9 +2,13 @@
 
 #include <string.h>
 
-#include "tests/differential/latitude.h"
+#include "tests/differential/model.h"
 
 enum { HLT = 0xf4, JMP = 0xe9, JMP_SIZE = 5, ATTEMPTS = 64, ROOM_FOR_STEPS = SLOT_SIZE - 48 };
+
+/* Here half of the operands fault. */
+static const uint64_t brinks[] = {DATA_ADDRESS, DATA_ADDRESS + WRITABLE_SIZE, DATA_ADDRESS + WRITABLE_SIZE,
+                                  DATA_ADDRESS + DATA_SIZE};
 
 int general_register(ZydisRegister reg)
 {
@@ -152,6 +156,7 @@ static void append(Builder *builder, const Step *step)
     builder->read = (Flags){builder->read.eflags | read.eflags, builder->read.fsw | read.fsw};
     program->undefined = flags_after(insn, program->undefined, NULL);
     program->uses_x87 |= step->family == FAMILY_X87 || step->family == FAMILY_MMX;
+    program->is_wide |= step->family == FAMILY_AVX512 || model_covers(insn);
     if (insn->in.mnemonic && x86_needed_features(&insn->in) & ~builder->repertoire->catalogue->host_features)
         program->host_can_judge = false;
     program->count++;
@@ -184,6 +189,9 @@ static void build_single(Builder *builder, const Form *form, bool may_be_wild)
     Step *step = program->steps;
     bool is_wild = may_be_wild && one_in(random, 8);
 
+    /* Write masks suppress faults. */
+    if (may_be_wild && form->family == FAMILY_AVX512 && one_in(random, 3))
+        program->centre = PICK(random, brinks);
     for (unsigned attempt = 0;; attempt++) {
         bool wildly = is_wild && attempt < ATTEMPTS;
 
@@ -197,6 +205,8 @@ static void build_single(Builder *builder, const Form *form, bool may_be_wild)
         builder->next = program->entry = program->slot + SLOT_SIZE - between(random, 1, step->insn.length);
     describe(builder, step);
     append(builder, step);
+    /* What is invalid here may be one of a later processor's instructions. */
+    program->host_can_judge &= step->insn.in.mnemonic || form->family != FAMILY_AVX512;
     if (is_direct_branch(&step->insn)) {
         const uint64_t targets[] = {program->landing, builder->next + JMP_SIZE, EXIT_ADDRESS + EXIT_STRIDE,
                                     one_in(random, 2) ? DATA_ADDRESS : CODE_ADDRESS - 1};
@@ -360,16 +370,13 @@ static uint64_t pick_segment_base(Random *random, unsigned bits)
 
 static void set_scene(Program *program, Random *random, unsigned bits, uint64_t number, bool is_single)
 {
-    /* Here half of the operands fault. */
-    static const uint64_t brinks[] = {DATA_ADDRESS, DATA_ADDRESS + WRITABLE_SIZE, DATA_ADDRESS + WRITABLE_SIZE,
-                                      DATA_ADDRESS + DATA_SIZE};
-
     program->bits = bits;
     program->count = 0;
     program->undefined = (Flags){0};
     program->counter = NO_REGISTER;
     program->host_can_judge = true;
     program->uses_x87 = false;
+    program->is_wide = one_in(random, 8);
     program->fs_base = pick_segment_base(random, bits);
     program->gs_base = pick_segment_base(random, bits);
     program->centre = one_in(random, is_single ? 8 : 12) ? PICK(random, brinks) : DATA_ADDRESS + PAGE;

@@ -40,6 +40,7 @@ typedef struct {
     int counter;     /* the register that counts a loop's rounds, or NO_REGISTER */
     bool host_can_judge;
     bool uses_x87; /* or MMX */
+    bool is_wide;  /* see Wide */
     uint64_t fs_base, gs_base;
     uint64_t centre; /* operands lie around this page boundary */
     unsigned radius;

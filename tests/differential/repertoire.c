@@ -32,9 +32,9 @@ void repertoire_destroy(Repertoire *repertoire)
 
 Family pick_family(const Repertoire *repertoire, Random *random)
 {
-    static const uint8_t shares[] = {FAMILY_INTEGER, FAMILY_INTEGER, FAMILY_INTEGER, FAMILY_X87,
-                                     FAMILY_X87,     FAMILY_X87,     FAMILY_X87,     FAMILY_MMX,
-                                     FAMILY_SSE,     FAMILY_SSE,     FAMILY_AVX,     FAMILY_AVX};
+    static const uint8_t shares[] = {FAMILY_INTEGER, FAMILY_INTEGER, FAMILY_INTEGER, FAMILY_X87,   FAMILY_X87,
+                                     FAMILY_X87,     FAMILY_X87,     FAMILY_MMX,     FAMILY_SSE,   FAMILY_SSE,
+                                     FAMILY_AVX,     FAMILY_AVX,     FAMILY_AVX512,  FAMILY_AVX512};
 
     for (;;) {
         Family family = PICK(random, shares);

@@ -5,17 +5,19 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { TEXT_SIZE = 80 };
+enum { TEXT_SIZE = 160 };
 
 /* The parts of a State, numbered. */
-enum { FIELD_R = 0, FIELD_YMM = 16, FIELD_ST = 32, FIELD_FAULT = 40, FIELD_SCALARS };
+enum { FIELD_R = 0, FIELD_ZMM = 16, FIELD_K = 48, FIELD_ST = 56, FIELD_FAULT = 64, FIELD_SCALARS };
+
+typedef unsigned __int128 FieldSet;
 
 #define SCALAR(name, member, shown_for)                                        \
     {                                                                          \
         name, offsetof(State, member), sizeof(((State *)0)->member), shown_for \
     }
 enum { NEVER = 0, INTEGERS = 1 << FAMILY_INTEGER, X87 = 1 << FAMILY_X87 | 1 << FAMILY_MMX };
-enum { VECTORS = 1 << FAMILY_SSE | 1 << FAMILY_AVX | 1 << FAMILY_MMX };
+enum { VECTORS = 1 << FAMILY_SSE | 1 << FAMILY_AVX | 1 << FAMILY_AVX512 | 1 << FAMILY_MMX };
 
 static const struct {
     const char *name;
@@ -45,10 +47,12 @@ enum { FIELDS = FIELD_SCALARS + COUNT_OF(scalars) };
 
 static const char *field_name(unsigned field)
 {
-    if (field < FIELD_YMM)
+    if (field < FIELD_ZMM)
         return ZydisRegisterGetString(ZYDIS_REGISTER_RAX + field);
+    if (field < FIELD_K)
+        return ZydisRegisterGetString(ZYDIS_REGISTER_ZMM0 + field - FIELD_ZMM);
     if (field < FIELD_ST)
-        return ZydisRegisterGetString(ZYDIS_REGISTER_YMM0 + field - FIELD_YMM);
+        return ZydisRegisterGetString(ZYDIS_REGISTER_K0 + field - FIELD_K);
     if (field < FIELD_FAULT)
         return ZydisRegisterGetString(ZYDIS_REGISTER_ST0 + field - FIELD_ST);
     return field == FIELD_FAULT ? "fault" : scalars[field - FIELD_SCALARS].name;
@@ -69,17 +73,24 @@ static void format_fault(const State *state, char text[TEXT_SIZE])
         snprintf(text, TEXT_SIZE, "unknown (%u)", state->fault);
 }
 
-static void format_field(const State *state, unsigned field, char text[TEXT_SIZE])
+/* What a program that is not wide leaves alone is blank. */
+static void format_field(const Sample *sample, bool is_wide, unsigned field, char text[TEXT_SIZE])
 {
+    const State *state = &sample->state;
     uint64_t value = 0;
+    X86Vector vector;
 
-    if (field < FIELD_YMM) {
+    *text = '\0';
+    if (!is_wide && field >= FIELD_ZMM + 16 && field < FIELD_ST)
+        return;
+    if (field < FIELD_ZMM) {
         snprintf(text, TEXT_SIZE, "%016" PRIx64, state->r[field]);
+    } else if (field < FIELD_K) {
+        sample_get_vector(sample, field - FIELD_ZMM, vector.u8);
+        for (int i = is_wide ? 15 : 7; i >= 0; i--)
+            text += sprintf(text, i ? "%08x_" : "%08x", vector.u32[i]);
     } else if (field < FIELD_ST) {
-        for (int i = 7; i >= 0; i--)
-            text += sprintf(
-                text, i ? "%08x_" : "%08x",
-                ((const uint32_t *)(i < 4 ? state->image.xmm : state->image.ymm_high)[field - FIELD_YMM])[i % 4]);
+        snprintf(text, TEXT_SIZE, "%016" PRIx64, sample->wide.k[field - FIELD_K]);
     } else if (field < FIELD_FAULT) {
         X87Register reg = state->image.st[field - FIELD_ST];
 
@@ -107,22 +118,24 @@ void report_program(const Program *program)
     }
 }
 
-static uint64_t field_of(ZydisRegister reg, const State *state)
+static FieldSet field_of(ZydisRegister reg, const State *state)
 {
     unsigned id = (uint8_t)ZydisRegisterGetId(reg);
 
     switch (ZydisRegisterGetClass(reg)) {
     case ZYDIS_REGCLASS_XMM:
-    case ZYDIS_REGCLASS_YMM: return UINT64_C(1) << (FIELD_YMM + id);
+    case ZYDIS_REGCLASS_YMM:
+    case ZYDIS_REGCLASS_ZMM: return UINT64_C(1) << (FIELD_ZMM + id);
+    case ZYDIS_REGCLASS_MASK: return UINT64_C(1) << (FIELD_K + id);
     case ZYDIS_REGCLASS_MMX: return UINT64_C(1) << (FIELD_ST + (id - (state->image.fsw >> FSW_TOP_SHIFT)) % 8);
     case ZYDIS_REGCLASS_X87: return UINT64_C(1) << (FIELD_ST + id);
     default: return general_register(reg) == NO_REGISTER ? 0 : UINT64_C(1) << general_register(reg);
     }
 }
 
-static uint64_t input_fields(const Step *step, const State *state)
+static FieldSet input_fields(const Step *step, const State *state)
 {
-    uint64_t fields = 0;
+    FieldSet fields = 0;
 
     for (const ZydisDecodedOperand *operand = step->insn.operands;
          operand < step->insn.operands + step->insn.in.operand_count; operand++) {
@@ -132,7 +145,7 @@ static uint64_t input_fields(const Step *step, const State *state)
             fields |= field_of(operand->mem.base, state) | field_of(operand->mem.index, state);
     }
     for (size_t i = 0; i < COUNT_OF(scalars); i++)
-        fields |= (uint64_t)(scalars[i].shown_for >> step->family & 1) << (FIELD_SCALARS + i);
+        fields |= (FieldSet)(scalars[i].shown_for >> step->family & 1) << (FIELD_SCALARS + i);
     return fields;
 }
 
@@ -148,20 +161,20 @@ static void print_inputs(const Outcome *outcome)
 {
     const Program *program = outcome->program;
     const State *state = &outcome->before->state;
-    uint64_t fields = 0;
+    FieldSet fields = 0;
     char text[TEXT_SIZE];
 
     for (const Step *step = program->steps; step < program->steps + program->count; step++) {
         fields |= input_fields(step, state);
         for (const Access *access = step->accesses; access < step->accesses + step->access_count; access++) {
             uint64_t address = access_address(access, state), offset = address - outcome->window.start;
-            size_t size = offset < outcome->window.size ? MIN(MIN(access->size, 32), outcome->window.size - offset) : 0;
+            size_t size = offset < outcome->window.size ? MIN(MIN(access->size, 64), outcome->window.size - offset) : 0;
 
             print_bytes("input", address, outcome->before->window + (size ? offset : 0), size);
         }
     }
     for (unsigned field = 0; field < FIELDS; field++) {
-        format_field(state, field, text);
+        format_field(outcome->before, program->is_wide, field, text);
         if (fields >> field & 1)
             printf("  input   %-7s %s\n", field_name(field), text);
     }
@@ -187,8 +200,8 @@ void report_outcome(const Outcome *outcome, const char *wanted_by, const char *g
 
     print_inputs(outcome);
     for (unsigned field = 0; field < FIELDS; field++) {
-        format_field(&outcome->want->state, field, want);
-        format_field(&outcome->got->state, field, got);
+        format_field(outcome->want, outcome->program->is_wide, field, want);
+        format_field(outcome->got, outcome->program->is_wide, field, got);
         if (strcmp(want, got) != 0)
             printf("  %-7s %-7s %s\n  %-7s %-7s %s\n", wanted_by, field_name(field), want, got_by, field_name(field),
                    got);

@@ -23,7 +23,7 @@ typedef struct {
     uint8_t ymm_high[16][16];
 } Image;
 
-enum { HAS_X87 = 1, HAS_SSE = 2, HAS_AVX = 4, HAS_ALL = 7 };
+enum { HAS_X87 = 1, HAS_SSE = 2, HAS_AVX = 4, HAS_ALL = 7, HAS_AVX512 = 0xe0 };
 enum { FSW_C0 = 1 << 8, FSW_C1 = 1 << 9, FSW_C2 = 1 << 10, FSW_C3 = 1 << 14, FSW_ES = 1 << 7, FSW_BUSY = 1 << 15 };
 enum { FSW_TOP_SHIFT = 11, EXCEPTIONS = 0x3f, MXCSR_MASKS_SHIFT = 7 };
 
@@ -60,6 +60,14 @@ _Static_assert(offsetof(State, r) == STATE_R && offsetof(State, rip) == STATE_RI
                    offsetof(State, gs_base) == STATE_GS_BASE && offsetof(State, selectors) == STATE_SELECTORS,
                "layout.h describes State");
 
+/* What AVX-512 adds. Only a program that is wide sets and compares it. */
+typedef struct {
+    uint64_t k[8];
+    uint8_t zmm_high[16][32], zmm_more[16][64];
+} Wide;
+
+_Static_assert(offsetof(Wide, zmm_high) == WIDE_HIGH && offsetof(Wide, zmm_more) == WIDE_MORE, "and Wide");
+
 enum { WINDOW_CAPACITY = 2048, BATCH_CAPACITY = 128 };
 
 /* The part of the writable pages that is set before each run and read after it. */
@@ -70,14 +78,37 @@ typedef struct {
 typedef struct {
     State state;
     uint8_t window[WINDOW_CAPACITY];
+    Wide wide;
 } Sample;
+
+static inline void sample_get_vector(const Sample *sample, unsigned number, uint8_t bytes[64])
+{
+    if (number >= 16) {
+        __builtin_memcpy(bytes, sample->wide.zmm_more[number - 16], 64);
+        return;
+    }
+    __builtin_memcpy(bytes, sample->state.image.xmm[number], 16);
+    __builtin_memcpy(bytes + 16, sample->state.image.ymm_high[number], 16);
+    __builtin_memcpy(bytes + 32, sample->wide.zmm_high[number], 32);
+}
+
+static inline void sample_set_vector(Sample *sample, unsigned number, const uint8_t bytes[64])
+{
+    if (number >= 16) {
+        __builtin_memcpy(sample->wide.zmm_more[number - 16], bytes, 64);
+        return;
+    }
+    __builtin_memcpy(sample->state.image.xmm[number], bytes, 16);
+    __builtin_memcpy(sample->state.image.ymm_high[number], bytes + 16, 16);
+    __builtin_memcpy(sample->wide.zmm_high[number], bytes + 32, 32);
+}
 
 /* The file that the tester and the sandbox share. */
 typedef struct {
     uint8_t code[CODE_SIZE];
     uint8_t data[DATA_SIZE];
     uint32_t count, bits;
-    bool uses_x87;
+    bool uses_x87, is_wide;
     Window window;
     Sample before[BATCH_CAPACITY], after[BATCH_CAPACITY];
 } Shared;

@@ -8,14 +8,25 @@
 #include <sys/param.h>
 
 #include "tests/differential/inputs.h"
+#include "tests/differential/model.h"
 #include "tests/differential/report.h"
+
+typedef enum { BY_HOST, BY_MODEL, BY_INTERPRETER } Judge;
+
+static const struct {
+    const char *name, *judged, *heading;
+} judges[] = {
+    {"host", "interp", "The interpreter differs from the host:"},
+    {"model", "interp", "The interpreter differs from a reference in tests/simde:"},
+    {"interp", "jit", "The JIT differs from the interpreter:"},
+};
 
 void tester_start(Tester *tester, const Options *options, unsigned bits)
 {
     memset(tester, 0, sizeof *tester);
     tester->options = options;
     tester->group = UINT64_MAX;
-    catalogue_create(&tester->catalogue, bits, guest_of(bits)->models->features, host_features());
+    catalogue_create(&tester->catalogue, bits, guest_of(bits)->models->features, host_features(options->trusts_host));
     repertoire_create(&tester->repertoire, &tester->catalogue, options->only, options->skip);
     tester->repertoire.longest = options->longest;
     engines_create(&tester->engines, bits);
@@ -40,7 +51,7 @@ void tester_print_case(const Tester *tester, const char *heading)
         printf(" --skip '%s'", options->skip);
     if (options->longest != STEP_CAPACITY)
         printf(" --length %u", options->longest);
-    printf(" --states %u\n", options->states);
+    printf(" --states %u%s\n", options->states, options->trusts_host ? " --host-avx512" : "");
     report_program(&tester->program);
 }
 
@@ -62,8 +73,9 @@ static unsigned key_of(const Program *program)
 }
 
 /* Counts a failed case, and says whether it is news. A sequence is not, if one of its instructions fails by itself. */
-static bool note_failure(Tester *tester, bool between_engines)
+static bool note_failure(Tester *tester, Judge judge)
 {
+    const bool between_engines = judge == BY_INTERPRETER;
     const Program *program = &tester->program;
     Score *score = &tester->score;
     unsigned key = key_of(program);
@@ -76,29 +88,28 @@ static bool note_failure(Tester *tester, bool between_engines)
             return false;
     if (score->mnemonics[key].shown++ >= tester->options->shown * (key == SEQUENCES ? 4 : 1))
         return false;
-    tester_print_case(tester, between_engines ? "The JIT differs from the interpreter:"
-                                              : "The interpreter differs from the host:");
+    tester_print_case(tester, judges[judge].heading);
     return true;
 }
 
-static bool compare(Tester *tester, const Outcome *outcome, bool between_engines)
+static bool compare(Tester *tester, const Outcome *outcome, Judge judge)
 {
-    if (latitude_reconcile(outcome, between_engines, tester->score.latitude_uses))
+    if (judge == BY_MODEL ? outcome_agrees(outcome)
+                          : latitude_reconcile(outcome, judge == BY_INTERPRETER, tester->score.latitude_uses))
         return true;
-    if (note_failure(tester, between_engines))
-        report_outcome(outcome, between_engines ? "interp" : "host", between_engines ? "jit" : "interp");
+    if (note_failure(tester, judge))
+        report_outcome(outcome, judges[judge].name, judges[judge].judged);
     return false;
 }
 
 /* What was stored outside the window shows only here, after the whole batch. */
-static void compare_pages(Tester *tester, Window window, const uint8_t *want, const uint8_t *got, bool between_engines)
+static void compare_pages(Tester *tester, Window window, const uint8_t *want, const uint8_t *got, Judge judge)
 {
     size_t start = window.start - DATA_ADDRESS, end = start + window.size;
 
     if ((memcmp(want, got, start) != 0 || memcmp(want + end, got + end, WRITABLE_SIZE - end) != 0) &&
-        note_failure(tester, between_engines))
-        report_bytes(DATA_ADDRESS, want, got, WRITABLE_SIZE, between_engines ? "interp" : "host",
-                     between_engines ? "jit" : "interp");
+        note_failure(tester, judge))
+        report_bytes(DATA_ADDRESS, want, got, WRITABLE_SIZE, judges[judge].name, judges[judge].judged);
 }
 
 /* A step counts once, however often it repeats, and the jump to the exit not at all. */
@@ -144,15 +155,16 @@ static void run_engines(Tester *tester, const Shared *shared)
         agree = compare(tester,
                         &(Outcome){&tester->program, shared->window, &shared->before[i], &tester->compiled, interpreted,
                                    tester->data},
-                        true);
+                        BY_INTERPRETER);
         if (agree && executed != jit_executed) {
             agree = false;
-            if (note_failure(tester, true))
+            if (note_failure(tester, BY_INTERPRETER))
                 printf("  interp  count   %" PRIu64 "\n  jit     count   %" PRIu64 "\n", executed, jit_executed);
         }
     }
     if (agree)
-        compare_pages(tester, shared->window, subject_data(&engines->interp), subject_data(&engines->jit), true);
+        compare_pages(tester, shared->window, subject_data(&engines->interp), subject_data(&engines->jit),
+                      BY_INTERPRETER);
 }
 
 static void judge_by_host(Tester *tester, Shared *shared)
@@ -169,12 +181,30 @@ static void judge_by_host(Tester *tester, Shared *shared)
         Outcome outcome = {&tester->program,        shared->window,    &shared->before[i],
                            &tester->interpreted[i], &shared->after[i], tester->data};
 
+        if (tester->program.is_wide && !shared->is_wide)
+            shared->after[i].wide = tester->interpreted[i].wide;
         same_stores &= !may_store_differently(&outcome);
-        if (!compare(tester, &outcome, false))
+        if (!compare(tester, &outcome, BY_HOST))
             return;
     }
     if (same_stores)
-        compare_pages(tester, shared->window, shared->data, subject_data(&tester->engines.interp), false);
+        compare_pages(tester, shared->window, shared->data, subject_data(&tester->engines.interp), BY_HOST);
+}
+
+static void judge_by_model(Tester *tester, const Shared *shared)
+{
+    for (unsigned i = 0; i < shared->count; i++) {
+        Outcome outcome = {&tester->program,        shared->window,     &shared->before[i],
+                           &tester->interpreted[i], &tester->predicted, tester->data};
+        bool is_open;
+
+        for (unsigned index = 0; model_predict(&outcome, index, &is_open); index++) {
+            if (!is_open && !compare(tester, &outcome, BY_MODEL))
+                return;
+            tester->score.modelled += !is_open && !index;
+            tester->score.mnemonics[key_of(&tester->program)].compared |= !is_open;
+        }
+    }
 }
 
 void tester_run_case(Tester *tester, uint64_t number)
@@ -193,6 +223,7 @@ void tester_run_case(Tester *tester, uint64_t number)
 
     shared->count = tester->options->states;
     shared->uses_x87 = program->uses_x87;
+    shared->is_wide = program->is_wide && tester->catalogue.host_features & X86_HAS(AVX512BW);
     shared->window = program_window(program);
     inputs_generate(program, &tester->pools, &random, shared->before, shared->count);
     memcpy(shared->code + (program->slot - CODE_ADDRESS), program->code, SLOT_SIZE);
@@ -203,4 +234,6 @@ void tester_run_case(Tester *tester, uint64_t number)
     run_engines(tester, shared);
     if (program->host_can_judge)
         judge_by_host(tester, shared);
+    if (program->count == 1 && model_covers(&program->steps->insn))
+        judge_by_model(tester, shared);
 }

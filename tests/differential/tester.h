@@ -11,7 +11,7 @@ typedef struct {
     uint64_t only_case; /* or ALL_CASES */
     unsigned states, longest, shown;
     const char *only, *skip;
-    bool verbose;
+    bool verbose, trusts_host;
 } Options;
 
 #define ALL_CASES UINT64_MAX
@@ -20,7 +20,7 @@ typedef struct {
 enum { SEQUENCES = MNEMONICS };
 
 typedef struct {
-    uint64_t cases, compared, compared_x87, engines_only, faults, failed_cases;
+    uint64_t cases, compared, compared_x87, modelled, engines_only, faults, failed_cases;
     uint64_t latitude_uses[LATITUDE_CAPACITY];
     struct {
         bool compared, engines_only, completed;
@@ -40,7 +40,7 @@ typedef struct {
     Program program;
     Pools pools;
     uint8_t data[DATA_SIZE];
-    Sample interpreted[BATCH_CAPACITY], compiled;
+    Sample interpreted[BATCH_CAPACITY], compiled, predicted;
 } Tester;
 
 void tester_start(Tester *tester, const Options *options, unsigned bits);

@@ -14,12 +14,15 @@
 #pragma GCC visibility push(hidden)
 extern const uint8_t __executable_start[], _end[], exits_32[], exits_64[];
 void run_test(const State *before, State *after, unsigned bits);
+void load_wide(const Wide *wide), store_wide(Wide *wide);
 void on_signal(void);
 void note_fault(State *state, const siginfo_t *info, const ucontext_t *context);
 _Noreturn void sandbox_main(void);
 #pragma GCC visibility pop
 
 static const uintptr_t user_space_end = 0x7ffffffff000;
+
+static bool is_wide;
 
 static long call(long number, long a, long b, long c, long d, long e, long f)
 {
@@ -134,6 +137,9 @@ void note_fault(State *state, const siginfo_t *info, const ucontext_t *context)
     state->fault_address = state->fault == FAULT_PF ? (uintptr_t)info->si_addr : 0;
     copy(&state->image, context->uc_mcontext.fpregs, sizeof state->image);
     clear(state->image.spare, sizeof state->image.spare);
+    /* Vendors lay these components out differently, so they go back to the registers, and are read from there. */
+    if (is_wide)
+        __asm__ volatile("xrstor64 (%0)" : : "r"(context->uc_mcontext.fpregs), "a"(HAS_AVX512), "d"(0) : "memory");
 }
 
 /* XSAVE may leave out a component that is in its initial state. */
@@ -177,7 +183,12 @@ static void run_batch(Shared *shared)
         after->fault = FAULT_NONE;
         after->fault_address = 0;
         after->selectors[1] = before->selectors[1];
+        is_wide = shared->is_wide;
+        if (is_wide)
+            load_wide(&shared->before[i].wide);
         run_test(before, after, shared->bits);
+        if (is_wide)
+            store_wide(&shared->after[i].wide);
         fill_in_absent(&after->image);
         if (shared->uses_x87 && after->fault == FAULT_NONE && !(after->image.fsw & FSW_ES))
             read_x87_pointers(&after->image);

@@ -105,6 +105,31 @@ finish:
     .endr
     ret
 
+/* void load_wide(const Wide *wide), store_wide(Wide *wide). XSAVE and XRSTOR above leave these registers alone. */
+    .globl load_wide, store_wide
+load_wide:
+    .irp n, 0, 1, 2, 3, 4, 5, 6, 7
+    kmovq k\n, [rdi + 8 * \n]
+    .endr
+    .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+    vinserti64x4 zmm\n, zmm\n, [rdi + WIDE_HIGH + 32 * \n], 1
+    .endr
+    .irp n, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
+    vmovdqu64 zmm\n, [rdi + WIDE_MORE + 64 * (\n - 16)]
+    .endr
+    ret
+store_wide:
+    .irp n, 0, 1, 2, 3, 4, 5, 6, 7
+    kmovq [rdi + 8 * \n], k\n
+    .endr
+    .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+    vextracti64x4 [rdi + WIDE_HIGH + 32 * \n], zmm\n, 1
+    .endr
+    .irp n, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
+    vmovdqu64 [rdi + WIDE_MORE + 64 * (\n - 16)], zmm\n
+    .endr
+    ret
+
 clear_flags:
     push 2
     popfq
