@@ -36,6 +36,17 @@ static bool is_plain_load(const IrOp *op)
     return (op->code == IR_LOAD && op->type != IR_F80) || op->code == IR_SWAP || op->code == IR_CAS;
 }
 
+/* All ones in each lane whose sign is set. */
+static IrWide selected_by(const IrOp *op, IrWide mask)
+{
+    unsigned last = ir_access_lane_size(op->aux) - 1;
+    IrWide selected = {0};
+
+    for (unsigned i = 0; i < ir_access_size(op->aux); i++)
+        selected.u8[i] = (uint8_t)((int8_t)mask.u8[i | last] >> 7);
+    return selected;
+}
+
 static void gather_operands(Flow *flow, const IrOp *op, Operand operands[3])
 {
     for (int i = 0; i < 3; i++) {
@@ -63,6 +74,12 @@ static IrWide value_of(Flow *flow, IrRef ref)
     } else if (is_plain_load(op)) {
         memory_read(flow->cpu->memory, address_of(flow, op), &known->value, ir_access_size(op->aux));
         finish_load(&known->value, op->aux);
+    } else if (op->code == IR_LOAD_MASKED) {
+        IrWide selected = selected_by(op, value_of(flow, op->args[2]));
+
+        for (unsigned i = 0; i < sizeof selected; i++)
+            if (selected.u8[i])
+                memory_read(flow->cpu->memory, address_of(flow, op) + i, &known->value.u8[i], 1);
     } else if (probe_knows(op)) {
         gather_operands(flow, op, operands);
         known->value = probe_evaluate(flow->cpu, flow->ir->ops, op, operands);
@@ -101,6 +118,16 @@ static void add_effect(Flow *flow, IrCode code, uint64_t place, unsigned size, I
 }
 
 /* An entry past those of the operations holds the doubt in the order of memory. */
+static void add_store(Flow *flow, const IrOp *op, IrRef ref)
+{
+    FlowValue *stored = &flow->values[flow->ir->count + ref];
+
+    if (stored->is_doubted && stored->doubt.origin.history != COMPUTED)
+        stored->doubt.origin.history = STORED;
+    if (stored->is_doubted || flow->shadow->has_lines)
+        add_effect(flow, IR_STORE, address_of(flow, op), ir_access_size(op->aux), (IrRef)(flow->ir->count + ref));
+}
+
 static void store(Flow *flow, const IrOp *op, IrRef ref)
 {
     const FlowValue *value = &flow->values[op->args[1]];
@@ -110,26 +137,65 @@ static void store(Flow *flow, const IrOp *op, IrRef ref)
     stored->is_doubted = is_plain && value->is_doubted;
     if (stored->is_doubted) {
         stored->doubt = value->doubt;
-        stored->doubt.origin.history = value->doubt.origin.history == COMPUTED ? COMPUTED : STORED;
         reorder(&stored->doubt.bits, op->aux);
     }
-    if (stored->is_doubted || flow->shadow->has_lines)
-        add_effect(flow, IR_STORE, address_of(flow, op), ir_access_size(op->aux), (IrRef)(flow->ir->count + ref));
+    add_store(flow, op, ref);
+}
+
+static void decide_by_address(Flow *flow, const IrOp *op)
+{
+    decide_by(flow, op->args[0], op->aux & IR_ADDRESS_32 ? UINT32_MAX : UINT64_MAX, "the address");
 }
 
 static void access(Flow *flow, const IrOp *op, IrRef ref)
 {
     FlowValue *result = &flow->values[ref];
 
-    if (!ir_is_masked(op->code))
-        decide_by(flow, op->args[0], op->aux & IR_ADDRESS_32 ? UINT32_MAX : UINT64_MAX, "the address");
+    decide_by_address(flow, op);
     if (is_plain_load(op) && flow->shadow->has_lines) {
         result->is_doubted = shadow_load(flow->shadow, address_of(flow, op), ir_access_size(op->aux), &result->doubt);
         finish_load(&result->doubt.bits, op->aux);
     }
-    if (op->code != IR_LOAD && op->code != IR_LOAD_MASKED)
+    if (op->code != IR_LOAD)
         store(flow, op, ref);
     flow->uses_extended_unit |= op->type == IR_F80;
+}
+
+/* Gives the selected lanes the doubt of `from`. */
+static void merge_doubt(FlowValue *into, const FlowValue *from, const IrWide *selected)
+{
+    bool takes_any = false;
+
+    for (unsigned k = 0; k < 4; k++) {
+        uint64_t taken = from->is_doubted ? from->doubt.bits.u64[k] & selected->u64[k] : 0;
+
+        into->doubt.bits.u64[k] = taken | (into->is_doubted ? into->doubt.bits.u64[k] & ~selected->u64[k] : 0);
+        takes_any |= taken != 0;
+    }
+    into->doubt.origin = takes_any ? from->doubt.origin : into->doubt.origin;
+    into->is_doubted = !wide_is_zero(&into->doubt.bits);
+}
+
+/* A lane that may or may not be reached is in doubt. */
+static void access_masked(Flow *flow, const IrOp *op, IrRef ref)
+{
+    const FlowValue *mask = &flow->values[op->args[2]];
+    IrWide selected = selected_by(op, value_of(flow, op->args[2]));
+    FlowValue in_memory = {0}, *stored = &flow->values[flow->ir->count + ref];
+    FlowValue *result = op->code == IR_LOAD_MASKED ? &flow->values[ref] : stored;
+
+    if (!wide_is_zero(&selected))
+        decide_by_address(flow, op);
+    in_memory.is_doubted = shadow_load(flow->shadow, address_of(flow, op), ir_access_size(op->aux), &in_memory.doubt);
+    *stored = in_memory;
+    merge_doubt(result, result == stored ? &flow->values[op->args[1]] : &in_memory, &selected);
+    if (mask->is_doubted) {
+        FlowValue unsure = {.doubt = {selected_by(op, mask->doubt.bits), mask->doubt.origin}, .is_doubted = true};
+
+        merge_doubt(result, &unsure, &unsure.doubt.bits);
+    }
+    if (result == stored)
+        add_store(flow, op, ref);
 }
 
 static bool is_whole_bytes(uint64_t mask)
@@ -252,7 +318,9 @@ static void follow(Flow *flow, const IrOp *op, IrRef ref)
             add_effect(flow, IR_PUT, op->aux, ir_type_size(op->type), op->args[0]);
         break;
     case IR_SLIDE: add_effect(flow, IR_SLIDE, op->aux, 0, IR_NONE); break;
-    case IR_LOAD ... IR_STORE_MASKED: access(flow, op, ref); break;
+    case IR_LOAD ... IR_CAS: access(flow, op, ref); break;
+    case IR_LOAD_MASKED:
+    case IR_STORE_MASKED: access_masked(flow, op, ref); break;
     case IR_EXTENDED: flow->uses_extended_unit = true; break;
     case IR_HELPER:
     case IR_NOTIFY: flow->loses_track |= op->aux != IR_SPARES_DATA && !ir_calls_out(op); break;

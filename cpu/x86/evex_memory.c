@@ -126,7 +126,8 @@ void x86_evex_store(X86Lift *s, X86Halves value)
 
     Reach reach = reach_of(s, 0, s->evex->memory_mask);
     if (reach.mask && !suppresses_faults(s))
-        ir_call(ir, IR_NOTIFY, &helper, reach.address, ir_const(ir, reach.size), IR_NONE);
+        ir_emit(ir, (IrOp){IR_HELPER, .args = {reach.address, ir_const(ir, reach.size)}, .aux = IR_SPARES_DATA,
+                           .helper = &helper});
     if (value.half[1] && !x86_needs_alignment(s, 512))
         ir_emit(ir, (IrOp){IR_PROBE, .args = {reach.address, reach.mask ?: ir_const(ir, UINT64_MAX)},
                            .aux = (x86_lane_access(s, IR_V256, reach.lane) & ~IR_SIZE) | IR_512});

@@ -18,6 +18,7 @@ class Check:
     arguments: Words = ()
     like_host: bytes | None = None  # a pattern: what matches it in the output must be as from the host's own build
     may_not_suit: bool = False  # it may not build, or fail on the hardware too
+    may_skip: bool = True  # it may find that the processor lacks a feature
     seconds: int = 1200
 
     def run(self, command: Words) -> tuple[str | None, bytes]:
@@ -38,6 +39,8 @@ class Check:
         fault, output = self.run([*emulator, program])
         if fault and self.may_not_suit and is_x86(target) and self.run([program])[0]:
             return "unfit for the hardware", None
+        if not fault and not self.may_skip and output.endswith(b"SKIPPED\n"):
+            fault = "it finds a feature missing"
         if not fault and self.like_host:
             fault = self.difference(self.like_host, output, program if is_x86(target) else self.build("host"))
         return "failed" if fault else "skipped" if output.endswith(b"SKIPPED\n") else "passed", fault

@@ -12,6 +12,9 @@ from harness.tools import TRIPLES, compile_program, is_x86
 
 LEVELS = ("-O0", "-O2")
 
+# Those of the extensions that Tercet has. The host may well skip them, so they must not pass by being skipped here.
+AVX512_TESTS = r"avx512(f|vl|bw|vlbw|dq|cd|vbmi|ifma|bitalg(vl)?|vpopcntdq(vl)?)-"
+
 
 def testsuite() -> Path:
     parts = ("gcc.c-torture/execute", "gcc.dg", "c-c++-common", "gcc.target/sparc", "gcc.target/i386")
@@ -66,7 +69,7 @@ def checks(suite: str, sources: list[Path], target: str, *common: str,
             name = f"{source.stem}{level}"
             arguments: list[str | Path] = ["-static", level, *common, *options, source, "-lgcc", "-lm"]
             build = functools.partial(compile_program, f"{suite}/{name}", arguments=arguments)
-            yield Check(name, build, may_not_suit=True, seconds=120)
+            yield Check(name, build, may_not_suit=True, may_skip=not re.match(AVX512_TESTS, name), seconds=120)
 
 
 def torture(target: str) -> Iterator[Check]:
