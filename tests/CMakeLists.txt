@@ -47,6 +47,7 @@ set_tests_properties(gdb PROPERTIES ENVIRONMENT TERCET=$<TARGET_FILE:tercet>)
 
 add_subdirectory(fuzz)
 add_subdirectory(guests)
+add_subdirectory(leon3)
 add_subdirectory(replay)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_subdirectory(differential)

@@ -1,11 +1,10 @@
-/* A turning planet, on the frame buffer. Its keys come from the PS/2 keyboard or from the UART.
- *
- * The processor has about 17 instructions for each of the globe's pixels in each frame. So the FPU works out the
- * geometry and the light beforehand, and a frame is only look-ups. */
-#include "boot.h"
+/* A frame leaves about 22 instructions for each of the globe's pixels. So the FPU works out the geometry and the light
+ * beforehand, and a frame is only look-ups. */
+#include "scene.h"
+
 #include "font.h"
 
-enum { WIDTH = 640, HEIGHT = 480, CENTRE_X = 390, CENTRE_Y = 228, RADIUS = 168, HALO = 20, FRAMES_A_SECOND = 20 };
+enum { CENTRE_X = 390, CENTRE_Y = 228, RADIUS = 168, HALO = 20 };
 enum { MAP_WIDTH = 1024, MAP_HEIGHT = 512, LIGHTS = 64, CLOUDS = 8, GROUNDS = 256, SEA_LEVEL = 128 };
 
 typedef struct {
@@ -19,11 +18,12 @@ typedef struct {
     uint32_t haze;
 } Spot;
 
-static uint32_t screen[HEIGHT][WIDTH] __attribute__((aligned(1024)));
+uint32_t screen[HEIGHT][WIDTH] __attribute__((aligned(1024)));
 static uint8_t grounds[MAP_HEIGHT * MAP_WIDTH], clouds[MAP_HEIGHT * MAP_WIDTH];
 static uint32_t palettes[LIGHTS][CLOUDS * GROUNDS];
 static Spot spots[4 * RADIUS * RADIUS];
 static int half_widths[2 * RADIUS];
+static Vector sun = {-0.75F, 0.35F, 0.56F};
 static uint32_t seed = 26;
 
 /* Arithmetic */
@@ -95,7 +95,7 @@ static int limit(int value, int least, int most)
 }
 
 /* A ground is a depth below SEA_LEVEL, and above it a height and one of four slopes. */
-static void make_world(void)
+void make_world(void)
 {
     static int16_t noise[MAP_HEIGHT][MAP_WIDTH];
 
@@ -173,12 +173,12 @@ static void wrap_maps(void)
     }
 }
 
-static float daylight(Vector n, Vector sun)
+static float daylight(Vector n)
 {
     return clamp(0.22F + 1.1F * (n.x * sun.x + n.y * sun.y + n.z * sun.z));
 }
 
-static void light_globe(Vector sun)
+static void light_globe(void)
 {
     static const Vector air = {110, 170, 255};
     Spot *spot = spots;
@@ -186,7 +186,7 @@ static void light_globe(Vector sun)
     for (int y = -RADIUS; y < RADIUS; y++) {
         for (int x = -half_widths[y + RADIUS]; x < half_widths[y + RADIUS]; x++, spot++) {
             const Vector n = normal_at(x, y);
-            const float day = daylight(n, sun), thickness = (1 - n.z) * (1 - n.z) * (1 - n.z);
+            const float day = daylight(n), thickness = (1 - n.z) * (1 - n.z) * (1 - n.z);
 
             spot->palette = palettes[(int)(day * (1 - thickness) * (LIGHTS - 1))];
             spot->haze = pixel(air, (0.06F + 0.94F * day) * (0.07F + 0.85F * thickness));
@@ -201,12 +201,20 @@ static void light_globe(Vector sun)
 
             if (glow > 0)
                 screen[CENTRE_Y + y][CENTRE_X + x] =
-                    pixel(air, (0.06F + 0.94F * daylight(n, sun)) * 0.85F * glow * glow * glow * glow);
+                    pixel(air, (0.06F + 0.94F * daylight(n)) * 0.85F * glow * glow * glow * glow);
         }
     }
 }
 
-static void draw_globe(uint32_t turn, uint32_t drift)
+void move_sun(float way)
+{
+    const float cosine = 0.92388F, sine = 0.38268F * way;
+
+    sun = (Vector){cosine * sun.x + sine * sun.z, sun.y, cosine * sun.z - sine * sun.x};
+    light_globe();
+}
+
+void draw_globe(uint32_t turn, uint32_t drift)
 {
     const Spot *spot = spots;
 
@@ -252,105 +260,11 @@ static void draw_backdrop(void)
     }
 }
 
-/* The devices */
-
-static Apbps2 *keyboard;
-static volatile char keys[16];
-static volatile unsigned keys_in, keys_out, ticks;
-
-static void on_scan_code(unsigned type, TrapFrame *frame)
+void set_scene(void)
 {
-    enum { RELEASE = 0xf0 };
-    /* The arrows and Escape do as the letters do. */
-    static const char letters[256] = {
-        [0x1c] = 'a', [0x23] = 'd', [0x1d] = 'w', [0x1b] = 's', [0x15] = 'q', [0x29] = ' ',
-        [0x6b] = 'a', [0x74] = 'd', [0x75] = 'w', [0x72] = 's', [0x76] = 'q'};
-    static uint8_t last;
-
-    (void)type, (void)frame;
-    while (keyboard->status & PS2_DATA_READY) {
-        const uint8_t code = keyboard->data;
-
-        if (last != RELEASE && letters[code] && keys_in - keys_out < sizeof keys)
-            keys[keys_in++ % sizeof keys] = letters[code];
-        last = code;
-    }
-}
-
-static char next_key(void)
-{
-    if (keys_out != keys_in)
-        return keys[keys_out++ % sizeof keys];
-    return uart->status & UART_DATA_READY ? (char)uart->data : 0;
-}
-
-static void on_tick(unsigned type, TrapFrame *frame)
-{
-    (void)type, (void)frame;
-    ticks++;
-}
-
-static bool start_devices(void)
-{
-    Svgactrl *video = find_device(SVGACTRL).registers;
-    const Device ps2 = find_device(APBPS2);
-
-    if (!video || !ps2.registers)
-        return false;
-    /* VGA's timing, at 60 Hz */
-    video->video_length = (HEIGHT - 1) << 16 | (WIDTH - 1);
-    video->front_porch = 10 << 16 | 16;
-    video->sync_length = 2 << 16 | 96;
-    video->line_length = (525 - 1) << 16 | (800 - 1);
-    video->frame_buffer = screen;
-    video->status = SVGA_32_BITS | SVGA_ENABLE;
-
-    keyboard = ps2.registers;
-    on_interrupt(ps2.irq, on_scan_code);
-    keyboard->control = PS2_RECEIVE | PS2_RECEIVE_IRQ;
-    start_timer(0, 1000000 / FRAMES_A_SECOND, on_tick);
-    return true;
-}
-
-/* By a sixteenth of a turn. */
-static Vector move_sun(Vector sun, float way)
-{
-    const float cosine = 0.92388F, sine = 0.38268F * way;
-
-    sun = (Vector){cosine * sun.x + sine * sun.z, sun.y, cosine * sun.z - sine * sun.x};
-    light_globe(sun);
-    return sun;
-}
-
-int main(void)
-{
-    Vector sun = {-0.75F, 0.35F, 0.56F};
-    int speed = 1;
-
-    if (!start_devices()) {
-        print("This board has no frame buffer, or no keyboard.\n");
-        return 0;
-    }
-    print("A and D spin the planet, W and S move the sun, Space makes a new world, and Q quits.\n");
     draw_backdrop();
     make_world();
     make_palettes();
     wrap_maps();
-    light_globe(sun);
-    for (uint32_t turn = 0, frames = 0;; turn += speed, frames++) {
-        const unsigned started = ticks;
-
-        draw_globe(turn, turn + frames / 2);
-        switch (next_key()) {
-        case 'a': speed--; break;
-        case 'd': speed++; break;
-        case 'w': sun = move_sun(sun, 1); break;
-        case 's': sun = move_sun(sun, -1); break;
-        case ' ': make_world(); break;
-        case 'q': return 0;
-        default: break;
-        }
-        while (ticks == started)
-            power_down();
-    }
+    light_globe();
 }
