@@ -44,6 +44,7 @@ typedef struct {
 } RunOption;
 
 #define RUN_LETTERS "+:L:E:0:h"
+extern const char run_usage[];
 extern const struct option run_options[];
 
 /* As in "--engine" or "-L". The next call overwrites it. */

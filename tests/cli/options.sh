@@ -53,5 +53,6 @@ expect_error 2 '--json takes no value' exec --json=1
 expect_error 2 "did you mean 'exec'?" exce
 expect_error 2 "unknown architecture '\\x1b[2J'" asm --arch $'\e[2J'
 expect_error 2 'give each register on its own' exec --arch x86_64 --hex 90 --set rax=1,rbx=2
+expect_error 125 'PATH is not searched' run ls
 expect_output asm --arch X86-64 <(echo nop) <<< 90
 "$tercet" run --help | expect_output help run

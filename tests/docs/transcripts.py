@@ -101,6 +101,19 @@ def replay_block(block):
     return block[0]
 
 
+def check_links(page, text):
+    for name, anchor in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", text):
+        target = page.parent / (name or page.name)
+        headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor and target.exists() else []
+        anchors = [re.sub(r"[^\w -]", "", heading).replace(" ", "-").lower() for heading in headings]
+        if not target.exists() or anchor not in ("", *anchors):
+            faults.append(f"the link to {name}#{anchor} leads nowhere")
+    if page.name == "README.md":
+        for other in page.parent.glob("docs/*.md"):
+            if f"(docs/{other.name})" not in text:
+                faults.append(f"no link leads to {other.name}")
+
+
 def main(arguments):
     page = Path(arguments[-1])
     wanted = page.read_text()
@@ -109,9 +122,7 @@ def main(arguments):
     finally:
         for process in background:
             process.kill()
-    for target in re.findall(r"\]\(([^):#]+)[)#]", wanted):
-        if not (page.parent / target).exists():
-            faults.append(f"the link to {target} leads nowhere")
+    check_links(page, wanted)
     if "--update" in arguments:
         page.write_text(got)
     elif got != wanted:
