@@ -9,7 +9,9 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "The kind of build" FORCE)
 endif()
 # Assertions stay on: a broken invariant must stop a run, not bend its result.
-set(CMAKE_C_FLAGS_RELWITHDEBINFO "-O2 -g")
+foreach(type RELEASE RELWITHDEBINFO MINSIZEREL)
+  string(REPLACE " -DNDEBUG" "" CMAKE_C_FLAGS_${type} "${CMAKE_C_FLAGS_${type}}")
+endforeach()
 add_compile_options(-Wall -Wextra -fno-strict-aliasing -fvisibility=hidden)
 # Unlike GCC, Clang warns of missing fields even where the last initialiser is designated.
 add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-missing-field-initializers>)
