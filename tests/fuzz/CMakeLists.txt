@@ -30,8 +30,11 @@ target_link_libraries(commands PUBLIC ${libraries})
 add_executable(tercet_sanitized ${PROJECT_SOURCE_DIR}/cli/main.c)
 target_link_libraries(tercet_sanitized PRIVATE commands)
 
+target_link_libraries(fuzz_engines PRIVATE libtercet)
+target_link_options(fuzz_engines PRIVATE -fsanitize=fuzzer)
 add_custom_target(fuzzers)
-foreach(fuzzer fuzz_engines fuzz_files fuzz_text fuzz_debugger)
+add_dependencies(fuzzers fuzz_engines)
+foreach(fuzzer fuzz_files fuzz_text fuzz_debugger)
   target_sources(${fuzzer} PRIVATE confine.c)
   target_link_libraries(${fuzzer} PRIVATE commands)
   target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer

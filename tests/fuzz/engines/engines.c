@@ -1,11 +1,14 @@
 /* The JIT against the interpreter. A random program runs on two machines, which must agree at every stop. */
 #include <inttypes.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "decode/asm/asm.h"
 #include "machine/api/internal.h"
 #include "machine/internal.h"
+#include "system/leon3/board.h"
 #include "tests/fuzz/engines/programs.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -15,6 +18,7 @@ typedef struct {
     Memory *memory;
     Machine *machine;
     Cpu *cpu;
+    Board *board; /* if set, it owns the rest */
 } Side;
 
 typedef struct {
@@ -23,7 +27,8 @@ typedef struct {
     const Guest *guest;
     Engine engine;
     bool is_checked, is_writable;
-    bool steps; /* the reference does, so that nothing is folded from one instruction into the next */
+    unsigned windows; /* of a board, or 0 */
+    bool steps;       /* the reference does, so that nothing is folded from one instruction into the next */
     TcAssembly code;
     Side sides[2];
 } Trial;
@@ -69,6 +74,40 @@ static void create_side(const Trial *trial, Side *side, Engine engine, size_t ca
     REQUIRE(side->cpu, "no memory for the machine");
 }
 
+/* The code and the data lie in its PROM, which is changed to suit them. */
+static void create_board(const Trial *trial, Side *side, Engine engine)
+{
+    char path[32], error[BOARD_ERROR_SIZE];
+    int file = memfd_create("image", 0);
+
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    REQUIRE(write(file, trial->code.bytes, trial->code.size) > 0, "no memory for the image");
+
+    Board *board = board_create(
+        &(BoardOptions){path, true, CODE, trial->windows, 1, engine, .can_replay = trial->is_checked}, error);
+
+    close(file);
+    REQUIRE(board, "%s", error);
+
+    Cpu *cpu = &board_cpu(board)->sparc.cpu;
+
+    *side = (Side){cpu->memory, board_machine(board), cpu, board};
+    memory_protect(side->memory, DATA, DATA + DATA_SIZE, MEMORY_READ | MEMORY_WRITE);
+    memory_unmap(side->memory, DATA + DATA_SIZE, PROM_START + PROM_SIZE);
+    if (trial->is_writable)
+        memory_protect(side->memory, CODE, CODE + CODE_SIZE, MEMORY_READ | MEMORY_WRITE | MEMORY_EXECUTE);
+}
+
+static void destroy_side(const Side *side)
+{
+    if (side->board) {
+        board_destroy(side->board);
+        return;
+    }
+    machine_destroy(side->machine);
+    memory_destroy(side->memory);
+}
+
 static void change_register(Trial *trial, unsigned index)
 {
     const GuestRegister *r = &trial->guest->registers[index];
@@ -91,12 +130,17 @@ static void change_word(Trial *trial, uint64_t address)
         memory_write(side->memory, address, &value, sizeof value);
 }
 
-static void start(Trial *trial)
+static void change_state(Trial *trial)
 {
     for (unsigned i = 0; i < MIN(trial->guest->register_count, FILLED_REGISTERS); i++)
         change_register(trial, i);
     for (unsigned i = 0; i < BUSY_SIZE; i += 8)
         change_word(trial, BUSY_DATA + i);
+}
+
+static void start(Trial *trial)
+{
+    change_state(trial);
     EACH_SIDE (side, trial)
         trial->guest->enter(side->cpu, &(GuestEntry){CODE, .stack_top = STACK_TOP});
 }
@@ -125,7 +169,7 @@ static void hurry(Trial *trial)
     REQUIRE((uint64_t)(ours) == (uint64_t)(theirs),                                                              \
             "%s\n\n%s, engine %d, %s memory: after %" PRIu64 " instructions, at 0x%" PRIx64 ", %s is 0x%" PRIx64 \
             " and should be 0x%" PRIx64,                                                                         \
-            writer.text, (trial)->arch->name, (trial)->engine, (trial)->is_checked ? "checked" : "direct",       \
+            writer.text, (trial)->guest->name, (trial)->engine, (trial)->is_checked ? "checked" : "direct",      \
             (trial)->sides[1].cpu->executed, (trial)->sides[1].cpu->at.pc, what, (uint64_t)(ours), (uint64_t)(theirs))
 
 static void compare_registers(const Trial *trial)
@@ -205,36 +249,74 @@ static void run(Trial *trial)
     }
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+/* A board takes its own traps, so it stops only when its budget is spent, or for good. */
+static void run_board(Trial *trial)
+{
+    const Side *ours = &trial->sides[0], *theirs = &trial->sides[1];
+    BoardStop stop = BOARD_REACHED;
+
+    change_state(trial);
+    for (int turns = between(&trial->random, 2, 8); turns && stop == BOARD_REACHED; turns--) {
+        const uint64_t until = ours->cpu->executed + JIT_MARGIN + below(&trial->random, 20000);
+
+        stop = board_run(ours->board, until);
+        REQUIRE(stop != BOARD_MISMATCH, "%s\n\nleon3: %s", writer.text, machine_mismatch(ours->cpu));
+
+        const BoardStop reference = board_run(theirs->board, until);
+        AGREE(trial, "the count", ours->cpu->executed, theirs->cpu->executed);
+        AGREE(trial, "the stop", stop, reference);
+        compare_registers(trial);
+        compare_data(trial);
+        change_word(trial, BUSY_DATA + 8 * below(&trial->random, 8));
+        hurry(trial);
+    }
+}
+
+static Trial choose_trial(uint64_t seed)
 {
     static const Engine engines[] = {ENGINE_AUTO, ENGINE_AUTO, ENGINE_AUTO, ENGINE_AUTO, ENGINE_JIT, ENGINE_LOCKSTEP};
+    static const unsigned windows[] = {3, 4, 7, 8, 8, 8, LEON_MOST_WINDOWS};
     enum { PROCESSORS = 5 };
-
-    writer_start(&writer, data, size);
-
-    Trial trial = {.random = {random_bits(&writer.random)}};
+    Trial trial = {.random = {seed}};
     Random *random = &trial.random;
+
     trial.arch = &arch_table[one_in(random, 8) ? between(random, PROCESSORS, ARCH_COUNT - 1)
                                                : between(random, 0, PROCESSORS - 1)];
-    trial.guest = guest_of((const TcArch *)trial.arch);
+    trial.windows = trial.arch == arch_named("sparc") && one_in(random, 2) ? PICK(random, windows) : 0;
+    trial.guest = trial.windows ? &leon3_guest : guest_of((const TcArch *)trial.arch);
     trial.engine = PICK(random, engines);
     trial.is_checked = one_in(random, 4) || trial.arch->family == ARCH_R600;
     trial.is_writable = one_in(random, 8);
     trial.steps = one_in(random, 8);
-    write_program(&writer, trial.arch);
+    return trial;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    writer_start(&writer, data, size);
+
+    Trial trial = choose_trial(random_bits(&writer.random));
+
+    write_program(&writer, trial.arch, trial.windows);
     REQUIRE(asm_assemble(trial.arch, writer.text, writer.length, CODE, &trial.code), "%s: %s: %.60s", trial.arch->name,
             trial.code.errors->message, writer.text + trial.code.errors->offset);
     catch_faults();
 
     /* Only the first to be made can start at host address 0. */
-    for (unsigned i = 0, first = one_in(random, 4); i < 2; i++)
-        create_side(&trial, &trial.sides[i ^ first], i ^ first ? ENGINE_INTERP : trial.engine,
-                    one_in(random, 8) ? SMALL_CACHE : CACHE);
-    run(&trial);
-    EACH_SIDE (side, &trial) {
-        machine_destroy(side->machine);
-        memory_destroy(side->memory);
+    for (unsigned i = 0, first = one_in(&trial.random, 4); i < 2; i++) {
+        const Engine engine = i == first ? trial.engine : ENGINE_INTERP;
+
+        if (trial.windows)
+            create_board(&trial, &trial.sides[i != first], engine);
+        else
+            create_side(&trial, &trial.sides[i != first], engine, one_in(&trial.random, 8) ? SMALL_CACHE : CACHE);
     }
+    if (trial.windows)
+        run_board(&trial);
+    else
+        run(&trial);
+    EACH_SIDE (side, &trial)
+        destroy_side(side);
     asm_free(&trial.code);
     return 0;
 }

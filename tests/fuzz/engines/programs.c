@@ -33,7 +33,7 @@ static const Rule common_rules[] = {
     {NULL},
 };
 
-void write_program(Writer *writer, const Arch *arch)
+void write_program(Writer *writer, const Arch *arch, bool is_for_board)
 {
     static const Rule *const rules[] = {[ARCH_SPARC] = sparc_rules, [ARCH_X86] = x86_rules, [ARCH_R600] = r600_rules};
     const Arch *first = arch_table;
@@ -42,7 +42,7 @@ void write_program(Writer *writer, const Arch *arch)
         first++;
     writer->rules = rules[arch->family];
     writer->common_rules = common_rules;
-    writer->variant = 1U << (arch - first);
+    writer->variant = is_for_board ? ON_BOARD : 1U << (arch - first);
     writer->context = arch;
     writer_expand(writer, "<program>");
 }

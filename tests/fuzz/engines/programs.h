@@ -11,4 +11,7 @@ enum { BUSY_DATA = 0x205e00, BUSY_SIZE = DATA + DATA_SIZE - BUSY_DATA };
 /* Writer.context is the Arch, and Writer.variant is 1 << its index among those of its family. */
 extern const Rule sparc_rules[], x86_rules[], r600_rules[];
 
-void write_program(Writer *writer, const Arch *arch);
+/* A variant of sparc: the program starts a board, and handles its own traps and a timer's interrupts. */
+enum { ON_BOARD = 1 << 3 };
+
+void write_program(Writer *writer, const Arch *arch, bool is_for_board);

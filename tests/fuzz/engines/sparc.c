@@ -70,11 +70,13 @@ static void write_any_access(Writer *writer)
 }
 
 const Rule sparc_rules[] = {
-    {"program", "save %sp, -256, %sp; {|<asi>;} ba @1; nop\n"
-                "@0: <base>; mov <0..20>, %g5\n<statement*10>{|<call>;} {|<loop>;} <statement*6>"
-                "{ta 9|btst 3, <reg>; te 9|nop}; ba @0; <simple>\n"
-                "@1: set 0x205e00, %g6; <keep> %g6, [%fp<bias>-72]; ba @0; mov %g6, %g7\n"
-                "<function>\n<function>\n<function>\n<function>\n<next>: <plain*3>retl; <simple>"},
+    {"program", "<boot>\n<body>\n<handler>", ON_BOARD},
+    {"program", "<body>"},
+    {"body", "save %sp, -256, %sp; {|<asi>;} ba @1; nop\n"
+             "@0: <base>; mov <0..20>, %g5\n<statement*10>{|<call>;} {|<loop>;} <statement*6>"
+             "{ta 9|btst 3, <reg>; te 9|nop}; ba @0; <simple>\n"
+             "@1: set 0x205e00, %g6; <keep> %g6, [%fp<bias>-72]; ba @0; mov %g6, %g7\n"
+             "<function>\n<function>\n<function>\n<function>\n<next>: <plain*3>retl; <simple>"},
     {"base", "set 0x205e00, %g6|<take> [%fp<bias>-72], %g6|nop"},
     {"function", "<next>: <frame>\n<statement*7><leave>|<next>: <frame>\n<statement*3><leave>|"
                  "<next>: <leaf*5>retl; <simple>|<next>: <leaf*2>ba <later>; <simple>|"
@@ -117,6 +119,11 @@ const Rule sparc_rules[] = {
             "@2: <simple>; @1: add <reg>, 4, <reg>|"
             "<load> [<reg>+<operand>], <reg>|<store> <reg>, [%g7+<0..520>]|<windows>"},
     {"windows", "flushw|flushw; <keep> <reg>, [%fp<bias>+32]", V9},
+    {"windows",
+     "rd %psr, %g1; xor %g1, {0xf00|0x500}, %g1; wr %g1, %psr|rd {%psr|%wim|%tbr}, <reg>|"
+     "set 0x80000300, %g1; ld [%g1+{0|16}], <reg>|set 0x80000208, %g1; mov {2|32}, %g2; st %g2, [%g1]|"
+     "{set 0x80000314|set 0x205e00|set 0x20000000}, %g7; ld [%g7], <reg>; mov %g6, %g7",
+     ON_BOARD},
     {"windows", "ta 3"},
     {"asi", "wr %g0, {0x80|0x88|0x82}, %asi", V9},
     {"asi", "nop"},
@@ -187,6 +194,26 @@ const Rule sparc_rules[] = {
     {"operand", "<reg>|<reg>|<immediate>"},
     {"immediate", "0|1|-1|<-16..16>|<-4096..4095>|255|{4095|-4096}"},
     {"reg", "%o0|%o1|%g1|%i0|%o2|%g2|%l4|{%g0|%g3|%g4}|%o<3..5>|%l<5..7>|%i<1..5>"},
+
+    /* Every trap comes to one handler, which sums up what it sees, and skips the instruction unless it can mend it. */
+    {"boot", "start: set 0x1f80, %g1; wr %g1, %psr; wr %g0, 2, %wim; set handler, %g1; wr %g1, %tbr; set 0x2000, %g1\n"
+             "wr %g1, %asr17; set 0x204000, %sp; set 0x80000000, %g1; mov 0x7fe, %g2; st %g2, [%g1+0x240]\n"
+             "mov <130..900>, %g2; st %g2, [%g1+0x314]; mov {15|15|0}, %g2; st %g2, [%g1+0x318]\n"
+             "set 0x10a0, %g1; wr %g1, %psr; nop; nop; nop"},
+    {"handler",
+     ".align 4096; handler: rd %psr, %l0; rd %tbr, %l3; and %l3, 0xff0, %l3; rd %asr17, %l6\n"
+     "cmp %l3, 0x50; be @1; cmp %l3, 0x60; be @2; sethi %hi(0x205c00), %l4\n"
+     "ld [%l4], %l5; add %l5, %l1, %l5; xor %l5, %l0, %l5; add %l5, %i0, %l5; xor %l5, %i1, %l5\n"
+     "add %l5, %g1, %l5; st %l5, [%l4]; cmp %l3, 0x10; be start; sub %l3, 0x110, %l3; cmp %l3, 0xf0; blu @3; nop\n"
+     "wr %l0, %psr; nop; nop; nop; jmp %l2; rett %l2+4\n"
+     "@1: mov %g1, %l7; rd %wim, %l3; srl %l3, 1, %g1; sll %l3, %l6, %l3; or %g1, %l3, %g1; save\n"
+     "wr %g1, %wim; std %l0, [%sp]; std %l2, [%sp+8]; std %l4, [%sp+16]; std %l6, [%sp+24]\n"
+     "std %i0, [%sp+32]; std %i2, [%sp+40]; std %i4, [%sp+48]; std %i6, [%sp+56]; restore; ba @3; mov %l7, %g1\n"
+     "@2: rd %wim, %l3; sll %l3, 1, %l4; srl %l3, %l6, %l3; wr %l3, %l4, %wim; nop; nop; nop; restore; restore\n"
+     "ldd [%sp], %l0; ldd [%sp+8], %l2; ldd [%sp+16], %l4; ldd [%sp+24], %l6\n"
+     "ldd [%sp+32], %i0; ldd [%sp+40], %i2; ldd [%sp+48], %i4; ldd [%sp+56], %i6; save; save\n"
+     "@3: wr %l0, %psr; nop; nop; nop; jmp %l1; rett %l2"},
+
     {"anyoperation", .write = write_any_operation},
     {"anyfloat", .write = write_any_float},
     {"anyaccess", .write = write_any_access},
