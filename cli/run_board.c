@@ -131,12 +131,8 @@ static int report_stop(Report *report, const BoardRequest *request, BoardStop st
 
 static void report_time(Report *report, const Board *board)
 {
-    const LeonCpu *leon = board_cpu(board);
-    const uint64_t cycles = board_cycles(board);
-    uint64_t traps = 0;
+    const uint64_t cycles = board_cycles(board), traps = leon_trap_count(board_cpu(board));
 
-    for (unsigned type = 0; type < TT_COUNT; type++)
-        traps += leon->traps_taken[type];
     line_add(&report->line, "  board: %" PRIu64 " traps, %.6f s, of which %.6f s powered down", traps,
              (double)cycles / BOARD_HERTZ, (double)(cycles - report->cpu->executed) / BOARD_HERTZ);
     line_write(&report->line, report->file);

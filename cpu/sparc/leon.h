@@ -142,6 +142,7 @@ static inline bool leon_accepts_interrupt(const LeonCpu *leon)
 unsigned leon_trap_type(Trap trap);
 /* Enters the handler, which counts as an instruction. With traps disabled it fails, and changes nothing. */
 bool leon_take_trap(LeonCpu *leon, Trap trap);
+uint64_t leon_trap_count(const LeonCpu *leon);
 /* The trap whose handler is running with traps disabled. Fails if there is none. */
 bool leon_open_trap(const LeonCpu *leon, Trap *trap);
 /* As in "data_access_exception (0x09): load from 0x20000000, where there is nothing". */

@@ -67,6 +67,15 @@ bool leon_take_trap(LeonCpu *leon, Trap trap)
     return true;
 }
 
+uint64_t leon_trap_count(const LeonCpu *leon)
+{
+    uint64_t count = 0;
+
+    for (unsigned type = 0; type < TT_COUNT; type++)
+        count += leon->traps_taken[type];
+    return count;
+}
+
 bool leon_open_trap(const LeonCpu *leon, Trap *trap)
 {
     const unsigned type = (leon->tbr & TBR_TT) >> TBR_TT_SHIFT;

@@ -6,6 +6,7 @@
 typedef struct {
     uint64_t address, least_sp;
     int id;
+    bool is_exact; /* no higher stack pointer will do, since that may be another task's */
 } Goal;
 
 static uint64_t pc_of(const Console *console)
@@ -15,8 +16,11 @@ static uint64_t pc_of(const Console *console)
 
 static bool is_high_enough(Debugger *debugger, const DebuggerStop *hit, void *context)
 {
+    const Goal *goal = context;
+    const uint64_t sp = stack_pointer(&(Subject){.cpu = debugger_cpu(debugger)}, NULL);
+
     (void)hit;
-    return stack_pointer(&(Subject){.cpu = debugger_cpu(debugger)}, NULL) >= ((const Goal *)context)->least_sp;
+    return goal->is_exact ? sp == goal->least_sp : sp >= goal->least_sp;
 }
 
 static bool is_at_goal(Console *console, unsigned thread, Goal *goals, size_t count)
@@ -139,6 +143,56 @@ static bool leave_callee(Console *console, bool stops_in_source, bool *is_inside
     return is_done;
 }
 
+/* The handler may return to the instruction that it came from, or to the one after. */
+static bool tick_over_traps(Console *console)
+{
+    for (;;) {
+        const Location at = console->subject.cpu->at;
+        const uint64_t traps = view_trap_count(console->subject.cpu), sp = stack_pointer(&console->subject, NULL);
+        Goal goals[] = {{at.pc, sp, .is_exact = true}, {at.mode & MODE_PENDING ? at.pending : at.pc + 4, sp, .is_exact = true}};
+
+        if (!tick(console, FORWARD))
+            return false;
+        if (view_trap_count(console->subject.cpu) == traps)
+            return true;
+        if (!run_to(console, FORWARD, goals, 2))
+            return false;
+        if (pc_of(console) != at.pc)
+            return true;
+    }
+}
+
+/* An interrupt leaves no instruction to break at, so this goes back through a handler tick by tick. */
+static bool tick_back_to_trap(Console *console, uint64_t sp)
+{
+    enum { LONGEST_HANDLER = 10000 };
+
+    for (unsigned ticks = 0; ticks < LONGEST_HANDLER; ticks++) {
+        const uint64_t traps = view_trap_count(console->subject.cpu);
+
+        if (!tick(console, BACKWARD))
+            return false;
+        if (view_trap_count(console->subject.cpu) != traps && stack_pointer(&console->subject, NULL) == sp)
+            break;
+    }
+    return true;
+}
+
+static bool tick_back_over_traps(Console *console)
+{
+    const uint64_t pc = pc_of(console), sp = stack_pointer(&console->subject, NULL);
+
+    while (tick(console, BACKWARD)) {
+        if (view_crossing(console->subject.cpu) != CROSSING_TRAP_RETURN)
+            return true;
+        if (!tick_back_to_trap(console, sp))
+            return false;
+        if (pc_of(console) != pc)
+            return true;
+    }
+    return false;
+}
+
 /* One instruction, or a whole call unless `stops_in_source` and the function has some. */
 static bool stride(Console *console, Direction direction, bool stops_in_source, bool *is_inside)
 {
@@ -146,7 +200,7 @@ static bool stride(Console *console, Direction direction, bool stops_in_source, 
     Crossing crossing = view_crossing(console->subject.cpu);
 
     *is_inside = false;
-    if (!tick(console, direction))
+    if (!(direction == FORWARD ? tick_over_traps : tick_back_over_traps)(console))
         return false;
     if (direction == FORWARD)
         return crossing != CROSSING_CALL || leave_callee(console, stops_in_source, is_inside);
@@ -155,7 +209,7 @@ static bool stride(Console *console, Direction direction, bool stops_in_source, 
         return true;
 
     unsigned link_size = console->guest->rules->link_size; /* a return may pop more than that */
-    Goal call = {call_before(console, from), link_size ? stack_pointer(&console->subject, NULL) + link_size : sp, 0};
+    Goal call = {call_before(console, from), link_size ? stack_pointer(&console->subject, NULL) + link_size : sp, .id = 0};
 
     return !call.address || run_to(console, BACKWARD, &call, 1);
 }
@@ -308,7 +362,7 @@ static bool run_to_frame(Console *console, Direction direction, const StackFrame
 /* A signal's handler has no call: the step before its first instruction is the delivery. */
 static bool run_back_to_delivery(Console *console, const StackFrame *handler, uint64_t start)
 {
-    Goal entry = {start, stack_pointer(&console->subject, handler), 0};
+    Goal entry = {start, stack_pointer(&console->subject, handler), .id = 0};
 
     return (is_at_goal(console, debugger_thread(console->debugger), &entry, 1) ||
             run_to(console, BACKWARD, &entry, 1)) &&
@@ -341,7 +395,7 @@ bool step_to(Console *console, const uint64_t *addresses, size_t count, bool in_
     StackFrame frame = console->frame;
 
     for (size_t i = 0; i < count; i++)
-        goals[i] = (Goal){addresses[i], in_this_frame ? stack_pointer(&console->subject, &frame) : 0, 0};
+        goals[i] = (Goal){addresses[i], in_this_frame ? stack_pointer(&console->subject, &frame) : 0, .id = 0};
     count = add_return(console, frame, &goals, count);
 
     bool is_done = run_to(console, FORWARD, goals, count);

@@ -12,6 +12,8 @@ typedef struct {
     LocationContext context;
     FrameShape shape; /* unless the facts say */
     uint64_t cfa;
+    bool is_trap; /* its window was opened by one, which came from this pc */
+    uint64_t trap_pc;
 } Step;
 
 bool subject_read_number(const Subject *subject, uint64_t address, unsigned size, uint64_t *number)
@@ -96,6 +98,15 @@ static bool has_window_in_row(const Symbols *symbols, const Dwarf_Op *ops, size_
            ops->number == symbols->frames->fp;
 }
 
+/* A leaf that a handler has called runs in the trap's window too, but then it has unwind tables. */
+static bool is_trap_frame(const Subject *subject, const StackFrame *frame, Step *step)
+{
+    const GuestFrames *frames = subject->symbols->frames;
+
+    return frames->find_trap && !(step->facts.row && frame->is_interrupted) &&
+           frames->find_trap(subject->cpu, frame->window, frame->registers[frames->fp].value, &step->trap_pc);
+}
+
 /* Step.cfa is 0 if there is no way. */
 static void plan_step(const Subject *subject, const StackFrame *frame, Step *step)
 {
@@ -109,7 +120,10 @@ static void plan_step(const Subject *subject, const StackFrame *frame, Step *ste
     step->context = (LocationContext){.subject = subject, .frame = frame, .module = module};
     step->shape.has_window = false;
     step->cfa = 0;
-    if (step->facts.signal_return) {
+    step->is_trap = is_trap_frame(subject, frame, step);
+    if (step->is_trap) {
+        step->cfa = frame->registers[symbols->frames->fp].value - 1; /* below that of a leaf which it interrupts */
+    } else if (step->facts.signal_return) {
         step->cfa = frame->sp + bias + 1;
     } else if (dwarf_frame_cfa(step->facts.row, &ops, &length) || !length) {
         step->facts.row = NULL;
@@ -283,10 +297,16 @@ static bool leave_handler(const Subject *subject, const Step *step, const StackF
 {
     enum { DEEPEST_SIGNAL = 1 << 20 }; /* a forged context may lead back to itself */
 
-    if (frame->level > DEEPEST_SIGNAL || !signal_unwind(subject, step->facts.signal_return, frame, caller))
+    if (frame->level > DEEPEST_SIGNAL)
         return false;
-    if (subject->symbols->frames->read_live_window)
+    if (step->is_trap) {
+        leave_window(subject, frame, caller);
+        caller->pc = step->trap_pc;
+    } else if (!signal_unwind(subject, step->facts.signal_return, frame, caller)) {
+        return false;
+    } else if (subject->symbols->frames->read_live_window) {
         load_window(subject, caller, false);
+    }
     caller->site = caller->pc;
     caller->is_interrupted = true;
     return true;
@@ -303,7 +323,7 @@ bool stack_caller(const Subject *subject, const StackFrame *frame, StackFrame *c
     plan_step(subject, frame, &step);
     if (frame->is_inlined)
         next.is_inlined = ++next.inner_frames < step.facts.inlined;
-    else if (step.cfa && (step.facts.signal_return ? leave_handler : leave_call)(subject, &step, frame, &next))
+    else if (step.cfa && (step.facts.signal_return || step.is_trap ? leave_handler : leave_call)(subject, &step, frame, &next))
         complete(subject, &next);
     else
         return false;

@@ -36,7 +36,7 @@ typedef struct {
     unsigned inner_frames; /* how many are inlined in this one at the site */
     bool is_inlined;
     bool is_signal;      /* the trampoline to which a handler returns */
-    bool is_interrupted; /* it is the innermost or was stopped by a signal, and so is not in a call */
+    bool is_interrupted; /* it is the innermost or was stopped by a signal or a trap, and so is not in a call */
     unsigned window;     /* how many register windows are newer than its own */
     FrameRegister registers[FRAME_REGISTERS]; /* by their index in Guest.registers */
 } StackFrame;

@@ -24,13 +24,18 @@ typedef struct {
     bool (*target)(const Cpu *cpu, uint64_t pc, uint64_t *target);
     bool (*advance)(const Cpu *cpu, Location *at); /* see view_advance */
     Crossing (*crossing)(const Cpu *cpu);
+    uint64_t (*trap_count)(const Cpu *cpu);
 } ViewFamily;
 
-extern const ViewFamily sparc_view_family, x86_view_family, r600_view_family;
+extern const ViewFamily sparc_view_family, leon3_view_family, x86_view_family, r600_view_family;
 
 const ViewFamily *view_family(const Guest *guest);
 /* Writes ViewRequest.error, and returns false. */
 __attribute__((format(printf, 2, 3))) bool view_fail(ViewRequest *request, const char *format, ...);
+
+/* leon3.c */
+bool view_traps(ViewRequest *request);
+bool view_devices(ViewRequest *request);
 
 /* registers.c */
 bool view_registers(ViewRequest *request);

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "cpu/sparc/leon.h"
 #include "debugger/views/family.h"
 
 enum { MOST_SPILLED = 24, MOST_FRAMES = 256 };
@@ -39,33 +40,65 @@ static void print_spilled(Walk *walk, FILE *out)
     }
 }
 
+typedef struct {
+    unsigned size, cwp, live;
+    uint32_t invalid;          /* a bit for each age */
+    uint64_t sp[MOST_WINDOWS]; /* by age */
+} Ring;
+
 /* A save moves up the picture, and a restore down. */
-static bool print_windows(ViewRequest *request)
+static bool print_ring(ViewRequest *request, const Ring *ring)
 {
     const Cpu *cpu = request->subject->cpu;
-    SparcWindow windows[SPARC_LIVE_WINDOWS];
-    unsigned live = sparc_copy_windows((const SparcCpu *)cpu, windows), unused = SPARC_LIVE_WINDOWS - live;
-    unsigned cwp = sparc_cwp((const SparcCpu *)cpu);
     Walk walk = {.subject = request->subject, .has_frame = true};
     FILE *out = request->out;
 
     stack_innermost(walk.subject, &walk.frame);
-    fprintf(out, "CWP is %u. Saves before a spill: %u. Restores before a fill: %u.\n", cwp, unused, live - 1);
-    for (unsigned row = 0; row < SPARC_WINDOWS; row++) {
-        unsigned older = row - unused;
-        const char *edge = !row ? ".-" : row == SPARC_WINDOWS - 1 ? "'-" : "| ";
+    for (unsigned row = 0; row < ring->size; row++) {
+        unsigned age = (row + ring->live + 1) % ring->size;
+        const char *edge = !row ? ".-" : row == ring->size - 1 ? "'-" : "| ";
 
-        fprintf(out, "%s%sw%u  ", edge, older ? "  " : "=>",
-                (cpu->features & SPARC_V9 ? cwp - older : cwp + older) % SPARC_WINDOWS);
-        if (older >= live) {
-            fputs(older == live ? "invalid\n" : "free\n", out);
+        if (ring->live == ring->size)
+            age = row;
+        fprintf(out, "%s%sw%-2u ", edge, age ? "  " : "=>",
+                (cpu->features & SPARC_V9 ? ring->cwp - age : ring->cwp + age) % ring->size);
+        if (age >= ring->live) {
+            fputs(ring->invalid >> age & 1 ? "invalid\n" : "free\n", out);
             continue;
         }
-        fprintf(out, "%-7s  sp=0x%" PRIx64, older ? "live" : "current", sparc_wrap(cpu, windows[live - 1 - older].sp));
-        print_owners(&walk, older, out);
+        fprintf(out, "%-7s  sp=0x%" PRIx64, age ? "live" : "current", sparc_wrap(cpu, ring->sp[age]));
+        print_owners(&walk, age, out);
     }
     print_spilled(&walk, out);
     return true;
+}
+
+static bool print_windows(ViewRequest *request)
+{
+    const SparcCpu *sparc = (const SparcCpu *)request->subject->cpu;
+    SparcWindow windows[SPARC_LIVE_WINDOWS];
+    Ring ring = {SPARC_WINDOWS, sparc_cwp(sparc), .live = sparc_copy_windows(sparc, windows)};
+
+    ring.invalid = 1U << ring.live;
+    for (unsigned age = 0; age < ring.live; age++)
+        ring.sp[age] = windows[ring.live - 1 - age].sp;
+    fprintf(request->out, "CWP is %u. Saves before a spill: %u. Restores before a fill: %u.\n", ring.cwp,
+            SPARC_LIVE_WINDOWS - ring.live, ring.live - 1);
+    return print_ring(request, &ring);
+}
+
+static bool print_leon_windows(ViewRequest *request)
+{
+    const LeonCpu *leon = (const LeonCpu *)request->subject->cpu;
+    Ring ring = {leon_windows(&leon->sparc.cpu), (unsigned)leon->cwp, .live = leon_live_windows(leon)};
+
+    for (unsigned age = 0; age < ring.size; age++) {
+        ring.invalid |= (uint32_t)(leon->wim >> (ring.cwp + age) % ring.size & 1) << age;
+        ring.sp[age] = leon_window_register(leon, age, SPARC_SP);
+    }
+    fprintf(request->out, "CWP is %u, and WIM is 0x%" PRIx64 ".%s\n", ring.cwp, leon->wim,
+            ring.invalid & 1 ? " The current window is invalid." : "");
+    return print_ring(request, &ring);
 }
 
 static bool print_float(ViewRequest *request)
@@ -122,6 +155,18 @@ static Crossing crossing(const Cpu *cpu)
     return CROSSING_NONE;
 }
 
+static Crossing leon_crossing(const Cpu *cpu)
+{
+    SparcInsn insn;
+
+    return sparc_read_insn(cpu, cpu->at.pc, &insn) && insn.op == SPARC_RETT ? CROSSING_TRAP_RETURN : crossing(cpu);
+}
+
+static uint64_t trap_count(const Cpu *cpu)
+{
+    return leon_trap_count((const LeonCpu *)cpu);
+}
+
 static const char *const roundings[] = {"nearest", "zero", "up", "down"};
 static const char *const orders[] = {"equal", "less", "greater", "unordered"};
 static const char *const trap_types[] = {"none",     "ieee-754", "unfinished",       "unimplemented",
@@ -141,6 +186,9 @@ static const StatusField fields[] = {
     {"fsr", "RD", 30, 2, roundings}, EXCEPTIONS("M", 23), BIT("fsr", "NS", 22), {"fsr", "ftt", 14, 3, trap_types},
     {"fsr", "fcc0", 10, 2, orders}, {"fsr", "fcc1", 32, 2, orders}, {"fsr", "fcc2", 34, 2, orders},
     {"fsr", "fcc3", 36, 2, orders}, EXCEPTIONS("A", 5), EXCEPTIONS("C", 0),
+    CODES("psr", "", PSR_ICC_SHIFT), BIT("psr", "EF", 12), {"psr", "PIL", PSR_PIL_SHIFT, 4, NULL}, BIT("psr", "S", 7),
+    BIT("psr", "PS", 6), BIT("psr", "ET", 5), {"psr", "CWP", 0, 5, NULL}, {"tbr", "tt", TBR_TT_SHIFT, 8, NULL},
+    BIT("asr17", "DWT", 14), BIT("asr17", "SV", 13),
     BIT("fprs", "FEF", 2), BIT("fprs", "DU", 1), BIT("fprs", "DL", 0),
     {"gsr", "mask", 32, 32, NULL}, BIT("gsr", "IM", 27), {"gsr", "IRND", 25, 2, roundings},
     {"gsr", "scale", 3, 5, NULL}, {"gsr", "align", 0, 3, NULL},
@@ -148,11 +196,20 @@ static const StatusField fields[] = {
 };
 /* clang-format on */
 
-static const View views[] = {
-    {"windows", "", "the ring of register windows, and whose frame each is", print_windows},
-    {"float", "", "the floating-point registers that are not 0, and the FSR", print_float},
+static const char windows_help[] = "the ring of register windows, and whose frame each is";
+static const char float_help[] = "the floating-point registers that are not 0, and the FSR";
+
+static const View views[] = {{"windows", "", windows_help, print_windows}, {"float", "", float_help, print_float}, {0}};
+
+static const View leon_views[] = {
+    {"windows", "", windows_help, print_leon_windows},
+    {"float", "", float_help, print_float},
+    {"traps", "", "the trap that is being handled, and how often each has been taken", view_traps},
+    {"devices", "", "the board's time, and each device's registers", view_devices},
     {0},
 };
 
 const ViewFamily sparc_view_family = {
     .views = views, .fields = fields, .print_stop = print_stop, .target = target, .crossing = crossing};
+const ViewFamily leon3_view_family = {
+    .views = leon_views, .fields = fields, .print_stop = print_stop, .target = target, .crossing = leon_crossing, .trap_count = trap_count};

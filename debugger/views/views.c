@@ -1,6 +1,7 @@
 /* The list of views, and those of code. */
 #include <string.h>
 
+#include "cpu/sparc/leon.h"
 #include "debugger/views/family.h"
 #include "decode/arch.h"
 
@@ -15,7 +16,7 @@ const ViewFamily *view_family(const Guest *guest)
     static const ViewFamily *const families[] = {
         [ARCH_SPARC] = &sparc_view_family, [ARCH_X86] = &x86_view_family, [ARCH_R600] = &r600_view_family};
 
-    return families[arch_named(guest->name)->family];
+    return guest == &leon3_guest ? &leon3_view_family : families[arch_named(guest->name)->family];
 }
 
 const View *view_at(const Guest *guest, size_t index)
@@ -60,6 +61,13 @@ Crossing view_crossing(const Cpu *cpu)
     const ViewFamily *family = view_family(cpu->guest);
 
     return family->crossing ? family->crossing(cpu) : CROSSING_NONE;
+}
+
+uint64_t view_trap_count(const Cpu *cpu)
+{
+    const ViewFamily *family = view_family(cpu->guest);
+
+    return family->trap_count ? family->trap_count(cpu) : 0;
 }
 
 static int print_symbol(Symbols *symbols, uint64_t address, FILE *out)

@@ -37,7 +37,9 @@ void view_changes(const Subject *subject, const Cpu *before, int column, FILE *o
 /* As in "0x10074 <main+8>", with no newline. */
 void view_address(Symbols *symbols, uint64_t address, FILE *out);
 
-typedef enum { CROSSING_NONE, CROSSING_CALL, CROSSING_RETURN } Crossing;
+typedef enum { CROSSING_NONE, CROSSING_CALL, CROSSING_RETURN, CROSSING_TRAP_RETURN } Crossing;
 
 /* Whether the next instruction ends in a called function, or back in a caller. A delay slot has its transfer's. */
 Crossing view_crossing(const Cpu *cpu);
+/* How many traps the guest has taken to handlers of its own. */
+uint64_t view_trap_count(const Cpu *cpu);

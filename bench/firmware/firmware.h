@@ -1,0 +1,19 @@
+/* Each workload runs with a timer that interrupts every millisecond, and prints what `work` returns. */
+#include <boot.h>
+
+static uint32_t work(void);
+
+static volatile uint32_t ticks;
+
+static void tick(unsigned type, TrapFrame *frame)
+{
+    ticks++;
+}
+
+int main(void)
+{
+    start_timer(0, 1000, tick);
+    set_interrupt_level(0);
+    print("%08x\n", work());
+    return !ticks;
+}
