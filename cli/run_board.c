@@ -43,8 +43,10 @@ static void catch_signals(Cpu *cpu)
     running = cpu;
     sigaction(SIGSEGV, &fault, NULL);
     sigaction(SIGBUS, &fault, NULL);
+    sigaction(SIGFPE, &fault, NULL);
     sigemptyset(&faults);
     sigaddset(&faults, SIGSEGV);
+    sigaddset(&faults, SIGFPE);
     sigprocmask(SIG_UNBLOCK, &faults, NULL);
     for (size_t i = 0; i < COUNT_OF(requests); i++)
         if (sigaction(requests[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)

@@ -54,8 +54,8 @@ static void on_signal(int number)
 /* The handler of faults calls serial_close. */
 static void guard_terminal(void)
 {
-    static const int signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGILL,  SIGTRAP, SIGABRT, SIGFPE,  SIGUSR1,
-                                  SIGUSR2, SIGPIPE, SIGALRM, SIGTERM, SIGTSTP, SIGXCPU, SIGXFSZ, SIGSYS};
+    static const int signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGILL,  SIGTRAP, SIGABRT, SIGUSR1, SIGUSR2,
+                                  SIGPIPE, SIGALRM, SIGTERM, SIGTSTP, SIGXCPU, SIGXFSZ, SIGSYS};
 
     for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
         const struct sigaction action = {.sa_handler = on_signal,

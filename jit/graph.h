@@ -34,6 +34,7 @@ typedef struct {
     bool heads_loop;
     bool stays_outside; /* an exit that is not to become a block */
     unsigned predecessors;
+    unsigned reach;   /* see graph_measure */
     unsigned percent; /* how often the branch is taken */
     float weight;     /* how likely a run of the region is to get here */
 } GraphNode;
@@ -70,3 +71,6 @@ static inline unsigned likelier_side(const GraphNode *node)
 void graph_build(Graph *graph, Ir *scratch, const Cpu *cpu, Location at, const JitOptions *options, unsigned limit);
 void graph_find_loops(Graph *graph);
 void graph_lay_out(Graph *graph);
+/* Gives each node the most instructions that can run from its start to the next check of the budget, and returns the
+ * greatest. */
+unsigned graph_measure(Graph *graph);

@@ -48,6 +48,6 @@ void host_place_link(const CodeSpace *space, JitLink *link);
 void host_patch(const CodeSpace *space, const uint8_t *jump, const uint8_t *target);
 
 /* These leave Cpu.bank and Cpu.float_env right, and Cpu.executed right but for the site's debt. */
-HostStop host_run(const Emitter *emitter, Cpu *cpu, const uint8_t *code, uint64_t limit);
+HostStop host_run(const Emitter *emitter, Cpu *cpu, const uint8_t *code, uint64_t limit, unsigned margin);
 HostStop host_recover(const Emitter *emitter, Cpu *cpu);
 bool host_catch_fault(const Emitter *emitter, Cpu *cpu, void *context);

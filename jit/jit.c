@@ -18,6 +18,7 @@ struct Jit {
     Emitter *emitter;
     JitRegion **regions; /* by address */
     _Atomic size_t region_count;
+    unsigned margin; /* no code runs further than this between two checks of its budget */
     Program program;
     Output output;
 };
@@ -117,10 +118,13 @@ static JitRegion *keep_region(Jit *jit)
 JitRegion *jit_compile(Jit *jit, const Cpu *cpu, Location at, const JitOptions *options)
 {
     Program *program = &jit->program;
+    unsigned reach = JIT_MARGIN;
 
     for (unsigned limit = MAX_REGION_INSTRUCTIONS;; limit /= 2) {
         assert(limit > 0); /* one block always fits */
         graph_build(&program->graph, &program->ir, cpu, at, options, limit);
+        if (options->is_punctual)
+            reach = graph_measure(&program->graph);
         if (!program_optimise(program) || !program_analyse(program))
             continue;
         if (options->journal)
@@ -128,6 +132,8 @@ JitRegion *jit_compile(Jit *jit, const Cpu *cpu, Location at, const JitOptions *
 
         EmitResult result = host_emit(jit->emitter, program, &jit->output);
         JitRegion *region = result == EMIT_DONE ? keep_region(jit) : NULL;
+        if (region && reach > jit->margin)
+            jit->margin = reach;
         /* What does not fit in an empty cache is too large. */
         if (region || (result != EMIT_TOO_LARGE && jit->region_count))
             return region;
@@ -184,7 +190,7 @@ static JitRegion *region_at(const Jit *jit, const uint8_t *address)
 static JitExit finish(const Jit *jit, Cpu *cpu, HostStop stop)
 {
     static const JitExitKind kinds[] = {
-        [SITE_RETRY] = JIT_EXIT_RETRY, [SITE_COLD] = JIT_EXIT_COLD, [SITE_POLL] = JIT_EXIT_ONWARD};
+        [SITE_RETRY] = JIT_EXIT_RETRY, [SITE_COLD] = JIT_EXIT_COLD, [SITE_POLL] = JIT_EXIT_POLL};
 
     if (stop.link)
         cpu->at = stop.link->to;
@@ -200,7 +206,7 @@ static JitExit finish(const Jit *jit, Cpu *cpu, HostStop stop)
 
 JitExit jit_run(const Jit *jit, Cpu *cpu, const JitEntry *entry, uint64_t limit)
 {
-    return finish(jit, cpu, host_run(jit->emitter, cpu, entry->code, limit - JIT_MARGIN));
+    return finish(jit, cpu, host_run(jit->emitter, cpu, entry->code, limit, jit->margin));
 }
 
 JitExit jit_recover(const Jit *jit, Cpu *cpu)

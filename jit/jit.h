@@ -65,7 +65,8 @@ typedef struct {
     JitCounts (*counts)(void *context, const Location *at);
     void *context;
     JitStyle style;
-    bool journal; /* tell Cpu.journal of each store */
+    bool journal;     /* tell Cpu.journal of each store */
+    bool is_punctual; /* see jit_run; the same for all regions */
 } JitOptions;
 
 /* Whether this host can run generated code. */
@@ -92,9 +93,10 @@ enum { JIT_MARGIN = 4096 };
 enum { JIT_SAMPLE_PERIOD = 1 << 16 };
 
 typedef enum {
-    JIT_EXIT_ONWARD, /* there is no code yet for Cpu.at, the budget is spent, or Cpu.trap is set */
+    JIT_EXIT_ONWARD, /* there is no code yet for Cpu.at, or Cpu.trap is set */
     JIT_EXIT_RETRY,  /* the next instruction is one for the interpreter, which must run it before any stop */
     JIT_EXIT_COLD,   /* the region took a path that it was compiled without */
+    JIT_EXIT_POLL,   /* at a check of the budget */
     JIT_EXIT_SAMPLE, /* a quick region was running when a sample was due */
 } JitExitKind;
 
@@ -104,7 +106,8 @@ typedef struct {
     JitRegion *region; /* the one that was left, if it was left from the middle */
 } JitExit;
 
-/* Cpu.executed + JIT_MARGIN must be below `limit`. */
+/* Cpu.executed + JIT_MARGIN must be below `limit`, unless the code is punctual. Then each check of the budget knows how
+ * far the next can be, and stops only if that is past the limit. It is for one thread alone. */
 JitExit jit_run(const Jit *jit, Cpu *cpu, const JitEntry *entry, uint64_t limit);
 /* Makes the state exact after a C function has left jit_run through Cpu.guard. */
 JitExit jit_recover(const Jit *jit, Cpu *cpu);

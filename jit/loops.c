@@ -144,3 +144,31 @@ void graph_find_loops(Graph *graph)
             peel(graph, &loop);
     count_predecessors(graph);
 }
+
+static unsigned measure(Graph *graph, unsigned index, bool *is_measured)
+{
+    GraphNode *node = &graph->nodes[index];
+
+    if (is_measured[index])
+        return node->reach;
+    is_measured[index] = true;
+    node->reach = 0;
+    for (unsigned side = node->closes_loop; side < 2; side++) {
+        const unsigned next = node->next[side];
+        const unsigned reach = next && graph->nodes[next].kind != NODE_RESUME ? measure(graph, next, is_measured) : 0;
+
+        node->reach = reach > node->reach ? reach : node->reach;
+    }
+    return node->reach += node->kind == NODE_BLOCK ? node->block->instructions : 0;
+}
+
+unsigned graph_measure(Graph *graph)
+{
+    bool is_measured[MAX_NODES] = {false};
+    unsigned greatest = 0;
+
+    for (unsigned i = ENTRY_NODE; i < graph->node_count; i++)
+        if (measure(graph, i, is_measured) > greatest)
+            greatest = graph->nodes[i].reach;
+    return greatest;
+}

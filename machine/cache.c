@@ -327,7 +327,8 @@ static uintptr_t hook_at(const Cpu *cpu, uint64_t pc)
 static void compile(Runner *runner, Location at, JitStyle style, unsigned generation)
 {
     Machine *machine = runner->machine;
-    JitOptions options = {counts_at, machine, style, .journal = machine->options.engine == ENGINE_LOCKSTEP};
+    JitOptions options = {counts_at, machine, style, .journal = machine->options.engine == ENGINE_LOCKSTEP,
+                          .is_punctual = machine->options.is_punctual};
     uint64_t start = host_nanoseconds();
 
     flush_when_full(runner, false);

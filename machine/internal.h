@@ -33,6 +33,7 @@ typedef struct Runner {
     struct Runner *next;
     atomic_bool stop_wanted;
     volatile bool in_jit;
+    bool is_near_limit; /* punctual code has gone as far as it can in this run */
     uint64_t interpreted, float_traps;
     /* The jump that led to Cpu.at, if it waits for a link. A flush clears these. */
     Block *_Atomic *block_link;

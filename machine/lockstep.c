@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "machine/internal.h"
 
@@ -194,14 +195,14 @@ bool lockstep_run(Runner *runner, const JitEntry *entry, uint64_t limit)
     Cpu *cpu = runner->cpu;
     const Cpu *jit = lockstep->after_jit;
     const uint64_t flushes = runner->machine->stats.flushes;
+    const uint64_t end = MIN(limit, cpu->executed + JIT_MARGIN + STRETCH);
     bool agree = false;
 
     copy_state(lockstep->before, cpu);
-    if (limit > cpu->executed + JIT_MARGIN + STRETCH)
-        limit = cpu->executed + JIT_MARGIN + STRETCH;
     for (int attempt = 1; !agree; attempt++) {
         start_journal(cpu, &lockstep->compiled);
-        run_compiled(runner, entry, limit);
+        run_compiled(runner, entry, end);
+        runner->is_near_limit &= end == limit;
         if (cpu->interrupt && runner->machine->options.is_private)
             break; /* a hook or a device has done what cannot be done again */
         journal_close(&lockstep->compiled, cpu->memory);

@@ -27,6 +27,8 @@ typedef struct {
      * may change the memory and the Instrument. */
     bool is_private;
     bool hears_sigfpe; /* machine_recover gets that signal too, which makes some guests' floats faster */
+    /* With is_private: its runs are short, so generated code must go nearly to the end of each. */
+    bool is_punctual;
     const struct Instrument *instrument; /* may be NULL; must outlive the machine */
     struct Checks *checks;               /* the same */
     MachineCodeHook *on_code;

@@ -155,6 +155,7 @@ void run_compiled(Runner *runner, const JitEntry *entry, uint64_t limit)
         runner->cpu->trap.kind = 0;
         exit.kind = JIT_EXIT_RETRY;
     }
+    runner->is_near_limit = exit.kind == JIT_EXIT_POLL && limit - runner->cpu->executed <= JIT_MARGIN;
     note_hooks_heard(runner->cpu, exit.kind);
     if (exit.kind == JIT_EXIT_RETRY)
         step(runner);
@@ -182,11 +183,18 @@ static const JitEntry *find_entry(Runner *runner)
     return entry;
 }
 
+static bool has_room_for_jit(const Runner *runner, uint64_t limit)
+{
+    const uint64_t room = limit - runner->cpu->executed;
+
+    return runner->machine->options.is_punctual ? room > 1 && !runner->is_near_limit : room > JIT_MARGIN;
+}
+
 static bool run_some(Runner *runner, uint64_t limit)
 {
     const Machine *machine = runner->machine;
     Engine engine = machine->options.engine;
-    bool may_compile = engine != ENGINE_INTERP && !machine->lacks_jit && limit - runner->cpu->executed > JIT_MARGIN;
+    bool may_compile = engine != ENGINE_INTERP && !machine->lacks_jit && has_room_for_jit(runner, limit);
     bool is_resumed = runner->cpu->heard > runner->cpu->executed && instrument_calls_out(runner->cpu->instrument);
     const JitEntry *entry = may_compile && !is_resumed ? find_entry(runner) : NULL;
 
@@ -267,6 +275,7 @@ Stop machine_run(Cpu *cpu, uint64_t budget)
     cpu->trap.kind = 0;
     runner->block_link = NULL;
     runner->jit_link = NULL;
+    runner->is_near_limit = false;
     current = runner;
     for (unsigned i = 0; cpu->instrument && i < cpu->instrument->watch_count; i++)
         cpu->watches[i] = cpu->instrument->watches[i];

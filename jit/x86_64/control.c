@@ -15,10 +15,15 @@ static JitSite poll_site(Emitter *e, Location at)
     return site_describe(&e->output->sites, &e->a, SITE_POLL, standing_at(at, 0));
 }
 
-void emit_poll(Emitter *e, JitSite site)
+void emit_poll(Emitter *e, JitSite site, unsigned label)
 {
+    const Graph *graph = &e->program->graph;
+    const Polls *polls = &e->routines.polls[graph->options->is_punctual];
+
+    if (graph->options->is_punctual)
+        ASM(&e->as, MOV, sized(RAX, 4), imm(graph->nodes[label].reach));
     add_site(e, site);
-    assemble_call(&e->as, e->program->graph.options->style == JIT_QUICK ? e->routines.sample : e->routines.poll);
+    assemble_call(&e->as, graph->options->style == JIT_QUICK ? polls->sampling : polls->plain);
 }
 
 static void check_pc(Emitter *e, uint64_t pc, const uint8_t *otherwise)
@@ -76,7 +81,7 @@ static void emit_label(Emitter *e, const IrOp *op)
     assemble_patch(&e->as, e->labels[op->aux].branch, e->as.next);
     edge_enter(&e->a, op->aux);
     if (op->aux == ENTRY_NODE || node->kind == NODE_RESUME)
-        add_stub(e, STUB_POLL, assemble_jump(&e->as, CC_S, NULL), poll_site(e, node->at));
+        add_stub(e, STUB_POLL, assemble_jump(&e->as, CC_S, NULL), poll_site(e, node->at))->label = op->aux;
 }
 
 static void jump_to_label(Emitter *e, HostCond cond, unsigned label)
@@ -109,7 +114,7 @@ static void emit_goto(Emitter *e, const IrOp *op)
         pay(e, due);
     if (op->imm) {
         jump_to_label(e, CC_NS, op->aux);
-        emit_poll(e, poll_site(e, e->program->graph.nodes[op->aux].at));
+        emit_poll(e, poll_site(e, e->program->graph.nodes[op->aux].at), op->aux);
     }
     if (!is_next_label(e, op, op->aux))
         jump_to_label(e, CC_ALWAYS, op->aux);

@@ -147,7 +147,7 @@ static void emit_stub(Emitter *e, const Stub *stub)
         assemble_call(as, e->routines.unlinked);
         assemble_data(as, &(uintptr_t){0}, sizeof(uintptr_t));
         return;
-    case STUB_POLL: emit_poll(e, stub->site); break;
+    case STUB_POLL: emit_poll(e, stub->site, stub->label); break;
     case STUB_ROUTINE: assemble_call(as, stub->routine); break;
     case STUB_CALL: emit_host_call(e, &stub->call, stub->site); break;
     case STUB_EVALUATE: emit_evaluation(e, &stub->evaluation); break;

@@ -27,6 +27,7 @@ typedef struct {
     uint64_t entry_stack, stack_limit;
     uint64_t horizon; /* the count at which the budget runs out */
     int64_t reserve;  /* how much further it may be moved */
+    int64_t margin;   /* from there to the limit */
     uint32_t host_mxcsr, mxcsr;
     uint16_t host_x87_control, host_x87_status;
     bool holds_mxcsr;    /* the host's MXCSR is the guest's */
@@ -62,6 +63,11 @@ typedef struct {
     uint8_t flags[64];    /* from MXCSR's */
 } Pool;
 
+/* Called from a site whose budget is spent; each returns if it got more. Quick regions call the second. */
+typedef struct {
+    const uint8_t *plain, *sampling;
+} Polls;
+
 /* Code that all regions share. */
 typedef struct {
     const uint8_t *miss;                     /* returns to the run loop, at rdx and ecx */
@@ -69,8 +75,7 @@ typedef struct {
     const uint8_t *look_up;                  /* jumps to rdx and ecx */
     const uint8_t *stop;                     /* called from a site */
     const uint8_t *stop_at_fault;            /* the same, with stop_address already written */
-    const uint8_t *poll;                     /* called from a site whose budget is spent; returns if it got more */
-    const uint8_t *sample;                   /* the same, for quick regions */
+    Polls polls[2];                          /* by JitOptions.is_punctual */
     const uint8_t *unlinked;                 /* called with the address of a link just after the call */
     const uint8_t *call_c;                   /* calls rax, with the Cpu as the first argument */
     const uint8_t *load_x87, *store_x87;     /* these keep every register */
@@ -117,6 +122,7 @@ typedef struct {
         const uint8_t *routine;
         JitEntry *entry;
         JitLink *link;
+        unsigned label;
         IrWide literal;
     };
 } Stub;
@@ -231,4 +237,4 @@ void emit_evaluation(Emitter *e, const Evaluation *evaluation);
 /* control.c */
 void emit_control(Emitter *e, const IrOp *op);
 void emit_entry_check(Emitter *e, uint64_t pc);
-void emit_poll(Emitter *e, JitSite site);
+void emit_poll(Emitter *e, JitSite site, unsigned label);

@@ -114,33 +114,55 @@ static void emit_stop(Assembler *as, Routines *routines, const uint8_t *leave)
     assemble_jump(as, CC_ALWAYS, leave);
 }
 
-/* Grants another slice of the budget, changing no other register, or goes to `refused`. Calls that never return pile
- * up on the stack, at most a slice's worth between two of these checks; leaving drops them. */
+/* For punctual code, which has its reach in rax: grants a slice or what is left, which may be nothing. */
+static void emit_punctual_grant(Assembler *as, const uint8_t *refused)
+{
+    ASM(as, SUB, whole(RAX), whole(BUDGET));
+    ASM(as, SUB, whole(RAX), FRAME(reserve));
+    ASM(as, CMP, whole(RAX), FRAME(margin));
+    assemble_jump(as, CC_G, refused);
+    ASM(as, MOV, sized(RAX, 4), imm(SLICE));
+    ASM(as, CMP, whole(RAX), FRAME(reserve));
+    ASM(as, CMOVNLE, whole(RAX), FRAME(reserve));
+    ASM(as, SUB, FRAME(reserve), whole(RAX));
+    ASM(as, ADD, FRAME(horizon), whole(RAX));
+    ASM(as, ADD, whole(BUDGET), whole(RAX));
+}
+
+/* Grants another slice of the budget, changing no other register, or goes to `refused`. */
 static void emit_grant(Assembler *as, const uint8_t *refused)
 {
-    ASM(as, CMP, CPU_FIELD(interrupt, 1), imm(0));
-    assemble_jump(as, CC_NE, refused);
-    ASM(as, CMP, whole(RSP), FRAME(stack_limit));
-    assemble_jump(as, CC_B, refused);
     ASM(as, SUB, FRAME(reserve), imm(SLICE));
     assemble_jump(as, CC_L, refused);
     ASM(as, ADD, FRAME(horizon), imm(SLICE));
     ASM(as, ADD, whole(BUDGET), imm(SLICE));
 }
 
-static void emit_polls(Assembler *as, Routines *routines)
+/* Calls that never return pile up on the stack, at most a slice's worth between two polls; leaving drops them. */
+static Polls emit_polls_with(Assembler *as, const uint8_t *stop, void (*grant)(Assembler *, const uint8_t *))
 {
-    routines->poll = as->next;
-    emit_grant(as, routines->stop);
+    Polls polls = {.plain = as->next};
+
+    ASM(as, CMP, CPU_FIELD(interrupt, 1), imm(0));
+    assemble_jump(as, CC_NE, stop);
+    ASM(as, CMP, whole(RSP), FRAME(stack_limit));
+    assemble_jump(as, CC_B, stop);
+    grant(as, stop);
     ASM_BARE(as, RET);
 
     /* Slices end at multiples of their size. */
-    routines->sample = as->next;
+    polls.sampling = as->next;
     ASM(as, TEST, FRAME_WORD(horizon, 0, 4), imm(JIT_SAMPLE_PERIOD - 1));
-    assemble_jump(as, CC_NE, routines->poll);
+    assemble_jump(as, CC_NE, polls.plain);
     ASM(as, MOV, FRAME(is_sample), imm(1));
-    assemble_jump(as, CC_ALWAYS, routines->stop);
+    assemble_jump(as, CC_ALWAYS, stop);
+    return polls;
+}
 
+static void emit_polls(Assembler *as, Routines *routines)
+{
+    routines->polls[false] = emit_polls_with(as, routines->stop, emit_grant);
+    routines->polls[true] = emit_polls_with(as, routines->stop, emit_punctual_grant);
     assemble_align(as, 16);
     routines->look_up = as->next;
     emit_look_up(as, NULL);

@@ -69,17 +69,18 @@ HostStop host_recover(const Emitter *emitter, Cpu *cpu)
     return (HostStop){frame->stop_address ? frame->stop_address - 1 : NULL, frame->link, frame->is_sample};
 }
 
-HostStop host_run(const Emitter *emitter, Cpu *cpu, const uint8_t *code, uint64_t limit)
+HostStop host_run(const Emitter *emitter, Cpu *cpu, const uint8_t *code, uint64_t limit, unsigned margin)
 {
     Frame *frame = frame_of(cpu);
-    uint64_t slice = SLICE - cpu->executed % SLICE,
-             budget = limit - cpu->executed < slice ? limit - cpu->executed : slice;
+    const int64_t slice = (int64_t)(SLICE - cpu->executed % SLICE), left = (int64_t)(limit - margin - cpu->executed);
+    const int64_t budget = left < slice ? left : slice;
     unsigned mxcsr = emitter->routines.pool->mxcsr[cpu->float_env.flush][cpu->float_env.rounding];
 
     frame->link = NULL;
     frame->is_sample = false;
     frame->horizon = cpu->executed + budget;
-    frame->reserve = (int64_t)(limit - frame->horizon);
+    frame->reserve = left - budget;
+    frame->margin = margin;
     frame->stack_limit = (uintptr_t)__builtin_frame_address(0) - CALL_STACK_SIZE;
     for (int i = 0; i < 6; i++)
         frame->outside[i] = -cpu->layout.size | ((1U << i) - 1);
@@ -135,9 +136,9 @@ HostStop host_recover(const Emitter *emitter, Cpu *cpu)
     __builtin_trap();
 }
 
-HostStop host_run(const Emitter *emitter, Cpu *cpu, const uint8_t *code, uint64_t limit)
+HostStop host_run(const Emitter *emitter, Cpu *cpu, const uint8_t *code, uint64_t limit, unsigned margin)
 {
-    (void)code, (void)limit;
+    (void)code, (void)limit, (void)margin;
     return host_recover(emitter, cpu);
 }
 

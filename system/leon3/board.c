@@ -13,9 +13,9 @@ static bool build(Board *board)
     board->memory = options->can_replay ? memory_create_checked(32) : memory_create_from_zero(32, getpagesize());
     if (!board->memory)
         return false;
-    board->machine = machine_create(&(MachineOptions){&leon3_guest, &board->model, board->memory, options->engine,
-                                                      .is_private = true, .on_code = options->on_code,
-                                                      .context = options->host.context});
+    board->machine = machine_create(&(MachineOptions){
+        &leon3_guest, &board->model, board->memory, options->engine, .is_private = true, .is_punctual = true,
+        .hears_sigfpe = !options->can_replay, .on_code = options->on_code, .context = options->host.context});
     board->leon = board->machine ? (LeonCpu *)machine_add_cpu(board->machine, NULL) : NULL;
     if (board->leon)
         bus_connect(board);
