@@ -80,6 +80,8 @@ bool memory_find_free(Memory *memory, uint64_t low, uint64_t high, uint64_t size
 int memory_move(Memory *memory, uint64_t start, uint64_t end, uint64_t to);
 /* Maps at [to, to + size) what follows `from` in the file or object that is mapped just below `from`. */
 int memory_extend(Memory *memory, uint64_t from, uint64_t to, uint64_t size);
+/* Maps the shared object at `from` a second time. */
+int memory_mirror(Memory *memory, uint64_t from, uint64_t to, uint64_t size);
 /* Passes advice to the host's madvise, or sets Mapping.unforked. */
 int memory_advise(Memory *memory, uint64_t start, uint64_t end, int advice);
 

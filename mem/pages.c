@@ -375,6 +375,22 @@ int memory_extend(Memory *memory, uint64_t from, uint64_t to, uint64_t size)
     return finish(memory, extension.inode ? extend_object(memory, from, &extension) : map_zeroed(memory, extension));
 }
 
+int memory_mirror(Memory *memory, uint64_t from, uint64_t to, uint64_t size)
+{
+    int error = begin_mapping(memory, to, to + size);
+    const Mapping *mapping = ranges_find(&memory->ranges, from);
+
+    if (error || !mapping || mapping->start > from || !mapping->shared)
+        return finish(memory, error ? error : -EINVAL);
+
+    Mapping mirror = mapping_part(mapping, from, from);
+    void *pages = mremap(host_address(memory, from), 0, size, MREMAP_MAYMOVE);
+
+    mirror.start = to;
+    mirror.end = to + size;
+    return finish(memory, pages == MAP_FAILED ? -errno : memory_adopt(memory, &mirror, pages, size));
+}
+
 int memory_advise(Memory *memory, uint64_t start, uint64_t end, int advice)
 {
     int error = begin(memory, start, end);

@@ -238,6 +238,8 @@ static int64_t remap(const Process *process, uint64_t start, uint64_t old_size, 
 
     if (!memory_find(memory, start, &old) || old.start > start || old.end - start < MIN(old_size, new_size))
         return -EFAULT;
+    if (!old_size && !old.shared)
+        return -EINVAL;
     if (!(flags & (MREMAP_FIXED | MREMAP_DONTUNMAP))) {
         if (new_size <= old_size) {
             memory_unmap(memory, start + new_size, end);
@@ -255,6 +257,11 @@ static int64_t remap(const Process *process, uint64_t start, uint64_t old_size, 
         return to;
     if (((uint64_t)to < end && start < to + new_size) || (flags & MREMAP_DONTUNMAP && old.inode))
         return -EINVAL;
+    if (!old_size) {
+        int error = memory_mirror(memory, start, to, new_size);
+
+        return error ? error : to;
+    }
     to = relocate(process, start, old_size, to, new_size);
     if (to >= 0 && flags & MREMAP_DONTUNMAP)
         map(process, &(Mapping){.start = start, .end = end, .access = old.access, .sparse = old.sparse}, -1);
@@ -269,9 +276,8 @@ int64_t call_mremap(Thread *thread, const Arg *arg)
     uint64_t flags = arg[3].u;
     uint64_t end;
 
-    if (range_end(process, arg, &end) || !old_size || !new_size ||
-        flags & ~(MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP) || (flags && !(flags & MREMAP_MAYMOVE)) ||
-        (flags & MREMAP_DONTUNMAP && old_size != new_size))
+    if (range_end(process, arg, &end) || !new_size || flags & ~(MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP) ||
+        (flags && !(flags & MREMAP_MAYMOVE)) || (flags & MREMAP_DONTUNMAP && old_size != new_size))
         return -EINVAL;
     memory_lock(process->memory);
 

@@ -90,6 +90,23 @@ static void remapping(void)
     check("byte moved to a fixed place", peek(moved), 2);
 }
 
+/* As a JIT makes a second view of its code. */
+static void mirrors(void)
+{
+    char *private = mmap(NULL, page, RW, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *shared = mmap(NULL, 2 * page, RW, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    char *mirror = mremap(shared + page, 0, page, MREMAP_MAYMOVE);
+
+    shared[page] = 3;
+    check("byte in a mirror", peek(mirror), 3);
+    mirror[1] = 4;
+    check("byte written through a mirror", peek(shared + page + 1), 4);
+    check("a mirror in place", error_of(mremap(shared, 0, page, 0)), ENOMEM);
+    check("a mirror of private memory", error_of(mremap(private, 0, page, MREMAP_MAYMOVE)), EINVAL);
+    mremap(shared + page, 0, page, MREMAP_MAYMOVE | MREMAP_FIXED, private);
+    check("byte in a fixed mirror", peek(private), 3);
+}
+
 static void files(void)
 {
     int file = memfd_create("file", 0);
@@ -176,6 +193,7 @@ int main(void)
     sigaction(SIGBUS, &action, NULL);
     zeroed_memory();
     remapping();
+    mirrors();
     files();
     heap();
     shared_segment();
