@@ -5,6 +5,7 @@
 #include "cli/display.h"
 #include "cli/display_board.h"
 #include "cli/run_board.h"
+#include "cli/run_gpu.h"
 #include "debugger/targets/board.h"
 
 _Static_assert((int)BOARD_ERROR_SIZE <= PROCESS_ERROR_SIZE, "one buffer serves both");
@@ -89,19 +90,29 @@ BoardRequest board_read_request(const RunRequest *request)
     return board;
 }
 
+static const char *screenshot;
+
+static void save_screenshot(void *board)
+{
+    display_board_save(board, screenshot);
+}
+
 Target *run_board_target(const RunRequest *request, SerialUse use, char error[PROCESS_ERROR_SIZE])
 {
     const BoardRequest board = board_read_request(request);
 
-    if (board.screenshot)
-        run_fail("--screenshot is not for a board in the debugger; use --display");
+    screenshot = board.screenshot;
+    if (screenshot)
+        gpu_check_output(screenshot);
 
     Target *target = board_target_create(&board.options, board.limit, error);
     serial_open(use);
-    if (target && board.has_window) {
+    if (!target)
+        return NULL;
+    if (board.has_window)
         display_open(board.options.path, true);
-        target->show = display_board_show;
-        target->viewer = board_of_target(target);
-    }
+    target->show = board.has_window ? display_board_show : NULL;
+    target->on_leave = screenshot ? save_screenshot : NULL;
+    target->viewer = board_of_target(target);
     return target;
 }

@@ -115,6 +115,8 @@ void debugger_destroy(Debugger *debugger)
 {
     if (!debugger)
         return;
+    if (debugger->target->on_leave)
+        debugger->target->on_leave(debugger->target->viewer);
     release_target(debugger);
     FOR_EACH_ENTRY (entry, debugger)
         entry_destroy(entry);

@@ -125,8 +125,9 @@ struct Target {
     unsigned lanes;        /* of a thread, if it has work-items */
     bool is_checked;       /* it looks for findings */
     const char *image;     /* if set, the path of an ELF file that has been copied to where it was linked */
-    /* If set, it puts the present state in a window. It is called between runs. */
-    void (*show)(void *viewer);
+    /* These may be NULL. The first puts the present state in a window, between runs. The second sees the state in which
+     * the debugger ends. */
+    void (*show)(void *viewer), (*on_leave)(void *viewer);
     void *viewer;
 
     /* The debugger sets these, and the target calls them during a run. */

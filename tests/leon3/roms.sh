@@ -39,6 +39,11 @@ check_format 1 '(7 * x + y) / 255, 1 - (7 * x + y) / 255, 0.2'
 check_format 2 'x % 2, y % 2, x > y'
 check_format 4 '8 * x / 255, 10 * y / 255, (x + y) / 255'
 
+# The debugger saves the picture of the count at which it ends.
+"$tercet" debug --batch --screenshot screen.png -ex 'tbreak main' -ex continue -ex "set var job = 's'" \
+    -ex 'break filled' -ex continue -ex continue -ex reverse-continue --board leon3 "$guests/paint.elf" < /dev/null > output
+python3 "$tests/cli/pictures.py" check screen.png 32 24 '0, 0, 1'
+
 # The same keys make the same picture, and others another.
 board --screenshot first.png "$roms/planet.elf" <<< wq > /dev/null
 board --screenshot again.png --engine jit "$roms/planet.elf" <<< wq > /dev/null
