@@ -8,9 +8,18 @@ source "$tests/cli/common.bash"
 roms=$(dirname "$tercet")/roms
 guests=$(dirname "$tercet")/tests/leon3
 
+# QEMU drops what comes before the UART's receiver is on, so its input waits until the guest has printed something.
+send_when_ready() {
+    while [[ -e expected && ! -s expected ]]; do
+        sleep 0.02
+    done
+    cat input
+}
+
 # same_as_qemu QEMU-OPTION IMAGE, with standard input in the file `input`
 same_as_qemu() {
-    qemu "$1" "$2" < input > expected
+    : > expected
+    qemu "$1" "$2" < <(send_when_ready) > expected
     for engine in interp jit; do
         board --engine $engine "$2" < input | diff -u expected -
     done
@@ -27,7 +36,7 @@ board "$guests/selftest.prom" < input | diff -u expected -
 
 { echo 'by polling'; seq -f 'line %g, by interrupts' 20; echo -n .; } > input
 same_as_qemu -kernel "$guests/echo.elf"
-tr '[:lower:]' '[:upper:]' < input | diff -u - expected
+{ echo READY; tr '[:lower:]' '[:upper:]' < input; } | diff -u - expected
 
 # check_format BYTES-A-PIXEL EXPRESSION
 check_format() {

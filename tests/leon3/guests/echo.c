@@ -21,6 +21,7 @@ static void on_character(unsigned type, TrapFrame *frame)
 
 int main(void)
 {
+    print("READY\n");
     while (!(uart->status & UART_DATA_READY) || answer() != '\n')
         continue;
     set_interrupt_level(15);
