@@ -1,5 +1,6 @@
 /* Joins a region's blocks into runs by building their IR again, this time knowing what came before. What is known at a
  * label starts from the first way in and is weakened by the others, until nothing changes. */
+#include <assert.h>
 #include <string.h>
 
 #include "cpu/ir/lifter.h"
@@ -108,6 +109,15 @@ static IrOp slide(Program *program, IrOp op)
     return (IrOp){.code = IR_GLIDE, .aux = op.aux};
 }
 
+/* No stop may be added, since the block has already lost the writes that only a stop there would see. */
+static IrRef lower_vector(Ir *ir, IrOp op)
+{
+    IrRef last_look = ir->last_look, value = host_lower_vector(ir, op);
+
+    assert(ir->last_look == last_look);
+    return value;
+}
+
 static IrRef replay(Program *program, IrOp op, const IrRef *values)
 {
     for (int i = 0; i < 3; i++)
@@ -125,7 +135,7 @@ static IrRef replay(Program *program, IrOp op, const IrRef *values)
     if (op.code >= IR_LOAD && op.code <= IR_PROBE && op.code != IR_FENCE)
         return lower_access(program, op);
     if (op.code == IR_VECTOR || op.code == IR_VECTOR_FLOAT)
-        return host_lower_vector(&program->ir, op);
+        return lower_vector(&program->ir, op);
     return ir_emit(&program->ir, op);
 }
 

@@ -60,6 +60,16 @@ IrRef ir_repeat_bytes(Ir *ir, IrType type, IrRef vector, unsigned from, unsigned
     return ir_shuffle(ir, type, vector, vector, mask);
 }
 
+IrRef ir_resize_lanes(Ir *ir, IrType type, IrRef a, IrRef b, Lane from, Lane to, unsigned count)
+{
+    unsigned had = lane_size(from), has = lane_size(to);
+    IrWide mask;
+
+    for (unsigned i = 0; i < sizeof mask; i++)
+        mask.u8[i] = (uint8_t)(i / has < count && i % has < had ? i / has * had + i % has : SHUFFLE_ZERO);
+    return ir_shuffle(ir, type, a, b, mask);
+}
+
 IrRef ir_join_groups(Ir *ir, IrRef low, IrRef high)
 {
     IrWide mask;

@@ -14,6 +14,8 @@ IrRef ir_shuffle(Ir *ir, IrType type, IrRef a, IrRef b, IrWide mask);
 IrRef ir_move_bytes(Ir *ir, IrType type, IrRef vector, unsigned from, unsigned to, unsigned count);
 /* `count` bytes from `from`, over and over. */
 IrRef ir_repeat_bytes(Ir *ir, IrType type, IrRef vector, unsigned from, unsigned count);
+/* The first `count` lanes of a and then b, each cut or zero-extended, and zeros above them. */
+IrRef ir_resize_lanes(Ir *ir, IrType type, IrRef a, IrRef b, Lane from, Lane to, unsigned count);
 /* The first group of each. */
 IrRef ir_join_groups(Ir *ir, IrRef low, IrRef high);
 

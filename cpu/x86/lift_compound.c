@@ -234,15 +234,12 @@ void x86_lift_packed_truncate(X86Lift *s)
     unsigned size = lane_size(s->evex->lane);
     uint64_t greatest = UINT64_MAX >> (64 - 8 * size + (x86_row_op(s) == VECTOR_MIN_S));
     X86Halves source = x86_read_whole(s, 1);
-    IrWide mask;
 
     for (unsigned i = 0; i < 2 && source.half[i] && x86_row_op(s) != VECTOR_AND; i++) {
         source.half[i] = row_operation(s, source.half[i], SPLAT(lane, greatest));
         if (x86_row_op(s) == VECTOR_MIN_S)
             source.half[i] = DO(MAX_S, lane, source.half[i], SPLAT(lane, ~greatest));
     }
-    for (unsigned i = 0; i < sizeof mask; i++)
-        mask.u8[i] = (uint8_t)(i / size < s->evex->lanes ? i / size * lane_size(lane) + i % size : SHUFFLE_ZERO);
-    x86_write_whole(s, (X86Halves){{ir_shuffle(s->ir, x86_bits(s, 0) == 256 ? IR_V256 : IR_V128, source.half[0],
-                                               source.half[1], mask)}});
+    x86_write_whole(s, (X86Halves){{ir_resize_lanes(s->ir, x86_bits(s, 0) == 256 ? IR_V256 : IR_V128, source.half[0],
+                                                    source.half[1], lane, s->evex->lane, s->evex->lanes)}});
 }

@@ -9,11 +9,6 @@ static IrRef convert(Ir *ir, VectorOp op, Lane lane, IrType type, IrRef a, IrRef
     return ir_vector_emit(ir, IR_VECTOR_FLOAT, type, vector_aux(op, lane, lane_size(lane)), 0, a, b, IR_NONE);
 }
 
-static void interpret_if(Ir *ir, IrRef condition)
-{
-    ir_emit(ir, (IrOp){.code = IR_ASSUME, .args = {condition}, .imm = 1});
-}
-
 static Lane result_lane(VectorOp op)
 {
     return op == VECTOR_TO_F32 || op == VECTOR_TO_I32 || op == VECTOR_TRUNCATE_I32 ? LANE_32 : LANE_64;
@@ -35,19 +30,9 @@ static IrRef from_integer(Ir *ir, const IrOp *op, IrRef rest, IrRef integer)
                      ir_vector_from_integer(ir, LANE_64, doubling));
 }
 
-/* The interpreter takes over an unsigned conversion, unless the float is positive and well within range. */
-static IrRef to_integer(Ir *ir, const IrOp *op, IrRef source)
+static VectorOp widest(VectorOp op)
 {
-    static const uint64_t limits[2][2] = {{0x4f800000, 0x5f000000}, {0x41efffffffe00000, 0x43e0000000000000}};
-    VectorOp which = vector_op(op->aux);
-    Lane lane = vector_lane(op->aux);
-
-    if (op->imm & VECTOR_UNSIGNED) {
-        IrRef bits = ir_vector_extract(ir, lane == LANE_F64 ? LANE_64 : LANE_32, source, 0);
-
-        interpret_if(ir, ir_cmp_imm(ir, COND_GEU, bits, limits[lane == LANE_F64][result_lane(which) == LANE_64]));
-    }
-    return convert(ir, which <= VECTOR_TO_I64 ? VECTOR_TO_I64 : VECTOR_TRUNCATE_I64, lane, IR_I64, source, IR_NONE);
+    return op <= VECTOR_TO_I64 ? VECTOR_TO_I64 : VECTOR_TRUNCATE_I64;
 }
 
 static IrRef convert_lane(Ir *ir, const IrOp *op, IrRef zero, unsigned at)
@@ -59,7 +44,8 @@ static IrRef convert_lane(Ir *ir, const IrOp *op, IrRef zero, unsigned at)
         group = ir_move_bytes(ir, IR_V128, group, VECTOR_GROUP, 0, VECTOR_GROUP);
     at %= VECTOR_GROUP;
     if (lane >= LANE_F32)
-        return to_integer(ir, op, ir_repeat_bytes(ir, IR_V128, group, at, lane_size(lane)));
+        return convert(ir, vector_op(op->aux), lane, IR_I64, ir_repeat_bytes(ir, IR_V128, group, at, lane_size(lane)),
+                       IR_NONE);
 
     IrRef integer = ir_vector_extract(ir, lane, group, at / lane_size(lane));
     return ir_vector_extract(ir, result, from_integer(ir, op, zero, lane == LANE_32 ? ir_zext32(ir, integer) : integer),
@@ -80,30 +66,78 @@ static IrRef convert_each(Ir *ir, const IrOp *op)
     return op->type == IR_V256 ? ir_join_groups(ir, groups[0], groups[1]) : groups[0];
 }
 
-#define DO(which, a, b) ir_vector(ir, VECTOR_##which, LANE_32, op->type, a, b)
-#define SHIFT(which, a, count) ir_vector_imm(ir, VECTOR_##which##_IMM, LANE_32, op->type, a, IR_NONE, count)
-#define SPLAT(value) ir_vector_splat(ir, LANE_32, op->type, value)
-#define FLOATS(which, lane, a, b) \
-    ir_vector_emit(ir, IR_VECTOR_FLOAT, op->type, vector_aux(which, lane, vector_size(op->aux)), 0, a, b, IR_NONE)
+/* These work on the `lanes` and `type` of the function that uses them. */
+#define DO(which, a, b) ir_vector(ir, VECTOR_##which, lanes, type, a, b)
+#define SHIFT(which, a, count) ir_vector_imm(ir, VECTOR_##which##_IMM, lanes, type, a, IR_NONE, count)
+#define SPLAT(value) ir_vector_splat(ir, lanes, type, value)
+#define FLOATS(which, lane, a, b, imm) \
+    ir_vector_emit(ir, IR_VECTOR_FLOAT, type, vector_aux(which, lane, ir_type_size(type)), imm, a, b, IR_NONE)
+
+static IrType type_for(unsigned size)
+{
+    return size > VECTOR_GROUP ? IR_V256 : IR_V128;
+}
 
 /* Each half of a word converts exactly, so only their sum is rounded. */
 static IrRef singles_from_unsigned(Ir *ir, const IrOp *op)
 {
-    IrRef high = FLOATS(VECTOR_TO_F32, LANE_32, SHIFT(SHR, op->args[0], 16), IR_NONE);
-    IrRef low = FLOATS(VECTOR_TO_F32, LANE_32, DO(AND, op->args[0], SPLAT(UINT16_MAX)), IR_NONE);
+    const Lane lanes = LANE_32;
+    IrType type = op->type;
+    IrRef high = FLOATS(VECTOR_TO_F32, LANE_32, SHIFT(SHR, op->args[0], 16), IR_NONE, 0);
+    IrRef low = FLOATS(VECTOR_TO_F32, LANE_32, DO(AND, op->args[0], SPLAT(UINT16_MAX)), IR_NONE, 0);
 
-    high = FLOATS(VECTOR_FMUL, LANE_F32, high, SPLAT(0x47800000));
-    return FLOATS(VECTOR_FADD, LANE_F32, high, low);
+    high = FLOATS(VECTOR_FMUL, LANE_F32, high, SPLAT(0x47800000), 0);
+    return FLOATS(VECTOR_FADD, LANE_F32, high, low, 0);
 }
 
-/* From 2^31 every single is even, and its half is a signed integer. */
-static IrRef singles_to_unsigned(Ir *ir, const IrOp *op)
-{
-    IrRef x = op->args[0], beyond = DO(OR, x, DO(GREATER_S, x, SPLAT(0x4f7fffff)));
-    IrRef is_large = SHIFT(SHR, DO(GREATER_S, x, SPLAT(0x4effffff)), 31);
+/* Floats that are ready for a signed conversion. Those that no unsigned integer can hold have become NaNs, and those
+ * that only an unsigned one can hold are even, and have been halved. */
+typedef struct {
+    IrRef floats, halvings;
+} Fitted;
 
-    interpret_if(ir, ir_cmp_imm(ir, COND_NE, ir_vector_signs(ir, LANE_32, op->type, beyond), 0));
-    return DO(SHL, FLOATS(vector_op(op->aux), LANE_F32, DO(SUB, x, SHIFT(SHL, is_large, 23)), IR_NONE), is_large);
+static Fitted fit(Ir *ir, const IrOp *op, unsigned signed_bits)
+{
+    Lane lane = vector_lane(op->aux), lanes = lane == LANE_F64 ? LANE_64 : LANE_32;
+    unsigned size = vector_size(op->aux), top = 8 * lane_size(lane) - 1, fraction = lane == LANE_F64 ? 52 : 23;
+    uint64_t bias = lane == LANE_F64 ? 1023 : 127, bits = 8 * lane_size(result_lane(vector_op(op->aux)));
+    IrType type = type_for(size);
+    IrRef x = ir_move_bytes(ir, type, op->args[0], 0, 0, size);
+    unsigned rounding = vector_op(op->aux) <= VECTOR_TO_I64 ? VECTOR_ROUND_CURRENT : VECTOR_ROUND_TO_ZERO;
+    IrRef whole = FLOATS(VECTOR_FROUND, lane, x, IR_NONE, rounding | VECTOR_ROUND_QUIETLY);
+    IrRef is_negative = DO(GREATER_S, DO(XOR, whole, SPLAT(1ULL << top)), SPLAT(0));
+    IrRef is_invalid = DO(OR, is_negative, DO(GREATER_S, whole, SPLAT(((bias + bits) << fraction) - 1)));
+    IrRef halvings = SHIFT(SHR, DO(GREATER_S, x, SPLAT(((bias + signed_bits - 1) << fraction) - 1)), top);
+
+    return (Fitted){DO(OR, DO(SUB, x, SHIFT(SHL, halvings, fraction)), is_invalid), halvings};
+}
+
+/* Here and below, only a NaN converts to a negative integer, and it must give all ones. */
+static IrRef to_unsigned(Ir *ir, const IrOp *op)
+{
+    Fitted fitted = fit(ir, op, 64);
+    IrRef integer = convert(ir, widest(vector_op(op->aux)), vector_lane(op->aux), IR_I64, fitted.floats, IR_NONE);
+    IrRef doubled = ir_op(ir, IR_SHL, integer, ir_vector_extract(ir, LANE_32, fitted.halvings, 0));
+
+    return ir_binary(ir, IR_OR, op->type, doubled, ir_op_imm(ir, IR_SAR, integer, 63));
+}
+
+static IrRef each_to_unsigned(Ir *ir, const IrOp *op)
+{
+    Lane lane = vector_lane(op->aux), result = result_lane(vector_op(op->aux));
+    Lane lanes = lane == LANE_F64 ? LANE_64 : result;
+    unsigned count = vector_size(op->aux) / lane_size(lane);
+    IrType type = type_for(count * lane_size(lanes));
+    Fitted fitted = fit(ir, op, 8 * lane_size(lanes));
+    IrOp wide = {.type = type,
+                 .args = {fitted.floats},
+                 .aux = vector_aux(widest(vector_op(op->aux)), lane, vector_size(op->aux))};
+    IrRef integers =
+        lanes == LANE_64 ? convert_each(ir, &wide) : FLOATS(vector_op(op->aux), lane, fitted.floats, IR_NONE, 0);
+    IrRef doubled = DO(SHL, integers, ir_resize_lanes(ir, type, fitted.halvings, IR_NONE, lane, lanes, count));
+
+    return ir_resize_lanes(ir, op->type, DO(OR, doubled, DO(GREATER_S, SPLAT(0), integers)), IR_NONE, lanes, result,
+                           count);
 }
 
 IrRef lower_conversion(Ir *ir, const IrOp *op)
@@ -113,11 +147,11 @@ IrRef lower_conversion(Ir *ir, const IrOp *op)
     bool is_scalar = vector_is_scalar(lane, vector_size(op->aux));
     bool has_wide_integers = lane == LANE_64 || which == VECTOR_TO_I64 || which == VECTOR_TRUNCATE_I64;
 
-    if (op->imm == VECTOR_UNSIGNED && is_scalar)
-        return lane == LANE_64 ? from_integer(ir, op, op->args[0], op->args[1]) : to_integer(ir, op, op->args[0]);
-    if (op->imm == VECTOR_UNSIGNED && lane_size(lane) == 4 && result_lane(which) == LANE_32)
-        return (lane == LANE_32 ? singles_from_unsigned : singles_to_unsigned)(ir, op);
-    if (op->imm == VECTOR_UNSIGNED || (!op->imm && has_wide_integers && !is_scalar))
-        return convert_each(ir, op);
-    return IR_NONE;
+    if (op->imm != VECTOR_UNSIGNED)
+        return !op->imm && has_wide_integers && !is_scalar ? convert_each(ir, op) : IR_NONE;
+    if (lane >= LANE_F32)
+        return (is_scalar ? to_unsigned : each_to_unsigned)(ir, op);
+    if (is_scalar)
+        return from_integer(ir, op, op->args[0], op->args[1]);
+    return (lane == LANE_32 && which == VECTOR_TO_F32 ? singles_from_unsigned : convert_each)(ir, op);
 }

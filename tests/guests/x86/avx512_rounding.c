@@ -70,6 +70,25 @@ static void wanted_lanes_raise_flags(void)
     EXPECT("vdivps %{rz-sae%}, %4, %3, %0\n vdivps %4, %3, %0", MASKED | UP, 0, one, EACH(THREE), EACH(THIRD + 1), PE);
 }
 
+/* A conversion that is out of range comes between two writes of a register, of which the second needs the first. */
+#define EXPECT_KEPT(text, word)                                 \
+    do {                                                        \
+        uint32_t kept = 0, integer;                             \
+        __asm__ volatile("mov $7, %0\n" text "\n lea 1(%0), %0" \
+                         : "+&r"(kept), "=&r"(integer)          \
+                         : "v"(EACH(word))                      \
+                         : "xmm0");                             \
+        require(text, kept, 8);                                 \
+    } while (0)
+
+static void invalid_conversions_disturb_nothing(void)
+{
+    EXPECT_KEPT("vcvttss2usi %x2, %1", ONE | 1U << 31);
+    EXPECT_KEPT("vcvtsd2usi %x2, %1", SNAN_BITS);
+    EXPECT_KEPT("vcvtps2udq %2, %%zmm0", SNAN_BITS);
+    EXPECT_KEPT("vcvttpd2uqq %2, %%zmm0", ONE * 3U);
+}
+
 static void on_trap(int number, siginfo_t *info, void *context)
 {
     (void)number, (void)context;
@@ -94,6 +113,7 @@ int main(void)
         masked_lanes_are_silent(MASKED);
         masked_lanes_are_silent(0);
         wanted_lanes_raise_flags();
+        invalid_conversions_disturb_nothing();
     }
     sigaction(SIGFPE, &(struct sigaction){.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO}, NULL);
     check("a masked division by zero", trap_of_lanes(0xdfff), 0);
