@@ -138,6 +138,8 @@ typedef struct {
     void (*write_register)(Cpu *cpu, unsigned index, const void *value);
     /* If set, says whether a register holds no value at all. */
     bool (*is_empty)(const Cpu *cpu, unsigned index);
+    /* If set, says whether the next instruction writes any of these bits of a register, which is in no slot. */
+    bool (*will_write)(const Cpu *cpu, unsigned index, const void *mask);
     /* Sets the pc and the stack pointer, and what else the calling convention asks for. */
     void (*enter)(Cpu *cpu, const GuestEntry *entry);
     /* Moves past the instruction that has trapped. */

@@ -1,8 +1,8 @@
 /* Finds the tick that last wrote some memory or a register.
  *
  * For a register, each instruction that might write it is heard. Its IR says which slots it writes, which shows a write
- * of the same value. Comparing values shows what C functions and system calls write. A register that a window or the
- * x87's stack renames is followed to its earlier name. */
+ * of the same value; a guest with registers outside the slots says so itself. Comparing values shows what C functions
+ * and system calls write. A register that a window or the x87's stack renames is followed to its earlier name. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,6 +20,7 @@ enum {
 typedef struct {
     Location at;
     bool is_known, writes_place;
+    uint8_t stacked; /* a bit for each depth of the extended unit that it writes */
     int32_t slide;
     uint64_t banked; /* a bit for each that it writes, after its slide */
 } Effect;
@@ -43,6 +44,7 @@ typedef struct Origin {
     bool has_begun;
     uint64_t count;
     Effect effect;
+    bool is_writer; /* for sure, whatever the values show */
     uint8_t value[DEBUGGER_VALUE_SIZE];
     uint64_t bank[MOST_BANKED];
 
@@ -63,6 +65,11 @@ static bool puts_place(const Origin *o, const IrOp *op)
     return op->aux - o->place.slot < o->place.size || o->place.slot - op->aux < ir_type_size(op->type);
 }
 
+static bool is_extended(const IrOp *op)
+{
+    return op->code == IR_EXTENDED || ((op->code == IR_LOAD || op->code == IR_STORE) && op->type == IR_F80);
+}
+
 bool origin_wants(const Origin *origin, const IrOp *op)
 {
     const Origin *o = origin;
@@ -73,11 +80,10 @@ bool origin_wants(const Origin *origin, const IrOp *op)
     case IR_PUT: return is_banked(o) ? op->aux & IR_BANKED && (op->aux - o->slot) % SLIDE_UNIT == 0 : puts_place(o, op);
     case IR_SLIDE: return is_banked(o);
     case IR_TRAP_IF: return op->aux >= TRAP_GUEST;
-    case IR_EXTENDED:
     case IR_HELPER:
     case IR_NOTIFY:
     case IR_WRITE: return true;
-    default: return false;
+    default: return is_extended(op);
     }
 }
 
@@ -96,8 +102,22 @@ static Effect effect_at(Origin *o, const Cpu *cpu)
             effect->banked |= 1ULL << (op->aux - IR_BANKED);
         else if (op->code == IR_PUT)
             effect->writes_place |= puts_place(o, op);
+        else if (is_extended(op))
+            effect->stacked |= extended_results(op->extended);
     }
     return *effect;
+}
+
+static bool will_write(const Origin *o, const Cpu *cpu)
+{
+    for (unsigned depth = 0; o->effect.stacked >> depth; depth++) {
+        const ExtendedUnit *unit = extended_unit(cpu);
+
+        if (o->effect.stacked >> depth & 1 &&
+            &unit->registers[extended_physical(unit, depth)] == slot_address(cpu, o->place.slot))
+            return true;
+    }
+    return cpu->guest->will_write && cpu->guest->will_write(cpu, o->index, o->mask);
 }
 
 static void read_value(const Origin *o, const Cpu *cpu, uint8_t value[DEBUGGER_VALUE_SIZE])
@@ -121,7 +141,7 @@ static bool has_written(const Origin *o, const uint8_t *value)
             return true;
         is_same &= value[i] == o->value[i];
     }
-    return is_same && o->effect.writes_place;
+    return o->is_writer || (is_same && o->effect.writes_place);
 }
 
 static void note_banked(Origin *o, const Cpu *cpu)
@@ -161,6 +181,7 @@ static void observe(Origin *o, const Cpu *cpu, uint64_t count)
     o->has_begun = true;
     o->count = count;
     o->effect = (Effect){0};
+    o->is_writer = false;
 }
 
 void origin_hear(Origin *origin, const Cpu *cpu, uint64_t count)
@@ -169,6 +190,7 @@ void origin_hear(Origin *origin, const Cpu *cpu, uint64_t count)
         return;
     observe(origin, cpu, count);
     origin->effect = effect_at(origin, cpu);
+    origin->is_writer = will_write(origin, cpu);
 }
 
 static bool observe_thread(Origin *o)

@@ -384,13 +384,32 @@ typedef enum {
     CONTROL
 } Kind;
 
-uint64_t extended_execute(Cpu *cpu, ExtendedInsn insn, uint64_t value)
-{
-    static const uint8_t kinds[] = {
+static const uint8_t kinds[] = {
 #define EXTENDED(id, kind, function) kind,
 #include "cpu/ir/extended.def"
 #undef EXTENDED
-    };
+};
+
+unsigned extended_results(ExtendedInsn insn)
+{
+    enum { TOP = 1, PUSHED = 1 << 7 };
+
+    switch (kinds[insn.op]) {
+    case BINARY:
+    case REVERSED: return insn.to_operand ? 1U << insn.operand : TOP;
+    case SPLIT: return TOP | PUSHED;
+    case ANGLE: return insn.op == EXTENDED_SINCOS || insn.op == EXTENDED_TAN ? TOP | PUSHED : TOP;
+    case REMAINDER:
+    case SIGN: return TOP;
+    case LOAD: return PUSHED;
+    case STORE: return extended_in_memory(insn) ? 0 : 1U << insn.operand;
+    case EXCHANGE: return TOP | 1U << insn.operand;
+    default: return 0;
+    }
+}
+
+uint64_t extended_execute(Cpu *cpu, ExtendedInsn insn, uint64_t value)
+{
     ExtendedUnit *unit = extended_unit(cpu);
     Step s = {cpu, unit, insn, value, .env = environments[unit->control >> 8 & 15]};
 

@@ -66,6 +66,8 @@ typedef union {
 /* Defines every operation. `value` is the operand's address, if it has one. Generated code runs an operation only while
  * every exception is masked; this also knows what the others leave undone. */
 uint64_t extended_execute(Cpu *cpu, ExtendedInsn insn, uint64_t value);
+/* A bit for each depth, as it was before, to which the operation gives a value. */
+unsigned extended_results(ExtendedInsn insn);
 
 static inline ExtendedUnit *extended_unit(const Cpu *cpu)
 {

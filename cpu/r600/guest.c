@@ -5,6 +5,7 @@
 
 #include "cpu/r600/check.h"
 #include "cpu/r600/lift.h"
+#include "cpu/r600/lift_alu.h"
 #include "cpu/r600/registers.h"
 #include "decode/r600/chips.def"
 #include "decode/r600/print.h"
@@ -88,36 +89,86 @@ static bool find_clause(const Cpu *cpu, uint64_t address, R600Cf *cf, uint64_t *
     return false;
 }
 
-static size_t disassemble(const Cpu *cpu, uint64_t pc, char text[GUEST_TEXT_SIZE])
+typedef struct {
+    R600Form form; /* of its clause, which says which of these it is */
+    R600Group group;
+    R600Fetch fetch;
+    R600Cf cf;
+} Instruction;
+
+/* Returns its length, or 0 if it cannot be read. */
+static size_t decode(const Cpu *cpu, uint64_t pc, Instruction *in)
 {
     R600Generation generation = r600_chip(cpu)->generation;
     uint8_t bytes[(R600_SLOTS + 2) * R600_SLOT_SIZE];
-    char line[R600_TEXT_SIZE];
     uint64_t end;
-    R600Cf cf;
-    R600Form form = find_clause(cpu, pc, &cf, &end) ? r600_cf_form(&cf) : R600_FORM_NONE;
-    size_t size = form == R600_FORM_CLAUSE ? R600_FETCH_SIZE : R600_SLOT_SIZE;
 
-    if (form == R600_FORM_ALU)
+    in->form = find_clause(cpu, pc, &in->cf, &end) ? r600_cf_form(&in->cf) : R600_FORM_NONE;
+
+    size_t size = in->form == R600_FORM_CLAUSE ? R600_FETCH_SIZE : R600_SLOT_SIZE;
+    if (in->form == R600_FORM_ALU)
         size = end - pc < sizeof bytes ? end - pc : sizeof bytes;
     if (!read_code(cpu, pc, bytes, size))
         return 0;
-    if (form == R600_FORM_ALU) {
-        R600Group group;
-
-        r600_decode_group(bytes, size, generation, &group);
-        r600_print_group(&group, generation, line);
-        size = group.size;
-    } else if (form == R600_FORM_CLAUSE) {
-        R600Fetch fetch = r600_decode_fetch(bytes, generation);
-
-        r600_print_fetch(&fetch, generation, line);
-    } else {
-        cf = r600_decode_cf(bytes, generation);
-        r600_print_cf(&cf, generation, line);
+    if (in->form == R600_FORM_ALU) {
+        r600_decode_group(bytes, size, generation, &in->group);
+        return in->group.size;
     }
+    if (in->form == R600_FORM_CLAUSE)
+        in->fetch = r600_decode_fetch(bytes, generation);
+    else
+        in->cf = r600_decode_cf(bytes, generation);
+    return size;
+}
+
+static size_t disassemble(const Cpu *cpu, uint64_t pc, char text[GUEST_TEXT_SIZE])
+{
+    R600Generation generation = r600_chip(cpu)->generation;
+    char line[R600_TEXT_SIZE];
+    Instruction in;
+    size_t size = decode(cpu, pc, &in);
+
+    if (!size)
+        return 0;
+    if (in.form == R600_FORM_ALU)
+        r600_print_group(&in.group, generation, line);
+    else if (in.form == R600_FORM_CLAUSE)
+        r600_print_fetch(&in.fetch, generation, line);
+    else
+        r600_print_cf(&in.cf, generation, line);
     snprintf(text, GUEST_TEXT_SIZE, "%.*s", GUEST_TEXT_SIZE - 1, line);
     return size;
+}
+
+/* Those of a row in which the next group or fetch writes, if it names the GPR outright. */
+static uint64_t lanes_to_be_written(const Cpu *cpu, unsigned row)
+{
+    const R600Control *now = &((const R600Cpu *)cpu)->now;
+    uint64_t lanes = 0;
+    Instruction in;
+
+    if (!decode(cpu, cpu->at.pc, &in))
+        return 0;
+    if (in.form == R600_FORM_CLAUSE && !in.fetch.dst_rel && in.fetch.dst_gpr == row / 4)
+        return in.fetch.dst_select[row % 4] <= R600_SEL_ONE ? now->active : 0;
+    for (unsigned i = 0; in.form == R600_FORM_ALU && i < in.group.count; i++) {
+        const R600Alu *alu = &in.group.alu[i];
+
+        if (alu->write && !alu->dst_rel && 4U * alu->dst_gpr + alu->dst_chan == row &&
+            r600_alu_kind(alu->op, r600_chip(cpu)) != ALU_NOTHING)
+            lanes |= alu->pred_sel == R600_PRED_ONE    ? now->predicate
+                     : alu->pred_sel == R600_PRED_ZERO ? ~now->predicate
+                                                       : UINT64_MAX;
+    }
+    return lanes & now->active;
+}
+
+static bool will_write(const Cpu *cpu, unsigned index, const void *mask)
+{
+    for (uint64_t lanes = lanes_to_be_written(cpu, index); lanes; lanes &= lanes - 1)
+        if (((const uint32_t *)mask)[__builtin_ctzll(lanes)])
+            return true;
+    return false;
 }
 
 Location r600_location_after(const Cpu *cpu, Location at)
@@ -214,7 +265,7 @@ static const char *const trap_names[] = {
         .trap_names = trap_names, .reset = reset, .lift = r600_lift, .read_register = r600_read_register,           \
         .write_register = r600_write_register, .enter = enter, .skip = skip, .copy_state = copy_state,              \
         .disassemble = disassemble, .describe_trap = describe_trap, .backtrace = backtrace, .checks = &r600_checks, \
-        .uses_host_floats = true, .normalise = normalise,                                                           \
+        .uses_host_floats = true, .normalise = normalise, .will_write = will_write,                                 \
     }
 
 const Guest r600_guests[R600_GEN_COUNT] = {GUEST("r600", R600_CHIPS), GUEST("r700", R700_CHIPS),

@@ -1,5 +1,6 @@
 /* Each kind of breakpoint, in both directions and on every engine. The counts are worked out by hand. */
 #include <pthread.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "tests/debugger/subjects.h"
@@ -331,6 +332,33 @@ Test(origin, follows_a_register_through_windows)
         EXPECT_STOP(origin_of(d, "i1"), STOPPED_DONE, 3);
         debugger_goto(d, end);
         EXPECT_STOP(origin_of(d, "o1"), STOPPED_DONE, 3);
+        debugger_destroy(d);
+    }
+}
+
+/* Each leaves 1 or 2 on top, and is followed by two instructions that write no register. */
+Test(origin, finds_each_kind_of_write_on_the_x87_stack)
+{
+    static const char *const writers[] = {"fld qword [0x20000]",
+                                          "fadd qword [0x20000]",
+                                          "fmul qword [0x20000]",
+                                          "fld1",
+                                          "fabs",
+                                          "fmul st0, st1",
+                                          "fmulp",
+                                          "fstp st1",
+                                          "fxch"};
+
+    for (size_t i = 0; i < sizeof writers / sizeof *writers; i++) {
+        char text[128];
+
+        snprintf(text, sizeof text, "fld1; fld1; fld1; fstp qword [0x20000]; %s; fst qword [0x20008]; ftst",
+                 writers[i]);
+
+        Debugger *d = debug_snippet("i386", "auto", text, false, NULL);
+
+        debugger_continue(d, FORWARD);
+        cr_assert_eq(origin_of(d, "st0")->count, 4, "%s", writers[i]);
         debugger_destroy(d);
     }
 }

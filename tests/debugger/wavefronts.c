@@ -72,6 +72,24 @@ Test(wavefronts, buffers_are_watched_and_in_history)
     debugger_destroy(d);
 }
 
+Test(wavefronts, origin_finds_a_write_of_the_same_value_in_its_own_lane)
+{
+    Launched l;
+    Debugger *d = debug_kernel(&l, R600_GEN_EVERGREEN, ENGINE_AUTO,
+                               "MOV T5.X, 7; MOV T5.X, 7; PRED_SETE_INT _, T0.X, 3 UPDATE_PRED;"
+                               "MOV T5.X, 7 PRED_SEL=ONE; MOV T5.Y, 7; MOV T6.X, 7");
+    const unsigned index = (unsigned)guest_find_register(debugger_cpu(d)->guest, "t5.x");
+
+    for (unsigned lane = 2; lane <= 3; lane++) {
+        uint32_t mask[64] = {0};
+
+        mask[lane] = UINT32_MAX;
+        debugger_goto(d, 6);
+        EXPECT_STOP(debugger_origin_of_register(d, index, mask), STOPPED_DONE, lane == 3 ? 4 : 2);
+    }
+    debugger_destroy(d);
+}
+
 Test(wavefronts, a_fault_selects_its_work_item)
 {
     Launched l;
