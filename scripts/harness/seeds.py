@@ -10,6 +10,7 @@ SAMPLES = ROOT / "tests/fuzz/samples"
 PROCESSORS = ARCHITECTURES[:5]
 BYTES, ASSEMBLY, HEX, CASE = range(4)
 CONSOLE, GDB = range(2)
+BOARD, SHADER = len(PROCESSORS), len(PROCESSORS) + 1
 
 
 def compile_sample(target: str, output: Path, *flags: str) -> bytes:
@@ -21,6 +22,15 @@ def compile_sample(target: str, output: Path, *flags: str) -> bytes:
 def link_sample(target: str, output: Path, *flags: str) -> bytes:
     return compile_sample(target, output, "-nostdlib", "-Wl,-emain,-znoseparate-code,-zmax-page-size=8192,-znorelro",
                           *(flags or ["-static", "-fno-pie", "-Wl,-Ttext-segment=0x400000"]))
+
+
+def link_for_board(output: Path) -> bytes:
+    return link_sample("sparc", output, "-static", "-fno-pie", "-Wl,-Ttext-segment=0x40000000")
+
+
+def with_boot_rom(output: Path, *flags: str) -> bytes:
+    call([ROOT / "roms/boot/cc", "-s", "-Wl,-N", SAMPLES / "program.c", "-o", output, *flags])
+    return output.read_bytes()
 
 
 def kernels(scratch: Path) -> Iterator[bytes]:
@@ -46,7 +56,11 @@ def files(folder: Path) -> Iterator[bytes]:
         yield compile_sample(target, scratch, "-c", "-g0", "-fno-pie")
     yield link_sample("x86_64", scratch, "-static-pie", "-gdwarf-4", "-O2")
     yield link_sample("i386", scratch, "-pie")
-    yield link_sample("sparc", scratch, "-static", "-fno-pie", "-g0", "-Wl,-Ttext-segment=0x40000000")
+    yield link_for_board(scratch)
+    yield with_boot_rom(scratch)
+    yield with_boot_rom(scratch, "-Ttext=0")
+    call(["sparc64-linux-gnu-objcopy", "-O", "binary", scratch])
+    yield scratch.read_bytes()
     yield from kernels(scratch)
 
 
@@ -78,12 +92,15 @@ def text(folder: Path) -> Iterator[bytes]:
 def debugger(folder: Path) -> Iterator[bytes]:
     commands = re.findall(r"^(?:\(tercet\) )?([a-z][a-z-]*(?:[ /][^\"\n]*)?)$",
                           text_of("tests/cli/debug_[eps]*.sh", "docs/debug*.md"), re.MULTILINE)
-    for number, target in enumerate(PROCESSORS):
+    for target in PROCESSORS:
         link_sample(target, folder / target)
+    link_for_board(folder / "leon3")
+    for number in range(BOARD + 1):
         for session in (SAMPLES / "packets.txt").read_bytes().split(b"\n\n"):
             yield bytes([GDB, number]) + session
     for number, piece in enumerate(pieces(commands, 5)):
-        yield bytes([CONSOLE, number % 6]) + b"tbreak area\ncontinue\n" + piece
+        yield bytes([CONSOLE, number % (SHADER + 1)]) + b"tbreak area\ncontinue\n" + piece
+    yield bytes([CONSOLE, BOARD]) + b"continue\ninfo traps\ninfo devices\nx/8x 0x80000300\nset $psr = 0xe0\nbacktrace"
 
 
 def engines(folder: Path) -> Iterator[bytes]:

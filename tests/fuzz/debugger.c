@@ -10,12 +10,21 @@
 
 enum { HEADER_SIZE = 2 };
 
-/* seeds.py builds these. After them comes an R600 snippet. */
+/* seeds.py builds these. After them come its image for the board, and an R600 snippet. */
 static const char *const programs[] = {"sparc", "sparc32plus", "sparc64", "i386", "x86_64"};
 static const char shader[] = "ADD T0.X, T1.X, 1.0 || MOV T0.Y, 7; ALU_PUSH_BEFORE; PRED_SETGT _, T0.X, 0.5 UPDATE_EXEC;"
                              "LDS_WRITE 0, T0.X; POP; EXPORT_DONE PIXEL[0], T0.XYZ1";
 
-enum { PROGRAMS = sizeof programs / sizeof *programs };
+enum { BOARD = sizeof programs / sizeof *programs, SHADER };
+
+static bool choose_patient(Patient *patient, unsigned choice)
+{
+    switch (choice) {
+    case BOARD: patient_of_board(patient, "leon3"); return true;
+    case SHADER: return patient_of_assembly(patient, "evergreen", shader);
+    default: return patient_of_program(patient, programs[choice]);
+    }
+}
 
 /* Each line becomes a packet with the right checksum. One that starts with ! is sent as it is. */
 static void send_packets(int connection, const char *line, const char *end)
@@ -58,12 +67,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
 
     const bool is_for_gdb = data[0] % 2;
-    const unsigned choice = data[1] % (PROGRAMS + !is_for_gdb);
     char *text = surely(strndup((const char *)data + HEADER_SIZE, size - HEADER_SIZE));
     Patient patient = {0};
 
-    REQUIRE(choice < PROGRAMS ? patient_of_program(&patient, programs[choice])
-                              : patient_of_assembly(&patient, "evergreen", shader),
+    REQUIRE(choose_patient(&patient, data[1] % (SHADER + !is_for_gdb)),
             "there is nothing to debug; scripts/fuzz prepares it");
     if (is_for_gdb)
         serve(&patient, (const char *)data + HEADER_SIZE, size - HEADER_SIZE);

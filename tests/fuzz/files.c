@@ -5,7 +5,6 @@
 #include "cli/disasm_listing.h"
 #include "system/file.h"
 #include "system/gpu/plausible.h"
-#include "system/leon3/board.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/patient.h"
 
@@ -16,6 +15,7 @@ enum { MOST_ARGUMENTS = 8, LIMIT = 200 };
 static const char tour[] = "break area\ncontinue\nnext\nstep\nbacktrace full\nprint *shape\nptype Shape\nprint half\n"
                            "info symbol $pc\ninfo line\ninfo functions\nlist\ndisassemble /s $pc,+32\n"
                            "break program.c:34\ncontinue\ndelete\nup\ninfo frame\ninfo locals\nfinish\nreverse-step";
+static const char board_tour[] = "continue\nbacktrace\ninfo traps\ninfo devices\nreverse-stepi";
 
 static void disassemble(void)
 {
@@ -77,14 +77,11 @@ static void launch(const GpuObject *object, const GpuFunction *function)
 
 static void boot(void)
 {
-    char error[BOARD_ERROR_SIZE];
-    Board *board = board_create(
-        &(BoardOptions){PATH, .windows = SPARC_WINDOWS, .ram_mib = 1, ENGINE_INTERP, .can_replay = true}, error);
+    Patient patient = {0};
 
-    if (board) {
-        board_run(board, LIMIT);
-        board_destroy(board);
-    }
+    patient_of_board(&patient, PATH);
+    patient_examine(&patient, board_tour);
+    patient_free(&patient);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

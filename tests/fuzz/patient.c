@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "debugger/targets/board.h"
 #include "debugger/targets/snippet.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -71,6 +72,20 @@ bool patient_of_assembly(Patient *patient, const char *arch, const char *text)
     case_add(&patient->c, KEY_ASM, "", text);
     patient->debuggee = (Debuggee){.start = start, .context = patient};
     return case_resolve(&patient->c, error);
+}
+
+static Target *start_board(void *context, bool checks, char error[CONSOLE_ERROR_SIZE])
+{
+    (void)checks;
+    current = context;
+    return board_target_create(&(BoardOptions){current->image, .windows = 8, .ram_mib = 1, ENGINE_INTERP}, LAST_COUNT,
+                               error);
+}
+
+void patient_of_board(Patient *patient, const char *path)
+{
+    patient->image = path;
+    patient->debuggee = (Debuggee){.start = start_board, .context = patient};
 }
 
 static void copy_mapping(Patient *patient, const Mapping *mapping)

@@ -13,6 +13,7 @@
 #include "tests/fuzz/fuzz.h"
 
 enum { MOST_STOPS = 400, SMALL_CACHE = 1 << 20, CACHE = 32 << 20, FILLED_REGISTERS = 128 };
+enum { LONGEST_SLEEP = 20000000 /* nanoseconds */, LARGEST_SCREEN = 1 << 16 };
 
 typedef struct {
     Memory *memory;
@@ -74,6 +75,33 @@ static void create_side(const Trial *trial, Side *side, Engine engine, size_t ca
     REQUIRE(side->cpu, "no memory for the machine");
 }
 
+static int receive(void *context, BoardPort port, uint8_t *bytes, size_t most, bool is_idle)
+{
+    (void)context, (void)is_idle;
+    memset(bytes, 'a' + port, most);
+    return (int)most;
+}
+
+/* Only a board that sleeps gets far in time, and it may do so for years. */
+static bool on_frame(void *context, Board *board, uint64_t nanoseconds)
+{
+    (void)context, (void)board;
+    return nanoseconds < LONGEST_SLEEP;
+}
+
+static void read_screen(const Board *board)
+{
+    uint32_t width, height;
+
+    if (board_screen_size(board, &width, &height) && width * height <= LARGEST_SCREEN) {
+        uint8_t *rgb = malloc((size_t)3 * width * height);
+
+        REQUIRE(rgb, "no memory for the screen");
+        board_read_screen(board, rgb);
+        free(rgb);
+    }
+}
+
 /* The code and the data lie in its PROM, which is changed to suit them. */
 static void create_board(const Trial *trial, Side *side, Engine engine)
 {
@@ -83,8 +111,10 @@ static void create_board(const Trial *trial, Side *side, Engine engine)
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
     REQUIRE(write(file, trial->code.bytes, trial->code.size) > 0, "no memory for the image");
 
-    Board *board = board_create(
-        &(BoardOptions){path, true, CODE, trial->windows, 1, engine, .can_replay = trial->is_checked}, error);
+    Board *board =
+        board_create(&(BoardOptions){path, true, CODE, trial->windows, 1, engine, .can_replay = trial->is_checked,
+                                     .host = {.receive = receive, .on_frame = on_frame}},
+                     error);
 
     close(file);
     REQUIRE(board, "%s", error);
@@ -265,6 +295,8 @@ static void run_board(Trial *trial)
         const BoardStop reference = board_run(theirs->board, until);
         AGREE(trial, "the count", ours->cpu->executed, theirs->cpu->executed);
         AGREE(trial, "the stop", stop, reference);
+        AGREE(trial, "the time", board_cycles(ours->board), board_cycles(theirs->board));
+        read_screen(ours->board);
         compare_registers(trial);
         compare_data(trial);
         change_word(trial, BUSY_DATA + 8 * below(&trial->random, 8));

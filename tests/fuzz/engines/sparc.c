@@ -87,7 +87,9 @@ const Rule sparc_rules[] = {
     {"leave", "ret; restore|ret; restore <reg>, <operand>, %o0|return %i7+8; nop|restore; retl; <simple>", V9},
     {"leave", "ret; restore|ret; restore <reg>, <operand>, %o0|restore; retl; <simple>"},
 
-    {"statement", "<plain>|<plain>|<plain>|<plain>|<plain>|<plain>|<leaf>|<if>|<if>|<loop>|<loop>|<call>|<call>|<odd>"},
+    {"statement", "<plain>|<plain>|<plain>|<plain>|<plain>|<event>|<leaf>|<if>|<if>|<loop>|<loop>|<call>|<call>|<odd>"},
+    {"event", "<windows>", ON_BOARD},
+    {"event", "<plain>"},
     {"if", "<test> @1; <simple>\n<plain>; @1:|<test> @1; <simple>\n<statement*4>@1:|"
            "<test> @1; <simple>\n<statement*3>ba{ @2; <simple>|,a @2}\n@1: <statement*3>@2:|"
            "<test> @1; <simple>; b<condition> @2; <simple>\n<statement*2>@1: <statement*2>@2:"},
@@ -122,9 +124,13 @@ const Rule sparc_rules[] = {
     {"windows",
      "rd %psr, %g1; xor %g1, {0xf00|0x500}, %g1; wr %g1, %psr|rd {%psr|%wim|%tbr}, <reg>|"
      "set 0x80000300, %g1; ld [%g1+{0|16}], <reg>|set 0x80000208, %g1; mov {2|32}, %g2; st %g2, [%g1]|"
-     "{set 0x80000314|set 0x205e00|set 0x20000000}, %g7; ld [%g7], <reg>; mov %g6, %g7",
+     "{set 0x80000314|set 0x205e00|set 0x20000000}, %g7; ld [%g7], <reg>; mov %g6, %g7|"
+     "<device>|<device*6>|<device>; wr %g0, %asr19",
      ON_BOARD},
     {"windows", "ta 3"},
+    {"device", "<port>; {set <edge32>|mov <0..255>|mov <reg>}, %g2; {st|st|st|stb} %g2, [%g1]|"
+               "<port>; {ld|ld|ldub|lduh|ldstub} [%g1], <reg>"},
+    {"port", "set 0x80000{1|5}00+<0..12/4>, %g1|set 0x80000{2|3|6}00+<0..64/4>, %g1"},
     {"asi", "wr %g0, {0x80|0x88|0x82}, %asi", V9},
     {"asi", "nop"},
 
