@@ -20,5 +20,5 @@ target_link_libraries(differential PRIVATE libtercet references m)
 set_target_properties(differential PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Few states, so that a short run tries every form.
-add_test(NAME differential COMMAND differential --count 6000000 --states 32)
+add_test(NAME differential COMMAND differential --count 6000000 --states 32 --cautious)
 set_tests_properties(differential PROPERTIES SKIP_RETURN_CODE 77)

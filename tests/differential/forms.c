@@ -130,6 +130,7 @@ typedef struct {
 static Form new_form(const Insn *insn, Fields fields, unsigned bits)
 {
     Form form = {.fields = fields,
+                 .features = x86_needed_features(&insn->in),
                  .mnemonic = insn->in.mnemonic,
                  .family = insn_family(insn),
                  .has_memory = insn->in.attributes & ZYDIS_ATTRIB_HAS_MODRM && fields.tail[0] < MODRM_REGISTER,

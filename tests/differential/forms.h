@@ -5,6 +5,9 @@
 
 enum { INSN_CAPACITY = 32, MNEMONICS = ZYDIS_MNEMONIC_MAX_VALUE + 1 };
 
+/* Beside the X86_HAS bits of a host. */
+#define HOST_JUDGES (X86_UNSUPPORTED >> 1)
+
 typedef enum { FAMILY_INTEGER, FAMILY_X87, FAMILY_MMX, FAMILY_SSE, FAMILY_AVX, FAMILY_AVX512, FAMILIES } Family;
 
 extern const char *const family_names[FAMILIES];
@@ -36,6 +39,7 @@ typedef struct {
 typedef struct {
     Fields fields;
     uint64_t modrms; /* which values the low six bits of ModRM may have; 0 if there is none */
+    uint64_t features;
     ZydisMnemonic mnemonic;
     Family family;
     bool has_memory, has_vvvv, accepts_lock;

@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cpu/x86/x86.h"
+#include "tests/differential/forms.h"
 
 enum { PATIENCE_MILLISECONDS = 120000 };
 
@@ -33,17 +33,19 @@ bool host_can_test(void)
            getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE;
 }
 
-uint64_t host_features(bool with_avx512)
+uint64_t host_features(bool is_cautious)
 {
-    uint64_t features = 0;
+    uint64_t features = HOST_JUDGES;
 
+    if (is_cautious && !__builtin_cpu_is("amd"))
+        return 0;
 #define FEATURE(id, name, leaf, subleaf, reg, bit) features |= has_bit(leaf, subleaf, X86_##reg, bit) ? X86_HAS(id) : 0;
 #include "cpu/x86/features.def"
 #undef FEATURE
     /* The processor may have registers that the kernel does not save. */
-    if (with_avx512 && __builtin_cpu_supports("avx512bw"))
+    if (!is_cautious && __builtin_cpu_supports("avx512bw"))
         return features;
-    return features & (X86_HAS(AVX512F) - 1) & ~(with_avx512 ? 0 : X86_HAS(GFNI));
+    return features & (HOST_JUDGES | (X86_HAS(AVX512F) - 1)) & ~(is_cautious ? X86_HAS(GFNI) : 0);
 }
 
 void host_start(Host *host, unsigned bits)

@@ -13,8 +13,9 @@ typedef struct {
 
 /* Whether the sandbox can set and read a whole State here. */
 bool host_can_test(void);
-/* The X86_HAS bits of this processor. */
-uint64_t host_features(bool with_avx512);
+/* The X86_HAS bits of what this processor may judge, and HOST_JUDGES unless that is nothing. The cautious answer has
+ * only what latitude.c has been checked against: AMD's processors, without AVX-512 and GFNI. */
+uint64_t host_features(bool is_cautious);
 
 void host_start(Host *host, unsigned bits);
 void host_stop(Host *host);

@@ -22,7 +22,7 @@ static const char usage[] =
     "  --skip LIST    the same, to leave out\n"
     "  --length N     the longest sequence; 1 tests single instructions only\n"
     "  --states N     states for each program, up to 128 (128)\n"
-    "  --host-avx512  let the host judge AVX-512 and GFNI too, if it has them\n"
+    "  --cautious     let only an AMD host judge, and not AVX-512 or GFNI\n"
     "  --case N       run only this case\n"
     "  --show N       failures to print for each mnemonic (1)\n"
     "  --verbose      print each program before it runs\n"
@@ -98,7 +98,7 @@ static unsigned parse_options(int argc, char **argv, Options *options)
         {"count", 1, NULL, 'n'},   {"seed", 1, NULL, 's'},
         {"mode", 1, NULL, 'm'},    {"only", 1, NULL, 'o'},
         {"skip", 1, NULL, 'x'},    {"length", 1, NULL, 'l'},
-        {"states", 1, NULL, 't'},  {"host-avx512", 0, NULL, 'a'},
+        {"states", 1, NULL, 't'},  {"cautious", 0, NULL, 'a'},
         {"case", 1, NULL, 'c'},    {"show", 1, NULL, 'w'},
         {"verbose", 0, NULL, 'v'}, {"rules", 0, NULL, 'r'},
         {"help", 0, NULL, 'h'},    {0},
@@ -116,7 +116,7 @@ static unsigned parse_options(int argc, char **argv, Options *options)
         case 't': options->states = parse_number("states", 1, BATCH_CAPACITY); break;
         case 'c': options->only_case = parse_number("case", 0, UINT32_MAX); break;
         case 'w': options->shown = parse_number("show", 0, UINT16_MAX); break;
-        case 'a': options->trusts_host = true; break;
+        case 'a': options->is_cautious = true; break;
         case 'v': options->verbose = true; break;
         case 'r': print_rules(); exit(0);
         case 'h': fputs(usage, stdout); exit(0);

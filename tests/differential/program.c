@@ -146,6 +146,11 @@ static bool only_steps_pointers(const Insn *insn)
     }
 }
 
+static void require_of_host(Builder *builder, uint64_t features)
+{
+    builder->program->host_can_judge &= !((features | HOST_JUDGES) & ~builder->repertoire->catalogue->host_features);
+}
+
 static void append(Builder *builder, const Step *step)
 {
     Program *program = builder->program;
@@ -157,8 +162,7 @@ static void append(Builder *builder, const Step *step)
     program->undefined = flags_after(insn, program->undefined, NULL);
     program->uses_x87 |= step->family == FAMILY_X87 || step->family == FAMILY_MMX;
     program->is_wide |= step->family == FAMILY_AVX512 || model_covers(insn);
-    if (insn->in.mnemonic && x86_needed_features(&insn->in) & ~builder->repertoire->catalogue->host_features)
-        program->host_can_judge = false;
+    require_of_host(builder, insn->in.mnemonic ? x86_needed_features(&insn->in) : 0);
     program->count++;
 }
 
@@ -205,8 +209,9 @@ static void build_single(Builder *builder, const Form *form, bool may_be_wild)
         builder->next = program->entry = program->slot + SLOT_SIZE - between(random, 1, step->insn.length);
     describe(builder, step);
     append(builder, step);
-    /* What is invalid here may be one of a later processor's instructions. */
-    program->host_can_judge &= step->insn.in.mnemonic || form->family != FAMILY_AVX512;
+    /* What is invalid in EVEX may be a later processor's instruction, and a form that the host lacks has no length. */
+    if (!step->insn.in.mnemonic)
+        require_of_host(builder, form->family == FAMILY_AVX512 ? X86_UNSUPPORTED : form->features);
     if (is_direct_branch(&step->insn)) {
         const uint64_t targets[] = {program->landing, builder->next + JMP_SIZE, EXIT_ADDRESS + EXIT_STRIDE,
                                     one_in(random, 2) ? DATA_ADDRESS : CODE_ADDRESS - 1};

@@ -26,7 +26,7 @@ void tester_start(Tester *tester, const Options *options, unsigned bits)
     memset(tester, 0, sizeof *tester);
     tester->options = options;
     tester->group = UINT64_MAX;
-    catalogue_create(&tester->catalogue, bits, guest_of(bits)->models->features, host_features(options->trusts_host));
+    catalogue_create(&tester->catalogue, bits, guest_of(bits)->models->features, host_features(options->is_cautious));
     repertoire_create(&tester->repertoire, &tester->catalogue, options->only, options->skip);
     tester->repertoire.longest = options->longest;
     engines_create(&tester->engines, bits);
@@ -51,7 +51,7 @@ void tester_print_case(const Tester *tester, const char *heading)
         printf(" --skip '%s'", options->skip);
     if (options->longest != STEP_CAPACITY)
         printf(" --length %u", options->longest);
-    printf(" --states %u%s\n", options->states, options->trusts_host ? " --host-avx512" : "");
+    printf(" --states %u%s\n", options->states, options->is_cautious ? " --cautious" : "");
     report_program(&tester->program);
 }
 
@@ -167,7 +167,14 @@ static void run_engines(Tester *tester, const Shared *shared)
                       BY_INTERPRETER);
 }
 
-static void judge_by_host(Tester *tester, Shared *shared)
+static void start_host(Tester *tester, Shared *shared)
+{
+    memcpy(shared->data, tester->data, DATA_SIZE);
+    host_begin_batch(&tester->host);
+}
+
+/* A context switch can change what the x87 remembers, so a difference counts only if a second run has one too. */
+static void judge_by_host(Tester *tester, Shared *shared, bool is_second_run)
 {
     const char *problem = host_end_batch(&tester->host);
     bool same_stores = true;
@@ -184,7 +191,12 @@ static void judge_by_host(Tester *tester, Shared *shared)
         if (tester->program.is_wide && !shared->is_wide)
             shared->after[i].wide = tester->interpreted[i].wide;
         same_stores &= !may_store_differently(&outcome);
-        if (!compare(tester, &outcome, BY_HOST))
+        if (!is_second_run && !latitude_reconcile(&outcome, false, tester->score.latitude_uses)) {
+            start_host(tester, shared);
+            judge_by_host(tester, shared, true);
+            return;
+        }
+        if (is_second_run && !compare(tester, &outcome, BY_HOST))
             return;
     }
     if (same_stores)
@@ -227,13 +239,12 @@ void tester_run_case(Tester *tester, uint64_t number)
     shared->window = program_window(program);
     inputs_generate(program, &tester->pools, &random, shared->before, shared->count);
     memcpy(shared->code + (program->slot - CODE_ADDRESS), program->code, SLOT_SIZE);
-    memcpy(shared->data, tester->data, DATA_SIZE);
     if (program->host_can_judge)
-        host_begin_batch(&tester->host);
+        start_host(tester, shared);
     engines_load(&tester->engines, program, tester->data, shared);
     run_engines(tester, shared);
     if (program->host_can_judge)
-        judge_by_host(tester, shared);
+        judge_by_host(tester, shared, false);
     if (program->count == 1 && model_covers(&program->steps->insn))
         judge_by_model(tester, shared);
 }

@@ -11,7 +11,7 @@ typedef struct {
     uint64_t only_case; /* or ALL_CASES */
     unsigned states, longest, shown;
     const char *only, *skip;
-    bool verbose, trusts_host;
+    bool verbose, is_cautious;
 } Options;
 
 #define ALL_CASES UINT64_MAX
