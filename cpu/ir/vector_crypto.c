@@ -105,42 +105,16 @@ static VectorGroup multiply_carryless(uint64_t a, uint64_t b)
     return (VectorGroup){.u64 = {(uint64_t)product, (uint64_t)(product >> 64)}};
 }
 
-static uint8_t field_product(uint32_t a, unsigned b)
-{
-    uint32_t product = 0;
-
-    for (; b; b >>= 1, a = xtime(a))
-        product ^= b & 1 ? a : 0;
-    return (uint8_t)product;
-}
-
 /* The S-box is the inverse and then an affine map, which this undoes. */
-static uint8_t field_inverse(uint8_t a)
-{
-    uint32_t copies = s_box[a] * 0x01010101U;
-
-    return (uint8_t)(rotate_left(copies, 1) ^ rotate_left(copies, 3) ^ rotate_left(copies, 6) ^ 5);
-}
-
-/* The matrix's highest byte gives the lowest bit. */
-static uint8_t field_transform(uint8_t a, uint64_t matrix)
-{
-    unsigned result = 0;
-
-    for (unsigned i = 0; i < 8; i++, matrix >>= 8)
-        result = result << 1 | (unsigned)__builtin_parity(a & (uint8_t)matrix);
-    return (uint8_t)result;
-}
-
-static VectorGroup in_field(const VectorCall *call, const VectorGroup *a, const VectorGroup *b)
+static VectorGroup field_inverses(const VectorGroup *a)
 {
     VectorGroup result;
 
-    for (unsigned i = 0; i < VECTOR_GROUP; i++)
-        result.u8[i] = call->op == VECTOR_FIELD_MUL ? field_product(a->u8[i], b->u8[i])
-                       : call->op == VECTOR_FIELD_INVERSE
-                           ? field_inverse(a->u8[i])
-                           : field_transform(a->u8[i], b->u64[i / 8]) ^ (uint8_t)call->imm;
+    for (unsigned i = 0; i < VECTOR_GROUP; i++) {
+        uint32_t copies = s_box[a->u8[i]] * 0x01010101U;
+
+        result.u8[i] = (uint8_t)(rotate_left(copies, 1) ^ rotate_left(copies, 3) ^ rotate_left(copies, 6) ^ 5);
+    }
     return result;
 }
 
@@ -214,7 +188,7 @@ VectorGroup vector_crypto(const VectorCall *call, const VectorGroup *first, cons
 
     switch (call->op) {
     case VECTOR_MUL_CARRYLESS: return multiply_carryless(first->u64[call->imm & 1], second->u64[call->imm >> 4 & 1]);
-    case VECTOR_FIELD_MUL ... VECTOR_FIELD_AFFINE: return in_field(call, first, second);
+    case VECTOR_FIELD_INVERSE: return field_inverses(first);
     case VECTOR_SHA1_ROUNDS: return sha1_rounds(a, b, call->imm & 3);
     case VECTOR_SHA1_NEXT_E: return (VectorGroup){.u32 = {b[0], b[1], b[2], b[3] + rotate_left(a[3], 30)}};
     case VECTOR_SHA1_SCHEDULE_START: return (VectorGroup){.u32 = {a[0] ^ b[2], a[1] ^ b[3], a[2] ^ a[0], a[3] ^ a[1]}};

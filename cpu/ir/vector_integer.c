@@ -153,13 +153,6 @@ FOR_ANY_WIDTH void evaluate_halves(VectorOp op, unsigned bits, VectorGroup *rest
 #undef PRODUCT
 }
 
-static uint64_t product_52(uint64_t a, uint64_t b, unsigned shift)
-{
-    const uint64_t low = (1ULL << 52) - 1;
-
-    return (uint64_t)((unsigned __int128)(a & low) * (b & low) >> shift) & low;
-}
-
 static uint64_t bit_field(uint64_t word, unsigned start)
 {
     return word >> start % 64 | word << -start % 64;
@@ -231,8 +224,6 @@ FOR_ANY_WIDTH void evaluate_group(const VectorCall *call, unsigned bits, unsigne
     case VECTOR_HALF_DISTANCES:
         SET_LANES(16, byte_distance(&a->u8[2 * i & ~3U], &b->u8[(2 * i & 8) + i % 4], 4));
         break;
-    case VECTOR_MUL_52_LOW: SET_LANES(64, product_52(a->u64[i], b->u64[i], 0)); break;
-    case VECTOR_MUL_52_HIGH: SET_LANES(64, product_52(a->u64[i], b->u64[i], 52)); break;
     case VECTOR_POPCOUNT: SET_LANES(bits, __builtin_popcountll(A_U)); break;
     case VECTOR_LEADING_ZEROS: SET_LANES(bits, A_U ? __builtin_clzll(A_U) + bits - 64 : bits); break;
     case VECTOR_BIT_FIELDS: SET_LANES(8, bit_field(b->u64[i / 8], a->u8[i])); break;

@@ -150,6 +150,27 @@ void x86_lift_packed_accumulate(X86Lift *s)
     x86_write_vector(s, 0, DO(ADD, x86_row_lane(s), x86_read_vector(s, 0), product));
 }
 
+/* The row has MUL or MUL_HIGH_U. Each factor is two digits of 26 bits. */
+void x86_lift_packed_multiply_52(X86Lift *s)
+{
+    enum { DIGIT = 26 };
+    IrRef b = x86_read_vector(s, 2), a = x86_read_vector(s, 1), digit = SPLAT(LANE_64, (1 << DIGIT) - 1), part;
+    IrRef a0 = DO(AND, LANE_64, a, digit), a1 = DO(AND, LANE_64, shift(s, VECTOR_SHR_IMM, LANE_64, a, DIGIT), digit);
+    IrRef b0 = DO(AND, LANE_64, b, digit), b1 = DO(AND, LANE_64, shift(s, VECTOR_SHR_IMM, LANE_64, b, DIGIT), digit);
+    IrRef low = DO(MUL_HALVES_U, LANE_64, a0, b0), middle = DO(MUL_HALVES_U, LANE_64, a0, b1);
+
+    middle = DO(ADD, LANE_64, middle, DO(MUL_HALVES_U, LANE_64, a1, b0));
+    if (x86_row_op(s) == VECTOR_MUL) {
+        part = DO(ADD, LANE_64, low, shift(s, VECTOR_SHL_IMM, LANE_64, middle, DIGIT));
+        part = DO(AND, LANE_64, part, SPLAT(LANE_64, (1ULL << 2 * DIGIT) - 1));
+    } else {
+        part = DO(ADD, LANE_64, middle, shift(s, VECTOR_SHR_IMM, LANE_64, low, DIGIT));
+        part = shift(s, VECTOR_SHR_IMM, LANE_64, part, DIGIT);
+        part = DO(ADD, LANE_64, part, DO(MUL_HALVES_U, LANE_64, a1, b1));
+    }
+    x86_write_vector(s, 0, DO(ADD, LANE_64, x86_read_vector(s, 0), part));
+}
+
 static IrRef add_saturating(X86Lift *s, IrRef a, IrRef b)
 {
     IrRef sum = DO(ADD, LANE_32, a, b), limit = shift(s, VECTOR_SAR_IMM, LANE_32, a, 31);
@@ -198,15 +219,6 @@ void x86_lift_packed_pick_bits(X86Lift *s)
     IrRef starts = x86_read_vector(s, 2);
 
     x86_write_vector(s, 0, shift(s, VECTOR_SHL_IMM, LANE_64, row_operation(s, starts, x86_read_vector(s, 1)), 7));
-}
-
-void x86_lift_packed_affine_inverse(X86Lift *s)
-{
-    IrRef matrix = x86_read_vector(s, x86_source(s, 1));
-    IrRef inverse = DO(FIELD_INVERSE, LANE_8, x86_read_vector(s, x86_source(s, 0)), IR_NONE);
-
-    x86_write_vector(s, 0,
-                     ir_vector_imm(s->ir, x86_row_op(s), LANE_8, x86_vector_type(s), inverse, matrix, x86_imm8(s)));
 }
 
 void x86_lift_packed_conflicts(X86Lift *s)

@@ -139,6 +139,13 @@ typedef struct {
     const uint8_t *start, *end;
 } LastLoad;
 
+/* The last float operation that raised no flag, and the code that then put MXCSR back. */
+typedef struct {
+    uint64_t manner;
+    unsigned label;
+    const uint8_t *restore, *end;
+} Silence;
+
 struct Emitter {
     Assembler as;
     Routines routines;
@@ -152,6 +159,7 @@ struct Emitter {
     IrRef order; /* the last comparison of floats, whose flags the host has until it runs on from order_end */
     const uint8_t *order_end;
     LastLoad last_load;
+    Silence silence;
     const uint8_t *each; /* the head of the open loop */
     unsigned each_step;
     HostLabel labels[MAX_NODES];

@@ -121,7 +121,7 @@ HostCond order_condition(const Emitter *e, const IrOp *comparison)
     }
 }
 
-bool emit_vector_float(Emitter *e, const IrOp *op)
+static bool emit_plainly(Emitter *e, const IrOp *op)
 {
     Lane lane = vector_lane(op->aux);
     bool is_scalar = vector_is_scalar(lane, vector_size(op->aux));
@@ -133,4 +133,47 @@ bool emit_vector_float(Emitter *e, const IrOp *op)
     case VECTOR_FORDER: emit_order(e, op, lane); return true;
     default: return emit_vector_form(e, op, forms[vector_op(op->aux) - VECTOR_END_OF_SHUFFLE][lane][is_scalar]);
     }
+}
+
+static void emit_keep_mxcsr(Assembler *as, uint64_t manner)
+{
+    enum { ROUNDING_PLACE = 13 };
+
+    ASM(as, VSTMXCSR, FRAME(mxcsr));
+    if (!(manner & VECTOR_OWN_ROUNDING))
+        return;
+    ASM(as, MOV, sized(RAX, 4), FRAME(mxcsr));
+    ASM(as, AND, sized(RAX, 4), imm(~(3 << ROUNDING_PLACE)));
+    ASM(as, OR, sized(RAX, 4), imm((int64_t)manner >> VECTOR_ROUNDING_SHIFT << ROUNDING_PLACE));
+    ASM(as, MOV, FRAME_WORD(operands, 0, 4), sized(RAX, 4));
+    ASM(as, VLDMXCSR, FRAME_WORD(operands, 0, 4));
+}
+
+/* MXCSR is put back afterwards, which drops the flags that were raised. For a row of such operations that is done once.
+ */
+static bool emit_silently(Emitter *e, const IrOp *op)
+{
+    Assembler *as = &e->as;
+    Silence *last = &e->silence;
+    const uint8_t *start = as->next;
+    IrOp plain = *op;
+
+    plain.imm %= VECTOR_SILENT;
+    if (last->end == start && last->label == e->label && last->manner == op->imm - plain.imm)
+        as->next = last->restore;
+    else
+        emit_keep_mxcsr(as, op->imm);
+    if (!emit_plainly(e, &plain)) {
+        as->next = start;
+        return false;
+    }
+    *last = (Silence){op->imm - plain.imm, e->label, .restore = as->next};
+    ASM(as, VLDMXCSR, FRAME(mxcsr));
+    last->end = as->next;
+    return true;
+}
+
+bool emit_vector_float(Emitter *e, const IrOp *op)
+{
+    return (op->imm & VECTOR_SILENT ? emit_silently : emit_plainly)(e, op);
 }
