@@ -2,7 +2,10 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 #include <tercet/findings.h>
+
+#include "decode/basics.h"
 
 enum { ROW_BYTES = 16, MOST_ROWS = 64, MOST_LANES = 16 };
 
@@ -16,11 +19,6 @@ typedef struct {
 static void end_line(Printer *p)
 {
     line_print(&p->line, p->out);
-}
-
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
 }
 
 void line_add_value(Line *line, const RegisterPair *pair, const uint8_t *bytes, bool is_empty)
@@ -46,7 +44,7 @@ static void add_value(Printer *p, const RegisterPair *pair, const uint8_t *bytes
     } else if (r->kind == TC_REGISTER_INTEGER && !pair->from.lane && r->bits <= 64) {
         memcpy(&number, bytes, register_size(r));
         if (number > 9 && TC_STACK_TOP - number > TC_STACK_SIZE)
-            line_add(&p->line, " (%" PRId64 ")", (int64_t)(number << (64 - r->bits)) >> (64 - r->bits));
+            line_add(&p->line, " (%" PRId64 ")", (int64_t)sign_extend(number, r->bits));
     }
 }
 
@@ -80,7 +78,7 @@ static void add_bytes(Printer *p, const uint8_t *bytes, size_t size)
 static void print_memory(Printer *p, const MemoryPair *pair, bool is_change, size_t *rows)
 {
     for (size_t at = 0; at < pair->size; at += ROW_BYTES) {
-        size_t size = pair->size - at < ROW_BYTES ? pair->size - at : ROW_BYTES;
+        size_t size = MIN(pair->size - at, ROW_BYTES);
 
         if (memcmp(pair->from + at, pair->to + at, size) == 0 || (*rows)++ >= MOST_ROWS)
             continue;

@@ -4,21 +4,34 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/line.h"
 #include "decode/arch.h"
 #include "decode/nearest.h"
 
-void cli_error(const char *format, ...)
+void cli_verror(const char *format, va_list arguments)
 {
     Line line = {.length = 0};
-    va_list arguments;
 
     line_add(&line, "tercet: ");
-    va_start(arguments, format);
     line_vadd(&line, format, arguments);
+    line_write(&line, STDERR_FILENO);
+}
+
+void cli_error(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    cli_verror(format, arguments);
     va_end(arguments);
-    line_print(&line, stderr);
+}
+
+void cli_notify(void *context, const char *text)
+{
+    (void)context;
+    cli_error("%s", text);
 }
 
 /* getopt_long also refuses the start of several names, and a value for an option that takes none. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <getopt.h>
+#include <stdarg.h>
 #include <tercet/tercet.h>
 
 /* Every command but `run`, which ends as its guest does, gives these for a mismatch or finding, and for bad input. */
@@ -17,6 +18,9 @@ int command_disasm(int argc, char **argv);
 
 /* Prints "tercet: ", the message and a newline on standard error. Control characters become escapes. */
 __attribute__((format(printf, 1, 2))) void cli_error(const char *format, ...);
+__attribute__((format(printf, 1, 0))) void cli_verror(const char *format, va_list arguments);
+/* The same, as a callback. */
+void cli_notify(void *context, const char *text);
 
 /* getopt_long, which gives '?' after it has reported an unknown option or a missing value with cli_error.
  * `letters` must have ':' first, or next after a '+'. */

@@ -1,5 +1,6 @@
 #include "cli/disasm_code.h"
 
+#include "decode/basics.h"
 #include "decode/hex.h"
 #include "decode/sparc/sparc.h"
 #include "decode/x86/decode.h"
@@ -163,19 +164,6 @@ static const char *section_name(Elf *elf, size_t index)
     return name ? name : "?";
 }
 
-/* An SHT_REL table leaves its addends in the code. */
-static bool read_relocation(Elf_Data *entries, int index, GElf_Rela *entry)
-{
-    GElf_Rel plain;
-
-    if (!entries || entries->d_type != ELF_T_REL)
-        return gelf_getrela(entries, index, entry);
-    if (!gelf_getrel(entries, index, &plain))
-        return false;
-    *entry = (GElf_Rela){plain.r_offset, plain.r_info, 0};
-    return true;
-}
-
 /* Gives NULL for a section that has none. */
 static Relocation *read_relocations(Elf *elf, Elf_Scn *table, size_t size, size_t unit)
 {
@@ -190,7 +178,7 @@ static Relocation *read_relocations(Elf *elf, Elf_Scn *table, size_t size, size_
     Elf_Data *entries = elf_getdata(table, NULL);
     Elf_Data *symbols = elf_getdata(elf_getscn(elf, header.sh_link), NULL);
     Relocation *relocations = calloc(size / unit + 1, sizeof *relocations);
-    for (int i = 0; relocations && read_relocation(entries, i, &entry); i++) {
+    for (int i = 0; relocations && image_read_relocation(entries, i, &entry); i++) {
         if (entry.r_offset >= size || !gelf_getsym(symbols, (int)GELF_R_SYM(entry.r_info), &symbol))
             continue;
         const char *name = GELF_ST_TYPE(symbol.st_info) == STT_SECTION
@@ -212,11 +200,7 @@ static int compare_sections_first(const void *left, const void *right)
     const ImageSymbol *a = left;
     const ImageSymbol *b = right;
 
-    if (a->section != b->section)
-        return a->section - b->section;
-    if (a->address != b->address)
-        return a->address < b->address ? -1 : 1;
-    return a->rank - b->rank;
+    return three_way(a->section, b->section) ?: three_way(a->address, b->address) ?: three_way(a->rank, b->rank);
 }
 
 static void index_object(Image *image, ObjectSection *sections, size_t count)

@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "decode/basics.h"
 #include "decode/nearest.h"
 #include "verify/support.h"
 
@@ -18,7 +19,7 @@ static const struct {
     {"disasm", "disassemble an ELF file, raw bytes or hex", command_disasm},
 };
 
-enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
+enum { COMMAND_COUNT = COUNT_OF(commands) };
 
 static void print_usage(FILE *out)
 {

@@ -33,14 +33,11 @@ static int failure_status = STATUS_RUN_FAILED;
 
 void run_fail(const char *format, ...)
 {
-    Line line = {.length = 0};
     va_list arguments;
 
-    line_add(&line, "tercet: ");
     va_start(arguments, format);
-    line_vadd(&line, format, arguments);
+    cli_verror(format, arguments);
     va_end(arguments);
-    line_write(&line, STDERR_FILENO);
     exit(failure_status);
 }
 

@@ -5,18 +5,10 @@
 #include "cli/run.h"
 #include "debugger/gdb/listener.h"
 #include "debugger/gdb/server.h"
+#include "decode/basics.h"
 #include "system/linux/signals.h"
 
 static Listener listener = {.file = -1};
-
-static void say(void *context, const char *text)
-{
-    Line line = {.length = 0};
-
-    (void)context;
-    line_add(&line, "tercet: %s", text);
-    line_write(&line, STDERR_FILENO);
-}
 
 static void die(int signal)
 {
@@ -30,7 +22,7 @@ static void remove_socket_on_signals(void)
     static const int signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE};
     struct sigaction old;
 
-    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
         if (sigaction(signals[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
             sigaction(signals[i], &(struct sigaction){.sa_handler = die}, NULL);
 }
@@ -41,10 +33,7 @@ static GdbOutcome serve(Debugger *debugger, TargetEvent *ending)
 
     for (const char *news = ""; outcome == GDB_DROPPED;
          news = "the connection has ended, and the guest stays stopped; ") {
-        Line line = {.length = 0};
-
-        line_add(&line, "tercet: %swaiting for GDB: target remote %s", news, listener.name);
-        line_write(&line, STDERR_FILENO);
+        cli_error("%swaiting for GDB: target remote %s", news, listener.name);
 
         int connection = listener_accept(&listener);
 
@@ -65,13 +54,8 @@ static TargetEvent run_on(Debugger *debugger, const char *path)
     const DebuggerStop *stop;
 
     while ((stop = debugger_continue(debugger, FORWARD))->reason != STOPPED_END) {
-        Line line = {.length = 0};
-
-        if (stop->reason == STOPPED_SIGNAL && signal_is_crash(stop->event.number)) {
-            line_add(&line, "tercet: %s died of %s%s%s", path, stop->event.name, *stop->event.text ? ": " : "",
-                     stop->event.text);
-            line_write(&line, STDERR_FILENO);
-        }
+        if (stop->reason == STOPPED_SIGNAL && signal_is_crash(stop->event.number))
+            cli_error("%s died of %s%s%s", path, stop->event.name, *stop->event.text ? ": " : "", stop->event.text);
         if (stop->reason == STOPPED_TRAP || stop->reason == STOPPED_ERROR)
             run_fail("%s: %s", path, stop->reason == STOPPED_TRAP ? stop->event.text : debugger_error(debugger));
     }
@@ -82,7 +66,7 @@ int run_gdb(const char *where, Target *target, const char *path)
 {
     char error[PROCESS_ERROR_SIZE];
     TargetEvent ending;
-    Debugger *debugger = run_allocated(debugger_create(target, &(DebuggerOptions){.on_notice = say}));
+    Debugger *debugger = run_allocated(debugger_create(target, &(DebuggerOptions){.on_notice = cli_notify}));
 
     remove_socket_on_signals();
     if (!listener_open(&listener, where, error))

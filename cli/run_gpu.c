@@ -5,11 +5,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "cli/cli.h"
 #include "cli/display.h"
 #include "debugger/targets/launch.h"
+#include "decode/basics.h"
 #include "decode/nearest.h"
 #include "system/gpu/choose.h"
 #include "system/gpu/compile.h"
@@ -74,7 +76,7 @@ bool run_is_for_gpu(const char *path)
     ssize_t size = pread(file, start, sizeof start, 0);
 
     close(file);
-    return gpu_is_object(start, size < 0 ? 0 : size) ||
+    return gpu_is_object(start, MAX(size, 0)) ||
            (is_source(path) && strncmp(start, "\177ELF", 4) != 0 && strncmp(start, "#!", 2) != 0);
 }
 
@@ -104,8 +106,7 @@ unsigned gpu_option_sizes(const GpuRun *run, int id, uint32_t least, uint32_t *s
 
     for (char *rest = copy; rest; count++) {
         if (count == most)
-            run_fail("%s takes at most %u number%s here, not '%s'", run_option_name(id), most, most == 1 ? "" : "s",
-                     text);
+            run_fail("%s takes at most %u number%s here, not '%s'", run_option_name(id), most, plural(most), text);
         sizes[count] = run_parse_number(run_option_name(id), strsep(&rest, ","), least, UINT32_MAX);
     }
     free(copy);
@@ -218,15 +219,6 @@ static void trace(void *context, const char *text)
     run_trace_write(&line, run->trace_file);
 }
 
-static void print_finding(void *context, const char *text)
-{
-    Line line = {.length = 0};
-
-    (void)context;
-    line_add(&line, "tercet: %s", text);
-    line_write(&line, STDERR_FILENO);
-}
-
 static void begin(GpuRun *run)
 {
     const char *path = gpu_option(run, OPTION_TRACE);
@@ -266,7 +258,7 @@ static GpuWork *plan(GpuRun *run, const ProcessOptions *common)
     run->watch = (GpuWatch){.limit = common->limit,
                             .counts = gpu_option(run, OPTION_STATS),
                             .trace = gpu_option(run, OPTION_TRACE) ? trace : NULL,
-                            .finding = gpu_option(run, OPTION_CHECK) || common->on_finding ? print_finding : NULL,
+                            .finding = gpu_option(run, OPTION_CHECK) || common->on_finding ? cli_notify : NULL,
                             .context = run};
     run->gpu = run_allocated(gpu_create(run->chip, common->engine));
     run->program = run_allocated(gpu_load(run->gpu, run->object, run->function));

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "cli/run_gpu.h"
+#include "decode/basics.h"
 
 typedef struct {
     char where[80]; /* for messages */
@@ -14,7 +15,7 @@ typedef struct {
 
 static bool skip(Spec *spec, const char *word)
 {
-    bool is_there = strncasecmp(spec->rest, word, strlen(word)) == 0;
+    bool is_there = after_prefix_in_any_case(spec->rest, word);
 
     spec->rest += is_there ? strlen(word) : 0;
     return is_there;

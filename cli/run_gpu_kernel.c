@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/run_gpu.h"
+#include "decode/basics.h"
 #include "system/gpu/choose.h"
 #include "system/gpu/plausible.h"
 
@@ -50,7 +51,7 @@ static void check_count(const GpuSignature *signature, size_t count)
     for (size_t i = 0; i < signature->parameter_count; i++)
         line_add(&list, "%s%s %s", i ? ", " : "", signature->parameters[i].type, signature->parameters[i].name);
     run_fail("%s(%.*s) takes %zu argument%s, and --arg gives %zu", signature->name, (int)list.length, list.text,
-             signature->parameter_count, signature->parameter_count == 1 ? "" : "s", count);
+             signature->parameter_count, plural(signature->parameter_count), count);
 }
 
 static size_t read_arguments(const GpuRun *run, RunArgument *arguments)

@@ -6,6 +6,7 @@
 
 #include "cli/run_gpu.h"
 #include "cpu/float/float.h"
+#include "decode/basics.h"
 
 enum { MAX_PNG_SIZE = 1 << 30 };
 
@@ -46,7 +47,7 @@ static double value_at(const LaneType *lane, const void *values, size_t index)
     if (lane->kind == LANE_UNSIGNED)
         return (double)value.bits;
     if (lane->kind == LANE_SIGNED)
-        return (double)((int64_t)(value.bits << (64 - lane->bits)) >> (64 - lane->bits));
+        return (double)(int64_t)sign_extend(value.bits, lane->bits);
     if (lane->bits == 16)
         value.bits = float_convert(&(FloatEnv){0}, FLOAT_32, FLOAT_16, value.bits);
     return lane->bits == 64 ? value.f64 : value.f32;

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "cli/run_gpu.h"
+#include "decode/basics.h"
 
 static const LaneType floats = {"f32", 32, LANE_FLOAT};
 
@@ -34,8 +35,10 @@ static GpuVector read_vector(const char *where, const char *text)
 /* VECTOR/VECTOR... or from=FILE */
 static Vectors read_vectors(const char *where, const char *text)
 {
-    if (strncasecmp(text, "from=", strlen("from=")) == 0) {
-        Bytes file = gpu_read_file(text + strlen("from="), GPU_MAX_BUFFER_SIZE);
+    const char *path = after_prefix_in_any_case(text, "from=");
+
+    if (path) {
+        Bytes file = gpu_read_file(path, GPU_MAX_BUFFER_SIZE);
 
         if (!file.size || file.size % sizeof(GpuVector))
             run_fail("%s %s: the file has %zu bytes, and each vector has 16", where, text, file.size);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "cli/run_gpu.h"
+#include "decode/basics.h"
 #include "system/file.h"
 
 static const struct {
@@ -21,21 +22,16 @@ static const struct {
     {{"f32", 32, LANE_FLOAT}, "float"},    {{"f64", 64, LANE_FLOAT}, "double"},
 };
 
-static const char *after(const char *text, const char *word)
-{
-    return strncasecmp(text, word, strlen(word)) == 0 ? text + strlen(word) : NULL;
-}
-
 const char *gpu_read_type(const char *text, GpuType *type)
 {
-    for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
-        const char *rest = after(text, types[i].lane.name);
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        const char *rest = after_prefix_in_any_case(text, types[i].lane.name);
         char *end;
 
         *type = (GpuType){types[i].lane, 1};
         if (rest)
             return rest;
-        rest = after(text, types[i].opencl_name);
+        rest = after_prefix_in_any_case(text, types[i].opencl_name);
         if (!rest)
             continue;
         if (!isdigit((unsigned char)*rest))

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/line.h"
+#include "decode/basics.h"
 
 static uint64_t total_of(const Totals *totals)
 {
@@ -171,7 +172,7 @@ const Format *format_named(const char *name)
         {"junit", true, junit_begin, junit_result, junit_end},
     };
 
-    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (strcasecmp(name, formats[i].name) == 0)
             return &formats[i];
     return NULL;

@@ -5,12 +5,11 @@
 #include <sys/param.h>
 
 #include "debugger/core.h"
+#include "decode/basics.h"
 
 static int compare_addresses(const void *left, const void *right)
 {
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-
-    return (a > b) - (a < b);
+    return three_way(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
 static bool holds(const Armed *armed, uint64_t address)

@@ -4,11 +4,12 @@
 #include <string.h>
 
 #include "debugger/core.h"
+#include "decode/basics.h"
 
 static bool is_valid(Debugger *d, const Breakpoint *breakpoint)
 {
     const Guest *guest = d->target->guest;
-    const uint64_t last = UINT64_MAX >> (64 - guest->address_bits);
+    const uint64_t last = low_mask(guest->address_bits);
     const bool is_watch = watched_by(breakpoint->kind);
 
     if (is_watch && (!breakpoint->size || breakpoint->size > BREAK_WATCH_LIMIT))

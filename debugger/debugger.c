@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "cpu/registers.h"
 #include "debugger/core.h"
@@ -264,7 +265,7 @@ bool debugger_write(Debugger *debugger, uint64_t address, const void *bytes, siz
     uint8_t piece[4096];
 
     for (size_t done = 0; done < size; done += sizeof piece)
-        if (!debugger_read(debugger, address + done, piece, size - done < sizeof piece ? size - done : sizeof piece))
+        if (!debugger_read(debugger, address + done, piece, MIN(size - done, sizeof piece)))
             return false;
     return !size || history_edit(debugger, (Edit){.place = address, size, (void *)bytes});
 }

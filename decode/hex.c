@@ -5,9 +5,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include "decode/basics.h"
+
 /* A colon is not one: it would turn the address in "1000: 01 00 00 00" into bytes. */
 static const char separators[] = " \t\r\n,;[]{}()\"'";
-static const char byte_order_mark[] = "\xef\xbb\xbf";
 
 /* What is wrong with a group of digits after its prefix ('0' for 0x, '\\' for \x, or none), or NULL. */
 static const char *fault_of(char prefix, size_t digits, unsigned char next)
@@ -36,8 +37,7 @@ static void describe(const char *text, const char *group, const char *fault, cha
 
 bool hex_parse(const char *text, uint8_t *bytes, size_t *size, char error[HEX_ERROR_SIZE])
 {
-    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
-        text += strlen(byte_order_mark);
+    text = without_byte_order_mark(text);
     *size = 0;
     for (const char *at = text; *(at += strspn(at, separators));) {
         const char *group = at;

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "decode/basics.h"
+
 static const struct {
     const char *name;
     uint16_t machine;
@@ -20,7 +22,7 @@ static const struct {
 
 static const char *architecture_of(const GElf_Ehdr *header)
 {
-    for (size_t i = 0; i < sizeof architectures / sizeof *architectures; i++)
+    for (size_t i = 0; i < COUNT_OF(architectures); i++)
         if (header->e_machine == architectures[i].machine && header->e_ident[EI_CLASS] == architectures[i].class &&
             header->e_ident[EI_DATA] == architectures[i].data)
             return architectures[i].name;
@@ -181,9 +183,7 @@ static int compare_symbols(const void *left, const void *right)
     const ImageSymbol *a = left;
     const ImageSymbol *b = right;
 
-    if (a->address != b->address)
-        return a->address < b->address ? -1 : 1;
-    return a->rank != b->rank ? a->rank - b->rank : strcmp(b->name, a->name);
+    return three_way(a->address, b->address) ?: three_way(a->rank, b->rank) ?: strcmp(b->name, a->name);
 }
 
 void image_sort_symbols(Image *image)
@@ -239,4 +239,14 @@ const ImageSymbol *image_symbol_at(const Image *image, uint64_t address)
     const ImageSymbol *symbol = low ? &image->symbols[low - 1] : NULL;
 
     return symbol && (!symbol->size || address - symbol->address < symbol->size) ? symbol : NULL;
+}
+
+bool image_read_relocation(Elf_Data *table, int index, GElf_Rela *entry)
+{
+    GElf_Rel plain;
+
+    if (!gelf_getrel(table, index, &plain))
+        return gelf_getrela(table, index, entry);
+    *entry = (GElf_Rela){plain.r_offset, plain.r_info, 0};
+    return true;
 }

@@ -45,3 +45,6 @@ void image_read_symbols(Image *image);
 void image_sort_symbols(Image *image);
 /* The symbol that an address lies in, or NULL. One that has no size reaches to the next. */
 const ImageSymbol *image_symbol_at(const Image *image, uint64_t address);
+
+/* An entry of either kind of table, which may be NULL. One of SHT_REL has its addend in the code, and here gets 0. */
+bool image_read_relocation(Elf_Data *table, int index, GElf_Rela *entry);

@@ -7,6 +7,7 @@
 #include <tercet/findings.h>
 
 #include "decode/arch.h"
+#include "decode/basics.h"
 #include "decode/hex.h"
 #include "decode/nearest.h"
 #include "decode/number.h"
@@ -187,7 +188,7 @@ static bool parse_address(const Case *c, const char *text, Patch *patch)
 static bool add_patch(const Case *c, State *state, const Setting *setting, char error[CASE_ERROR_SIZE])
 {
     Patch *patch = APPEND(state->memory, state->memory_count);
-    uint64_t last = UINT64_MAX >> (64 - tc_address_bits(c->arch));
+    uint64_t last = low_mask(tc_address_bits(c->arch));
 
     if (!parse_address(c, setting->name, patch))
         return fail_with(error, "an address is a number, or a symbol or register with an offset, as in sp+4");

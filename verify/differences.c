@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 void differences_free(Differences *differences)
 {
@@ -31,7 +32,7 @@ static void compare_piece(TcMachine *from, TcMachine *to, uint64_t address, size
         return;
     for (size_t start = 0, at = 0, step; start < size; at += step) {
         step = WORD - (address + at) % WORD;
-        step = step < size - at ? step : size - at;
+        step = MIN(step, size - at);
         if (memcmp(a + at, b + at, step) != 0)
             continue;
         if (at > start)
@@ -45,7 +46,7 @@ void differences_find_memory(TcMachine *from, TcMachine *to, uint64_t first, uin
     TcMapping mapping;
 
     for (uint64_t address = first; tc_find_mapping(to, address, &mapping); address++) {
-        uint64_t start = address > mapping.address ? address : mapping.address;
+        uint64_t start = MAX(address, mapping.address);
 
         if (start > last)
             return;

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "decode/basics.h"
 #include "verify/support.h"
 
 enum { BLOCK = 64 << 10 };
@@ -73,7 +74,6 @@ static bool starts_with(const FileLine *line, const char *mark)
 /* Takes the text up to `end`, and returns whether it is a line to give. Files that were joined have several marks. */
 static bool take_line(LineReader *reader, size_t end, FileLine *line)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     bool was_skipping = reader->is_skipping;
     size_t next = end + (end < reader->end), blanks = 0;
 
@@ -90,9 +90,9 @@ static bool take_line(LineReader *reader, size_t end, FileLine *line)
     }
     if (line->number == 1 && (starts_with(line, "\xff\xfe") || starts_with(line, "\xfe\xff")))
         return give_up_file(reader, "the file is UTF-16; save it as UTF-8", line);
-    if (starts_with(line, byte_order_mark)) {
-        line->text += strlen(byte_order_mark);
-        line->length -= strlen(byte_order_mark);
+    if (starts_with(line, BYTE_ORDER_MARK)) {
+        line->text += strlen(BYTE_ORDER_MARK);
+        line->length -= strlen(BYTE_ORDER_MARK);
     }
     while (blanks < line->length &&
            (line->text[blanks] == ' ' || line->text[blanks] == '\t' || line->text[blanks] == '\r'))

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "decode/basics.h"
 #include "system/image.h"
 #include "verify/relocations.h"
 
@@ -175,9 +176,7 @@ static uint64_t slot_of(Linker *linker, LinkedSymbol *symbol)
     if (!symbol->slot) {
         symbol->slot = linker->next_slot;
         linker->next_slot += size;
-        for (unsigned i = 0; i < size; i++)
-            bytes_at(linker, symbol->slot)[tc_is_big_endian(linker->program->arch) ? size - 1 - i : i] =
-                symbol->address >> 8 * i;
+        number_to_bytes(bytes_at(linker, symbol->slot), size, tc_is_big_endian(linker->program->arch), symbol->address);
     }
     return symbol->slot;
 }
@@ -227,7 +226,7 @@ static bool relocate_sections(Linker *linker)
     for (size_t i = 1; i < linker->section_count; i++) {
         GElf_Shdr header = section_header(linker, i);
         bool has_addend = header.sh_type == SHT_RELA;
-        GElf_Rela entry; /* a GElf_Rel is its start */
+        GElf_Rela entry;
 
         if ((!has_addend && header.sh_type != SHT_REL) || header.sh_info >= linker->section_count ||
             !linker->addresses[header.sh_info])
@@ -237,7 +236,7 @@ static bool relocate_sections(Linker *linker)
 
         if (!data)
             return damaged(linker);
-        for (int n = 0; has_addend ? !!gelf_getrela(data, n, &entry) : !!gelf_getrel(data, n, (GElf_Rel *)&entry); n++)
+        for (int n = 0; image_read_relocation(data, n, &entry); n++)
             if (!relocate(linker, &entry, has_addend, header.sh_info))
                 return false;
     }

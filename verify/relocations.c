@@ -3,6 +3,8 @@
 #include <elf.h>
 #include <stddef.h>
 
+#include "decode/basics.h"
+
 /* What is summed, beside the addend. A call needs no linkage table, so L is S. */
 enum {
     S = 1 << 0,
@@ -138,11 +140,7 @@ bool relocation_needs_slot(const Relocation *relocation)
 
 int64_t relocation_addend(const Relocation *relocation, const uint8_t *field)
 {
-    uint64_t addend = field[relocation->size - 1] & 0x80 ? UINT64_MAX : 0;
-
-    for (unsigned i = relocation->size; i--;)
-        addend = addend << 8 | field[i];
-    return (int64_t)addend;
+    return (int64_t)sign_extend(number_from_bytes(field, relocation->size, false), 8 * relocation->size);
 }
 
 static int64_t value_of(const Relocation *relocation, const RelocationTerms *terms)

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <tercet/findings.h>
 
+#include "decode/basics.h"
+
 typedef struct Stage {
     const TcArch *arch;
     TcOptions options;
@@ -97,7 +99,7 @@ uint64_t stage_address(TcMachine *machine, const Patch *patch)
 
     if (patch->base >= 0)
         tc_read_register(machine, patch->base, &base);
-    return (base + patch->offset) & UINT64_MAX >> (64 - tc_address_bits(arch));
+    return (base + patch->offset) & low_mask(tc_address_bits(arch));
 }
 
 /* Memory that is only expected starts as zeros. */

@@ -1,4 +1,4 @@
-/* What all of verify/ does in the same way. */
+/* Failing and allocating, for what only the command has: cases, symbols, the console. The library may not exit. */
 #pragma once
 
 #include <stdbool.h>

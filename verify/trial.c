@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <tercet/findings.h>
 
 #include "verify/differences.h"
@@ -13,11 +14,6 @@ enum {
     STACK_BOTTOM = TC_STACK_TOP - TC_STACK_SIZE,
 };
 
-static uint64_t smaller(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 static uint64_t stack_pointer(TcMachine *machine)
 {
     uint64_t sp = TC_STACK_TOP;
@@ -28,7 +24,7 @@ static uint64_t stack_pointer(TcMachine *machine)
 
 static uint64_t code_end(const Case *c)
 {
-    return TC_SNIPPET_ADDRESS + (c->program.size > c->reference.size ? c->program.size : c->reference.size);
+    return TC_SNIPPET_ADDRESS + MAX(c->program.size, c->reference.size);
 }
 
 static void fill(Trial *trial, Cell *cell)
@@ -329,7 +325,7 @@ TrialResult trial_run(Trial *trial)
         return TRIAL_VOID;
     enter(trial, trial->own, trial->own_start);
 
-    TcStop stop = tc_run(trial->own, trial->is_shrinking ? smaller(c->limit, OWN_LIMIT) : c->limit);
+    TcStop stop = tc_run(trial->own, trial->is_shrinking ? MIN(c->limit, OWN_LIMIT) : c->limit);
 
     trial->executed = trial->stop.executed + stop.executed;
     if (trial->stop.trap)

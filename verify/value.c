@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "cpu/float/float.h"
+#include "decode/basics.h"
 #include "decode/hex.h"
 #include "verify/support.h"
 
@@ -190,7 +191,7 @@ static bool parse_integer(Word word, unsigned bits, uint8_t *bytes, char error[V
 {
     switch (read_integer(word, bits, bytes)) {
     case NUMBER_MALFORMED: return refuse(word, error, "is not a whole number, in decimal or with 0x");
-    case NUMBER_TOO_LARGE: return refuse(word, error, "does not fit in %u bit%s", bits, bits == 1 ? "" : "s");
+    case NUMBER_TOO_LARGE: return refuse(word, error, "does not fit in %u bit%s", bits, plural(bits));
     default: return true;
     }
 }
@@ -364,7 +365,7 @@ char *value_lane_text(const LaneType *type, const uint8_t *bytes, unsigned lane,
     if (type->kind == LANE_FLOAT)
         return float_text(type->bits, bytes, text);
     if (type->kind == LANE_SIGNED)
-        sprintf(text, "%" PRId64, (int64_t)(number << (64 - type->bits)) >> (64 - type->bits));
+        sprintf(text, "%" PRId64, (int64_t)sign_extend(number, type->bits));
     else if (number <= LARGEST_DECIMAL)
         sprintf(text, "%u", (unsigned)number);
     else

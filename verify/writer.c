@@ -4,6 +4,7 @@
 #include "verify/writer.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     TRIED_STEPS = 2000,      /* the last instructions, which get the experiments */
@@ -63,7 +64,7 @@ static uint64_t low_bits(const Search *search, const Bytes value)
 {
     uint64_t bits = 0;
 
-    memcpy(&bits, value, search->size < sizeof bits ? search->size : sizeof bits);
+    memcpy(&bits, value, MIN(search->size, sizeof bits));
     return bits;
 }
 
@@ -227,7 +228,7 @@ Writer writer_of_register(TcMachine *machine, const RegisterPair *mismatch, uint
         if (has_changed(&search, &step, 0))
             search.now.writers[0] = pc;
     }
-    for (uint64_t left = executed < TRIED_STEPS ? executed : TRIED_STEPS; left; left--)
+    for (uint64_t left = MIN(executed, TRIED_STEPS); left; left--)
         try_instruction(&search);
     return writer_at(machine, search.now.writers[0]);
 }

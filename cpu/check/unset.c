@@ -100,7 +100,7 @@ bool unset_is_following(const Unset *unset)
 
 void unset_count(Unset *unset, uint64_t executed)
 {
-    unset->reach -= executed < unset->reach ? executed : unset->reach;
+    unset->reach -= MIN(executed, unset->reach);
 }
 
 uint64_t unset_followed(const Unset *unset)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu/ir/ir.h"
+#include "decode/basics.h"
 
 static inline __attribute__((always_inline)) bool ir_compare(Cond cond, IrType type, uint64_t a, uint64_t b)
 {
@@ -19,11 +20,6 @@ static inline __attribute__((always_inline)) bool ir_compare(Cond cond, IrType t
     default: holds = (int64_t)a <= (int64_t)b; break;
     }
     return holds != (cond & 1);
-}
-
-static inline uint64_t sign_extend(uint64_t value, unsigned bits)
-{
-    return (uint64_t)((int64_t)(value << (64 - bits)) >> (64 - bits));
 }
 
 static inline uint64_t ir_type_mask(IrType type)

@@ -1,5 +1,6 @@
 /* Vertex fetches, which are also a kernel's loads. */
 #include "cpu/r600/transfer.h"
+#include "decode/basics.h"
 
 enum { NUMBER_NORMALIZED, NUMBER_INTEGER, NUMBER_SCALED };
 enum { ONLY_X = 07770 /* as selects */ };
@@ -61,7 +62,7 @@ static const uint8_t *locate(Cpu *cpu, R600VertexFetch fetch, uint32_t index, ui
 static uint32_t convert(R600VertexFetch fetch, Format format, uint32_t raw)
 {
     unsigned bits = 8 * format.size;
-    int64_t number = fetch.is_signed ? (int64_t)((uint64_t)raw << (64 - bits)) >> (64 - bits) : raw;
+    int64_t number = fetch.is_signed ? (int64_t)sign_extend(raw, bits) : raw;
     double most = (double)((1ULL << (bits - fetch.is_signed)) - 1);
 
     if (format.is_float)

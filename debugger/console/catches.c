@@ -1,11 +1,12 @@
 /* Catches: of findings, signals and system calls. */
 #include "debugger/console/point.h"
+#include "decode/basics.h"
 #include "decode/nearest.h"
 #include "decode/number.h"
 
 static const char *without_sig(const char *name)
 {
-    return strncasecmp(name, "SIG", strlen("SIG")) == 0 ? name + strlen("SIG") : name;
+    return after_prefix_in_any_case(name, "SIG") ?: name;
 }
 
 bool parse_signal(Console *console, const char *text, int *number)

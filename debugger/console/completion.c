@@ -1,5 +1,6 @@
 /* What Tab offers. */
 #include "debugger/console/session.h"
+#include "decode/basics.h"
 
 #include <readline/readline.h>
 
@@ -23,7 +24,7 @@ static void offer(const char *prefix, const char *name)
 
     while (text_printable_length(end))
         end += text_printable_length(end);
-    if (!*end && strncmp(whole, offers.word, strlen(offers.word)) == 0)
+    if (!*end && after_prefix(whole, offers.word))
         *APPEND(offers.names, offers.count) = whole;
     else
         free(whole);

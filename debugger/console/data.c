@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "debugger/console/session.h"
+#include "decode/basics.h"
 
 typedef struct Display {
     struct Display *next;
@@ -271,7 +272,7 @@ bool do_set(Console *console, char *text)
                                          "disassembly-flavor intel"};
     uint64_t number;
 
-    for (size_t i = 0; i < sizeof givens / sizeof *givens; i++)
+    for (size_t i = 0; i < COUNT_OF(givens); i++)
         if (strcmp(text, givens[i]) == 0)
             return true;
     if (take_word(&text, "args"))

@@ -1,4 +1,6 @@
 /* Frames, threads and lanes. */
+#include <sys/param.h>
+
 #include "debugger/console/session.h"
 #include "decode/number.h"
 
@@ -171,7 +173,7 @@ static bool select_by(Console *console, const char *text, bool (*select)(Debugge
         return true;
     }
     return number_of(console, text, &number) &&
-           show_selection(console, select(console->debugger, number < UINT32_MAX ? number : UINT32_MAX));
+           show_selection(console, select(console->debugger, MIN(number, UINT32_MAX)));
 }
 
 /* Runs a command in each thread. It must not move. */

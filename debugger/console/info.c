@@ -1,5 +1,6 @@
 /* `info`: the console's own subjects, and the guest's views. */
 #include "debugger/console/session.h"
+#include "decode/basics.h"
 
 static bool list_variables(Console *console, VariableListing listing)
 {
@@ -142,7 +143,7 @@ const Command info_commands[] = {
     {0},
 };
 
-enum { MOST_VIEWS = 16, OWN_SUBJECTS = sizeof info_commands / sizeof *info_commands };
+enum { MOST_VIEWS = 16, OWN_SUBJECTS = COUNT_OF(info_commands) };
 
 /* A view has the same index in the table as for view_at. Returns how many there are. */
 static size_t gather_subjects(const Console *console, Command table[MOST_VIEWS + OWN_SUBJECTS])

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "debugger/console/session.h"
+#include "decode/basics.h"
 
 #include <readline/history.h>
 #include <readline/readline.h>
@@ -10,19 +11,17 @@ enum { LONGEST_LINE = 1 << 16, DEEPEST_SCRIPT = 16 };
 
 static bool run_lines(Console *console, FILE *file, bool stops_at_failure)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     char *line = surely(malloc(LONGEST_LINE));
     bool is_good = true;
 
     while (!console->is_done && (is_good || !stops_at_failure) && fgets(line, LONGEST_LINE, file)) {
-        size_t skipped = strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0 ? strlen(byte_order_mark) : 0;
-
         console->script_line++;
         if (!strchr(line, '\n') && !feof(file)) {
             is_good = fail(console, "this is not UTF-8 text with lines of under %d bytes", LONGEST_LINE);
             break;
         }
-        for (char *rest = line + skipped; rest && !console->is_done && (is_good || !stops_at_failure);)
+        for (char *rest = (char *)without_byte_order_mark(line);
+             rest && !console->is_done && (is_good || !stops_at_failure);)
             is_good &= console_execute(console, strsep(&rest, "\r"), NULL);
         if (file == stdin && !console->is_done)
             debugger_show(console->debugger);

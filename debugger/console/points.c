@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "debugger/console/point.h"
+#include "decode/basics.h"
 
 static const struct {
     const char *title, *type;
@@ -331,7 +332,7 @@ static void list_point(Point *point)
     if (point->condition)
         SAY("     only if %s\n", point->condition);
     if (point->hits)
-        printf("     hit %" PRIu64 " time%s\n", point->hits, point->hits == 1 ? "" : "s");
+        printf("     hit %" PRIu64 " time%s\n", point->hits, plural(point->hits));
     if (point->ignore)
         printf("     the next %" PRIu64 " hits will be passed\n", point->ignore);
 }

@@ -3,6 +3,8 @@
 
 #include <ctype.h>
 
+#include "decode/basics.h"
+
 static void begin_message(const Console *console)
 {
     fflush(stdout);
@@ -171,7 +173,7 @@ uint64_t stack_pointer(const Subject *subject, const StackFrame *frame)
         stack_read_register(subject, frame, number, &sp);
     else if (number >= 0)
         cpu_read_register(subject->cpu, number, &sp);
-    return sp & UINT64_MAX >> (64 - guest->address_bits);
+    return sp & low_mask(guest->address_bits);
 }
 
 const Datum *value_of(Console *console, const char *text)

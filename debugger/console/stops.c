@@ -1,5 +1,6 @@
 /* What a stop shows: why, where, what comes next and what has changed. */
 #include "debugger/console/session.h"
+#include "decode/basics.h"
 
 void report_finding(Console *console, const Finding *finding)
 {
@@ -26,7 +27,7 @@ static void print_event(const char *before, const TargetEvent *event, bool is_si
 {
     const char *name = event->name ?: "";
 
-    SAY("%s%s%s%s%s.\n", before, is_signal && strncmp(name, "SIG", strlen("SIG")) != 0 ? "SIG" : "", name,
+    SAY("%s%s%s%s%s.\n", before, is_signal && !after_prefix(name, "SIG") ? "SIG" : "", name,
         *event->text && *name ? ": " : "", event->text);
 }
 

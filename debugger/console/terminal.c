@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "debugger/console/session.h"
+#include "decode/basics.h"
 
 /* For the signal handlers. */
 static Console *owner;
@@ -44,7 +45,7 @@ void terminal_open(Console *console)
     has_modes = tcgetattr(STDIN_FILENO, &own_modes) == 0;
     guest_modes = own_modes;
     sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART}, NULL);
-    for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++)
+    for (size_t i = 0; i < COUNT_OF(fatal); i++)
         if (sigaction(fatal[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL)
             sigaction(fatal[i], &(struct sigaction){.sa_handler = on_fatal_signal, .sa_flags = SA_RESETHAND}, NULL);
 }

@@ -2,6 +2,7 @@
 #include <dwarf.h>
 
 #include "debugger/expression/types.h"
+#include "decode/basics.h"
 
 enum { DEEPEST_TYPE = 64, MOST_DIMENSIONS = 16, LARGEST_SCALAR = 16 };
 
@@ -34,7 +35,7 @@ static const char *usual_name(const char *name)
         {"long long int", "long long"}, {"long long unsigned int", "unsigned long long"},
     };
 
-    for (size_t i = 0; name && i < sizeof names / sizeof *names; i++)
+    for (size_t i = 0; name && i < COUNT_OF(names); i++)
         if (strcmp(name, names[i][0]) == 0)
             return names[i][1];
     return name;

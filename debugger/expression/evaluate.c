@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "debugger/expression/syntax.h"
+#include "decode/basics.h"
 #include "decode/text.h"
 
 static Datum value_of(Evaluator *e, Node *node);
@@ -25,7 +26,7 @@ static Datum from_history(Evaluator *e, int64_t number)
     if (!count && number >= -1 && number <= 0)
         return (Datum){.type = e->types.void_type};
     if (index < 1 || index > count)
-        evaluator_fail(e, "the history has only %" PRId64 " value%s", count, count == 1 ? "" : "s");
+        evaluator_fail(e, "the history has only %" PRId64 " value%s", count, plural(count));
     return *(Datum *)e->history[index - 1];
 }
 

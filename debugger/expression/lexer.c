@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "debugger/expression/syntax.h"
+#include "decode/basics.h"
 #include "verify/value.h"
 
 void parser_refuse(Parser *p)
@@ -143,7 +144,7 @@ static void read_operator(Parser *p)
     static const char pairs[][3] = {"<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "->", "++", "--"};
     int op = (unsigned char)*p->rest++;
 
-    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++)
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
         if (op == pairs[i][0] && *p->rest == pairs[i][1])
             op = PAIR(op, *p->rest++);
 

@@ -1,5 +1,6 @@
 /* C's conversions and operators. */
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "debugger/expression/datum.h"
 #include "decode/nearest.h"
@@ -110,7 +111,7 @@ Datum datum_cast(Evaluator *e, Datum datum, DataType *type)
 
 static DataType *promoted(Evaluator *e, const DataType *a, const DataType *b)
 {
-    uint64_t size = a->size > b->size ? a->size : b->size;
+    uint64_t size = MAX(a->size, b->size);
     bool is_unsigned = (!a->is_signed && a->size == size) || (!b->is_signed && b->size == size);
 
     return size < 4 ? int_type(e) : type_integer(&e->types, size, !is_unsigned);

@@ -1,5 +1,6 @@
 /* The names of types, as in a cast. */
 #include "debugger/expression/syntax.h"
+#include "decode/basics.h"
 
 enum { MOST_DERIVATIONS = 16 };
 
@@ -50,7 +51,7 @@ static DataType *standard_typedef(Types *types, const char *name)
     static const char *const sized[] = {"int8_t", "int16_t", "int32_t", "int64_t"};
     bool is_unsigned = *name == 'u';
 
-    for (unsigned i = 0; i < sizeof sized / sizeof *sized; i++)
+    for (unsigned i = 0; i < COUNT_OF(sized); i++)
         if (strcmp(name + is_unsigned, sized[i]) == 0)
             return type_integer(types, 1U << i, !is_unsigned);
     if (strcmp(name + is_unsigned, "intptr_t") == 0)
@@ -75,7 +76,7 @@ static DataType *parse_tagged(Parser *p, const char *keyword)
 static DataType *parse_base(Parser *p)
 {
     static const char *const keywords[] = {"struct", "union", "enum", "class"};
-    enum { KEYWORDS = sizeof keywords / sizeof *keywords };
+    enum { KEYWORDS = COUNT_OF(keywords) };
     Types *types = &p->e->types;
     DataType *type = parse_specifiers(p);
     Binding binding;

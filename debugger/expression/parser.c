@@ -3,6 +3,7 @@
 #include <utlist.h>
 
 #include "debugger/expression/syntax.h"
+#include "decode/basics.h"
 #include "decode/nearest.h"
 
 static Node *new_node_with(Parser *p, Node model, const void *text, size_t size)
@@ -258,7 +259,7 @@ static unsigned precedence(int op)
         {'*', '/', '%'},
     };
 
-    for (unsigned level = 0; op && level < sizeof levels / sizeof *levels; level++)
+    for (unsigned level = 0; op && level < COUNT_OF(levels); level++)
         for (unsigned i = 0; i < sizeof *levels / sizeof **levels; i++)
             if (levels[level][i] == op)
                 return level + 1;

@@ -1,5 +1,6 @@
 /* Characters and strings, as GDB prints them. */
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "debugger/expression/datum.h"
 #include "decode/text.h"
@@ -21,7 +22,7 @@ void print_character(FILE *out, unsigned code, char quote)
 static size_t print_first(FILE *out, const uint8_t *text, size_t length)
 {
     char first[5] = "";
-    size_t size = text_printable_length(memcpy(first, text, length < 4 ? length : 4));
+    size_t size = text_printable_length(memcpy(first, text, MIN(length, 4)));
 
     if (size > 1)
         fwrite(text, 1, size, out);

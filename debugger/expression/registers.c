@@ -1,4 +1,6 @@
 /* Registers as values. Here a register is the bytes that a store of it would leave in the guest's memory. */
+#include <sys/param.h>
+
 #include "debugger/expression/datum.h"
 #include "verify/value.h"
 
@@ -99,7 +101,7 @@ Datum register_holding(Evaluator *e, const StackFrame *frame, int number, DataTy
         datum.is_lost =
             !describe(e, number) || describe(e, number)->bits != is->bits || !read_image(e, frame, number, image);
         if (!datum.is_lost)
-            memcpy(datum_bytes(&datum) + done, image, type->size - done < size ? type->size - done : size);
+            memcpy(datum_bytes(&datum) + done, image, MIN(type->size - done, size));
     }
     return datum;
 }

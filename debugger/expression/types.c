@@ -3,6 +3,8 @@
 
 #include <utlist.h>
 
+#include "decode/basics.h"
+
 DataType *type_new(Types *types, DataType model)
 {
     DataType *type = surely(malloc(sizeof *type));
@@ -149,7 +151,7 @@ DataType *type_vector(Types *types, unsigned bits)
         types,
         (DataType){
             .kind = TYPE_STRUCT, .name = names[width], .keyword = "union", .size = 8U << width, .is_loaded = true});
-    for (size_t i = 0; i < sizeof lanes / sizeof *lanes; i++) {
+    for (size_t i = 0; i < COUNT_OF(lanes); i++) {
         unsigned count = (64U << width) / lanes[i].bits;
         DataType *lane =
             lanes[i].is_float ? type_float(types, lanes[i].bits) : type_lane(types, lanes[i].bits / 8, count > 1);

@@ -2,6 +2,7 @@
 #include "debugger/expression/variables.h"
 
 #include <dwarf.h>
+#include <sys/param.h>
 
 #include "decode/text.h"
 
@@ -48,7 +49,7 @@ static Datum of_bytes(Evaluator *e, DataType *type, const void *bytes, uint64_t 
 {
     Datum datum = datum_blank(e, type);
 
-    memcpy(datum_bytes(&datum), bytes, size < type->size ? size : type->size);
+    memcpy(datum_bytes(&datum), bytes, MIN(size, type->size));
     return datum;
 }
 

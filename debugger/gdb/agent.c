@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "debugger/gdb/session.h"
+#include "decode/basics.h"
 
 /* clang-format off */
 /*    name           code  operand bytes, values taken, values left */
@@ -79,7 +80,7 @@ static bool apply(const Session *s, uint8_t op, uint64_t operand, uint64_t *v, s
     case AGENT_EXT:
     case AGENT_ZERO_EXT: return extend(op, v, operand);
     case AGENT_REF8 ... AGENT_REF64: /* GDB extends the sign of a 32-bit frame pointer */
-        return gdb_read_word(s, a & UINT64_MAX >> (64 - s->guest->address_bits), 1U << (op - AGENT_REF8), v);
+        return gdb_read_word(s, a & low_mask(s->guest->address_bits), 1U << (op - AGENT_REF8), v);
     case AGENT_CONST8 ... AGENT_CONST64: *v = operand; return true;
     case AGENT_REG:
         *v = operand < s->layout.count ? layout_value(&s->layout.registers[operand], debugger_cpu(s->debugger)) : 0;

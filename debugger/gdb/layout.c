@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "decode/basics.h"
+
 enum { HIDDEN_BITS = 64 };
 
 static int word_length(const char *word)
@@ -29,7 +31,7 @@ static void add_part(LayoutRegister *r, const Guest *guest, const RemotePart *pa
     LayoutPart made = {.number = guest_find_register(guest, name), .shift = part->shift, .at = part->at};
 
     for (unsigned i = 0; (word = word_at(remote->hidden, i)); i++) {
-        if (word_length(word) == (int)strlen(name) && strncmp(word, name, strlen(name)) == 0) {
+        if (word_length(word) == (int)strlen(name) && after_prefix(word, name)) {
             made.number = (int)(remote->first_hidden + i);
             made.is_hidden = true;
         }

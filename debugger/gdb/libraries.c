@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "debugger/gdb/session.h"
+#include "decode/basics.h"
 
 enum { MOST_ENTRIES = 1 << 16 };
 /* The words of `struct r_debug` and `struct link_map`. */
@@ -18,7 +19,7 @@ static uint64_t word_at(const Session *s, uint64_t address, uint64_t index)
     size_t size = s->guest->address_bits / 8;
     uint64_t word;
 
-    gdb_read_word(s, (address + index * size) & UINT64_MAX >> (64 - 8 * size), size, &word);
+    gdb_read_word(s, (address + index * size) & low_mask(8 * size), size, &word);
     return word;
 }
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/eventfd.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -27,7 +28,7 @@ static bool fill(Link *link)
 
     ssize_t count = TEMP_FAILURE_RETRY(read(link->file, link->input + link->filled, sizeof link->input - link->filled));
 
-    link->filled += count > 0 ? count : 0;
+    link->filled += MAX(count, 0);
     return count > 0;
 }
 

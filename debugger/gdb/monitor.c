@@ -7,6 +7,7 @@
 #include "debugger/gdb/session.h"
 #include "debugger/views/views.h"
 #include "debugger/wanted.h"
+#include "decode/basics.h"
 #include "decode/number.h"
 #include "decode/text.h"
 
@@ -96,7 +97,7 @@ static void show_help(Call *call)
 
     for (size_t i = 0; (view = view_at(call->session->guest, i)); i++)
         fprintf(call->out, "monitor %s %s\n    %s\n", view->name, view->usage, view->help);
-    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(call->out, "monitor %s %s\n    %s\n", commands[i].name, commands[i].usage, commands[i].help);
 }
 
@@ -119,7 +120,7 @@ static void run_line(Call *call, char *line)
             text_print(call->out, "%s\n", request.error);
         return;
     }
-    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (strcmp(name, commands[i].name) == 0) {
             commands[i].run(call);
             return;

@@ -5,13 +5,14 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "decode/basics.h"
 #include "decode/hex.h"
 
 enum { ESCAPE = '}', ESCAPE_FLIP = 0x20 };
 
 bool request_skip(Request *request, const char *text)
 {
-    bool is_next = strncmp(request->at, text, strlen(text)) == 0;
+    bool is_next = after_prefix(request->at, text);
 
     request->at += is_next ? strlen(text) : 0;
     return is_next;

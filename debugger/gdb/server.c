@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "debugger/gdb/session.h"
+#include "decode/basics.h"
 
 Symbols *gdb_current_symbols(Session *s)
 {
@@ -116,7 +117,7 @@ static bool is_named(Request *request, const char *name)
 /* The answer to an unknown packet is empty. */
 static bool answer(Session *s)
 {
-    for (const Packet *packet = packets; packet < packets + sizeof packets / sizeof *packets; packet++)
+    for (const Packet *packet = packets; packet < packets + COUNT_OF(packets); packet++)
         if (is_named(&s->request, packet->name))
             return packet->handler ? packet->handler(s) : reply_add(&s->reply, "%s", packet->answer);
     return !s->request.is_bad;

@@ -53,7 +53,6 @@ Handler gdb_read_registers, gdb_write_registers, gdb_read_one_register, gdb_writ
 Handler gdb_read_memory, gdb_write_memory_hex, gdb_write_memory_binary;
 /* A word of the guest's byte order, with no regard to windows. */
 bool gdb_read_word(const Session *s, uint64_t address, size_t size, uint64_t *word);
-uint64_t gdb_decode_word(const Guest *guest, const uint8_t *bytes, size_t size);
 
 /* threads.c */
 Handler gdb_current_thread, gdb_select_thread, gdb_select_stepped_thread, gdb_is_thread_alive, gdb_list_threads;

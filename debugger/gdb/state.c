@@ -4,24 +4,16 @@
 #include <sys/param.h>
 
 #include "debugger/gdb/session.h"
+#include "decode/basics.h"
 
 enum { LEAST_PAGE = 4096 };
-
-uint64_t gdb_decode_word(const Guest *guest, const uint8_t *bytes, size_t size)
-{
-    uint64_t word = 0;
-
-    for (size_t i = 0; i < size; i++)
-        word = word << 8 | bytes[guest->big_endian ? i : size - 1 - i];
-    return word;
-}
 
 bool gdb_read_word(const Session *s, uint64_t address, size_t size, uint64_t *word)
 {
     uint8_t bytes[sizeof *word];
     bool is_read = debugger_read(s->debugger, address, bytes, size);
 
-    *word = is_read ? gdb_decode_word(s->guest, bytes, size) : 0;
+    *word = is_read ? number_from_bytes(bytes, size, s->guest->big_endian) : 0;
     return is_read;
 }
 
@@ -64,7 +56,7 @@ static bool fill_window(Session *s, const WindowImage *window, const WindowImage
 
     for (unsigned i = 0; i < WINDOW_REGISTERS; i++) {
         uint64_t value[DEBUGGER_VALUE_SIZE / 8] = {
-            gdb_decode_word(s->guest, (const uint8_t *)window->words + i * size, size)};
+            number_from_bytes((const uint8_t *)window->words + i * size, size, s->guest->big_endian)};
 
         if (memcmp((const char *)window->words + i * size, (const char *)old->words + i * size, size) != 0 &&
             !write_index(s, s->guest->remote->first_in_window + i, value))

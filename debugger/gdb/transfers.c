@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "debugger/gdb/session.h"
+#include "decode/basics.h"
 
 /* All but plain ASCII becomes '?': one byte that is not UTF-8 would make GDB refuse the whole list. */
 void gdb_put_xml(FILE *out, const char *text)
@@ -27,8 +28,8 @@ bool gdb_find_auxiliary(const Session *s, uint64_t type, uint64_t *value)
     const uint8_t *entry = auxiliary_vector(s, &size);
 
     for (; size >= 2 * word; entry += 2 * word, size -= 2 * word) {
-        *value = gdb_decode_word(s->guest, entry + word, word);
-        if (gdb_decode_word(s->guest, entry, word) == type)
+        *value = number_from_bytes(entry + word, word, s->guest->big_endian);
+        if (number_from_bytes(entry, word, s->guest->big_endian) == type)
             return true;
     }
     return false;
@@ -90,7 +91,7 @@ static bool send_piece(Session *s, bool (*write)(Session *s, FILE *out))
 
 bool gdb_transfer(Session *s)
 {
-    for (size_t i = 0; i < sizeof objects / sizeof *objects; i++) {
+    for (size_t i = 0; i < COUNT_OF(objects); i++) {
         if (!request_skip(&s->request, objects[i].prefix))
             continue;
         if (objects[i].write == write_program_path && !request_skip(&s->request, ":"))

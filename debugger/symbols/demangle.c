@@ -1,5 +1,6 @@
 /* C++ names, by the C++ runtime's demangler. */
 #include "debugger/symbols/internal.h"
+#include "decode/basics.h"
 
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
 
@@ -76,7 +77,7 @@ bool symbols_is_cxx_name(Symbols *symbols, const char *mangled, const char *name
 
     snprintf(word, sizeof word, "%.*s", (int)strcspn(name, ":(<~ "), name);
     if (strncmp(mangled, "_Z", 2) != 0 || strchr(mangled, '.') ||
-        (strcmp(word, "std") != 0 && strncmp(word, "operator", strlen("operator")) != 0 && !strstr(mangled, word)))
+        (strcmp(word, "std") != 0 && !after_prefix(word, "operator") && !strstr(mangled, word)))
         return false;
     return ends_name(symbols_readable(symbols, mangled, false), name) ||
            ends_name(symbols_readable(symbols, mangled, true), name);

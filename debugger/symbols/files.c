@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include "debugger/symbols/internal.h"
+#include "decode/basics.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
 
@@ -46,16 +47,6 @@ Elf_Data *file_relocations(const ModuleFile *file, const char *suffix)
     snprintf(with_addends, sizeof with_addends, ".rela.%s", suffix);
     snprintf(plain, sizeof plain, ".rel.%s", suffix);
     return elf_getdata(file_section(file, with_addends, &header) ?: file_section(file, plain, &header), NULL);
-}
-
-bool read_relocation(Elf_Data *data, int index, GElf_Rela *relocation)
-{
-    GElf_Rel plain;
-
-    if (!gelf_getrel(data, index, &plain))
-        return gelf_getrela(data, index, relocation);
-    *relocation = (GElf_Rela){plain.r_offset, plain.r_info, 0};
-    return true;
 }
 
 static bool is_program(const ModuleFile *file)
@@ -112,7 +103,7 @@ static char *find_by_link(const ModuleFile *file)
     int length = (int)(basename(file->path) - file->path);
     char path[PATH_MAX];
 
-    for (size_t i = 0; name && i < sizeof folders / sizeof *folders; i++) {
+    for (size_t i = 0; name && i < COUNT_OF(folders); i++) {
         snprintf(path, sizeof path, "%s%.*s%s%s", folders[i].before, length, file->path, folders[i].after,
                  basename(name));
         if (has_checksum(path, checksum))

@@ -108,7 +108,6 @@ bool file_has_stub_at(ModuleFile *file, uint64_t address);
 Dwarf *file_dwarf(ModuleFile *file);
 Elf_Scn *file_section(const ModuleFile *file, const char *name, GElf_Shdr *header);
 Elf_Data *file_relocations(const ModuleFile *file, const char *suffix);
-bool read_relocation(Elf_Data *data, int index, GElf_Rela *relocation);
 /* The row of the unwind tables for an address, to be freed. */
 Dwarf_Frame *file_unwind_row(ModuleFile *file, uint64_t address);
 

@@ -1,5 +1,6 @@
 /* From addresses to the names in symbol tables, and back. */
 #include "debugger/symbols/internal.h"
+#include "decode/basics.h"
 
 void image_add_symbol(Image *image, char *name, uint64_t address, uint64_t size)
 {
@@ -143,7 +144,7 @@ typedef struct {
 
 static void offer(const Search *search, unsigned kind, const char *name, uint64_t address)
 {
-    if (search->kinds & kind && strncmp(name, search->prefix, strlen(search->prefix)) == 0)
+    if (search->kinds & kind && after_prefix(name, search->prefix))
         search->visit(search->context, name, address);
 }
 

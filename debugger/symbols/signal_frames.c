@@ -1,5 +1,6 @@
 /* Linux's signal frames, known by the code to which a handler returns. Most copies of that have no unwind tables. */
 #include "debugger/symbols/internal.h"
+#include "decode/basics.h"
 
 enum { LONGEST_CODE = 9, SAVED_REGISTERS = 16 };
 
@@ -44,7 +45,7 @@ const SignalReturn *signal_return_at(const Subject *subject, uint64_t pc)
 {
     const Guest *guest = subject->symbols->guest;
 
-    for (const SignalReturn *code = returns; code < returns + sizeof returns / sizeof *returns; code++)
+    for (const SignalReturn *code = returns; code < returns + COUNT_OF(returns); code++)
         if (code->big_endian == guest->big_endian && code->address_bits == guest->address_bits &&
             (is_at(subject, code, pc) || is_at(subject, code, pc - code->second)))
             return code;

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "debugger/symbols/internal.h"
+#include "decode/basics.h"
 
 enum { LARGEST_SOURCE = 256 << 20 };
 
@@ -73,7 +74,6 @@ static FILE *open_source(const char *path)
 /* As in GDB, a file that has moved is looked for in the current folder. */
 static const SourceFile *read_source(Symbols *symbols, const char *path)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     SourceFile *source = source_at(symbols, path);
     FILE *file = source->is_read ? NULL : open_source(path) ?: open_source(basename(path));
     char *text = NULL;
@@ -83,11 +83,9 @@ static const SourceFile *read_source(Symbols *symbols, const char *path)
     if (!file)
         return source;
     for (ssize_t length; (length = getline(&text, &capacity, file)) > 0;) {
-        size_t skipped = !source->line_count && strncmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
-
         while (length && (text[length - 1] == '\n' || text[length - 1] == '\r'))
             text[--length] = '\0';
-        *APPEND(source->lines, source->line_count) = surely(strdup(text + skipped));
+        *APPEND(source->lines, source->line_count) = surely(strdup(without_byte_order_mark(text)));
     }
     free(text);
     fclose(file);

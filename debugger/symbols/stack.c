@@ -3,6 +3,7 @@
 #include <dwarf.h>
 
 #include "debugger/symbols/location.h"
+#include "decode/basics.h"
 
 enum { DEEPEST_CALLS = 64 }; /* of a guest that has no stack in memory */
 
@@ -23,8 +24,7 @@ bool subject_read_number(const Subject *subject, uint64_t address, unsigned size
     *number = 0;
     if (!subject->read(subject->context, symbols_wrap(subject->symbols, address), bytes, size))
         return false;
-    for (unsigned i = 0; i < size; i++)
-        *number = *number << 8 | bytes[subject->symbols->guest->big_endian ? i : size - 1 - i];
+    *number = number_from_bytes(bytes, size, subject->symbols->guest->big_endian);
     return true;
 }
 
@@ -323,7 +323,8 @@ bool stack_caller(const Subject *subject, const StackFrame *frame, StackFrame *c
     plan_step(subject, frame, &step);
     if (frame->is_inlined)
         next.is_inlined = ++next.inner_frames < step.facts.inlined;
-    else if (step.cfa && (step.facts.signal_return || step.is_trap ? leave_handler : leave_call)(subject, &step, frame, &next))
+    else if (step.cfa &&
+             (step.facts.signal_return || step.is_trap ? leave_handler : leave_call)(subject, &step, frame, &next))
         complete(subject, &next);
     else
         return false;

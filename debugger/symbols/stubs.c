@@ -1,5 +1,6 @@
 /* Names the entries of a module's linkage tables, which no symbol table does. */
 #include "debugger/symbols/internal.h"
+#include "decode/basics.h"
 
 static const char *const table_names[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
 
@@ -7,7 +8,7 @@ bool file_has_stub_at(ModuleFile *file, uint64_t address)
 {
     GElf_Shdr header;
 
-    for (size_t i = 0; i < sizeof table_names / sizeof *table_names; i++)
+    for (size_t i = 0; i < COUNT_OF(table_names); i++)
         if (file_section(file, table_names[i], &header) && address - header.sh_addr < header.sh_size)
             return true;
     return false;
@@ -49,7 +50,7 @@ const Image *file_stubs(ModuleFile *file)
     Elf_Data *symbols = elf_getdata(file_section(file, ".dynsym", &names), NULL);
     unsigned size = file->image->header.e_machine == EM_SPARCV9 ? WIDE_ENTRY_SIZE : LEAST_ENTRY_SIZE;
 
-    for (int i = 0; symbols && read_relocation(data, i, &relocation); i++) {
+    for (int i = 0; symbols && image_read_relocation(data, i, &relocation); i++) {
         const char *name = gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol)
                                ? elf_strptr(file->elf, names.sh_link, symbol.st_name)
                                : NULL;

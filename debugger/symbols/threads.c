@@ -20,7 +20,7 @@ static bool library_offset(const Subject *subject, const Module *module, uint64_
     GElf_Rela relocation;
     GElf_Sym symbol;
 
-    for (int i = 0; read_relocation(relocations, i, &relocation); i++) {
+    for (int i = 0; image_read_relocation(relocations, i, &relocation); i++) {
         int index = (int)GELF_R_SYM(relocation.r_info);
 
         if (!gives_thread_offset(file->image->header.e_machine, GELF_R_TYPE(relocation.r_info)) ||

@@ -2,6 +2,7 @@
 #include <dwarf.h>
 
 #include "debugger/symbols/internal.h"
+#include "decode/basics.h"
 
 enum { DEEPEST_NAMESPACE = 16 };
 
@@ -43,7 +44,7 @@ static int compare_ranges(const void *left, const void *right)
     const UnitRange *a = left;
     const UnitRange *b = right;
 
-    return (a->start > b->start) - (a->start < b->start);
+    return three_way(a->start, b->start);
 }
 
 static int find_in_range(const void *key, const void *item)

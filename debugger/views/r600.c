@@ -2,8 +2,10 @@
 #include "cpu/r600/r600.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "debugger/views/family.h"
+#include "decode/basics.h"
 #include "decode/number.h"
 #include "decode/r600/syntax.h"
 
@@ -107,7 +109,7 @@ static bool print_lds(ViewRequest *request)
 
     fprintf(request->out, "LDS has %u bytes.\n", r600->lds_size);
     for (uint64_t at = range[0]; at < end; at += ROW) {
-        size_t size = end - at < ROW ? end - at : ROW;
+        size_t size = MIN(end - at, ROW);
 
         snprintf(word, sizeof word, "0x%04" PRIx64, at);
         if (8 * size >= type->bits && (given || memcmp(r600->lds + at, zeros, size) != 0))
@@ -134,7 +136,7 @@ static bool is_main_register(const Cpu *cpu, unsigned index)
     R600Lanes row;
 
     if (!is->lane_bits)
-        return is->kind != REGISTER_VECTOR && strncmp(is->name, "loop", strlen("loop")) != 0;
+        return is->kind != REGISTER_VECTOR && !after_prefix(is->name, "loop");
     cpu->guest->read_register(cpu, index, &row);
     return memcmp(&row, &zeros, sizeof row) != 0;
 }

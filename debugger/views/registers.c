@@ -1,7 +1,9 @@
 /* Registers, from any guest's description. */
 #include <string.h>
+#include <sys/param.h>
 
 #include "debugger/views/family.h"
+#include "decode/basics.h"
 #include "decode/nearest.h"
 
 enum { WIDTH = 100, WORD_SIZE = 32, MOST_WORDS = 64 };
@@ -45,7 +47,7 @@ static uint64_t low_word(const Reading *reading)
 {
     uint64_t word = 0;
 
-    memcpy(&word, reading->bytes, reading->size < sizeof word ? reading->size : sizeof word);
+    memcpy(&word, reading->bytes, MIN(reading->size, sizeof word));
     return word;
 }
 
@@ -83,7 +85,7 @@ static bool print_fields(const Guest *guest, const Reading *reading, FILE *out)
         if (strcmp(field->owner, reading->is->name) != 0 || field->shift >= reading->is->bits)
             continue;
 
-        uint64_t value = low_word(reading) >> field->shift & UINT64_MAX >> (64 - field->bits);
+        uint64_t value = low_word(reading) >> field->shift & low_mask(field->bits);
 
         fputs(has_fields ? "" : "[", out);
         has_fields = true;
@@ -116,7 +118,7 @@ static void print_set_lanes(uint64_t mask, FILE *out)
 static void print_meaning(const Subject *subject, const Reading *reading, FILE *out)
 {
     const GuestRegister *is = reading->is;
-    unsigned unused = 64 - (is->lane_bits ?: is->bits);
+    unsigned bits = is->lane_bits ?: is->bits;
     uint64_t word = low_word(reading);
     char text[VALUE_TEXT_SIZE];
 
@@ -128,11 +130,11 @@ static void print_meaning(const Subject *subject, const Reading *reading, FILE *
     } else if (is->kind == REGISTER_MASK) {
         print_set_lanes(word, out);
     } else if (is->lane_bits) {
-        fprintf(out, "%-12" PRId64 " %s", (int64_t)(word << unused) >> unused, float_text(reading, text));
+        fprintf(out, "%-12" PRId64 " %s", (int64_t)sign_extend(word, bits), float_text(reading, text));
     } else if (is->kind == REGISTER_PC || subject->read(subject->context, word, text, 1)) {
         view_address(subject->symbols, word, out);
     } else {
-        fprintf(out, "%" PRId64, (int64_t)(word << unused) >> unused);
+        fprintf(out, "%" PRId64, (int64_t)sign_extend(word, bits));
     }
 }
 
@@ -261,7 +263,7 @@ static void print_vector(const Reading *reading, const Choice *choice, FILE *out
 {
     static const char *const names[] = {"u8", "u16", "u32", "u64", "f32", "f64"};
 
-    for (size_t i = 0; i < (choice->type_count ?: sizeof names / sizeof *names); i++) {
+    for (size_t i = 0; i < (choice->type_count ?: COUNT_OF(names)); i++) {
         const LaneType *type = choice->type_count ? choice->types[i] : LANE_TYPE(names[i]);
         bool is_usual =
             reading->is->lane_bits ? type->bits == reading->is->lane_bits : choice->count || type->bits == 32;

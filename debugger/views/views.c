@@ -4,6 +4,7 @@
 #include "cpu/sparc/leon.h"
 #include "debugger/views/family.h"
 #include "decode/arch.h"
+#include "decode/basics.h"
 
 static const View common_views[] = {
     {"registers", "[REGISTER...]", "the main registers, or those named", view_registers},
@@ -21,7 +22,7 @@ const ViewFamily *view_family(const Guest *guest)
 
 const View *view_at(const Guest *guest, size_t index)
 {
-    enum { COMMON = sizeof common_views / sizeof *common_views };
+    enum { COMMON = COUNT_OF(common_views) };
     const View *view = view_family(guest)->views;
 
     if (index < COMMON)

@@ -3,6 +3,7 @@
 
 #include "cpu/x86/x87.h"
 #include "debugger/views/family.h"
+#include "decode/basics.h"
 
 static const char *class_of(Extended value)
 {
@@ -59,7 +60,7 @@ static uint64_t address_of(const Cpu *cpu, const X86Decoded *decoded, const Zydi
     if (memory->base == ZYDIS_REGISTER_RIP)
         offset += decoded->in.length;
     return x86_wrap(cpu, ((const X86Cpu *)cpu)->segments[memory->segment - ZYDIS_REGISTER_ES].base +
-                             (offset & UINT64_MAX >> (64 - decoded->in.address_width)));
+                             (offset & low_mask(decoded->in.address_width)));
 }
 
 static const char *name_of(const ZydisDecodedOperand *operand)

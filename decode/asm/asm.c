@@ -1,5 +1,6 @@
 /* The assembler's passes. job.h says how they divide the work. */
 #include "decode/asm/job.h"
+#include "decode/basics.h"
 
 #include <stdlib.h>
 
@@ -211,7 +212,7 @@ static void run_passes(Job *job)
 {
     const char *zero = memchr(job->text, '\0', job->end - job->text);
 
-    job->start = job->text + (strncmp(job->text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+    job->start = (char *)without_byte_order_mark(job->text);
     if (zero) {
         asm_error(&job->as, zero, "a zero byte: this is not assembly text in ASCII or UTF-8");
         return;

@@ -1,7 +1,9 @@
 /* The directives that all architectures have. */
 #include "decode/asm/job.h"
+#include "decode/basics.h"
 
 #include <strings.h>
+#include <sys/param.h>
 
 static void emit_string(Job *job, int terminator_size)
 {
@@ -88,7 +90,7 @@ static void fill(Job *job, int unused)
     uint8_t *bytes = emit_zeros(job, count * size);
     if (!bytes || count == 0 || value == 0)
         return;
-    put_number(as->arch, bytes, value, size);
+    number_to_bytes(bytes, size, as->arch->big_endian, value);
     for (int64_t i = size; i < count * size; i++)
         bytes[i] = bytes[i - size];
 }
@@ -185,7 +187,7 @@ static void common(Job *job, int unused)
     if (!may_choose_section(job, name.text))
         return;
     select_section(job, SECTION_COMMON);
-    job->common_alignment = alignment > job->common_alignment ? alignment : job->common_alignment;
+    job->common_alignment = MAX(alignment, job->common_alignment);
     emit_zeros(job, -job->out->size & (alignment - 1));
     define_label(job, name);
     emit_zeros(job, size);
@@ -204,8 +206,8 @@ static SectionId section_named(const char *text)
     static const char discarded[][10] = {".debug", ".note", ".comment", ".eh_frame"};
 
     text += *text == '"';
-    for (size_t i = 0; i < sizeof discarded / sizeof *discarded; i++)
-        if (strncasecmp(text, discarded[i], strlen(discarded[i])) == 0)
+    for (size_t i = 0; i < COUNT_OF(discarded); i++)
+        if (after_prefix_in_any_case(text, discarded[i]))
             return SECTION_DISCARDED;
     if (strncasecmp(text + (*text == '.'), "text", 4) == 0 || strstr(text, "\"ax") || strstr(text, "#execinstr"))
         return SECTION_CODE;
@@ -272,14 +274,14 @@ static const struct {
     /* clang-format on */
 };
 
-enum { DIRECTIVE_COUNT = sizeof directives / sizeof *directives };
+enum { DIRECTIVE_COUNT = COUNT_OF(directives) };
 
 bool asm_directive(Asm *as, AsmWord name)
 {
     Job *job = job_of(as);
     char key[sizeof directives->name];
 
-    if (strncasecmp(name.text, ".cfi_", strlen(".cfi_")) == 0)
+    if (after_prefix_in_any_case(name.text, ".cfi_"))
         name.length = strlen(".cfi_");
     asm_lower_case(name, key, sizeof key);
     for (int i = 0; i < DIRECTIVE_COUNT; i++) {

@@ -1,5 +1,6 @@
 /* The assembler's messages. */
 #include "decode/asm/job.h"
+#include "decode/basics.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -92,7 +93,7 @@ static int compare_offsets(const void *left, const void *right)
     const TcAssemblyError *a = left;
     const TcAssemblyError *b = right;
 
-    return (a->offset > b->offset) - (a->offset < b->offset);
+    return three_way(a->offset, b->offset);
 }
 
 void locate_errors(Job *job)

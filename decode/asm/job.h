@@ -85,7 +85,6 @@ static inline Job *job_of(const Asm *as)
 
 /* Adds bytes that the caller fills in. */
 void *buffer_append(Job *job, Buffer *buffer, size_t size);
-void put_number(const Arch *arch, uint8_t *to, uint64_t number, size_t size);
 /* Emits zeros and gives the first, or gives NULL after an error. */
 uint8_t *emit_zeros(Job *job, uint64_t size);
 /* Emits no-operations in code, and zeros elsewhere. */

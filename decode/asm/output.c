@@ -1,5 +1,6 @@
 /* The bytes that come out, and their addresses. */
 #include "decode/asm/job.h"
+#include "decode/basics.h"
 
 #include <stdlib.h>
 
@@ -49,18 +50,12 @@ void asm_emit(Asm *as, const void *bytes, size_t size)
         memcpy(to, bytes, size);
 }
 
-void put_number(const Arch *arch, uint8_t *to, uint64_t number, size_t size)
-{
-    for (size_t i = 0; i < size; i++, number >>= 8)
-        to[arch->big_endian ? size - 1 - i : i] = number;
-}
-
 void asm_emit_number(Asm *as, uint64_t number, size_t size)
 {
     uint8_t *to = reserve(job_of(as), size);
 
     if (to)
-        put_number(as->arch, to, number, size);
+        number_to_bytes(to, size, as->arch->big_endian, number);
 }
 
 uint8_t *asm_output(Asm *as, size_t *size)

@@ -3,6 +3,7 @@
  * A text has one of two layouts. If its clauses have no addresses, their instructions are written among the CF
  * instructions; they are then collected here, and emitted after them. Otherwise everything stays where it is written.
  */
+#include "decode/basics.h"
 #include "decode/r600/bundle.h"
 #include "decode/r600/operands.h"
 #include "decode/r600/snippet.h"
@@ -257,9 +258,7 @@ static void statement(Asm *as)
 
 static int compare_runs(const void *offset, const void *run)
 {
-    size_t a = *(const size_t *)offset, b = ((const Run *)run)->offset;
-
-    return (a > b) - (a < b);
+    return three_way(*(const size_t *)offset, ((const Run *)run)->offset);
 }
 
 static void count_clause(Asm *as, const Reference *reference, R600Cf *cf)

@@ -1,4 +1,5 @@
 /* Single instructions, from bytes to fields and back. */
+#include "decode/basics.h"
 #include "decode/r600/table.h"
 
 #include <endian.h>
@@ -76,11 +77,6 @@ static void store(uint32_t *words, uint8_t *bytes, size_t size)
     for (size_t i = 0; i < size / 4; i++)
         words[i] = htole32(words[i]);
     memcpy(bytes, words, size);
-}
-
-static int8_t sign_extend(int8_t value, unsigned width)
-{
-    return (value ^ 1 << (width - 1)) - (1 << (width - 1));
 }
 
 #define HAS(forms, generations) (((forms) >> form & (generations) >> generation & 1) != 0)

@@ -1,3 +1,4 @@
+#include "decode/basics.h"
 #include "decode/r600/operands.h"
 #include "decode/r600/snippet.h"
 #include "decode/r600/table.h"
@@ -33,7 +34,7 @@ static const char *const aliases[][2] = {
 
 static AsmWord without_alias(AsmWord word)
 {
-    for (size_t i = 0; i < sizeof aliases / sizeof *aliases; i++)
+    for (size_t i = 0; i < COUNT_OF(aliases); i++)
         if (asm_word_is(word, aliases[i][0]))
             return (AsmWord){aliases[i][1], strlen(aliases[i][1])};
     return word;
@@ -327,7 +328,7 @@ static void parse_alu(Asm *as, R600AluOp op, R600LdsOp lds_op, R600Statement *st
     for (unsigned i = 0; i < row->sources; i++) {
         if (at_instruction_end(as))
             asm_error(as, as->at, "%s takes %s%u source%s", row->name, has_result ? "a destination and " : "",
-                      row->sources, row->sources == 1 ? "" : "s");
+                      row->sources, plural(row->sources));
         if (has_result || i > 0)
             asm_expect(as, ',');
         r600_parse_source(as, statement, i);

@@ -1,5 +1,6 @@
 #include "decode/r600/syntax.h"
 
+#include "decode/basics.h"
 #include "decode/r600/table.h"
 
 #include <string.h>
@@ -95,7 +96,7 @@ static unsigned width_of(size_t offset, R600Form form, R600Generation generation
     };
     unsigned width = 0;
 
-    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
         if (fields[i].offset == offset && fields[i].forms >> form & fields[i].generations >> generation & 1)
             width += fields[i].width;
     return width;

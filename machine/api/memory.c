@@ -6,6 +6,7 @@
 #include <utlist.h>
 
 #include "cpu/float/host.h"
+#include "decode/basics.h"
 #include "machine/api/internal.h"
 
 _Static_assert((int)TC_READ == MEMORY_READ && (int)TC_WRITE == MEMORY_WRITE && (int)TC_EXECUTE == MEMORY_EXECUTE,
@@ -22,7 +23,7 @@ typedef struct Device {
 static TcStatus take_pages(TcMachine *machine, uint64_t address, uint64_t size, unsigned access, Mapping *range)
 {
     const unsigned bits = tc_address_bits(machine->arch);
-    const uint64_t highest = UINT64_MAX >> (64 - bits);
+    const uint64_t highest = low_mask(bits);
 
     *range = (Mapping){address, address + size ? address + size : UINT64_MAX, .access = access};
     if (!size || (address | size) % TC_PAGE_SIZE)

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "decode/basics.h"
 #include "machine/api/internal.h"
 
 /* The stack pointer starts this far below the top, which leaves room for arguments and for a caller's frame. */
@@ -92,7 +93,7 @@ TcStatus tc_call(TcMachine *machine, uint64_t function, const uint64_t *argument
 
     if (count > MAX_ARGUMENTS)
         return api_fail(machine, TC_ERROR_ARGUMENT, "%zu arguments are over the limit of %d", count, MAX_ARGUMENTS);
-    if (function > UINT64_MAX >> (64 - tc_address_bits(machine->arch)))
+    if (function > low_mask(tc_address_bits(machine->arch)))
         return api_fail(machine, TC_ERROR_ARGUMENT, "0x%" PRIx64 " is outside the address space", function);
     if (!status)
         status = map_stack(machine);
@@ -207,7 +208,7 @@ const char *tc_stop_message(TcMachine *machine)
     case TC_STOP_ADDRESS: snprintf(text, TC_TEXT_SIZE, "reached 0x%" PRIx64, stop->pc); break;
     case TC_STOP_LIMIT:
         snprintf(text, TC_TEXT_SIZE, "reached the limit after %" PRIu64 " instruction%s", stop->executed,
-                 stop->executed == 1 ? "" : "s");
+                 plural(stop->executed));
         break;
     case TC_STOP_TRAP:
         if (machine->cpu->trap.kind != TRAP_FETCH || stop->value - machine->goal.end > machine->goal.barred ||

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "decode/basics.h"
 #include "system/gpu/compile_command.h"
 
 #define CLANG "clang-19"
@@ -99,11 +100,6 @@ static GpuBuildOutcome prepare(CompileCommand *command, const GpuJob *job, GpuPr
     return add_libclc(command, job->chip, log) ? GPU_BUILT : GPU_NO_COMPILER;
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static bool is_global_atomic(const char *line)
 {
     return (strstr(line, "= atomicrmw ") || strstr(line, "= cmpxchg ")) && strstr(line, " ptr addrspace(1) ");
@@ -118,13 +114,13 @@ static void sort_lines(char *text, FILE *log, FILE *signatures)
     while (text && *text) {
         const char *line = strsep(&text, "\n");
 
-        if (starts_with(line, "PLEASE submit a bug report")) {
+        if (after_prefix(line, "PLEASE submit a bug report")) {
             fputs("error: " CLANG " crashed; LLVM cannot compile this program for the chip\n", log);
             break;
         }
-        if (place == BEFORE && starts_with(line, IR_HEADING))
+        if (place == BEFORE && after_prefix(line, IR_HEADING))
             place = IN_CODE;
-        else if (place == IN_CODE && starts_with(line, "!0 = "))
+        else if (place == IN_CODE && after_prefix(line, "!0 = "))
             place = IN_METADATA;
         else if (place == IN_METADATA && line[0] != '!')
             place = AFTER;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "decode/basics.h"
 #include "system/gpu/compile_command.h"
 
 enum { COMPILING = 1, LINKING = 2, IGNORED = 4 };
@@ -58,7 +59,7 @@ static char *next_word(char **rest, bool *is_unclosed)
 
 static bool add_flag(CompileCommand *command, const char *word, bool links)
 {
-    for (size_t i = 0; i < sizeof flags / sizeof *flags; i++) {
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
         if (strcmp(word, flags[i].name) != 0 || !(flags[i].use & (links ? LINKING : COMPILING)))
             continue;
         if (!links && !(flags[i].use & IGNORED))

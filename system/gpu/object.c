@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "decode/basics.h"
+
 enum { R_AMDGPU_ABS32 = 6, SQ_LDS_ALLOC = 0x288e8 };
 
 /* Each function's run of .AMDGPU.config starts with one of these. */
@@ -83,7 +85,7 @@ static Section *role_of(Reader *reader, const char *name)
                  {".AMDGPU.config", &reader->config},
                  {GPU_SIGNATURE_SECTION, &reader->signatures}};
 
-    for (size_t i = 0; i < sizeof roles / sizeof *roles; i++)
+    for (size_t i = 0; i < COUNT_OF(roles); i++)
         if (strcmp(name, roles[i].name) == 0)
             return roles[i].section;
     return NULL;
@@ -176,9 +178,7 @@ static int compare_functions(const void *left, const void *right)
     const GpuFunction *a = left;
     const GpuFunction *b = right;
 
-    if (a->offset != b->offset)
-        return a->offset < b->offset ? -1 : 1;
-    return (strlen(a->name) > strlen(b->name)) - (strlen(a->name) < strlen(b->name));
+    return three_way(a->offset, b->offset) ?: three_way(strlen(a->name), strlen(b->name));
 }
 
 static void drop_twins(GpuObject *object)
@@ -229,7 +229,7 @@ static bool read_functions(Reader *reader)
 
 static const GpuStage *stage_of(uint32_t address)
 {
-    for (size_t i = 0; i < sizeof resource_registers / sizeof *resource_registers; i++)
+    for (size_t i = 0; i < COUNT_OF(resource_registers); i++)
         if (resource_registers[i].address == address)
             return &resource_registers[i].stage;
     return NULL;

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <sys/param.h>
 
+#include "decode/basics.h"
+
 /* In words of constant buffer 0. The last two count from the end of the arguments. */
 enum { LOCAL_SIZES = 6, ARGUMENTS = 9, OFFSETS = 1, IMPLICIT_WORDS = 4 };
 enum { WORDS = ARGUMENTS + GPU_MAX_PARAMETER_SIZE / 4 + IMPLICIT_WORDS, PARAMETER_BUFFER = 3 };
@@ -105,7 +107,7 @@ bool gpu_arguments_are_plausible(const GpuObject *object, const GpuFunction *fun
     if (!more && !wants_fewer(&reads, end))
         return true;
     snprintf(error, GPU_ERROR_SIZE, "the code of '%s' shows that it takes %s than the %zu argument%s given (%u bytes)",
-             function->name, more ? "more" : "fewer", launch->argument_count, launch->argument_count == 1 ? "" : "s",
+             function->name, more ? "more" : "fewer", launch->argument_count, plural(launch->argument_count),
              (unsigned)size);
     return false;
 }

@@ -12,6 +12,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "decode/basics.h"
+
 enum { POINTER_SIZE = 4, MAX_TYPE_SIZE = 1 << 24, MAX_TYPE_DEPTH = 64, MAX_TYPE_STEPS = 1 << 16 };
 
 static const char kernel_marker[] = " amdgpu_kernel void @";
@@ -133,7 +135,7 @@ static Layout read_scalar(Reader *reader, const char **at)
     } scalars[] = {{"i8", 1}, {"i16", 2},   {"half", 2},   {"i32", 4},           {"i64", 8},
                    {"i1", 1}, {"float", 4}, {"double", 8}, {"ptr", POINTER_SIZE}};
 
-    for (size_t i = 0; i < sizeof scalars / sizeof *scalars; i++) {
+    for (size_t i = 0; i < COUNT_OF(scalars); i++) {
         if (!skip(at, scalars[i].name))
             continue;
         if (skip(at, " addrspace(")) {
@@ -290,7 +292,7 @@ static void read_type_hint(Reader *reader, const char *at, GpuSignature *kernel)
 
     bool is_unsigned = *at == 'i' && strstr(at, "i32 0}");
 
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (skip(&at, names[i][0])) {
             sprintf(next_attribute(kernel), "vec_type_hint(%s%s%.0u)", is_unsigned ? "u" : "", names[i][1], lanes);
             return;

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#include "decode/basics.h"
 
 typedef struct LinuxAbi LinuxAbi;
 

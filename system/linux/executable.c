@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "decode/basics.h"
 #include "system/linux/paths.h"
 
 static const LinuxArch *const architectures[] = {&linux_sparc, &linux_sparc32plus, &linux_sparc64, &linux_i386,
@@ -112,7 +113,7 @@ static int find_loader(Executable *executable, const GElf_Phdr *segment)
         return 0;
     if (try_loader(executable, "", "", path)) {
         /* The host has this architecture installed, unless the program names a loader of its own. */
-        if (!named && !strncmp(path, "/lib", strlen("/lib")))
+        if (!named && after_prefix(path, "/lib"))
             executable->sysroot.path = NULL;
         return 0;
     }

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "decode/basics.h"
+
 /* Steps over a prefix. */
 static bool skip(const char **text, const char *prefix)
 {
@@ -47,7 +49,7 @@ void sysroot_translate(const Sysroot *sysroot, char path[PATH_MAX], bool follow)
     /* The host's copies of these name the host's libraries, so they are hidden even where the sysroot has none. */
     bool steers_loader = !strcmp(path, "/etc/ld.so.cache") || !strcmp(path, "/etc/ld.so.preload");
 
-    if (!steers_loader && sysroot->libraries_only && strncmp(path, "/lib", strlen("/lib")) != 0)
+    if (!steers_loader && sysroot->libraries_only && !after_prefix(path, "/lib"))
         return;
 
     int length = snprintf(inside, sizeof inside, "%s%s", sysroot->path, path);

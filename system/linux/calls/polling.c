@@ -28,7 +28,7 @@ static int64_t select_limit(int64_t count)
     if (!status)
         return MIN(count, sysconf(_SC_OPEN_MAX));
     while (fgets(line, sizeof line, status)) {
-        if (!strncmp(line, "FDSize:", strlen("FDSize:")))
+        if (after_prefix(line, "FDSize:"))
             slots = strtol(line + strlen("FDSize:"), NULL, 10);
     }
     fclose(status);
