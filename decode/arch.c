@@ -1,5 +1,6 @@
 #include "decode/arch.h"
 
+#include "decode/basics.h"
 #include "decode/nearest.h"
 #include "decode/sparc/sparc.h"
 
@@ -15,10 +16,21 @@ const Arch arch_table[ARCH_COUNT] = {
     {"cayman", ARCH_R600, 3, 8, 32, false},
 };
 
+/* What Debian, Solaris and compilers call them. */
+static const struct {
+    char other[12], own[12];
+} aliases[] = {
+    {"sparcv8", "sparc"}, {"sparcv8plus", "sparc32plus"}, {"sparcv9", "sparc64"}, {"i686", "i386"}, {"amd64", "x86_64"},
+    {"x64", "x86_64"},
+};
+
 const Arch *arch_named(const char *name)
 {
     for (int i = 0; name && i < ARCH_COUNT; i++)
         if (same_name(name, arch_table[i].name))
             return &arch_table[i];
+    for (size_t i = 0; name && i < COUNT_OF(aliases); i++)
+        if (same_name(name, aliases[i].other))
+            return arch_named(aliases[i].own);
     return NULL;
 }

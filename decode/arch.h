@@ -21,5 +21,5 @@ enum { ARCH_COUNT = 9 };
 
 extern const Arch arch_table[ARCH_COUNT];
 
-/* Ignores letter case, and takes '-' for '_'. Gives NULL for a name that is no architecture's, and for NULL. */
+/* Takes any letter case, '-' for '_', and aliases such as amd64. Gives NULL for any other name, and for NULL. */
 const Arch *arch_named(const char *name);

@@ -95,26 +95,32 @@ static const char *finding_at(const TcArch *arch, unsigned index)
     return tc_finding_name_at(index);
 }
 
-/* Gives the index of a name, or -1. */
-static int look_up(const TcArch *arch, NameAt *name_at, const char *what, const char *text, char error[CASE_ERROR_SIZE])
+static void refuse_name(const TcArch *arch, NameAt *name_at, const char *what, const char *text,
+                        char error[CASE_ERROR_SIZE])
 {
     enum { MOST_LISTED = 24 };
+    Nearest nearest = nearest_to(text, strlen(text));
     unsigned count = 0;
 
-    for (const char *name; (name = name_at(arch, count)); count++)
-        if (same_name(name, text))
-            return (int)count;
-
-    Nearest nearest = nearest_to(text, strlen(text));
-
-    for (unsigned i = 0; i < count; i++)
-        nearest_offer(&nearest, name_at(arch, i));
+    for (; name_at(arch, count); count++)
+        nearest_offer(&nearest, name_at(arch, count));
     fail_with(error, "unknown %s '%.60s'; the nearest is '%s'", what, text, nearest.name);
     for (unsigned i = 0; i < count && count <= MOST_LISTED; i++) {
         size_t length = strlen(error);
 
         snprintf(error + length, CASE_ERROR_SIZE - length, "%s%s", i ? ", " : ". Choose from ", name_at(arch, i));
     }
+}
+
+/* Gives the index of a name, or -1. */
+static int look_up(const TcArch *arch, NameAt *name_at, const char *what, const char *text, char error[CASE_ERROR_SIZE])
+{
+    const char *name;
+
+    for (unsigned i = 0; (name = name_at(arch, i)); i++)
+        if (same_name(name, text))
+            return (int)i;
+    refuse_name(arch, name_at, what, text, error);
     return -1;
 }
 
@@ -316,11 +322,12 @@ bool case_resolve_run(Case *c, char error[CASE_ERROR_SIZE])
 bool case_resolve(Case *c, char error[CASE_ERROR_SIZE])
 {
     const Setting *arch = find_setting(c, KEY_ARCH);
-    int index = arch ? look_up(NULL, arch_at, "architecture", arch->text, error) : -1;
 
-    if (arch && index < 0)
+    c->arch = arch ? tc_arch(arch->text) : NULL;
+    if (arch && !c->arch) {
+        refuse_name(NULL, arch_at, "architecture", arch->text, error);
         return blame(c, arch, error);
-    c->arch = arch ? tc_arch_at(index) : NULL;
+    }
     if (!case_resolve_run(c, error) || !load_program(c, error))
         return false;
     c->arch = c->program.arch;

@@ -129,3 +129,9 @@ expect_output exec --arch sparc --asm 'ba .+0x100' --expect npc=0x10100 << 'END'
 ended after 1 instruction
   the last transfer has no delay slot, and has yet to go to 0x10100
 END
+
+# Other names of the architectures.
+for names in sparcv8:sparc SPARCv8plus:sparc32plus sparcv9:sparc64 i686:i386 amd64:x86_64 x64:x86_64; do
+    "$tercet" exec --arch "${names%:*}" --asm nop --json > output
+    expect_line output "\"arch\": \"${names#*:}\""
+done
