@@ -130,7 +130,12 @@ static void print_writer(Printer *p, const Writer *writer)
     }
 }
 
-/* Of many lanes, only the wrong ones are shown. */
+static bool is_uniform(const uint8_t *bytes, unsigned count, const LaneType *type)
+{
+    return memcmp(bytes, bytes + type->bits / 8, (count - 1) * type->bits / 8) == 0;
+}
+
+/* Of many lanes, only the wrong ones are shown, and those that are all alike only once. */
 static void print_lanes(Printer *p, const RegisterPair *pair)
 {
     const LaneType *type = pair->from.lane;
@@ -141,6 +146,12 @@ static void print_lanes(Printer *p, const RegisterPair *pair)
         wrong += !value_lane_matches(&pair->from, pair->to, lane);
     line_add(&p->line, "%s: %u of %u %s lane%s wrong", pair->r.name, wrong, count, type->name, plural(count));
     end_line(p);
+    if (count > MOST_LANES && is_uniform(pair->from.bytes, count, type) && is_uniform(pair->to, count, type)) {
+        line_add(&p->line, "  each lane: wanted %s, got %s", value_lane_text(type, pair->from.bytes, 0, wanted),
+                 value_lane_text(type, pair->to, 0, got));
+        end_line(p);
+        return;
+    }
     for (unsigned lane = 0; lane < count && shown < MOST_LANES; lane++) {
         bool matches = value_lane_matches(&pair->from, pair->to, lane);
 
