@@ -1,8 +1,9 @@
-/* `tercet disasm`: its options and its three kinds of input. */
+/* `tercet disasm`: its options and its kinds of input. */
 #include "cli/cli.h"
 #include "cli/disasm_listing.h"
 #include "decode/hex.h"
 #include "decode/r600/r600.h"
+#include "system/file.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -11,7 +12,8 @@
 
 static const char usage[] = "Usage: tercet disasm [--arch ARCH] FILE\n"
                             "       tercet disasm --arch ARCH --hex BYTES\n\n"
-                            "Disassembles the code of an ELF file, a file of raw bytes, or bytes in hex.\n\n"
+                            "Disassembles the code of an ELF file, a file of raw bytes, or bytes in hex.\n"
+                            "A FILE named *.hex holds hex. For FILE or BYTES, '-' is standard input.\n\n"
                             "  --arch ARCH   " ARCH_NAMES ";\n"
                             "                an ELF file names its own\n"
                             "  --hex BYTES   in memory order, such as '90 02 20 05' or 0x90022005\n";
@@ -23,10 +25,10 @@ static bool refuse(const char *input, const char *cause)
     return false;
 }
 
-static bool disassemble_hex(const char *text, const Arch *arch)
+static bool disassemble_hex(const char *input, const char *text, const Arch *arch)
 {
     if (!arch)
-        return refuse("--hex", "needs --arch, which is " ARCH_NAMES);
+        return refuse(input, "needs --arch, which is " ARCH_NAMES);
 
     uint8_t *bytes = malloc(strlen(text) / 2 + 1);
     char error[HEX_ERROR_SIZE] = "";
@@ -34,7 +36,7 @@ static bool disassemble_hex(const char *text, const Arch *arch)
     size_t size;
 
     if (!bytes)
-        return refuse("--hex", strerror(ENOMEM));
+        return refuse(input, strerror(ENOMEM));
     if (hex_parse(text, bytes, &size, error)) {
         if (size == 0)
             snprintf(error, sizeof error, "has no bytes");
@@ -46,7 +48,21 @@ static bool disassemble_hex(const char *text, const Arch *arch)
             list_bytes(bytes, size, 0, arch, false);
     }
     free(bytes);
-    return (!*error && !fault) || refuse("--hex", fault ? fault : error);
+    return (!*error && !fault) || refuse(input, fault ? fault : error);
+}
+
+static bool disassemble_hex_file(FILE *file, const char *path, const Arch *arch)
+{
+    enum { LIMIT = 1 << 30 };
+    size_t size;
+    char *text = file_read(file, LIMIT, true, &size);
+    bool done = !text                 ? refuse(path, strerror(errno))
+                : size > LIMIT        ? refuse(path, "hex may have at most 1 GiB")
+                : strlen(text) < size ? refuse(path, "not plain text")
+                                      : disassemble_hex(path, text, arch);
+
+    free(text);
+    return done;
 }
 
 static const Arch *arch_of(const Image *image)
@@ -120,9 +136,16 @@ static bool disassemble_file(const char *path, const Arch *arch)
     if (!file)
         return refuse(path, strerror(errno));
 
-    bool done = disassemble_stream(file, path, arch);
+    bool done = (file_has_suffix(path, ".hex") ? disassemble_hex_file : disassemble_stream)(file, path, arch);
     fclose(file);
     return done;
+}
+
+static bool disassemble(const char *hex, const char *path, const Arch *arch)
+{
+    if (strcmp(hex ?: path, "-") == 0)
+        return (hex ? disassemble_hex_file : disassemble_stream)(stdin, "/dev/stdin", arch);
+    return hex ? disassemble_hex("--hex", hex, arch) : disassemble_file(path, arch);
 }
 
 int command_disasm(int argc, char **argv)
@@ -156,7 +179,5 @@ int command_disasm(int argc, char **argv)
         cli_error("disasm takes one FILE or one --hex, quoted if it has spaces; see 'tercet disasm --help'");
         return STATUS_BAD_INPUT;
     }
-
-    bool done = hex ? disassemble_hex(hex, arch) : disassemble_file(argv[optind], arch);
-    return cli_finish(done ? 0 : STATUS_BAD_INPUT);
+    return cli_finish(disassemble(hex, argv[optind], arch) ? 0 : STATUS_BAD_INPUT);
 }

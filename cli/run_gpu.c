@@ -13,6 +13,7 @@
 #include "debugger/targets/launch.h"
 #include "decode/basics.h"
 #include "decode/nearest.h"
+#include "system/file.h"
 #include "system/gpu/choose.h"
 #include "system/gpu/compile.h"
 #include "verify/support.h"
@@ -62,13 +63,6 @@ static const struct {
     [GPU_GEOMETRY] = {"geometry shader", NULL, NULL, NULL},
 };
 
-static bool is_source(const char *path)
-{
-    const char *suffix = strrchr(path, '.');
-
-    return suffix && strcasecmp(suffix, ".cl") == 0;
-}
-
 bool run_is_for_gpu(const char *path)
 {
     char start[32] = {0};
@@ -77,7 +71,7 @@ bool run_is_for_gpu(const char *path)
 
     close(file);
     return gpu_is_object(start, MAX(size, 0)) ||
-           (is_source(path) && strncmp(start, "\177ELF", 4) != 0 && strncmp(start, "#!", 2) != 0);
+           (file_has_suffix(path, ".cl") && strncmp(start, "\177ELF", 4) != 0 && strncmp(start, "#!", 2) != 0);
 }
 
 void *gpu_keep(GpuRun *run, const void *allocation)
@@ -151,7 +145,7 @@ static const R600Chip *read_object(GpuRun *run)
     char error[GPU_ERROR_SIZE];
     Bytes bytes;
 
-    if (is_source(run->path))
+    if (file_has_suffix(run->path, ".cl"))
         bytes = compile(run, chip ? chip : r600_default_chip(R600_GEN_EVERGREEN));
     else if (gpu_option(run, OPTION_BUILD))
         run_fail("%s applies only to a .cl file", run_option_name(OPTION_BUILD));

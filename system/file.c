@@ -7,6 +7,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+bool file_has_suffix(const char *path, const char *suffix)
+{
+    return strcasecmp(strrchr(path, '.') ?: "", suffix) == 0;
+}
+
 char *file_read(FILE *file, size_t most, bool is_text, size_t *size)
 {
     char *bytes = NULL;

@@ -187,17 +187,15 @@ bool program_adopt_arch(Program *program, const char *name, char error[CASE_ERRO
 static bool read_contents(Program *program, const char *path, const char *bytes, size_t size, const char *function,
                           char error[CASE_ERROR_SIZE])
 {
-    const char *extension = strrchr(path, '.') ?: "";
-
     if (size >= SELFMAG && memcmp(bytes, ELFMAG, SELFMAG) == 0)
         return read_object(program, path, bytes, size, function, error) && finish(program, error);
     if (!program->arch)
         return fail_with(error, "is not an object, so it needs --arch, which is " ARCH_NAMES);
-    if (strcasecmp(extension, ".s") == 0 || strcasecmp(extension, ".asm") == 0)
+    if (file_has_suffix(path, ".s") || file_has_suffix(path, ".asm"))
         return assemble(program, bytes, size, function, error);
     if (function)
         return fail_with(error, "has no symbols, so --function cannot name one");
-    if (strcasecmp(extension, ".hex") == 0)
+    if (file_has_suffix(path, ".hex"))
         return strlen(bytes) == size ? program_from_hex(program, bytes, error) : fail_with(error, "is not plain text");
     program->entry = TC_SNIPPET_ADDRESS;
     program->size = program->code_size = size;

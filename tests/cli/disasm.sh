@@ -15,6 +15,15 @@ expect_output disasm --arch SPARC64 raw <<'END'
        4:	01      	.byte 0x1
 END
 
+printf '\xef\xbb\xbf90 02\r\n20 05\r\n' > add.HEX
+add=$'       0:\t90022005\tadd %o0, 5, %o0'
+expect_output disasm --arch sparc add.HEX <<< "$add"
+[[ $("$tercet" disasm --arch sparc --hex - < add.HEX) == "$add" ]]
+[[ $(printf '\x90\x02\x20\x05' | "$tercet" disasm --arch sparc -) == "$add" ]]
+printf '9002\0002005' > zero.hex
+expect_error 2 'zero.hex: not plain text' disasm --arch sparc zero.hex
+expect_error 2 'add.HEX: needs --arch' disasm add.HEX
+
 sparc64-linux-gnu-as -32 -o code.o <<'END'
         .global _start, helper
 _start: call helper
