@@ -62,14 +62,16 @@ typedef struct {
 
 /* Reads the type that the text starts with, and returns what follows it, or NULL. */
 const char *gpu_read_type(const char *text, GpuType *type);
-/* Values with commas between them. */
+/* Values with commas or spaces between them. */
 Bytes gpu_read_values(const char *where, const LaneType *lane, const char *text);
 Bytes gpu_read_file(const char *path, size_t most);
 /* Prints each value after a space, and ends the line. */
 void gpu_print_values(const LaneType *lane, const void *bytes, size_t size);
 /* Refuses a path that plainly cannot be written, so that no long run is made in vain. */
 void gpu_check_output(const char *path);
-void gpu_write_file(const char *path, const void *bytes, size_t size);
+/* A .csv file holds values as text, and any other their bytes. */
+Bytes gpu_read_buffer(const char *path, const LaneType *lane);
+void gpu_write_buffer(const char *path, const LaneType *lane, const void *bytes, size_t size);
 
 /* An argument of a kernel, as --arg gives it. */
 typedef struct {

@@ -141,9 +141,9 @@ static void read_buffer(Spec *spec, Gpu *gpu)
     size_t size = read_size(spec, &type);
 
     if (skip(spec, ":from=")) {
-        contents = gpu_read_file(spec->rest, GPU_MAX_BUFFER_SIZE);
+        contents = gpu_read_buffer(spec->rest, &type.lane);
         if (size && size != contents.size)
-            run_fail("%s: the file has %zu bytes, not %zu", spec->where, contents.size, size);
+            run_fail("%s: the file gives %zu bytes, not %zu", spec->where, contents.size, size);
     } else if (skip(spec, ":")) {
         contents = gpu_read_values(spec->where, &type.lane, spec->rest);
     }

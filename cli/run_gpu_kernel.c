@@ -115,7 +115,7 @@ static void give_output(const GpuRun *run, const RunArgument *output, size_t ind
     Line name = name_of(run, index);
 
     if (output->destination)
-        gpu_write_file(output->destination, buffer->bytes, buffer->size);
+        gpu_write_buffer(output->destination, &output->lane, buffer->bytes, buffer->size);
     if (output->destination || is_pictured)
         return;
     printf("%.*s:", (int)name.length, name.text);

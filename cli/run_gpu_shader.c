@@ -38,10 +38,10 @@ static Vectors read_vectors(const char *where, const char *text)
     const char *path = after_prefix_in_any_case(text, "from=");
 
     if (path) {
-        Bytes file = gpu_read_file(path, GPU_MAX_BUFFER_SIZE);
+        Bytes file = gpu_read_buffer(path, &floats);
 
         if (!file.size || file.size % sizeof(GpuVector))
-            run_fail("%s %s: the file has %zu bytes, and each vector has 16", where, text, file.size);
+            run_fail("%s %s: the file gives %zu bytes, and each vector has 16", where, text, file.size);
         return (Vectors){(GpuVector *)file.bytes, file.size / sizeof(GpuVector)};
     }
 

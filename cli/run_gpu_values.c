@@ -12,6 +12,8 @@
 #include "decode/basics.h"
 #include "system/file.h"
 
+#define SPACES " \t\r\n"
+
 static const struct {
     LaneType lane;
     const char *opencl_name;
@@ -51,12 +53,14 @@ Bytes gpu_read_values(const char *where, const LaneType *lane, const char *text)
     Bytes values = {run_allocated(calloc(strlen(text) + 1, lane->bits / 8)), 0};
     char *typed = run_allocated(malloc(strlen(text) + sizeof "f32:"));
 
-    for (const char *end; text; text = *end ? end + 1 : NULL) {
+    for (const char *end; text; text = *end ? end + (*end == ',') : NULL) {
         char error[VALUE_ERROR_SIZE];
         Value value;
 
-        end = strchrnul(text, ',');
+        text += strspn(text, SPACES);
+        end = text + strcspn(text, "," SPACES);
         sprintf(typed, "%s:%.*s", lane->name, (int)(end - text), text);
+        end += strspn(end, SPACES);
         if (!value_parse(typed, &one_lane, &value, error))
             run_fail("%s: %s", where, error);
         memcpy(values.bytes + values.size, value.bytes, lane->bits / 8);
@@ -83,7 +87,23 @@ Bytes gpu_read_file(const char *path, size_t most)
     return contents;
 }
 
-void gpu_print_values(const LaneType *lane, const void *bytes, size_t size)
+Bytes gpu_read_buffer(const char *path, const LaneType *lane)
+{
+    Bytes file = gpu_read_file(path, GPU_MAX_BUFFER_SIZE);
+
+    if (!file_has_suffix(path, ".csv") || !file.size)
+        return file;
+    if (memchr(file.bytes, '\0', file.size))
+        run_fail("%s is not plain text", path);
+
+    Bytes values = gpu_read_values(path, lane, without_byte_order_mark((char *)file.bytes));
+
+    free(file.bytes);
+    return values;
+}
+
+static void print_values(FILE *out, const LaneType *lane, const void *bytes, size_t size, const char *before,
+                         const char *after)
 {
     for (size_t at = 0; at < size; at += lane->bits / 8) {
         const uint8_t *value = (const uint8_t *)bytes + at;
@@ -92,10 +112,15 @@ void gpu_print_values(const LaneType *lane, const void *bytes, size_t size)
 
         memcpy(&number, value, lane->bits / 8);
         if (lane->kind == LANE_UNSIGNED)
-            printf(" %" PRIu64, number);
+            fprintf(out, "%s%" PRIu64 "%s", before, number, after);
         else
-            printf(" %s", value_lane_text(lane, value, 0, text));
+            fprintf(out, "%s%s%s", before, value_lane_text(lane, value, 0, text), after);
     }
+}
+
+void gpu_print_values(const LaneType *lane, const void *bytes, size_t size)
+{
+    print_values(stdout, lane, bytes, size, " ", "");
     putchar('\n');
 }
 
@@ -114,8 +139,18 @@ void gpu_check_output(const char *path)
     free(copy);
 }
 
-void gpu_write_file(const char *path, const void *bytes, size_t size)
+void gpu_write_buffer(const char *path, const LaneType *lane, const void *bytes, size_t size)
 {
-    if (!file_write(path, bytes, size))
+    char *text = NULL;
+    size_t length = size;
+
+    if (file_has_suffix(path, ".csv")) {
+        FILE *out = run_allocated(open_memstream(&text, &length));
+
+        print_values(out, lane, bytes, size, "", "\n");
+        bytes = run_allocated(ferror(out) | fclose(out) ? NULL : text);
+    }
+    if (!file_write(path, bytes, length))
         run_fail("%s: %m", path);
+    free(text);
 }

@@ -37,6 +37,12 @@ for engine in interp jit lockstep; do
 done
 expect_output run --cpu cayman --global 4 --arg OUT:Float4x1 --arg in:floatx4:1,2 --arg 1.5 scale.cl \
     <<< 'out: 1.5 3.0 1.5 3.0'
+expect_output run --global 4 --arg out:f32x4 --arg 'in:f32:1 2, 3 ,4' --arg f32:2 scale.o <<< 'arg0: 2.0 4.0 6.0 8.0'
+printf '\xef\xbb\xbf1,2.5\r\n-3, 4\r\n\r\n' > in.csv
+"$tercet" run --global 4 --arg out:f32x4:to=out.csv --arg in:f32:from=in.csv --arg f32:2 scale.o
+printf '%s\n' 2.0 5.0 -6.0 8.0 | diff - out.csv
+printf '1,,3,4\n' > gap.csv
+expect_error 125 "gap.csv: '' is not a number" run --global 4 --arg out:f32x4 --arg in:f32:from=gap.csv --arg f32:2 scale.o
 expect_output run --kernel mixed --global 2 --offset 40 --arg out:i64x4 --arg i8:-3 --arg u64:0x100000000 \
     --arg i32:7,8,9 --arg local:i16x2 --arg null more.o <<< 'arg0: -3 4294967296 9 42'
 echo 'kernel void k(global int *out) { *out = N; }' > macro.cl
@@ -81,7 +87,7 @@ refuses_argument 'does not fit in 8 bits' in:u8:1,256
 refuses_argument 'would be empty' out:u32
 refuses_argument 'needs a whole number from 1 to 268435456' out:u32x999999999999
 refuses_argument 'do not fill a buffer' in:u32x3:1,2
-refuses_argument 'the file has 12 bytes, not 8' in:u32x2:from=sums.bin
+refuses_argument 'the file gives 12 bytes, not 8' in:u32x2:from=sums.bin
 refuses_argument 'missing.bin: No such file' in:u32:from=missing.bin
 refuses_argument 'missing/out.bin: No such file' out:u32x1:to=missing/out.bin
 
