@@ -4,7 +4,7 @@
 #include "debugger/console/session.h"
 #include "decode/nearest.h"
 
-static Handler do_help, do_echo, do_quit;
+static Handler do_record, do_help, do_echo, do_quit;
 
 /* clang-format off */
 #define HEADING(text) {.help = (text)}
@@ -38,6 +38,7 @@ const Command console_commands[] = {
     DO("goto", "", "COUNT", EXPRESSION, do_goto, ONCE, "go to the state after so many instructions"),
     DO("origin", "", "REGISTER | VARIABLE | ADDRESS", EXPRESSION, do_origin, REPEATS,
        "go back to the instruction that last wrote it"),
+    DO("record", "", "[full]", TEXT, do_record, ONCE, "do nothing, since history is always on"),
 
     HEADING("Stopping; each of the first six may end with 'thread N' and 'if CONDITION'"),
     DO("break", "b", "[LOCATION] [item X,Y,Z]", LOCATION, do_break, ONCE,
@@ -48,6 +49,7 @@ const Command console_commands[] = {
     DO("awatch", "", "[-l] EXPRESSION", EXPRESSION, do_awatch, ONCE, "stop when memory is read or written"),
     DO("catch", "", "EVENT [NAME]", CATCH, do_catch, ONCE, "stop at a finding, signal or syscall"),
     DO("delete", "d", "[NUMBER...]", TEXT, do_delete, ONCE, "delete these breakpoints, or all"),
+    DO("clear", "", "[LOCATION]", LOCATION, do_clear, ONCE, "delete those at a place"),
     DO("disable", "dis disa", "[NUMBER...]", TEXT, do_disable, ONCE, "switch these off, or all"),
     DO("enable", "en", "[NUMBER...]", TEXT, do_enable, ONCE, "switch these on, or all"),
     DO("condition", "", "NUMBER [CONDITION]", EXPRESSION, do_condition, ONCE, "set or remove a breakpoint's condition"),
@@ -200,6 +202,11 @@ static bool do_echo(Console *console, char *text)
     }
     SAY("%s\n", text);
     return true;
+}
+
+static bool do_record(Console *console, char *text)
+{
+    return !*text || strcmp(text, "full") == 0 || fail(console, "history is always on; see 'info history' and 'goto'");
 }
 
 static bool do_quit(Console *console, char *text)

@@ -66,7 +66,6 @@ bool points_take_hits(Console *console)
     return console->hit;
 }
 
-/* The core passes a breakpoint where a move starts, but `run` must not. */
 bool points_take_hits_here(Console *console)
 {
     const Target *target = debugger_target(console->debugger);

@@ -52,12 +52,7 @@ static bool start_afresh(Console *console, const char *arguments)
 
 bool do_run(Console *console, char *text)
 {
-    if (!start_afresh(console, text))
-        return false;
-    begin_move(console);
-    if (!points_take_hits_here(console))
-        step_continue(console, FORWARD);
-    return end_move(console, false);
+    return start_afresh(console, text) && do_continue(console, "", FORWARD);
 }
 
 bool do_starti(Console *console, char *text)
@@ -78,8 +73,10 @@ bool do_start(Console *console, char *text)
     return start_afresh(console, text) && do_tbreak(console, (char[]){"main"}) && do_run(console, "");
 }
 
+/* A move passes the breakpoints where it starts, unless it is the first: they have yet to be reported. */
 bool do_continue(Console *console, char *text, Direction direction)
 {
+    bool is_first = console->is_fresh && direction == FORWARD;
     uint64_t count;
 
     if (!count_of(console, text, &count))
@@ -87,7 +84,8 @@ bool do_continue(Console *console, char *text, Direction direction)
     if (*text)
         points_pass(console, count - 1);
     begin_move(console);
-    step_continue(console, direction);
+    if (!is_first || !points_take_hits_here(console))
+        step_continue(console, direction);
     return end_move(console, false);
 }
 

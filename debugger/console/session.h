@@ -133,8 +133,8 @@ bool terminal_take_interrupt(void);
 void completion_open(Console *console);
 
 /* points.c: the user's breakpoints, watchpoints and catches. */
-Handler do_break, do_tbreak, do_watch, do_rwatch, do_awatch, do_catch, do_delete, do_enable, do_disable, do_condition,
-    do_ignore, info_breakpoints;
+Handler do_break, do_tbreak, do_watch, do_rwatch, do_awatch, do_catch, do_clear, do_delete, do_enable, do_disable,
+    do_condition, do_ignore, info_breakpoints;
 extern const Command catch_commands[];
 /* The modules may have changed, or the debuggee has started afresh. */
 void points_resolve(Console *console);

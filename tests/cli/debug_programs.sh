@@ -32,6 +32,23 @@ int main(void)
 END
 
 check_program() {
+    session 2 ./deep << 'END'
+record
+start
+tbreak +3
+> Temporary breakpoint 2 at .*deep.c:20
+continue
+> deep.c:20
+break -16
+> deep.c:4
+break leaf
+clear leaf
+> ^Breakpoint 3 is deleted..Breakpoint 4 is deleted
+clear leaf
+> no breakpoint there
+continue
+> SIGSEGV
+END
     session 0 ./deep << 'END'
 break main
 run

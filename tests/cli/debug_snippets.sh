@@ -199,3 +199,14 @@ printf '.file 1 "a.c"\n"f\033[2J": inc %%eax\n' | as -o named.o
 ends 0 debug named.o --batch -ex 'x/i $pc' -ex backtrace
 holds output 'f\x1b[2J'
 [[ $(< output) != *$'\033'* ]]
+
+# The first move does not pass a breakpoint on the first instruction.
+session 2 --arch sparc --asm 'nop; nop' << 'END'
+break +1
+> no line here
+break *0x10000
+continue
+> Breakpoint 1, .*Count 0
+continue
+> has ended
+END
