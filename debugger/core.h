@@ -194,7 +194,6 @@ void history_note_finding(Debugger *d, const Finding *finding, uint64_t count);
 const Saved *history_find(const Debugger *d, uint64_t count);
 bool history_restore(Debugger *d, const Saved *saved);
 void history_save(Debugger *d);
-void history_trim(Debugger *d);
 void history_tell_of_loss(Debugger *d);
 /* Makes again the changes that the user made at this count. */
 void history_redo_edits(Debugger *d);

@@ -62,27 +62,6 @@ const Saved *history_find(const Debugger *d, uint64_t count)
     return saved;
 }
 
-/* With no memory for a checkpoint, going back only takes longer. */
-void history_save(Debugger *d)
-{
-    History *h = &d->history;
-    const uint64_t now = d->target->now, start = host_nanoseconds();
-    const size_t index = h->saved_count ? (size_t)(history_find(d, now) - h->saved) + 1 : 0;
-
-    h->unsaved = 0;
-    if ((index && h->saved[index - 1].count == now) || !core_grow(&h->saved, h->saved_count, sizeof *h->saved))
-        return;
-
-    Checkpoint *checkpoint = d->target->ops->save(d->target);
-    if (!checkpoint)
-        return;
-    memmove(&h->saved[index + 1], &h->saved[index], (h->saved_count++ - index) * sizeof *h->saved);
-    h->saved[index] = (Saved){checkpoint, now, h->edits_made};
-    h->save_time = index ? host_nanoseconds() - start : 0;
-    if (index)
-        history_trim(d);
-}
-
 /* The checkpoint that would be missed least, and the gap that it would leave over its distance. The first stays, and so
  * does the one from which the present was reached. */
 static size_t least_useful(const Debugger *d, double *loss)
@@ -116,7 +95,7 @@ static void forget_oldest(Debugger *d)
 }
 
 /* Only a run at the frontier forgets: a search may be on its way to the oldest part. */
-void history_trim(Debugger *d)
+static void trim(Debugger *d)
 {
     enum { BEARABLE_LOSS = 2 };
     History *h = &d->history;
@@ -138,6 +117,27 @@ void history_trim(Debugger *d)
         h->has_thinned |= is_full;
     }
     h->size = size_of(d);
+}
+
+/* With no memory for a checkpoint, going back only takes longer. */
+void history_save(Debugger *d)
+{
+    History *h = &d->history;
+    const uint64_t now = d->target->now, start = host_nanoseconds();
+    const size_t index = h->saved_count ? (size_t)(history_find(d, now) - h->saved) + 1 : 0;
+
+    h->unsaved = 0;
+    if ((index && h->saved[index - 1].count == now) || !core_grow(&h->saved, h->saved_count, sizeof *h->saved))
+        return;
+
+    Checkpoint *checkpoint = d->target->ops->save(d->target);
+    if (!checkpoint)
+        return;
+    memmove(&h->saved[index + 1], &h->saved[index], (h->saved_count++ - index) * sizeof *h->saved);
+    h->saved[index] = (Saved){checkpoint, now, h->edits_made};
+    h->save_time = index ? host_nanoseconds() - start : 0;
+    if (index)
+        trim(d);
 }
 
 static bool apply(Debugger *d, const Edit *edit)
@@ -297,7 +297,7 @@ void debugger_limit_history(Debugger *debugger, size_t bytes)
 {
     debugger->options.history_limit = bytes ? bytes : DEBUGGER_HISTORY_LIMIT;
     debugger->history.has_thinned = false;
-    history_trim(debugger);
+    trim(debugger);
     history_tell_of_loss(debugger);
 }
 

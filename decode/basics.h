@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* These two take from 1 to 64 bits. */
 static inline uint64_t low_mask(unsigned bits)

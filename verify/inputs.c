@@ -4,18 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "verify/random.h"
+
 enum { CORNER, POWER, SMALL, FLOAT, CONSTANT, NEAR_LAST, POINTER, SHORT_RANDOM, RANDOM, KIND_COUNT };
 enum { EDGES_PER_BIT = 3, EDGES_PER_CONSTANT = 6, POINTERS = 0x40000000 };
-
-/* SplitMix64 */
-static uint64_t next_random(Inputs *inputs)
-{
-    uint64_t z = inputs->state += 0x9e3779b97f4a7c15;
-
-    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
-    z = (z ^ z >> 27) * 0x94d049bb133111eb;
-    return z ^ z >> 31;
-}
 
 static void learn_constant(Inputs *inputs, uint64_t constant)
 {
@@ -80,7 +72,7 @@ static uint64_t edge(const Inputs *inputs, unsigned index)
 void inputs_begin_trial(Inputs *inputs, unsigned trial)
 {
     inputs->state = trial;
-    inputs->state = next_random(inputs);
+    inputs->state = next_random(&inputs->state);
     inputs->mood = trial < inputs_edge_trials(inputs) ? MOOD_ONE_EDGE : trial % 2 ? MOOD_MIXED : MOOD_ONE_KIND;
     inputs->last = inputs->mood == MOOD_ONE_EDGE ? edge(inputs, trial) : 0;
     inputs->kind = trial % 4 ? trial / 4 % KIND_COUNT : CORNER;
@@ -99,7 +91,7 @@ static uint64_t float_edge(uint64_t random, unsigned bits)
 
 static uint64_t random_word(Inputs *inputs, unsigned bits)
 {
-    uint64_t random = next_random(inputs), half = 1ULL << (bits - 1), nudge = (random >> 40) % 3 - 1;
+    uint64_t random = next_random(&inputs->state), half = 1ULL << (bits - 1), nudge = (random >> 40) % 3 - 1;
 
     switch (inputs->mood == MOOD_MIXED ? (random >> 48) % KIND_COUNT : inputs->kind) {
     case CORNER: return (uint64_t[]){0, 1, -1, half, half - 1, INT32_MIN, INT32_MAX, UINT32_MAX}[random % 8];
@@ -111,8 +103,8 @@ static uint64_t random_word(Inputs *inputs, unsigned bits)
                     inputs_edge_trials(inputs) - 1 - random % (EDGES_PER_CONSTANT * inputs->constant_count + 1));
     case NEAR_LAST: return (inputs->last ?: random) + nudge;
     case POINTER: return POINTERS + random % 16 * 16;
-    case SHORT_RANDOM: return next_random(inputs) >> (64 - bits) >> random % bits;
-    default: return next_random(inputs);
+    case SHORT_RANDOM: return next_random(&inputs->state) >> (64 - bits) >> random % bits;
+    default: return next_random(&inputs->state);
     }
 }
 
@@ -121,7 +113,7 @@ void inputs_fill(Inputs *inputs, uint8_t *bytes, size_t size, unsigned bits, boo
     if (!bits && inputs->mood == MOOD_ONE_EDGE)
         bits = inputs->word_bits;
     else if (!bits)
-        bits = (unsigned[]){8, 16, 32, 32, 32, 64, 64, 64}[next_random(inputs) % 8];
+        bits = (unsigned[]){8, 16, 32, 32, 32, 64, 64, 64}[next_random(&inputs->state) % 8];
     for (size_t at = 0, word = (bits + 7) / 8; at < size; at += word) {
         if (inputs->mood != MOOD_ONE_EDGE)
             inputs->last = random_word(inputs, bits);

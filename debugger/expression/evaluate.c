@@ -123,7 +123,7 @@ static Datum value_of(Evaluator *e, Node *node)
     }
 }
 
-const Datum *expression_evaluate(Expression *expression, const Subject *subject, const StackFrame *frame)
+static const Datum *expression_evaluate(Expression *expression, const Subject *subject, const StackFrame *frame)
 {
     Evaluator *e = expression->evaluator;
 

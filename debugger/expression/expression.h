@@ -27,10 +27,9 @@ void expression_free(Expression *expression);
 /* Whether it names a local variable, and so has a value only while that function's frame lives. */
 bool expression_is_local(const Expression *expression);
 
-const Datum *expression_evaluate(Expression *expression, const Subject *subject, const StackFrame *frame);
 /* For a breakpoint's condition. It is quick, and allocates nothing for scalars. */
 bool expression_test(Expression *expression, const Subject *subject, const StackFrame *frame, bool *is_true);
-/* Parses and evaluates. */
+/* Parses and evaluates at once. */
 const Datum *evaluate(Evaluator *evaluator, const char *text, const Subject *subject, const StackFrame *frame);
 
 /* The value as an integer or an address, as `x` and `break *` want it: an array or a function gives its address. */

@@ -68,7 +68,7 @@ static bool find_module(Symbols *symbols, const Mapping *mapping, Module *module
         if (segment->p_type != PT_LOAD)
             continue;
         low = MIN(segment->p_vaddr, low);
-        high = segment->p_vaddr + segment->p_memsz > high ? segment->p_vaddr + segment->p_memsz : high;
+        high = MAX(segment->p_vaddr + segment->p_memsz, high);
         if (!code && segment->p_flags & PF_X && segment->p_offset < mapping->offset + mapping->end - mapping->start &&
             mapping->offset < segment->p_offset + segment->p_filesz)
             code = segment;

@@ -30,7 +30,8 @@ TC_API const char *tc_version(void);
 
 typedef struct TcArch TcArch;
 
-/* sparc, sparc32plus, sparc64, i386, x86_64, r600, r700, evergreen or cayman, in any case; otherwise NULL. */
+/* sparc, sparc32plus, sparc64, i386, x86_64, r600, r700, evergreen or cayman, in any case, or an alias such as
+ * amd64 or sparcv9; otherwise NULL. */
 TC_API const TcArch *tc_arch(const char *name);
 /* Each of them in turn, and then NULL. */
 TC_API const TcArch *tc_arch_at(unsigned index);

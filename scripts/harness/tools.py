@@ -65,5 +65,5 @@ def add_emulator_options(parser: argparse.ArgumentParser) -> None:
 
 def tercet_command(tercet: Path, engine: str) -> list[str]:
     if not tercet.is_file():
-        sys.exit(f"{tercet} does not exist: build it with scripts/demo, or name it with --tercet")
+        sys.exit(f"{tercet} does not exist: build it with scripts/build, or name it with --tercet")
     return [str(tercet.resolve()), "run", "--engine", engine]

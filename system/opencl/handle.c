@@ -3,6 +3,7 @@
 #include <search.h>
 #include <utlist.h>
 
+#include "decode/basics.h"
 #include "system/opencl/driver.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -71,7 +72,7 @@ void driver_wake(void)
 
 static int compare_addresses(const void *a, const void *b)
 {
-    return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+    return three_way((uintptr_t)a, (uintptr_t)b);
 }
 
 void *handle_create(const HandleKind *kind, size_t size, cl_context context)

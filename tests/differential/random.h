@@ -1,8 +1,8 @@
-/* Seeded random numbers, by SplitMix64. */
+/* Seeded random numbers. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "decode/basics.h"
+#include "verify/random.h"
 
 typedef struct {
     uint64_t state;
@@ -10,11 +10,7 @@ typedef struct {
 
 static inline uint64_t random_bits(Random *random)
 {
-    uint64_t x = random->state += 0x9e3779b97f4a7c15;
-
-    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
-    x = (x ^ x >> 27) * 0x94d049bb133111eb;
-    return x ^ x >> 31;
+    return next_random(&random->state);
 }
 
 /* One of many independent streams of a seed. */
@@ -41,7 +37,6 @@ static inline bool one_in(Random *random, unsigned n)
     return below(random, n) == 0;
 }
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define PICK(random, array) ((array)[below(random, COUNT_OF(array))])
 
 static inline uint64_t low_bits(unsigned count)

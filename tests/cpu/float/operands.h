@@ -4,7 +4,7 @@
 #include <criterion/criterion.h>
 
 #include "cpu/float/float.h"
-#include "tests/random.h"
+#include "verify/random.h"
 
 #ifndef ROUNDS
 #define ROUNDS 100000

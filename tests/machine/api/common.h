@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <tercet/tercet.h>
 
-#include "tests/random.h"
+#include "verify/random.h"
 
 enum { CODE = TC_SNIPPET_ADDRESS, DATA = 0x200000, DATA_SIZE = 0x4000, PLENTY = 10000000 };
 

@@ -1,4 +1,4 @@
-/* SplitMix64, so that a seed gives the same test everywhere. */
+/* SplitMix64, so that a seed gives the same inputs everywhere. */
 #pragma once
 
 #include <stdint.h>
