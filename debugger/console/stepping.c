@@ -149,7 +149,8 @@ static bool tick_over_traps(Console *console)
     for (;;) {
         const Location at = console->subject.cpu->at;
         const uint64_t traps = view_trap_count(console->subject.cpu), sp = stack_pointer(&console->subject, NULL);
-        Goal goals[] = {{at.pc, sp, .is_exact = true}, {at.mode & MODE_PENDING ? at.pending : at.pc + 4, sp, .is_exact = true}};
+        Goal goals[] = {{at.pc, sp, .is_exact = true},
+                        {at.mode & MODE_PENDING ? at.pending : at.pc + 4, sp, .is_exact = true}};
 
         if (!tick(console, FORWARD))
             return false;
@@ -209,7 +210,8 @@ static bool stride(Console *console, Direction direction, bool stops_in_source, 
         return true;
 
     unsigned link_size = console->guest->rules->link_size; /* a return may pop more than that */
-    Goal call = {call_before(console, from), link_size ? stack_pointer(&console->subject, NULL) + link_size : sp, .id = 0};
+    Goal call = {call_before(console, from), link_size ? stack_pointer(&console->subject, NULL) + link_size : sp,
+                 .id = 0};
 
     return !call.address || run_to(console, BACKWARD, &call, 1);
 }

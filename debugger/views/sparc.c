@@ -211,5 +211,9 @@ static const View leon_views[] = {
 
 const ViewFamily sparc_view_family = {
     .views = views, .fields = fields, .print_stop = print_stop, .target = target, .crossing = crossing};
-const ViewFamily leon3_view_family = {
-    .views = leon_views, .fields = fields, .print_stop = print_stop, .target = target, .crossing = leon_crossing, .trap_count = trap_count};
+const ViewFamily leon3_view_family = {.views = leon_views,
+                                      .fields = fields,
+                                      .print_stop = print_stop,
+                                      .target = target,
+                                      .crossing = leon_crossing,
+                                      .trap_count = trap_count};

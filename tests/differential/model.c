@@ -1,5 +1,6 @@
 #include "tests/differential/model.h"
 
+#include <assert.h>
 #include <err.h>
 #include <math.h>
 #include <sys/param.h>
@@ -213,6 +214,7 @@ static void read_operands(Model *m)
     const Reference *row = m->row;
     Operands *in = &m->in;
 
+    assert(m->sources[0] && (m->result || row->to));
     *in = (Operands){.size = vector_length(m->insn),
                      .a_size = size_of(m->sources[0]),
                      .b_size = m->sources[1] ? size_of(m->sources[1]) : 0,
@@ -223,7 +225,11 @@ static void read_operands(Model *m)
     in->a = read_operand(m, m->sources[0]);
     in->b = m->sources[1] ? read_operand(m, m->sources[1]) : in->b;
     in->old = m->result ? read_operand(m, m->result) : in->old;
-    m->lanes = row->traits & SCALAR ? 1 : in->size / MAX(in->from, in->to);
+
+    const unsigned widest = MAX(in->from, in->to);
+
+    assert(in->to && widest);
+    m->lanes = row->traits & SCALAR ? 1 : in->size / widest;
     if (m->result && class_of(m->result) != ZYDIS_REGCLASS_MASK)
         m->lanes = MIN(m->lanes, size_of(m->result) / in->to);
     in->mask = write_mask(m->outcome, m->insn) & low_bits(m->lanes);
@@ -255,6 +261,7 @@ static unsigned evaluate(const Model *m, Operands *in, Vector *computed)
 
     if (row->traits & UNARY && m->sources[1])
         in->a = in->b;
+    assert(in->from || !(row->traits & FLOATS));
     for (unsigned i = 0; row->traits & FLOATS && i < sizeof *computed / in->from; i++) {
         if (!(in->mask >> i & 1)) {
             set_lane_of(&in->a, in->from, i, bits_of(1, in->from));
@@ -348,6 +355,8 @@ static Fate complete(const Model *m)
 /* Lanes go from the lowest up, and each that is done clears its bit. After a fault, the rest is open. */
 static Fate gather_or_scatter(Model *m)
 {
+    assert(m->access);
+
     const Insn *insn = m->insn;
     const bool writes = is_memory(insn->operands);
     const ZydisDecodedOperand *data = &insn->operands[writes ? 2 : 0];
