@@ -55,7 +55,11 @@ static int map_segment(const Process *process, const Image *image, const GElf_Ph
         if (segment->p_memsz > segment->p_filesz)
             record_zeros(&rest, data.end - data_end);
     }
-    return zeros.start < zeros.end ? memory_map(process->memory, &zeros, -1) : 0;
+
+    int error = zeros.start < zeros.end ? memory_map(process->memory, &zeros, -1) : 0;
+    if (!error)
+        offer_huge_pages(process, &zeros);
+    return error;
 }
 
 /* The functions that return text give what is wrong, or NULL. */

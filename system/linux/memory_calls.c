@@ -16,6 +16,7 @@ _Static_assert(PROT_READ == MEMORY_READ && PROT_WRITE == MEMORY_WRITE && PROT_EX
                "protections serve as accesses");
 
 enum { ANY_ACCESS = PROT_READ | PROT_WRITE | PROT_EXEC, MMAP2_UNIT = 4096 };
+enum { HUGE_PAGE = 2 << 20, MOST_HUGE_PAGES = 32 };
 
 static const char shm_name[] = "/SYSV00000000 (deleted)";
 
@@ -74,6 +75,19 @@ static int map(const Process *process, const Mapping *mapping, int file)
     if (!error && process->program->future_locks)
         lock_pages(process, mapping->start, mapping->end, process->program->future_locks);
     return error;
+}
+
+/* A guest runs fast enough for its page faults to show. The largest mappings are often left mostly untouched, and a
+ * debugger wants to know of writes page by page. */
+static bool suits_huge_pages(const Process *process, uint64_t size)
+{
+    return size >= HUGE_PAGE && size / HUGE_PAGE <= MOST_HUGE_PAGES && !process->options.supervisor;
+}
+
+void offer_huge_pages(const Process *process, const Mapping *zeros)
+{
+    if (suits_huge_pages(process, zeros->end - zeros->start))
+        memory_advise(process->memory, zeros->start, zeros->end, MADV_HUGEPAGE);
 }
 
 static int move_heap_end(const Process *process, uint64_t old_end, uint64_t new_end)
@@ -153,13 +167,17 @@ static int64_t map_guest(const Process *process, const Arg *arg, uint64_t offset
 
     memory_lock(process->memory);
 
-    int64_t start = place(process, arg[0].u, size, flags);
+    bool is_plain = flags == (MAP_PRIVATE | MAP_ANONYMOUS) && mapping.access & MEMORY_WRITE;
+    bool aligns = is_plain && !arg[0].u && suits_huge_pages(process, size);
+    int64_t start = place(process, aligns ? find_room(process, 0, size, HUGE_PAGE) : arg[0].u, size, flags);
 
     mapping.start = start;
     mapping.end = start + size;
 
     int error = start < 0 ? (int)start : map(process, &mapping, file);
 
+    if (!error && is_plain)
+        offer_huge_pages(process, &mapping);
     if (!error && flags & MAP_LOCKED)
         lock_pages(process, mapping.start, mapping.end, 0);
     memory_unlock(process->memory);

@@ -18,6 +18,8 @@ static inline uint64_t page_down(const Process *process, uint64_t address)
 
 /* Whether a range lies in the guest's part of the address space, with nothing in it. */
 bool range_is_free(const Process *process, uint64_t start, uint64_t size);
+/* For memory that has just been mapped, and will probably be filled. */
+void offer_huge_pages(const Process *process, const Mapping *zeros);
 /* Finds room, at `hint` if that is free. Returns 0 if there is none. */
 uint64_t find_room(const Process *process, uint64_t hint, uint64_t size, uint64_t alignment);
 /* The access that pages get when the guest asks for a protection. */
