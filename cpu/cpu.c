@@ -30,7 +30,7 @@ void *cpu_access_unwatched(Cpu *cpu, uint64_t address, size_t size, unsigned acc
     return bytes;
 }
 
-void *cpu_access(Cpu *cpu, uint64_t address, size_t size, unsigned access)
+void *cpu_access_watched(Cpu *cpu, uint64_t address, size_t size, unsigned access)
 {
     if (cpu->instrument && cpu->instrument->watched & access)
         cpu->instrument->on_helper_access(cpu, address, size, access, NULL);

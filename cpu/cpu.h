@@ -110,9 +110,10 @@ typedef struct {
     size_t memo_size; /* of Cpu.memo */
     unsigned address_bits;
     bool big_endian;
-    unsigned bank_slots;           /* how many registers are reached through Cpu.bank */
-    unsigned bank_depth;           /* up to this many slides can always be undone with no call to their helper */
-    size_t extended_unit;          /* where the guest's structure has an ExtendedUnit, or 0 */
+    unsigned bank_slots;  /* how many registers are reached through Cpu.bank */
+    uint32_t bank_limits; /* the first of two slots: where Cpu.bank needs help to slide down, and to slide up */
+    unsigned bank_depth;  /* up to this many slides can always be undone with no call to their helper */
+    size_t extended_unit; /* where the guest's structure has an ExtendedUnit, or 0 */
     const uint32_t *busiest_slots; /* if set, the integer slots that most code uses, and then 0 */
     FloatPolicy float_policy;
     bool uses_host_floats;  /* in its C functions */
@@ -209,6 +210,11 @@ static inline size_t cpu_state_size(const Guest *guest)
     return guest->cpu_size - offsetof(Cpu, at);
 }
 
+static inline uint32_t bank_limit(const Guest *guest, bool is_upper)
+{
+    return guest->bank_limits + 8 * is_upper;
+}
+
 static inline uint64_t *cpu_bank(const Cpu *cpu)
 {
     return (uint64_t *)((char *)(cpu + 1) + cpu->bank) - cpu->guest->bank_slots / 2;
@@ -217,9 +223,17 @@ static inline uint64_t *cpu_bank(const Cpu *cpu)
 /* For the C functions that IR calls. A trap or a fault leaves the instruction at once, so these come before any change
  * to the registers. */
 _Noreturn void cpu_trap(Cpu *cpu, uint32_t kind, uint64_t value);
+void *cpu_access_watched(Cpu *cpu, uint64_t address, size_t size, unsigned access);
+
 /* Where `size` bytes at a guest address are, until the next access. Touching them may fault, which raises the guest's
  * trap. A device cannot be written in this way. */
-void *cpu_access(Cpu *cpu, uint64_t address, size_t size, unsigned access);
+static inline void *cpu_access(Cpu *cpu, uint64_t address, size_t size, unsigned access)
+{
+    if (__builtin_expect(cpu->instrument || cpu->journal || address >= cpu->layout.size, false))
+        return cpu_access_watched(cpu, address, size, access);
+    return (void *)(cpu->layout.base + address);
+}
+
 /* Takes any fault that a store to at most two pages would, and changes nothing. */
 void cpu_probe(Cpu *cpu, uint64_t address, size_t size);
 /* Stores all of the bytes or, if one of their two pages faults, none. An aligned word is stored at once. */

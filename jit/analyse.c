@@ -208,7 +208,10 @@ static bool can_fuse(const Ir *ir, const IrOp *user, int index)
     const IrOp *operand = &ir->ops[user->args[index]];
 
     switch (operand->code) {
-    case IR_CMP: return index == 0 && takes_condition(user);
+    case IR_CMP:
+        if (user->code == IR_ADD || user->code == IR_SUB)
+            return index == 1 && operand->aux == COND_LTU;
+        return index == 0 && takes_condition(user);
     case IR_AND:
         return index == 0 && tests_for_zero(ir, user) && ir_type_size(operand->type) >= ir_type_size(user->type);
     case IR_SHL:

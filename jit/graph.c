@@ -10,6 +10,7 @@ enum {
     INLINE_LIMIT = 120,
     INLINE_BLOCKS = 40,
     INLINE_DEPTH = 4,
+    RECURSION_DEPTH = 1,
     COPY_LIMIT = 2000,     /* bytes of generated code */
     QUICK_COPY_LIMIT = 24, /* instructions that some other region already has */
     NODE_RESERVE = 8,
@@ -137,8 +138,8 @@ static bool should_inline(Graph *graph, Ir *scratch, const GraphNode *call, Loca
     if (graph->options->style != JIT_SPECULATIVE || call->weight < INLINE_WEIGHT ||
         graph->context_count == MAX_CONTEXTS || graph->contexts[call->context].depth == INLINE_DEPTH)
         return false;
-    for (unsigned context = call->context;; context = graph->contexts[context].parent) {
-        if (graph->contexts[context].callee == callee.pc)
+    for (unsigned context = call->context, copies = 0;; context = graph->contexts[context].parent) {
+        if (graph->contexts[context].callee == callee.pc && ++copies > RECURSION_DEPTH)
             return false;
         if (!context)
             return is_small_function(graph, scratch, callee);

@@ -215,7 +215,7 @@ static void add_general(Translator *t, unsigned ref, StepKind kind)
 
     step.a = operand(t, op->args[0]);
     step.b = operand(t, op->args[1]);
-    step.c = op->code == IR_SLIDE ? (uint16_t)op->limit : operand(t, op->args[2]);
+    step.c = op->code == IR_SLIDE ? (uint16_t)bank_limit(t->guest, (int32_t)op->aux > 0) : operand(t, op->args[2]);
     if (op->code == IR_TO_INT)
         step.aux = t->ir->ops[op->args[0]].type;
     if (ir_properties[op->code] & IR_VALUE)

@@ -12,6 +12,13 @@ void ir_set_flags(Ir *ir, IrSlot recipe, uint64_t kind, IrRef a, IrRef b)
     ir_put(ir, IR_I64, FIELD(recipe, b), b);
 }
 
+IrRef ir_carries(Ir *ir, IrType type, IrRef a, IrRef b, IrRef sum)
+{
+    IrRef either = ir_binary(ir, IR_OR, type, a, b), differ = ir_binary(ir, IR_XOR, type, a, b);
+
+    return ir_binary(ir, IR_XOR, type, either, ir_binary(ir, IR_AND, type, differ, sum));
+}
+
 void ir_amend_flags(Ir *ir, IrSlot recipe, IrRef amendment, unsigned carry, unsigned difference)
 {
     IrRef plain = ir_op_imm(ir, IR_AND, ir_get(ir, IR_I64, FIELD(recipe, kind)), FLAGS_PLAIN);
@@ -165,6 +172,22 @@ static IrRef nearly_shifted(const Known *k)
     return compute(k, shift_code(k), k->a, ir_op_imm(k->ir, IR_SUB, k->b, 1));
 }
 
+/* If the carries are those of ir_carries, the terms of a 32-bit sum exceed it just when it carries. */
+static IrRef last_carry(const Known *k)
+{
+    Ir *ir = k->ir;
+    const IrOp *carries = &ir->ops[k->b], *either = &ir->ops[carries->args[0]], *lost = &ir->ops[carries->args[1]];
+    const IrOp *differ = &ir->ops[lost->args[0]];
+
+    if (k->type != IR_I32 || carries->code != IR_XOR || either->code != IR_OR || lost->code != IR_AND ||
+        differ->code != IR_XOR || either->args[0] != differ->args[0] || either->args[1] != differ->args[1] ||
+        (k->a != lost->args[1] && k->a != either->args[0]))
+        return compare_imm(k, COND_LT, k->b, 0);
+
+    IrRef terms = ir_op(ir, IR_ADD, ir_zext32(ir, either->args[0]), ir_zext32(ir, either->args[1]));
+    return ir_cmp(ir, COND_LTU, IR_I64, ir_zext32(ir, lost->args[1]), terms);
+}
+
 static IrRef build_carry(const Known *k)
 {
     Ir *ir = k->ir;
@@ -176,7 +199,7 @@ static IrRef build_carry(const Known *k)
     case FLAGS_DIFFERENCE: return ir_cmp(ir, COND_LTU, k->type, compute(k, IR_ADD, k->a, k->b), k->b);
     case FLAGS_DECREMENT:
     case FLAGS_INCREMENT: return k->b;
-    case FLAGS_CARRIES: return compare_imm(k, COND_LT, k->b, 0);
+    case FLAGS_CARRIES: return last_carry(k);
     case FLAGS_AND: return ir_const(ir, 0);
     case FLAGS_SCAN: return compare_imm(k, COND_EQ, k->b, 0);
     case FLAGS_SHL: return compare_imm(k, COND_LT, nearly_shifted(k), 0);

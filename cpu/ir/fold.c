@@ -93,6 +93,17 @@ static IrRef fold_comparison(Ir *ir, IrOp *op, uint64_t k)
     return op->aux == COND_EQ && is_condition(ir, a) ? ir_op_imm(ir, IR_XOR, a, 1) : IR_NONE;
 }
 
+static IrRef fold_mask(Ir *ir, IrRef value, uint64_t mask)
+{
+    const IrOp *op = &ir->ops[value];
+
+    if ((ir->bits[value].zeros | mask) == UINT64_MAX)
+        return value;
+    if (mask == UINT32_MAX && op->code == IR_ADD && !ir->holders[value])
+        return ir_binary(ir, IR_ADD, IR_I32, op->args[0], op->args[1]);
+    return IR_NONE;
+}
+
 static IrRef fold_with_constant(Ir *ir, IrOp *op, uint64_t k)
 {
     IrRef a = op->args[0];
@@ -107,7 +118,7 @@ static IrRef fold_with_constant(Ir *ir, IrOp *op, uint64_t k)
         return k && !(k & (k - 1)) && k <= mask
                    ? ir_binary(ir, IR_SHL, op->type, a, ir_const(ir, (uint64_t)__builtin_ctzll(k)))
                    : IR_NONE;
-    case IR_AND: return (ir->bits[a].zeros | (k & mask)) == UINT64_MAX ? a : IR_NONE;
+    case IR_AND: return fold_mask(ir, a, k & mask);
     case IR_OR: unchanged = (k & ~ir->bits[a].ones) == 0; break;
     case IR_XOR:
         if (k == 1 && is_condition(ir, a)) {
@@ -198,14 +209,14 @@ static IrRef fold_product(Ir *ir, const IrOp *op)
     return product.latency > MULTIPLY_LATENCY ? ir_op_imm(ir, IR_MUL, product.base, product.factor) : IR_NONE;
 }
 
-/* A constant goes second, and failing that a scaled index. */
+/* A constant goes second, and failing that a scaled index or a carry. */
 static void order_operands(const Ir *ir, IrOp *op)
 {
     static const uint8_t mirrored[] = {COND_EQ,  COND_NE, COND_GTU, COND_LEU, COND_GEU,
                                        COND_LTU, COND_GT, COND_LE,  COND_GE,  COND_LT};
     IrRef a = op->args[0];
-    bool belongs_second =
-        ir_is_const(ir, a) || (op->code == IR_ADD && ir_is_scaled(ir, a) && !ir_is_const(ir, op->args[1]));
+    bool is_minor = ir_is_scaled(ir, a) || ir->ops[a].code == IR_CMP;
+    bool belongs_second = ir_is_const(ir, a) || (op->code == IR_ADD && is_minor && !ir_is_const(ir, op->args[1]));
 
     if (!belongs_second || !(ir_properties[op->code] & IR_COMMUTES || op->code == IR_CMP))
         return;

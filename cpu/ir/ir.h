@@ -90,10 +90,7 @@ typedef struct {
     uint8_t code, type;
     IrRef args[3];
     uint32_t aux;
-    union {
-        IrSlot limit; /* of IR_SLIDE */
-        ExtendedInsn extended;
-    };
+    ExtendedInsn extended;
     union {
         uint64_t imm;
         const IrHelper *helper;
@@ -246,7 +243,7 @@ static inline __attribute__((always_inline)) uint64_t ir_first_word(const IrOp *
 
 static inline __attribute__((always_inline)) uint64_t ir_second_word(const IrOp *op)
 {
-    return op->aux | (uint64_t)op->limit << 32;
+    return op->aux | (uint64_t)op->extended.bits << 32;
 }
 
 static inline __attribute__((always_inline)) IrRef ir_emit(Ir *ir, IrOp op)
@@ -417,12 +414,12 @@ static inline void ir_trap_if(Ir *ir, IrRef condition, uint32_t kind, IrRef valu
     ir_emit(ir, (IrOp){.code = IR_TRAP_IF, .args = {condition, value}, .aux = kind});
 }
 
-/* Adds `slots` slots to Cpu.bank, so that banked slot n + slots becomes slot n. If Cpu.bank equals the slot `limit`,
+/* Adds `slots` slots to Cpu.bank, so that banked slot n + slots becomes slot n. If Cpu.bank is at its limit,
  * the helper first makes room. It may trap, and may move the bank with its contents. Of the banked slots it may read
  * only those that go out of view, and `visible`. It writes no slot that IR reads. */
-static inline void ir_slide(Ir *ir, int slots, IrSlot limit, const IrHelper *helper, IrRef visible)
+static inline void ir_slide(Ir *ir, int slots, const IrHelper *helper, IrRef visible)
 {
-    ir_emit(ir, (IrOp){.code = IR_SLIDE, .args = {visible}, .aux = (uint32_t)slots, .limit = limit, .helper = helper});
+    ir_emit(ir, (IrOp){.code = IR_SLIDE, .args = {visible}, .aux = (uint32_t)slots, .helper = helper});
 }
 
 static inline bool ir_moves_bank(const IrOp *op)
@@ -433,6 +430,8 @@ static inline bool ir_moves_bank(const IrOp *op)
 /* `recipe` is the slot of a FlagRecipe. */
 void ir_set_flags(Ir *ir, IrSlot recipe, uint64_t kind, IrRef a, IrRef b);
 IrRef ir_test_flags(Ir *ir, IrSlot recipe, Cond cond, IrType width);
+/* The carry out of each bit of `sum`, which is a + b + 0 or 1. For borrows, a is the difference. */
+IrRef ir_carries(Ir *ir, IrType type, IrRef a, IrRef b, IrRef sum);
 /* Makes C the bit `carry` of the amendment, and V its xor with the bit `difference`. A guest that amends recipes reads
  * them with the next two functions. */
 void ir_amend_flags(Ir *ir, IrSlot recipe, IrRef amendment, unsigned carry, unsigned difference);

@@ -157,9 +157,10 @@ static const uint32_t busiest_slots[] = {IR_BANKED + SPARC_SP - SPARC_O0, IR_BAN
         .registers = sparc_registers_##version, .register_count = SPARC_REGISTER_COUNT_##version,                      \
         .views = sparc_views_##version, .view_count = SPARC_VIEW_COUNT_##version, .results = results,                  \
         .conditions = version##_conditions, .trap_names = trap_names, .enter = enter, .skip = skip,                    \
-        .bank_depth = SPARC_WINDOWS - 2, .busiest_slots = busiest_slots, .reset = reset, .lift = sparc_lift,           \
-        .read_register = sparc_read_register, .write_register = sparc_write_register, .disassemble = disassemble,      \
-        .describe_trap = describe_trap, .backtrace = sparc_backtrace, .rules = &sparc_rules_##bits,                    \
+        .bank_limits = offsetof(SparcCpu, save_limit), .bank_depth = SPARC_WINDOWS - 2,                                \
+        .busiest_slots = busiest_slots, .reset = reset, .lift = sparc_lift, .read_register = sparc_read_register,      \
+        .write_register = sparc_write_register, .disassemble = disassemble, .describe_trap = describe_trap,            \
+        .backtrace = sparc_backtrace, .rules = &sparc_rules_##bits,                                                    \
     }
 
 const Guest sparc_guest = SPARC_GUEST(sparc, 32, v8);

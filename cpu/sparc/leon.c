@@ -105,6 +105,7 @@ const Guest leon3_guest = {
     .address_bits = 32,
     .big_endian = true,
     .bank_slots = SPARC_BANK_SLOTS,
+    .bank_limits = offsetof(SparcCpu, save_limit),
     .busiest_slots = busiest_slots,
     .float_policy = {FLOAT_NAN_SECOND, true, false},
     .registers = sparc_registers_leon,

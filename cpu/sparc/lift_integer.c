@@ -22,11 +22,7 @@ static IrRef invert(Ir *ir, IrRef value)
 /* The carry or borrow out of each bit, whatever the carry into the lowest was. */
 static IrRef carries(Ir *ir, bool subtract, IrRef a, IrRef b, IrRef result)
 {
-    IrRef differ = ir_op(ir, IR_XOR, a, b);
-
-    if (subtract)
-        return ir_op(ir, IR_XOR, result, ir_op(ir, IR_AND, differ, ir_op(ir, IR_XOR, b, result)));
-    return ir_op(ir, IR_XOR, ir_op(ir, IR_OR, a, b), ir_op(ir, IR_AND, differ, result));
+    return subtract ? ir_carries(ir, IR_I64, result, b, a) : ir_carries(ir, IR_I64, a, b, result);
 }
 
 void lift_sethi(SparcLift *s)

@@ -31,8 +31,7 @@ static void move_window(SparcLift *s, int step)
 {
     IrRef cwp = next_cwp(s, step);
 
-    ir_slide(s->ir, step * WINDOW, step < 0 ? SLOT(save_limit) : SLOT(restore_limit),
-             step < 0 ? &leon_turn_down : &leon_turn_up, IR_NONE);
+    ir_slide(s->ir, step * WINDOW, step < 0 ? &leon_turn_down : &leon_turn_up, IR_NONE);
     LEON_PUT(s, cwp, cwp);
 }
 

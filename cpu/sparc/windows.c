@@ -29,7 +29,7 @@ static uint64_t bank_at(uint64_t index)
 
 static uint64_t *window_at(const SparcCpu *sparc, uint64_t bank)
 {
-    return (uint64_t *)&sparc->file[(bank - bank_at(0)) / 8];
+    return (uint64_t *)((char *)sparc->file + (bank - bank_at(0)));
 }
 
 void sparc_reset_windows(SparcCpu *sparc)
@@ -193,14 +193,14 @@ void sparc_lift_save(SparcLift *s)
 {
     static const IrHelper helper = {"prepare_save", prepare_save};
 
-    ir_slide(s->ir, -WINDOW, SLOT(save_limit), &helper, IR_NONE);
+    ir_slide(s->ir, -WINDOW, &helper, IR_NONE);
 }
 
 void sparc_lift_restore(SparcLift *s)
 {
     static const IrHelper helper = {"prepare_restore", prepare_restore};
 
-    ir_slide(s->ir, WINDOW, SLOT(restore_limit), &helper, sparc_read(s, SPARC_FP));
+    ir_slide(s->ir, WINDOW, &helper, sparc_read(s, SPARC_FP));
 }
 
 void lift_window(SparcLift *s)

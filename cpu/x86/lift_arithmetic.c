@@ -54,7 +54,7 @@ void x86_lift_increment(X86Lift *s)
  * carries of the addition that undoes it. */
 static IrRef carries_of(X86Lift *s, IrRef a, IrRef b, IrRef sum)
 {
-    return x86_op(s, IR_XOR, x86_op(s, IR_OR, a, b), x86_op(s, IR_AND, x86_op(s, IR_XOR, a, b), sum));
+    return ir_carries(s->ir, x86_type(x86_bits(s, 0)), a, b, sum);
 }
 
 void x86_lift_add_with_carry(X86Lift *s)

@@ -60,9 +60,7 @@ static void make_room(Emitter *e, const IrOp *op)
     alloc_release(&e->a, alloc_leaving(&e->a, op->aux));
 
     JitSite site = before_instruction(e, SITE_RETRY, IR_NONE);
-    ASM(&e->as, MOV, whole(RAX), mem(STATE, (int64_t)op->limit - (int64_t)sizeof(Cpu), 8));
-    ASM(&e->as, ADD, whole(RAX), whole(STATE));
-    ASM(&e->as, CMP, whole(BANK), whole(RAX));
+    ASM(&e->as, CMP, whole(BANK), FRAME_WORD(bank_limits, (int32_t)op->aux > 0, 8));
     add_stub(e, STUB_CALL, assemble_jump(&e->as, CC_E, NULL), site)->call = describe_call(e, op, op->helper);
 }
 

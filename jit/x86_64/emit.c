@@ -195,7 +195,7 @@ static void emit_pass(Emitter *e, bool is_rehearsal)
     e->as.next = output->code;
     e->as.is_muted = is_rehearsal;
     e->last_load.value = IR_NONE;
-    e->order_end = e->silence.end = NULL;
+    e->flags.end = e->silence.end = NULL;
     e->as.is_full = output->sites.overflowed = false;
     e->fixup_count = e->stub_count = output->entry_count = output->link_count = 0;
     output->sites.site_count = output->sites.word_count = 0;

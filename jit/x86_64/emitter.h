@@ -30,9 +30,10 @@ typedef struct {
     int64_t margin;   /* from there to the limit */
     uint32_t host_mxcsr, mxcsr;
     uint16_t host_x87_control, host_x87_status;
-    bool holds_mxcsr;    /* the host's MXCSR is the guest's */
-    bool holds_x87;      /* the extended unit is in the host's x87, not in memory */
-    uint64_t outside[6]; /* the bits that an address aligned to 1, 2, 4 ... 32 bytes must not have */
+    bool holds_mxcsr;        /* the host's MXCSR is the guest's */
+    bool holds_x87;          /* the extended unit is in the host's x87, not in memory */
+    uint64_t bank_limits[2]; /* as addresses */
+    uint64_t outside[6];     /* the bits that an address aligned to 1, 2, 4 ... 32 bytes must not have */
 } Frame;
 
 enum { FRAME_OFFSET = (offsetof(Cpu, scratch) + sizeof(((Cpu *)0)->scratch) - sizeof(Frame)) & -sizeof(IrWide) };
@@ -146,6 +147,13 @@ typedef struct {
     const uint8_t *restore, *end;
 } Silence;
 
+/* The host has the flags of the operation that made a value, until it runs on from `end`. */
+typedef struct {
+    IrRef value;
+    unsigned size;
+    const uint8_t *end;
+} HostFlags;
+
 struct Emitter {
     Assembler as;
     Routines routines;
@@ -156,8 +164,7 @@ struct Emitter {
     Output *output;
     const IrOp *instruction; /* the IR_INSN that was last passed */
     unsigned label;          /* and the label */
-    IrRef order; /* the last comparison of floats, whose flags the host has until it runs on from order_end */
-    const uint8_t *order_end;
+    HostFlags flags;
     LastLoad last_load;
     Silence silence;
     const uint8_t *each; /* the head of the open loop */
@@ -219,7 +226,7 @@ void emit_hold_mxcsr(Emitter *e, const IrOp *op);
 void emit_vector_constant(Emitter *e, const IrOp *op);
 void emit_low_half(Emitter *e, const IrOp *op);
 void emit_vector(Emitter *e, const IrOp *op);
-/* vector_float.c: the same as an IR_CMP, on flags that the host still has, or else CC_NEVER. */
+/* vector_float.c: the same as an IR_CMP, on the flags of a comparison of floats, or else CC_NEVER. */
 HostCond order_condition(const Emitter *e, const IrOp *comparison);
 /* x87.c */
 /* These put the extended unit in the host's x87 and in memory, unless it is there. */

@@ -58,10 +58,22 @@ Condition take_condition(Emitter *e, IrRef value)
     return condition;
 }
 
+/* The same as the comparison, on flags that the host still has, or else CC_NEVER. */
+static HostCond ready_condition(const Emitter *e, const Condition *c)
+{
+    if (!c->comparison || e->as.next != e->flags.end)
+        return CC_NEVER;
+    if (e->ir->ops[e->flags.value].code == IR_VECTOR_FLOAT)
+        return order_condition(e, c->comparison);
+    if (c->comparison->args[0] != e->flags.value || !is_zero(c->second) || c->size != e->flags.size)
+        return CC_NEVER;
+    return c->cond == CC_E || c->cond == CC_NE ? c->cond : c->cond == CC_L ? CC_S : c->cond == CC_GE ? CC_NS : CC_NEVER;
+}
+
 HostCond emit_condition(Emitter *e, const Condition *c)
 {
     X86Operand first = operand_at(e, c->first, c->size ? c->size : 8);
-    HostCond ready = c->comparison ? order_condition(e, c->comparison) : CC_NEVER;
+    HostCond ready = ready_condition(e, c);
 
     if (ready != CC_NEVER)
         return ready;
@@ -155,14 +167,33 @@ static void emit_arithmetic(Emitter *e, const IrOp *op, ZydisMnemonic mnemonic)
         return;
     emit_move(e, result, a, size);
     ASM_AS(&e->as, mnemonic, sized(result, size), source_at(e, b, size));
+    if (op->code != IR_MUL)
+        e->flags = (HostFlags){(IrRef)e->a.ref, size, e->as.next};
 }
 
-static void emit_add(Emitter *e, const IrOp *op)
+/* For a second operand that is the carry of a comparison. */
+static void emit_with_carry(Emitter *e, const IrOp *op)
+{
+    unsigned size = ir_type_size(op->type);
+    Condition carry = take_condition(e, op->args[1]);
+    Place source = alloc_use_any(&e->a, op->args[0]);
+    int result = alloc_result(&e->a, op->args[0]);
+
+    emit_condition(e, &carry);
+    emit_move(e, result, source, size);
+    ASM_AS(&e->as, op->code == IR_ADD ? ZYDIS_MNEMONIC_ADC : ZYDIS_MNEMONIC_SBB, sized(result, size), imm(0));
+}
+
+static void emit_sum(Emitter *e, const IrOp *op)
 {
     const IrOp *shift = &e->ir->ops[op->args[1]];
 
     if (!e->program->info[op->args[1]].is_fused) {
-        emit_arithmetic(e, op, ZYDIS_MNEMONIC_ADD);
+        emit_arithmetic(e, op, op->code == IR_ADD ? ZYDIS_MNEMONIC_ADD : ZYDIS_MNEMONIC_SUB);
+        return;
+    }
+    if (shift->code == IR_CMP) {
+        emit_with_carry(e, op);
         return;
     }
 
@@ -300,8 +331,8 @@ void emit_integer(Emitter *e, const IrOp *op)
 {
     switch (op->code) {
     case IR_COUNT: emit_count(e); break;
-    case IR_ADD: emit_add(e, op); break;
-    case IR_SUB: emit_arithmetic(e, op, ZYDIS_MNEMONIC_SUB); break;
+    case IR_ADD:
+    case IR_SUB: emit_sum(e, op); break;
     case IR_MUL: emit_arithmetic(e, op, ZYDIS_MNEMONIC_IMUL); break;
     case IR_MULHU: emit_wide(e, op, ZYDIS_MNEMONIC_MUL, RDX); break;
     case IR_MULHS: emit_wide(e, op, ZYDIS_MNEMONIC_IMUL, RDX); break;

@@ -69,8 +69,16 @@ static void emit_before_c(Assembler *as, const Routines *routines)
     ASM(as, MOV, CPU_FIELD(bank, 8), whole(BANK));
 }
 
-static void emit_load_bank(Assembler *as)
+/* Changes rsi. */
+static void emit_load_bank(Assembler *as, const Guest *guest)
 {
+    if (!guest->bank_slots)
+        return;
+    for (int i = 0; i < 2; i++) {
+        ASM(as, MOV, whole(RSI), slot_operand(guest, bank_limit(guest, i), 8));
+        ASM(as, ADD, whole(RSI), whole(STATE));
+        ASM(as, MOV, FRAME_WORD(bank_limits, i, 8), whole(RSI));
+    }
     ASM(as, MOV, whole(BANK), CPU_FIELD(bank, 8));
     ASM(as, ADD, whole(BANK), whole(STATE));
 }
@@ -181,7 +189,7 @@ static void emit_call_c(Assembler *as, Routines *routines)
     ASM(as, LEA, whole(RDI), mem(STATE, -(int64_t)sizeof(Cpu), 8));
     ASM(as, CALL, whole(RAX));
     ASM(as, MOV, whole(RSP), whole(BANK));
-    emit_load_bank(as);
+    emit_load_bank(as, routines->guest);
     ASM_BARE(as, RET);
 }
 
@@ -208,13 +216,14 @@ static void emit_enter(Assembler *as, Routines *routines)
     for (int i = 0; i < CALLEE_SAVED_COUNT; i++)
         ASM(as, PUSH, whole(callee_saved[i]));
     ASM(as, LEA, whole(STATE), mem(RDI, sizeof(Cpu), 8));
-    emit_load_bank(as);
+    ASM(as, MOV, whole(RAX), whole(RSI));
+    emit_load_bank(as, routines->guest);
     ASM(as, MOV, whole(BUDGET), whole(RDX));
     ASM(as, MOV, FRAME(entry_stack), whole(RSP));
     for (unsigned i = 0; i < count_pinned(routines->guest); i++)
         ASM(as, MOV, whole(host_pinned[i]), slot_operand(routines->guest, routines->guest->busiest_slots[i], 8));
     ASM(as, TEST, whole(BUDGET), whole(BUDGET));
-    ASM(as, CALL, whole(RSI));
+    ASM(as, CALL, whole(RAX));
 
     /* A return from a function that was called before this entry. */
     const uint8_t *again = as->next;

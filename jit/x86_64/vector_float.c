@@ -100,8 +100,7 @@ static void emit_order(Emitter *e, const IrOp *op, Lane lane)
     ASM_BARE(&e->as, LAHF);
     ASM(&e->as, MOVZX, sized(RAX, 4), {ZYDIS_OPERAND_TYPE_REGISTER, .reg = ZYDIS_REGISTER_AH});
     ASM(&e->as, LEA, sized(result, 4), mem(RAX, -ALWAYS_SET, 8));
-    e->order = (IrRef)e->a.ref;
-    e->order_end = e->as.next;
+    e->flags = (HostFlags){(IrRef)e->a.ref, .end = e->as.next};
 }
 
 HostCond order_condition(const Emitter *e, const IrOp *comparison)
@@ -109,8 +108,8 @@ HostCond order_condition(const Emitter *e, const IrOp *comparison)
     const IrOp *ops = e->ir->ops, *test = &ops[comparison->args[0]];
     bool if_clear = comparison->aux == COND_EQ;
 
-    if (e->as.next != e->order_end || test->code != IR_AND || test->args[0] != e->order ||
-        !e->program->info[comparison->args[0]].is_fused || !ir_is_const(e->ir, test->args[1]))
+    if (test->code != IR_AND || test->args[0] != e->flags.value || !e->program->info[comparison->args[0]].is_fused ||
+        !ir_is_const(e->ir, test->args[1]))
         return CC_NEVER;
     switch (ops[test->args[1]].imm) {
     case FLAG_C: return CC_B ^ if_clear;

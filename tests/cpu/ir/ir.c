@@ -82,7 +82,7 @@ Test(builder, a_slide_renames_the_banked_slots)
     static const IrHelper helper = {"room", NULL};
 
     ir_put(&ir, IR_I64, IR_BANKED + 3, ir_const(&ir, 5));
-    ir_slide(&ir, 2, C, &helper, IR_NONE);
+    ir_slide(&ir, 2, &helper, IR_NONE);
     ir_put(&ir, IR_I64, A, get(IR_BANKED + 1));
     expect_listing("put bank[3] 0x5 slide 2 room put 0x5 ");
 }
