@@ -13,19 +13,24 @@ MATH_FUNCTIONS = ("sqrt", "fma", "exp", "log", "sin", "pow", "rint", "llrint", "
 # glibc's folders for each target, from the general to the particular. The last has the bounds on errors.
 PORTS = {"sparc32plus": ("sparc", "sparc/fpu"), "sparc64": ("sparc", "sparc/fpu"),
          "i386": ("x86", "x86/fpu", "i386/fpu", "i386/i686/fpu/multiarch"), "x86_64": ("x86", "x86/fpu", "x86_64/fpu")}
+PCRE_TARGETS = ("sparc32plus", "i386", "x86_64")  # Its JIT emits no 64-bit SPARC code.
+LUA_EXERCISE = Path(__file__).with_name("exercise.lua")
+SQLITE_HASH = rb"Verification Hash: .+"
 
 
-def pcre(target: str) -> Iterator[Check]:
-    if target == "sparc64":  # Its JIT emits only 32-bit SPARC code.
-        return
+def build_pcre(target: str) -> Path:
     tree = source_package("pcre3")
     for template in "config.h.generic", "pcre.h.generic", "pcre_chartables.c.dist":
         shutil.copy(tree / template, tree / Path(template).stem)
     sources = [source for source in sorted(tree.glob("pcre_*.c")) if source.stem not in ("pcre_printint", "pcre_info")]
     defines = [f"-DHAVE_{name}" for name in ("CONFIG_H", "MEMMOVE", "STRERROR", "STDINT_H", "UNISTD_H")]
     defines += [f"-DSUPPORT_{name}" for name in ("JIT", "PCRE8", "UTF", "UCP")]
-    arguments: Words = ["-static", "-O1", f"-I{tree}", *defines, *sources, "-pthread"]
-    yield Check("pcre_jit_test", functools.partial(compile_program, "pcre_jit_test", arguments=arguments))
+    return compile_program("pcre_jit_test", target, ["-static", "-O1", f"-I{tree}", *defines, *sources, "-pthread"])
+
+
+def pcre(target: str) -> Iterator[Check]:
+    if target in PCRE_TARGETS:
+        yield Check("pcre_jit_test", build_pcre)
 
 
 def generate_math_tests(glibc: Path, target: str, folder: Path) -> None:
@@ -61,48 +66,63 @@ def math(target: str) -> Iterator[Check]:
         yield Check(name, functools.partial(compile_program, f"math/{name}", arguments=arguments))
 
 
-def lua(target: str) -> Iterator[Check]:
+def build_lua(target: str) -> Path:
     folder = source_package("lua5.4") / "src"
     (folder / "lua5.4-deb-multiarch.h").write_text('#define DEB_HOST_MULTIARCH "none"\n')
     sources = [source for source in sorted(folder.glob("*.c")) if source.stem != "luac"]
-    arguments: Words = ["-static", "-O2", "-DLUA_USE_POSIX", f"-I{folder}", *sources, "-lm"]
-    yield Check("exercise", functools.partial(compile_program, "lua", arguments=arguments),
-                [Path(__file__).with_name("exercise.lua")], EVERYTHING)
+    return compile_program("lua", target, ["-static", "-O2", "-DLUA_USE_POSIX", f"-I{folder}", *sources, "-lm"])
+
+
+def lua(target: str) -> Iterator[Check]:
+    yield Check("exercise", build_lua, [LUA_EXERCISE], EVERYTHING)
+
+
+def sqlite_amalgamation() -> Path:
+    def amalgamate(folder: Path) -> None:
+        call([source_package("sqlite3") / "configure", "--disable-tcl"], folder)
+        call(["make", "sqlite3.c"], folder)
+
+    return prepared("sources/sqlite-amalgamation", amalgamate) / "sqlite3.c"
+
+
+def build_speedtest(target: str) -> Path:
+    source = sqlite_amalgamation()
+    return compile_program("speedtest1", target, [
+        "-static", "-O1", "-DSQLITE_THREADSAFE=0", "-DSQLITE_OMIT_LOAD_EXTENSION", f"-I{source.parent}", source,
+        source_package("sqlite3") / "test/speedtest1.c", "-lm"])
 
 
 def sqlite(target: str) -> Iterator[Check]:
-    tree = source_package("sqlite3")
-
-    def amalgamate(folder: Path) -> None:
-        call([tree / "configure", "--disable-tcl"], folder)
-        call(["make", "sqlite3.c"], folder)
-
-    folder = prepared("sources/sqlite-amalgamation", amalgamate)
-    arguments: Words = ["-static", "-O1", "-DSQLITE_THREADSAFE=0", "-DSQLITE_OMIT_LOAD_EXTENSION", f"-I{folder}",
-                        folder / "sqlite3.c", tree / "test/speedtest1.c", "-lm"]
-    yield Check("speedtest1", functools.partial(compile_program, "speedtest1", arguments=arguments),
-                ["--size", "5", "--verify", "test.db"], rb"Verification Hash: .+")
+    yield Check("speedtest1", build_speedtest, ["--size", "5", "--verify", "test.db"], SQLITE_HASH)
 
 
-def xz(target: str) -> Iterator[Check]:
-    tree = source_package("xz-utils")
-
-    def make(machine: str, folder: Path) -> None:
+def build_xz(target: str) -> Path:
+    def make(folder: Path) -> None:
         cross = {**TRIPLES, "sparc32plus": "sparc-linux-gnu", "host": ""}
-        call([tree / "configure", f"--host={cross[machine]}", f"CC={COMPILERS[machine].format('gcc')}",
-              "CFLAGS=-O2", "--disable-shared", "--disable-nls", "--disable-sandbox"], folder)
+        call([source_package("xz-utils") / "configure", f"--host={cross[target]}",
+              f"CC={COMPILERS[target].format('gcc')}", "CFLAGS=-O2", "--disable-shared", "--disable-nls",
+              "--disable-sandbox"], folder)
         call(["make", "-C", "src/liblzma"], folder)
         call(["make", "-C", "src/xz", "LDFLAGS=-all-static"], folder)
 
-    def build(machine: str) -> Path:
-        return prepared(f"{machine}/xz", functools.partial(make, machine)) / "src/xz/xz"
+    return prepared(f"{target}/xz", make) / "src/xz/xz"
 
+
+def xz(target: str) -> Iterator[Check]:
     # Built here, as the checks share both programs and may run at the same time.
-    build(target)
-    host_xz = build("host")
-    text = tree / "ChangeLog"
+    build_xz(target)
+    host_xz = build_xz("host")
+    text = source_package("xz-utils") / "ChangeLog"
     packed = prepared("sources/xz-sample", lambda folder: call([host_xz, shutil.copy(text, folder)]))
-    yield Check("compress", build, ["-6", "--stdout", text], EVERYTHING)
-    yield Check("threads", build, ["-3", "--threads=3", "--block-size=64KiB", "--check=sha256", "--stdout", text],
+    yield Check("compress", build_xz, ["-6", "--stdout", text], EVERYTHING)
+    yield Check("threads", build_xz, ["-3", "--threads=3", "--block-size=64KiB", "--check=sha256", "--stdout", text],
                 EVERYTHING)
-    yield Check("decompress", build, ["--decompress", "--stdout", packed / "ChangeLog.xz"], EVERYTHING)
+    yield Check("decompress", build_xz, ["--decompress", "--stdout", packed / "ChangeLog.xz"], EVERYTHING)
+
+
+def build_zstd(target: str) -> Path:
+    tree = source_package("libzstd")
+    sources = [source for part in ("common", "compress") for source in sorted((tree / "lib" / part).glob("*.c"))]
+    sources += [tree / f"programs/{name}.c" for name in ("zstdcli", "fileio", "fileio_asyncio", "timefn", "util")]
+    defines = [f"-DZSTD_NO{part}" for part in ("BENCH", "DICT", "TRACE", "DECOMPRESS")]
+    return compile_program("zstd", target, ["-static", "-O2", *defines, *sources])

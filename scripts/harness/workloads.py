@@ -26,9 +26,9 @@ def build(name: str, target: str, *options: str) -> Path:
     ], sorted(BENCH.glob("workloads/*.h")))
 
 
-def measure(command: tools.Words) -> Run:
+def measure(command: tools.Words, **variables: str) -> Run:
     start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env={**os.environ, **variables}) as process:
         assert process.stdout
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
