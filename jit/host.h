@@ -40,9 +40,14 @@ bool host_is_capable(void);
 /* Whether an unmasked float exception is raised, as under some emulators it is not. Its handler calls the second. */
 bool host_can_trap(void);
 void host_pass_trap(void *context);
-/* Writes the shared routines. Returns NULL if memory runs out; the result is freed with free. */
-Emitter *host_create(CodeSpace *space, const Guest *guest, bool traps_floats);
+/* Returns NULL if memory runs out; the result is freed with free. */
+Emitter *host_create(const Guest *guest, bool traps_floats);
+/* Writes the shared routines into an empty space. */
+void host_emit_routines(Emitter *emitter, CodeSpace *space);
 EmitResult host_emit(Emitter *emitter, const Program *program, Output *output);
+/* Gives EMIT_TOO_LARGE for a block that can have no baseline code. */
+EmitResult host_emit_baseline(Emitter *emitter, const Cpu *cpu, const Block *block, const JitOptions *options,
+                              Output *output);
 /* Tells an unlinked jump where its link has come to lie. */
 void host_place_link(const CodeSpace *space, JitLink *link);
 void host_patch(const CodeSpace *space, const uint8_t *jump, const uint8_t *target);

@@ -4,6 +4,7 @@
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "jit/host.h"
 #include "mem/arena.h"
@@ -15,6 +16,7 @@ _Static_assert(MAX_REGION_INSTRUCTIONS + 64 < JIT_MARGIN, "no path through a reg
 struct Jit {
     Arena arena; /* holds this structure first */
     CodeSpace space;
+    uintptr_t near;
     Emitter *emitter;
     JitRegion **regions; /* by address */
     _Atomic size_t region_count;
@@ -26,6 +28,16 @@ struct Jit {
 bool jit_is_available(void)
 {
     return host_is_capable();
+}
+
+static bool start_space(Jit *jit, size_t size)
+{
+    if (!code_space_create(&jit->space, size, jit->near)) {
+        jit->space.code = NULL;
+        return false;
+    }
+    host_emit_routines(jit->emitter, &jit->space);
+    return true;
 }
 
 Jit *jit_create(const Guest *guest, size_t cache_size, uintptr_t near, bool traps_floats)
@@ -41,25 +53,28 @@ Jit *jit_create(const Guest *guest, size_t cache_size, uintptr_t near, bool trap
     Jit *jit = arena_take_sparse(&arena, sizeof *jit);
     jit->regions = arena_take_sparse(&arena, list_size);
     jit->arena = arena;
-    if (!code_space_create(&jit->space, code_size, near)) {
-        arena_destroy(&arena);
-        return NULL;
-    }
-    jit->emitter = host_create(&jit->space, guest, traps_floats);
-    if (jit->emitter)
+    jit->near = near;
+    jit->emitter = host_create(guest, traps_floats);
+    if (jit->emitter && start_space(jit, code_size))
         return jit;
-    jit_destroy(jit, false);
+    jit_destroy(jit);
     return NULL;
 }
 
-void jit_destroy(Jit *jit, bool is_inherited)
+void jit_destroy(Jit *jit)
 {
     Arena arena = jit->arena;
 
-    if (!is_inherited)
+    if (jit->space.code)
         code_space_destroy(&jit->space);
     free(jit->emitter);
     arena_destroy(&arena);
+}
+
+const void *jit_after_fork(Jit *jit)
+{
+    jit->region_count = 0;
+    return start_space(jit, jit->space.size) ? arena_next(&jit->arena) : NULL;
 }
 
 static void *keep(Jit *jit, const void *items, size_t size)
@@ -81,11 +96,11 @@ static unsigned list_extents(const Graph *graph, JitExtent *extents)
     return count;
 }
 
-static JitRegion *keep_region(Jit *jit)
+static JitRegion *keep_region(Jit *jit, JitStyle style, unsigned reach)
 {
     const Output *out = &jit->output;
     JitExtent extents[MAX_BLOCKS];
-    unsigned extent_count = list_extents(&jit->program.graph, extents);
+    unsigned extent_count = style == JIT_BASELINE ? 0 : list_extents(&jit->program.graph, extents);
     size_t sites = out->sites.site_count * sizeof(JitSite), words = out->sites.word_count * sizeof(uint32_t);
 
     if (arena_room(&jit->arena) <
@@ -102,14 +117,15 @@ static JitRegion *keep_region(Jit *jit)
                           .site_words = keep(jit, out->sites.words, words),
                           .entry_count = out->entry_count,
                           .extent_count = extent_count,
+                          .link_count = out->link_count,
                           .site_count = out->sites.site_count,
-                          .style = jit->program.graph.options->style};
+                          .style = style};
     for (unsigned i = 0; i < out->link_count; i++)
         host_place_link(&jit->space, &region->links[i]);
     for (unsigned i = 0; i < region->entry_count; i++)
         region->entries[i].region = region;
-    code_space_advance(&jit->space, ((size_t)(out->code - jit->space.code) + out->size + SMALLEST_REGION - 1) &
-                                        -(size_t)SMALLEST_REGION);
+    code_space_advance(&jit->space, roundup((size_t)(out->code - jit->space.code) + out->size, SMALLEST_REGION));
+    jit->margin = MAX(jit->margin, reach);
     jit->regions[jit->region_count] = region;
     jit->region_count++;
     return region;
@@ -131,13 +147,24 @@ JitRegion *jit_compile(Jit *jit, const Cpu *cpu, Location at, const JitOptions *
             ir_assert_valid(&program->ir);
 
         EmitResult result = host_emit(jit->emitter, program, &jit->output);
-        JitRegion *region = result == EMIT_DONE ? keep_region(jit) : NULL;
-        if (region && reach > jit->margin)
-            jit->margin = reach;
+        JitRegion *region = result == EMIT_DONE ? keep_region(jit, options->style, reach) : NULL;
         /* What does not fit in an empty cache is too large. */
         if (region || (result != EMIT_TOO_LARGE && jit->region_count))
             return region;
     }
+}
+
+JitRegion *jit_compile_baseline(Jit *jit, const Cpu *cpu, const Block *block, const JitOptions *options)
+{
+    unsigned reach = options->is_punctual ? block->instructions : JIT_MARGIN;
+    bool is_done = host_emit_baseline(jit->emitter, cpu, block, options, &jit->output) == EMIT_DONE;
+    JitRegion *region = is_done ? keep_region(jit, JIT_BASELINE, reach) : NULL;
+
+    if (region) {
+        region->block = block;
+        region->entries->is_baseline = true;
+    }
+    return region;
 }
 
 void jit_link(Jit *jit, JitLink *link, JitEntry *to)
@@ -161,13 +188,17 @@ void jit_publish(Jit *jit, const JitEntry *entry)
         *table_place(jit, entry) = (uint32_t)(entry->checked - jit->space.code);
 }
 
-void jit_retire(Jit *jit, JitEntry *entry)
+void jit_retire(Jit *jit, JitEntry *entry, JitEntry *heir)
 {
     if (entry->checked && jit->space.code + *table_place(jit, entry) == entry->checked)
         *table_place(jit, entry) = 0;
-    for (JitLink *link = entry->links; link; link = link->next) {
-        host_patch(&jit->space, link->jump, link->unlinked);
+    for (JitLink *link = entry->links, *next; link; link = next) {
+        next = link->next;
         link->is_linked = false;
+        if (heir)
+            jit_link(jit, link, heir);
+        else
+            host_patch(&jit->space, link->jump, link->unlinked);
     }
     entry->links = NULL;
 }
@@ -200,8 +231,7 @@ static JitExit finish(const Jit *jit, Cpu *cpu, HostStop stop)
     JitRegion *region = region_at(jit, stop.address);
     const JitSite *site = site_find(region, (size_t)(stop.address - region->code));
     site_restore(region, site, cpu);
-    cpu->executed += (uint64_t)(int64_t)site->debt;
-    return (JitExit){stop.is_sample ? JIT_EXIT_SAMPLE : kinds[site->kind], NULL, region};
+    return (JitExit){stop.is_sample ? JIT_EXIT_SAMPLE : kinds[site->kind], .region = region};
 }
 
 JitExit jit_run(const Jit *jit, Cpu *cpu, const JitEntry *entry, uint64_t limit)

@@ -2,7 +2,7 @@
  * The caller serialises every function but jit_run, jit_recover and jit_catch_fault. */
 #pragma once
 
-#include "cpu/cpu.h"
+#include "cpu/interp/interp.h"
 
 typedef struct Jit Jit;
 typedef struct JitRegion JitRegion;
@@ -17,6 +17,7 @@ typedef struct JitLink {
 } JitLink;
 
 typedef enum {
+    JIT_BASELINE,    /* one block, straight from its steps; goes on counting as the interpreter did */
     JIT_QUICK,       /* only blocks that are warm and not yet compiled; reports samples of where time goes */
     JIT_SPECULATIVE, /* inlines small calls, and leaves the paths that were never taken to the interpreter */
     JIT_SETTLED,     /* for code on which speculation keeps failing */
@@ -29,6 +30,7 @@ typedef struct {
     const uint8_t *code;
     const uint8_t *checked; /* for a computed jump, which may have been meant for another place */
     JitLink *links;
+    bool is_baseline;
 } JitEntry;
 
 /* A block, and the bytes that it was lifted from. */
@@ -42,10 +44,11 @@ struct JitRegion {
     size_t size;
     JitEntry *entries;  /* the head is first */
     JitExtent *extents; /* the guest code that it was made from */
+    const Block *block; /* or, for baseline code, the steps */
     JitLink *links;
     const struct JitSite *sites;
     const uint32_t *site_words;
-    unsigned entry_count, extent_count, site_count;
+    unsigned entry_count, extent_count, link_count, site_count;
     JitStyle style;
     /* The rest is the caller's. */
     unsigned generation;
@@ -76,14 +79,19 @@ bool jit_is_available(void);
  * found by the host's own traps, which is free until one occurs. A SIGFPE during this call is for jit_pass_trap. */
 Jit *jit_create(const Guest *guest, size_t cache_size, uintptr_t near, bool traps_floats);
 void jit_pass_trap(void *context);
-/* After a fork the child has no cache, and may only destroy the Jit. */
-void jit_destroy(Jit *jit, bool is_inherited);
+void jit_destroy(Jit *jit);
+/* After a fork the child has no code, and must call this first. Its records remain, but must be neither run nor
+ * linked. They all lie below the address that is returned. With NULL, the Jit can only be destroyed. */
+const void *jit_after_fork(Jit *jit);
 
 /* Returns NULL when the cache is full. */
 JitRegion *jit_compile(Jit *jit, const Cpu *cpu, Location at, const JitOptions *options);
+/* Gives NULL also for a block with a step that baseline code lacks. The code adds to the block's counts, and to its
+ * fuse until that is no longer negative: then it stops. It must be retired with the block's steps. */
+JitRegion *jit_compile_baseline(Jit *jit, const Cpu *cpu, const Block *block, const JitOptions *options);
 void jit_link(Jit *jit, JitLink *link, JitEntry *to);
-/* Cuts every jump to the entry. Threads that are inside may finish. */
-void jit_retire(Jit *jit, JitEntry *entry);
+/* Cuts every jump to the entry, or passes it to the heir if there is one. Threads that are inside may finish. */
+void jit_retire(Jit *jit, JitEntry *entry, JitEntry *heir);
 /* Lets computed jumps find the entry. It must not race with the entry's retirement. */
 void jit_publish(Jit *jit, const JitEntry *entry);
 

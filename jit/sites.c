@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "cpu/interp/steps.h"
+
 /* A value's first word has its source in the low bits and, for a slot, its size and place above them. A constant
  * follows. */
 enum {
@@ -91,7 +93,21 @@ static void read_value(const uint32_t **words, Cpu *cpu, void *to, size_t size)
         memcpy(to, host_register(cpu, source), size);
 }
 
-void site_restore(const JitRegion *region, const JitSite *site, Cpu *cpu)
+static void restore_baseline(const Block *block, const JitSite *site, Cpu *cpu)
+{
+    for (unsigned i = 0; i < count_pinned(cpu->guest); i++) {
+        IrSlot slot = cpu->guest->busiest_slots[i];
+
+        memcpy(slot & IR_BANKED ? (void *)&cpu_bank(cpu)[slot - IR_BANKED] : (char *)cpu + slot,
+               host_register(cpu, (unsigned)host_pinned[i]), sizeof(uint64_t));
+    }
+    if (site->kind == SITE_POLL)
+        cpu->at = block->at;
+    else
+        interp_stop_at(cpu, block, &block->steps->steps[site->step]);
+}
+
+static void restore_from_words(const JitRegion *region, const JitSite *site, Cpu *cpu)
 {
     const uint32_t *words = &region->site_words[site->first_word];
     Trap trap = {site->trap, 0};
@@ -108,4 +124,13 @@ void site_restore(const JitRegion *region, const JitSite *site, Cpu *cpu)
 
         read_value(&words, cpu, slot, 4U << (word >> SIZE_SHIFT & 3));
     }
+}
+
+void site_restore(const JitRegion *region, const JitSite *site, Cpu *cpu)
+{
+    if (region->style == JIT_BASELINE)
+        restore_baseline(region->block, site, cpu);
+    else
+        restore_from_words(region, site, cpu);
+    cpu->executed += (uint64_t)(int64_t)site->debt;
 }

@@ -17,7 +17,10 @@ typedef struct JitSite {
     int16_t debt;
     uint32_t mode;
     uint32_t trap;
-    uint32_t first_word;
+    union {
+        uint32_t first_word;
+        uint32_t step; /* in baseline code, which has no words */
+    };
 } JitSite;
 
 enum { MAX_SITES = 8192, MAX_SITE_WORDS = 1 << 18 };
@@ -42,7 +45,7 @@ JitSite site_describe(SiteTable *table, const Allocator *a, SiteKind kind, Stand
 void site_add(SiteTable *table, JitSite site, size_t offset);
 /* The site that applies at an offset. */
 const JitSite *site_find(const JitRegion *region, size_t offset);
-/* Writes the state from the host's registers as they were at the site, all but the count. Cpu.bank must be right. */
+/* Writes the state from the host's registers as they were at the site. Cpu.bank must be right. */
 void site_restore(const JitRegion *region, const JitSite *site, Cpu *cpu);
 /* The host supplies this: the bytes that a register had when generated code stopped. */
 const void *host_register(Cpu *cpu, unsigned reg);

@@ -2,9 +2,13 @@
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
-#include <uthash.h>
 #include <utlist.h>
+
+/* The keys are page numbers, most of them consecutive. */
+#define HASH_FUNCTION(key, size, hash) ((hash) = (unsigned)(*(const uint64_t *)(key)*0x9e3779b97f4a7c15 >> 32))
+#include <uthash.h>
 
 #include "cpu/float/host.h"
 #include "cpu/ir/instrument.h"
@@ -21,7 +25,11 @@ enum {
     TOLERATED_GARBAGE = 1 << 12, /* dropped translations, before a private machine starts afresh */
     TABLE_GROWTH = 16,
     CODE_PAGE_SIZE = 1024,
-    HOT = 100, /* runs of a block in the interpreter, before a region is compiled from it */
+    /* Runs of a block: in the interpreter, before it gets baseline code; in that, before a region is compiled from it;
+     * and in the interpreter again, for a block that can have none. */
+    WARM = 12,
+    HOT = 2000,
+    HOT_UNAIDED = 100,
     /* A region that has been compiled this often has had its chance to learn which paths are cold. */
     LAST_GENERATION = 5,
 };
@@ -83,14 +91,10 @@ bool cache_create(Machine *machine)
     return true;
 }
 
-void cache_flush(Machine *machine, bool is_inherited)
+static void forget_links(Machine *machine)
 {
     Runner *runner;
 
-    clear_tables(machine);
-    if (machine->jit)
-        jit_destroy(machine->jit, is_inherited);
-    machine->jit = NULL;
     LL_FOREACH (machine->runners, runner) {
         runner->block_link = NULL;
         runner->jit_link = NULL;
@@ -98,11 +102,30 @@ void cache_flush(Machine *machine, bool is_inherited)
     }
 }
 
+/* With the world stopped. */
+static void flush(Machine *machine)
+{
+    clear_tables(machine);
+    if (machine->jit)
+        jit_destroy(machine->jit);
+    machine->jit = NULL;
+    machine->first_own = NULL;
+    forget_links(machine);
+}
+
+/* Clearing each node's entry now would copy every page of the arena, and most children soon end. */
+void cache_after_fork(Machine *machine)
+{
+    forget_links(machine);
+    if (machine->jit && !(machine->first_own = jit_after_fork(machine->jit)))
+        flush(machine);
+}
+
 void cache_destroy(Machine *machine)
 {
     HASH_CLEAR(hh, machine->pages);
     if (machine->jit)
-        jit_destroy(machine->jit, false);
+        jit_destroy(machine->jit);
     arena_destroy(&machine->arena);
     free(machine->ir);
 }
@@ -115,7 +138,7 @@ static void flush_when_full(Runner *runner, bool is_full)
     if (!is_full && arena_room(&machine->arena) >= ROOM_FOR_ONE)
         return;
     world_stop(machine, runner);
-    cache_flush(machine, false);
+    flush(machine);
     machine->stats.flushes++;
     world_resume(machine, runner);
 }
@@ -200,9 +223,12 @@ static Node *node_at(Machine *machine, const Location *at)
 
 static void set_fuse(const Machine *machine, Node *node)
 {
-    node->block.fuse = !node->block.steps || (node->entry && machine->options.engine == ENGINE_AUTO) ? 0
-                       : machine->options.engine == ENGINE_AUTO                                      ? HOT
-                                                                                                     : INT32_MAX;
+    if (machine->options.engine != ENGINE_AUTO)
+        node->block.fuse = node->block.steps ? INT32_MAX : 0;
+    else if (entry_of(machine, node) || !node->block.steps)
+        node->block.fuse = is_baseline(entry_of(machine, node)) ? -HOT : 0;
+    else
+        node->block.fuse = node->lacks_baseline ? HOT_UNAIDED : WARM;
 }
 
 static void translate(Machine *machine, Cpu *cpu, Node *node)
@@ -220,6 +246,7 @@ static void translate(Machine *machine, Cpu *cpu, Node *node)
     if (machine->options.engine == ENGINE_LOCKSTEP)
         ir_assert_valid(machine->ir);
     node->settled = 0;
+    node->lacks_baseline = cpu->checked;
     node->block.instructions = lifted.instructions;
     node->block.steps = arena_take(&machine->arena, size);
     set_fuse(machine, node);
@@ -230,7 +257,10 @@ static void translate(Machine *machine, Cpu *cpu, Node *node)
 
 static bool is_ready(const Machine *machine, const Node *node, bool for_interpreter)
 {
-    return node->block.steps || (!for_interpreter && (node->entry || machine->options.engine != ENGINE_AUTO));
+    if (node->entry && !entry_of(machine, node))
+        return false;
+    return node->block.steps ||
+           (!for_interpreter && (entry_of(machine, node) || machine->options.engine != ENGINE_AUTO));
 }
 
 Node *cache_find(Runner *runner, bool single, bool for_interpreter)
@@ -248,6 +278,10 @@ Node *cache_find(Runner *runner, bool single, bool for_interpreter)
     pthread_mutex_lock(&machine->lock);
     flush_when_full(runner, false);
     node = node_at(machine, &at);
+    if (node->entry && !entry_of(machine, node)) { /* it has to earn its code again */
+        node->entry = NULL;
+        set_fuse(machine, node);
+    }
     if (!is_ready(machine, node, for_interpreter))
         translate(machine, runner->cpu, node);
     pthread_mutex_unlock(&machine->lock);
@@ -257,9 +291,10 @@ Node *cache_find(Runner *runner, bool single, bool for_interpreter)
 static JitCounts counts_at(void *context, const Location *at)
 {
     const Node *node = existing_node(context, at);
+    const JitEntry *entry = node ? entry_of(context, node) : NULL;
 
     return node ? (JitCounts){node->block.taken[BLOCK_ONWARD], node->block.taken[BLOCK_BRANCH], node->arrivals,
-                              node->is_compiled, node->entry}
+                              node->is_compiled, is_baseline(entry) ? NULL : entry}
                 : (JitCounts){0};
 }
 
@@ -276,27 +311,57 @@ static void cool(Machine *machine, const JitRegion *region)
     }
 }
 
+static void report(Machine *machine, const JitRegion *region)
+{
+    machine->stats.regions++;
+    machine->stats.code_bytes += region->size;
+    if (machine->options.on_code)
+        machine->options.on_code(machine->options.context, region->code, region->size, region->entries[0].at.pc);
+}
+
+/* The interpreter's own links are quicker to follow than the table. */
+static Node *target_of(const Machine *machine, const JitRegion *region, const JitLink *link)
+{
+    for (int exit = 0; region->block && exit < 2; exit++) {
+        Block *next = region->block->next[exit];
+
+        if (next && location_equal(&next->at, &link->to))
+            return node_of(next);
+    }
+    return existing_node(machine, &link->to);
+}
+
+/* Links whatever can be linked now, which saves each jump a trip through the run loop. */
+static void link_exits(Machine *machine, JitRegion *region)
+{
+    for (JitLink *link = region->links; link < &region->links[region->link_count]; link++) {
+        Node *node = link->note = target_of(machine, region, link);
+
+        if (node && entry_of(machine, node))
+            jit_link(machine->jit, link, entry_of(machine, node));
+    }
+}
+
 static void install(Machine *machine, JitRegion *region)
 {
     for (unsigned i = 0; i < region->entry_count; i++) {
         Node *node = node_at(machine, &region->entries[i].at);
 
-        if (node->entry && (region->style == JIT_QUICK || node->entry->region->style != JIT_QUICK))
+        if (entry_of(machine, node) && entry_of(machine, node)->region->style >= MIN(region->style, JIT_SPECULATIVE))
             continue;
-        if (node->entry)
-            jit_retire(machine->jit, node->entry);
+        if (entry_of(machine, node))
+            jit_retire(machine->jit, entry_of(machine, node), &region->entries[i]);
         node->entry = &region->entries[i];
-        jit_publish(machine->jit, node->entry);
+        set_fuse(machine, node);
+        jit_publish(machine->jit, entry_of(machine, node));
     }
     cool(machine, region);
     for (unsigned i = 0; i < region->extent_count; i++) {
         depend(machine, region->extents[i].own, (Dependent){.region = region});
         depend(machine, region->extents[i].context, (Dependent){.region = region});
     }
-    machine->stats.regions++;
-    machine->stats.code_bytes += region->size;
-    if (machine->options.on_code)
-        machine->options.on_code(machine->options.context, region->code, region->size, region->entries[0].at.pc);
+    link_exits(machine, region);
+    report(machine, region);
 }
 
 static void retire(Machine *machine, JitRegion *region)
@@ -307,8 +372,8 @@ static void retire(Machine *machine, JitRegion *region)
     for (JitEntry *entry = region->entries; entry < &region->entries[region->entry_count]; entry++) {
         Node *node = existing_node(machine, &entry->at);
 
-        if (node->entry == entry) {
-            jit_retire(machine->jit, entry);
+        if (entry_of(machine, node) == entry) {
+            jit_retire(machine->jit, entry, NULL);
             node->entry = NULL;
             set_fuse(machine, node);
         }
@@ -324,15 +389,32 @@ static uintptr_t hook_at(const Cpu *cpu, uint64_t pc)
     return (uintptr_t)sole.function;
 }
 
+static void compile_baseline(Machine *machine, const Cpu *cpu, Node *node, const JitOptions *options)
+{
+    JitRegion *region = jit_compile_baseline(machine->jit, cpu, &node->block, options);
+
+    if (region) {
+        if (entry_of(machine, node))
+            jit_retire(machine->jit, entry_of(machine, node), region->entries);
+        node->entry = region->entries;
+        link_exits(machine, region);
+        report(machine, region);
+    }
+    node->lacks_baseline = !region;
+    set_fuse(machine, node);
+}
+
 static void compile(Runner *runner, Location at, JitStyle style, unsigned generation)
 {
     Machine *machine = runner->machine;
     JitOptions options = {counts_at, machine, style, .journal = machine->options.engine == ENGINE_LOCKSTEP,
                           .is_punctual = machine->options.is_punctual};
-    uint64_t start = host_nanoseconds();
 
     flush_when_full(runner, false);
-    if (node_at(machine, &at)->entry)
+
+    Node *node = node_at(machine, &at);
+    if (style == JIT_BASELINE ? !node->block.steps || (entry_of(machine, node) && !options.journal)
+                              : entry_of(machine, node) && !is_baseline(entry_of(machine, node)))
         return;
     if (!machine->jit)
         machine->jit = jit_create(machine->options.guest, machine->options.cache_size / 2, hook_at(runner->cpu, at.pc),
@@ -341,7 +423,12 @@ static void compile(Runner *runner, Location at, JitStyle style, unsigned genera
         machine->lacks_jit = true;
         return;
     }
+    if (style == JIT_BASELINE) {
+        compile_baseline(machine, runner->cpu, node, &options);
+        return;
+    }
 
+    uint64_t start = host_nanoseconds();
     fenv_t callers = use_default_floats();
     JitRegion *region = jit_compile(machine->jit, runner->cpu, at, &options);
     fesetenv(&callers);
@@ -362,7 +449,7 @@ void cache_compile(Runner *runner, JitStyle style)
 
 void cache_improve(Runner *runner, JitRegion *region)
 {
-    unsigned generation = region->style == JIT_QUICK ? 0 : region->generation + 1;
+    unsigned generation = region->style <= JIT_QUICK ? 0 : region->generation + 1;
 
     pthread_mutex_lock(&runner->machine->lock);
     if (!region->retired) {
@@ -390,10 +477,10 @@ void cache_link(Runner *runner, const Node *node)
     Machine *machine = runner->machine;
 
     pthread_mutex_lock(&machine->lock);
-    if (node->entry && runner->jit_link)
-        jit_link(machine->jit, runner->jit_link, node->entry);
-    else if (node->entry)
-        jit_publish(machine->jit, node->entry);
+    if (entry_of(machine, node) && runner->jit_link)
+        jit_link(machine->jit, runner->jit_link, entry_of(machine, node));
+    else if (entry_of(machine, node))
+        jit_publish(machine->jit, entry_of(machine, node));
     pthread_mutex_unlock(&machine->lock);
 }
 
@@ -405,6 +492,8 @@ static void drop(Machine *machine, const Dependent *dependent)
     }
 
     Block *block = &dependent->node->block;
+    if (is_baseline(entry_of(machine, dependent->node)))
+        retire(machine, entry_of(machine, dependent->node)->region);
     block->steps = NULL;
     block->fuse = 0;
     for (int exit = 0; exit < 2; exit++) {
@@ -466,7 +555,7 @@ void cache_invalidate(Machine *machine, const Runner *caller, uint64_t start, ui
     if (machine->has_lost_track || sweep(machine, start, end, false)) {
         world_stop(machine, caller);
         if (machine->has_lost_track)
-            cache_flush(machine, false);
+            flush(machine);
         sweep(machine, start, end, true);
         LL_FOREACH (machine->runners, runner)
             runner->block_link = NULL;

@@ -14,17 +14,23 @@ enum { MODE_SINGLE = MODE_PENDING << 1 };
 
 /* All that is known of one location. It outlives its translations, so that links to it stay good. */
 typedef struct {
-    JitEntry *_Atomic entry;
+    JitEntry *_Atomic entry; /* see entry_of */
     _Atomic uint32_t arrivals;
     bool is_compiled;
-    unsigned runs;    /* in lockstep, which recompiles once there is a profile */
-    uint32_t settled; /* the era of doubt in which it needs no following: see follow.c */
-    Block block;      /* last, so that its steps come right after it */
+    bool lacks_baseline; /* its steps can have no such code */
+    unsigned runs;       /* in lockstep, which recompiles once there is a profile */
+    uint32_t settled;    /* the era of doubt in which it needs no following: see follow.c */
+    Block block;         /* last, so that its steps come right after it */
 } Node;
 
 static inline Node *node_of(Block *block)
 {
     return block ? (Node *)((char *)block - offsetof(Node, block)) : NULL;
+}
+
+static inline bool is_baseline(const JitEntry *entry)
+{
+    return entry && entry->is_baseline;
 }
 
 typedef struct Runner {
@@ -65,10 +71,18 @@ struct Machine {
     bool has_lost_track;  /* of one, for want of memory */
     Ir *ir;
     void *memo;
-    Jit *jit;       /* made at the first compile */
-    bool lacks_jit; /* the host cannot run it, or has no memory for it */
+    Jit *jit;              /* made at the first compile */
+    const void *first_own; /* after a fork, the JIT's records below this are of the parent's code */
+    bool lacks_jit;        /* the host cannot run it, or has no memory for it */
     struct Lockstep *lockstep;
 };
+
+static inline JitEntry *entry_of(const Machine *machine, const Node *node)
+{
+    JitEntry *entry = node->entry;
+
+    return (uintptr_t)entry < (uintptr_t)machine->first_own ? NULL : entry;
+}
 
 /* world.c. Translations may be freed only while no thread is running. */
 void world_enter(Runner *runner);
@@ -82,7 +96,7 @@ bool cache_create(Machine *machine);
 void cache_destroy(Machine *machine);
 /* The node for Cpu.at. It has steps if `for_interpreter` is set, or if it must be interpreted until it is hot. */
 Node *cache_find(Runner *runner, bool single, bool for_interpreter);
-/* Compiles the region at Cpu.at, unless there is one. */
+/* Compiles the code at Cpu.at, unless it has some that is as good. */
 void cache_compile(Runner *runner, JitStyle style);
 /* Replaces a region that is still right by a better one. */
 void cache_improve(Runner *runner, JitRegion *region);
@@ -91,8 +105,8 @@ void cache_invalidate(Machine *machine, const Runner *caller, uint64_t start, ui
 void cache_link(Runner *runner, const Node *node);
 /* Starts afresh, with code that tests its floats and so never traps on one. */
 void cache_stop_trapping(Runner *runner);
-/* With the world stopped. */
-void cache_flush(Machine *machine, bool is_inherited);
+/* A child keeps its parent's steps, but not its code. */
+void cache_after_fork(Machine *machine);
 
 /* run.c. Each runs until it has a reason to return, and leaves the state exact. */
 void run_node(Runner *runner, Node *node, uint64_t limit);

@@ -223,7 +223,7 @@ bool lockstep_run(Runner *runner, const JitEntry *entry, uint64_t limit)
             break;
         if (agree) {
             cpu->at = jit->at;
-            runner->jit_link = link;
+            runner->jit_link = link && location_equal(&link->to, &cpu->at) ? link : NULL; /* normalising may move it */
         } else if (attempt < ATTEMPTS) {
             take_back(cpu, &lockstep->interpreted);
         } else {

@@ -196,7 +196,7 @@ void machine_after_fork(Machine *machine, Cpu *survivor)
     machine->stopping = false;
     machine->turn = machine->tickets;
     remove_all_but(machine, survivor);
-    cache_flush(machine, true);
+    cache_after_fork(machine);
 }
 
 MachineStats machine_stats(Machine *machine)

@@ -9,11 +9,13 @@
 enum {
     INTERPRETER_SLICE = 1 << 14, /* instructions between looks at Cpu.interrupt */
     LOCKSTEP_TURN = 1 << 14,
+    ARRIVAL_COST = 3,       /* of leaving generated code for a block, in runs of it in the interpreter */
     HOT_SAMPLES = 16,       /* before a quick region is compiled well */
     COLD_EXITS = 600,       /* before a region is compiled again with the paths that it lacked */
     FREE_FLOAT_TRAPS = 200, /* after these, a trap must be earned by running */
     FLOAT_TRAP_COST = 1 << 20,
-    LOCKSTEP_PROFILE = 8, /* runs of a region, before it is compiled again as the default engine would have it */
+    LOCKSTEP_BASELINE = 3, /* runs of a region, before its head gets baseline code in its place */
+    LOCKSTEP_PROFILE = 8,  /* runs of a region, before it is compiled again as the default engine would have it */
 };
 
 /* For the fault handler, which has no other way to find it. */
@@ -125,6 +127,8 @@ static void note_exit(Runner *runner, JitExit exit)
 
     Node *node = cache_find(runner, false, false);
     node->arrivals++;
+    if (node->block.fuse > ARRIVAL_COST)
+        node->block.fuse -= ARRIVAL_COST;
     if (runner->jit_link) /* there has been no flush */
         runner->jit_link->note = node;
 }
@@ -163,21 +167,38 @@ void run_compiled(Runner *runner, const JitEntry *entry, uint64_t limit)
         note_exit(runner, exit);
 }
 
+/* Lockstep checks each kind of code in turn. A block with no instruction only changes the mode, which a comparison may
+ * undo, so it cannot be run alone. */
+static Node *vary_code(Runner *runner, Node *node, const JitEntry *entry)
+{
+    if (++node->runs == LOCKSTEP_BASELINE && !node->lacks_baseline && node->block.instructions)
+        cache_compile(runner, JIT_BASELINE);
+    else if (node->runs == LOCKSTEP_PROFILE)
+        cache_improve(runner, entry->region);
+    return cache_find(runner, false, false);
+}
+
+static bool is_due(const Node *node, const JitEntry *entry)
+{
+    return entry ? is_baseline(entry) && node->block.fuse >= 0 : node->block.fuse <= 0;
+}
+
 /* The generated code for Cpu.at, if it has or deserves any. */
 static const JitEntry *find_entry(Runner *runner)
 {
     Engine engine = runner->machine->options.engine;
     Node *node = cache_find(runner, false, false);
-    const JitEntry *entry = node->entry;
+    const JitEntry *entry = entry_of(runner->machine, node);
 
-    if (entry && engine == ENGINE_LOCKSTEP && ++node->runs == LOCKSTEP_PROFILE) {
-        cache_improve(runner, entry->region);
-        node = cache_find(runner, false, false);
-    } else if (!entry && (engine != ENGINE_AUTO || node->block.fuse <= 0)) {
-        cache_compile(runner, engine == ENGINE_AUTO ? JIT_QUICK : JIT_SPECULATIVE);
+    if (entry && engine == ENGINE_LOCKSTEP) {
+        node = vary_code(runner, node, entry);
+    } else if (engine == ENGINE_AUTO ? is_due(node, entry) : !entry) {
+        cache_compile(runner, engine != ENGINE_AUTO           ? JIT_SPECULATIVE
+                              : entry || node->lacks_baseline ? JIT_QUICK
+                                                              : JIT_BASELINE);
         node = cache_find(runner, false, false);
     }
-    entry = node->entry;
+    entry = entry_of(runner->machine, node);
     if (entry && (runner->jit_link || runner->missed))
         cache_link(runner, node);
     return entry;

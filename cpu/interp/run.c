@@ -189,6 +189,64 @@ static void access_wide(Cpu *cpu, const Step *step)
     set_wide(cpu, step, &value);
 }
 
+/* The fence keeps the compiler from moving this record past the access that may fault. */
+#define MAY_STOP (workspace(cpu)->step = step, atomic_signal_fence(memory_order_seq_cst))
+
+/* Those that baseline code leaves to the interpreter. */
+#define SHARED_STEPS(X) X(GET_32) X(PUT_32) X(PURE) X(MEMORY) X(WIDE_CONST) X(WIDE) X(WIDE_MEMORY) X(COMPUTE) X(SLIDE)
+
+static ALWAYS_INLINE void run_shared(Cpu *cpu, const Step *step, StepKind kind)
+{
+    switch (kind) {
+    case STEP_GET_32: D = AT_32(step->a); break;
+    case STEP_PUT_32: AT_32(step->d) = (uint32_t)A; break;
+    case STEP_PURE: D = ir_evaluate(step->code, step->type, step->aux, A, B, C); break;
+    case STEP_MEMORY:
+        MAY_STOP;
+        if (step->code == IR_FENCE)
+            atomic_thread_fence(memory_order_seq_cst);
+        else if (step->code == IR_PROBE)
+            cpu_probe_lanes(cpu, A, ir_access_size(step->aux), ir_access_lane_size(step->aux), B);
+        else if (step->code == IR_STORE)
+            access_memory(cpu, step, IR_STORE, step->aux, A + step->imm, B, 0);
+        else
+            D = access_memory(cpu, step, step->code, step->aux, A + step->imm, B, C);
+        break;
+    case STEP_WIDE_CONST: set_wide(cpu, step, (const IrWide *)(step + 1)); break;
+    case STEP_WIDE: run_wide(cpu, step); break;
+    case STEP_WIDE_MEMORY:
+        MAY_STOP;
+        access_wide(cpu, step);
+        break;
+    case STEP_COMPUTE: D = step->helper->function(NULL, A, B, C); break;
+    case STEP_SLIDE:
+        store_bank(cpu);
+        if (cpu->bank == C) {
+            MAY_STOP;
+            step->helper->function(cpu, A, 0, 0);
+        }
+        cpu->bank += (uint64_t)(8 * (int64_t)(int32_t)step->aux);
+        load_bank(cpu);
+        break;
+    default: __builtin_unreachable();
+    }
+}
+
+bool interp_can_perform(const Step *step)
+{
+#define X(name) step->kind == STEP_##name ||
+    return SHARED_STEPS(X) false;
+#undef X
+}
+
+void interp_perform(Cpu *cpu, const Step *step)
+{
+    workspace(cpu)->zero = 0;
+    load_bank(cpu);
+    run_shared(cpu, step, step->kind);
+    store_bank(cpu);
+}
+
 /* Cold code is seldom in the host's cache. A block's steps mostly lie just after it. Fetching from address 0 is slow.
  */
 static ALWAYS_INLINE void fetch_ahead(const Block *block, const Block *otherwise)
@@ -211,8 +269,6 @@ static ALWAYS_INLINE const Step *begin_block(Workspace *space, const Block *bloc
 #define DISPATCH goto *handlers[step->kind]
 #define INCREMENT (C = (C + (uint64_t)(int32_t)step->aux) & address_mask)
 #define NEXT goto *handlers[(++step)->kind]
-/* The fence keeps the compiler from moving this record past the access that may fault. */
-#define MAY_STOP (space->step = step, atomic_signal_fence(memory_order_seq_cst))
 
 // NOLINTNEXTLINE(readability-function-size,readability-function-cognitive-complexity): computed gotos need one function
 Block *_Atomic *interp_run(Cpu *cpu, Block *block, uint64_t limit, const BlockTable *table)
@@ -273,6 +329,14 @@ enter:
     FAST_STORES(X)
 #undef X
 
+#define X(name)                                     \
+    name:                                           \
+    run_shared(cpu, step, STEP_##name);             \
+    step += STEP_##name == STEP_WIDE_CONST ? 2 : 0; \
+    NEXT;
+    SHARED_STEPS(X)
+#undef X
+
 CONST:
     D = step->imm;
     NEXT;
@@ -285,20 +349,11 @@ MOVES:
     B = step->aux;
     C = step->constant;
     NEXT;
-GET_32:
-    D = AT_32(step->a);
-    NEXT;
-PUT_32:
-    AT_32(step->d) = (uint32_t)A;
-    NEXT;
 SEXT_32:
     D = sign_extend(A, 32);
     NEXT;
 SELECT:
     D = A ? B : C;
-    NEXT;
-PURE:
-    D = ir_evaluate(step->code, step->type, step->aux, A, B, C);
     NEXT;
 COUNT:
     D = cpu->executed + step->instruction;
@@ -309,41 +364,16 @@ FLOAT : {
         D = result;
     NEXT;
 }
-MEMORY:
-    MAY_STOP;
-    if (step->code == IR_FENCE)
-        atomic_thread_fence(memory_order_seq_cst);
-    else if (step->code == IR_PROBE)
-        cpu_probe_lanes(cpu, A, ir_access_size(step->aux), ir_access_lane_size(step->aux), B);
-    else if (step->code == IR_STORE)
-        access_memory(cpu, step, IR_STORE, step->aux, A + step->imm, B, 0);
-    else
-        D = access_memory(cpu, step, step->code, step->aux, A + step->imm, B, C);
-    NEXT;
 MOVE_128:
     memmove(WIDE(d), WIDE(a), 16);
     NEXT;
 MOVE_256:
     memmove(WIDE(d), WIDE(a), 32);
     NEXT;
-WIDE_CONST:
-    set_wide(cpu, step, (const IrWide *)(step + 1));
-    step += 2;
-    NEXT;
-WIDE:
-    run_wide(cpu, step);
-    NEXT;
-WIDE_MEMORY:
-    MAY_STOP;
-    access_wide(cpu, step);
-    NEXT;
 EXTENDED:
     MAY_STOP;
     D = extended_execute(cpu, (ExtendedInsn){.bits = step->c},
                          step->aux & IR_ADDRESS_32 ? (uint32_t)(A + step->imm) : A + step->imm);
-    NEXT;
-COMPUTE:
-    D = step->helper->function(NULL, A, B, C);
     NEXT;
 HELPER : {
     MAY_STOP;
@@ -359,15 +389,6 @@ REMARK:
         store_bank(cpu);
         step->helper->function(cpu, step->aux, B, C);
     }
-    NEXT;
-SLIDE:
-    store_bank(cpu);
-    if (cpu->bank == C) {
-        MAY_STOP;
-        step->helper->function(cpu, A, 0, 0);
-    }
-    cpu->bank += (uint64_t)(8 * (int64_t)(int32_t)step->aux);
-    load_bank(cpu);
     NEXT;
 READ:
     if (step->type == IR_V256)
@@ -460,4 +481,15 @@ void interp_recover(Cpu *cpu)
     cpu->at = (Location){space->block->at.pc + mark->offset, 0, mark->mode};
     if (mark->mode & MODE_PENDING)
         cpu->at.pending = mark->pending ? AT(mark->pending) : space->block->steps->tail->pending;
+}
+
+void interp_stop_at(Cpu *cpu, const Block *block, const Step *step)
+{
+    workspace(cpu)->block = block;
+    workspace(cpu)->step = step;
+    workspace(cpu)->zero = 0;
+    load_bank(cpu);
+    if (step->kind == STEP_TRAP_IF)
+        cpu->trap = (Trap){step->aux, B};
+    interp_recover(cpu);
 }

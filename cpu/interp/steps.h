@@ -1,4 +1,4 @@
-/* The interpreter's own code, shared by its translator and its loop. */
+/* The interpreter's own code, shared by its translator, its loop and the JIT's baseline code. */
 #pragma once
 
 #include "cpu/interp/interp.h"
@@ -38,7 +38,7 @@ typedef enum { ALL_STEPS } StepKind;
 
 typedef struct {
     uint8_t kind;
-    uint8_t code, type; /* of the operation, for the steps that serve several */
+    uint8_t code, type; /* of the operation */
     uint8_t instruction;
     uint32_t aux;
     uint16_t d, a, b, c;
@@ -90,3 +90,41 @@ typedef struct {
 _Static_assert(sizeof(Workspace) <= sizeof(((Cpu *)0)->scratch), "the workspace fits");
 
 #define WORKSPACE(field) (offsetof(Cpu, scratch) + offsetof(Workspace, field))
+
+static inline uint16_t step_offset(IrSlot slot)
+{
+    return (uint16_t)(slot & IR_BANKED ? WORKSPACE(bank) + 8 * (size_t)(slot - IR_BANKED) : slot);
+}
+
+static inline const Step *steps_end(const Steps *steps)
+{
+    return (const Step *)steps->tail;
+}
+
+/* A wide constant's bytes take the place of two more steps. */
+static inline const Step *step_after(const Step *step)
+{
+    return step + (step->kind == STEP_WIDE_CONST ? 3 : 1);
+}
+
+/* Whether its second operand is `imm`, not `b`. */
+static inline bool step_has_constant(const Step *step)
+{
+    return step->kind <= STEP_IF_GT_I8_IMM && step->kind % 2;
+}
+
+/* The IrAccess of a fast load or store, but for IR_ADDRESS_32. */
+static inline unsigned step_access(const Step *step)
+{
+#define X(name, access) access,
+    static const uint8_t accesses[] = {FAST_LOADS(X) FAST_STORES(X)};
+#undef X
+
+    return accesses[step->kind - STEP_LOAD_U8_BIG];
+}
+
+/* For code that runs steps in the interpreter's stead, with the bank in its own place. The first does one of the steps
+ * that may be left to it, and the second makes the state that before the step's instruction. */
+bool interp_can_perform(const Step *step);
+void interp_perform(Cpu *cpu, const Step *step);
+void interp_stop_at(Cpu *cpu, const Block *block, const Step *step);

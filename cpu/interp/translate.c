@@ -55,7 +55,7 @@ static void find_uses(Translator *t)
 static uint16_t slot_offset(IrSlot slot)
 {
     assert(slot & IR_BANKED || slot <= UINT16_MAX);
-    return (uint16_t)(slot & IR_BANKED ? WORKSPACE(bank) + 8 * (size_t)(slot - IR_BANKED) : slot);
+    return step_offset(slot);
 }
 
 /* Whether the slot of `access` is left alone by the operations strictly between two others. */
@@ -226,7 +226,7 @@ static void add_general(Translator *t, unsigned ref, StepKind kind)
 /* `kind` takes two operands, and the next kind takes one and a constant. */
 static Step binary_step(Translator *t, const IrOp *op, StepKind kind)
 {
-    Step step = {kind, .a = operand(t, op->args[0])};
+    Step step = {kind, op->code, op->type, .aux = op->aux, .a = operand(t, op->args[0])};
 
     if (ir_is_const(t->ir, op->args[1])) {
         step.kind++;
@@ -364,8 +364,11 @@ static void add_jump(Translator *t, unsigned ref)
 {
     const IrOp *op = &t->ir->ops[ref];
 
-    if (op->code == IR_CALL)
-        add_step(t, (Step){STEP_CALLING, .aux = block_hash(&(Location){op->imm, 0, t->ir->ops[op->args[2]].imm})});
+    if (op->code == IR_CALL && ir_is_const(t->ir, op->args[2])) {
+        Location resume = {op->imm, 0, t->ir->ops[op->args[2]].imm};
+
+        add_step(t, (Step){STEP_CALLING, .aux = block_hash(&resume), .c = (uint16_t)resume.mode, .imm = resume.pc});
+    }
     if (ir_jump_target(t->ir->ops, op, &t->exits[BLOCK_ONWARD])) {
         add_step(t, (Step){.kind = STEP_ONWARD});
     } else {

@@ -132,33 +132,31 @@ static void lift_decoded(X86Lift *s, const uint8_t *bytes)
 }
 
 /* Reads no further than it must: the next page may hold data, whose every change would discard the block. */
-static X86DecodeResult fetch(Lifter *lifter, uint8_t *bytes, size_t *size, X86Decoded *room, const X86Decoded **decoded)
+static X86DecodeResult fetch(Lifter *lifter, uint8_t *bytes, size_t *size, X86Decoded *decoded)
 {
     size_t in_piece = LIFTER_PIECE_SIZE - lifter->pc % LIFTER_PIECE_SIZE;
     X86Memo *memo = lifter->cpu->memo;
 
     *size = lift_peek_some(lifter, lifter->pc, bytes, in_piece < X86_MAX_LENGTH ? in_piece : X86_MAX_LENGTH);
-    if (memo && (*decoded = x86_recall(memo, bytes, *size)))
+    if (memo && x86_recall(memo, bytes, *size, decoded))
         return X86_DECODED;
-    *decoded = room;
 
-    X86DecodeResult result = x86_decode_for(lifter->cpu, bytes, *size, room);
+    X86DecodeResult result = x86_decode_for(lifter->cpu, bytes, *size, decoded);
     if (memo && result == X86_DECODED)
-        x86_remember(memo, bytes, room);
+        x86_remember(memo, bytes, decoded);
     if (result != X86_TRUNCATED)
         return result;
     *size = lift_peek_some(lifter, lifter->pc, bytes, X86_MAX_LENGTH);
-    return x86_decode_for(lifter->cpu, bytes, *size, room);
+    return x86_decode_for(lifter->cpu, bytes, *size, decoded);
 }
 
 void x86_lift(Lifter *lifter)
 {
-    X86Decoded room;
-    const X86Decoded *decoded;
+    X86Decoded decoded;
     uint8_t bytes[X86_MAX_LENGTH];
     size_t size;
-    X86DecodeResult result = fetch(lifter, bytes, &size, &room, &decoded);
-    X86Lift s = {.lifter = lifter, .ir = lifter->ir, .in = &decoded->in, .operands = decoded->operands};
+    X86DecodeResult result = fetch(lifter, bytes, &size, &decoded);
+    X86Lift s = {.lifter = lifter, .ir = lifter->ir, .in = &decoded.in, .operands = decoded.operands};
 
     if (lifter->mode & X86_MODE_STEPPED) {
         lift_begin(lifter, bytes, size);

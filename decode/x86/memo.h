@@ -4,15 +4,15 @@
 
 #include "decode/x86/decode.h"
 
-enum { X86_MEMO_KEYS = 8192, X86_MEMO_SHAPES = 4096 };
+enum { X86_MEMO_KEYS = 16384, X86_MEMO_LINES = 1 << 16, X86_MEMO_LINE = 64 };
 
 /* Starts zeroed, and serves one mode of one processor. */
 typedef struct {
-    uint64_t keys[X86_MEMO_KEYS]; /* the bytes before the numbers, and below them which shape they have */
-    unsigned count;
-    X86Decoded shapes[X86_MEMO_SHAPES];
+    uint64_t keys[X86_MEMO_KEYS]; /* the bytes before the numbers, and below them the first line of their shape */
+    unsigned used;
+    uint64_t lines[X86_MEMO_LINES][X86_MEMO_LINE / 8]; /* each shape is an X86Decoded without its spare operands */
 } X86Memo;
 
-/* Returns NULL for a shape that it has not met. The result lasts until the next call. */
-const X86Decoded *x86_recall(X86Memo *memo, const uint8_t *bytes, size_t size);
+/* Fails for a shape that it has not met. */
+bool x86_recall(const X86Memo *memo, const uint8_t *bytes, size_t size, X86Decoded *room);
 void x86_remember(X86Memo *memo, const uint8_t *bytes, const X86Decoded *decoded);

@@ -26,11 +26,14 @@ ZydisMnemonic set_mnemonic(HostCond cond)
     return sets[cond];
 }
 
-static uint8_t *reserve(Assembler *as, size_t size)
+static inline uint8_t *reserve(Assembler *as, size_t size)
 {
-    as->is_full |= (size_t)(as->next - as->space->code) + size + FETCH_SIZE > as->space->size;
     if (as->is_muted || as->is_full)
         return NULL;
+    if ((size_t)(as->next - as->space->code) + size + FETCH_SIZE > as->space->size) {
+        as->is_full = true;
+        return NULL;
+    }
     as->next += size;
     return (uint8_t *)(as->next - size + as->space->to_writable);
 }
@@ -65,7 +68,7 @@ void assemble_patch(Assembler *as, const uint8_t *jump, const uint8_t *target)
 
 /* How many low bytes of an operand's number may differ between instructions of one shape. Those above are its sign. A
  * few numbers, which have encodings of their own, are part of the shape. */
-static unsigned free_bytes(const X86Operand *operand)
+static inline unsigned free_bytes(const X86Operand *operand)
 {
     int64_t value = operand->value;
 
@@ -74,7 +77,9 @@ static unsigned free_bytes(const X86Operand *operand)
     if ((uint64_t)value <= 1 ||
         (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && value > INT8_MAX && value <= UINT8_MAX))
         return 0;
-    return value == (int8_t)value ? 1 : value == (int16_t)value ? 2 : value == (int32_t)value ? 4 : 0;
+    if (value != (int32_t)value) /* of which only those up to UINT32_MAX may have shorter forms */
+        return (uint64_t)value > UINT32_MAX ? 8 : 0;
+    return value == (int8_t)value ? 1 : value == (int16_t)value ? 2 : 4;
 }
 
 /* The instruction with `filler` in each free byte of one operand, and 0x55 in those of the others. */
@@ -109,63 +114,88 @@ static void learn(struct Encoding *encoding, const X86Insn *insn)
     }
 }
 
-static const struct Encoding *encoding_of(Assembler *as, const X86Insn *insn, const unsigned *counts)
+static const struct Encoding *encoding_of(Assembler *as, const X86Insn *insn, const uint64_t key[3])
 {
-    uint64_t key[3] = {0, 0, insn->mnemonic << 1 | insn->locked};
-
-    for (int i = 0; i < X86_MAX_OPERANDS && insn->operands[i].type; i++) {
-        const X86Operand *o = &insn->operands[i];
-
-        if (!counts[i] && (uint64_t)o->value > UINT8_MAX)
-            return NULL;
-        key[i / 2] |= (uint64_t)(o->type | o->size << 3 | o->scale << 9 | o->in_gs << 13 | o->reg << 14 |
-                                 (unsigned)o->index << 23)
-                      << i % 2 * 32;
-        key[2] |= (counts[i] ? 256 + counts[i] * 2 + (o->value < 0) : (uint64_t)o->value) << (16 + 9 * i);
-    }
-
-    uint64_t hash = ((key[0] * 0xd6e8feb86659fd93 + key[1]) * 0xd6e8feb86659fd93 + key[2]) * 0x9e3779b97f4a7c15;
+    uint64_t hash = (key[0] * 0xd6e8feb86659fd93 + key[1] * 0xca5a826395121157 + key[2]) * 0x9e3779b97f4a7c15;
     uint16_t *place = &as->places[(hash >> 48) % REMEMBERED_ENCODINGS];
+
     if (!*place)
         *place = (uint16_t)++as->remembered_count;
 
     struct Encoding *encoding = &as->remembered[*place - 1];
-    if (encoding->key[0] != key[0] || encoding->key[1] != key[1] || encoding->key[2] != key[2]) {
-        memcpy(encoding->key, key, sizeof key);
+    if ((encoding->key[0] ^ key[0]) | (encoding->key[1] ^ key[1]) | (encoding->key[2] ^ key[2])) {
+        for (int i = 0; i < 3; i++)
+            encoding->key[i] = key[i];
         learn(encoding, insn);
     }
     return encoding;
 }
 
-void assemble(Assembler *as, const X86Insn *insn)
+static void assemble_afresh(Assembler *as, const X86Insn *insn)
 {
     uint8_t bytes[X86_MAX_LENGTH];
-    unsigned counts[X86_MAX_OPERANDS];
+    size_t length = x86_encode(insn, bytes);
+
+    assert(length);
+    assemble_data(as, bytes, length);
+}
+
+static inline uint8_t *copy_encoding(Assembler *as, const uint8_t *bytes, size_t length)
+{
+    uint8_t *place = reserve(as, length);
+
+    if (place)
+        memcpy(place, bytes, FETCH_SIZE); /* reserve leaves room for the excess */
+    return place;
+}
+
+static inline void fill_in(uint8_t *place, int64_t value, unsigned count)
+{
+    if (count == 1)
+        *place = (uint8_t)value;
+    else if (count == 2)
+        memcpy(place, &value, 2);
+    else if (count == 4)
+        memcpy(place, &value, 4);
+    else
+        memcpy(place, &value, 8);
+}
+
+void assemble(Assembler *as, const X86Insn *insn)
+{
+    uint64_t key[3] = {0, 0, insn->mnemonic << 1 | insn->locked};
+    unsigned counts[X86_MAX_OPERANDS] = {0};
 
     if (as->is_muted)
         return;
-    for (int i = 0; i < X86_MAX_OPERANDS; i++)
-        counts[i] = free_bytes(&insn->operands[i]);
+#pragma GCC unroll 4
+    for (int i = 0; i < X86_MAX_OPERANDS; i++) {
+        const X86Operand *o = &insn->operands[i];
 
-    const struct Encoding *encoding = encoding_of(as, insn, counts);
-    if (!encoding) {
-        size_t length = x86_encode(insn, bytes);
-
-        assert(length);
-        assemble_data(as, bytes, length);
-        return;
+        if (!o->type)
+            break;
+        key[i / 2] |= (uint64_t)(o->type | o->size << 3 | o->scale << 9 | o->in_gs << 13 | o->reg << 14 |
+                                 (unsigned)o->index << 23)
+                      << i % 2 * 32;
+        if (o->type == ZYDIS_OPERAND_TYPE_REGISTER)
+            continue;
+        counts[i] = free_bytes(o);
+        if (!counts[i] && (uint64_t)o->value > UINT8_MAX) {
+            assemble_afresh(as, insn);
+            return;
+        }
+        key[2] |= (counts[i] ? 256 + counts[i] * 2 + (o->value < 0) : (uint64_t)o->value) << (16 + 9 * i);
     }
 
-    uint8_t *place = reserve(as, encoding->length);
-    if (!place)
-        return;
-    memcpy(place, encoding->bytes, FETCH_SIZE); /* reserve leaves room for the excess */
+    const struct Encoding *encoding = encoding_of(as, insn, key);
+    uint8_t *place = copy_encoding(as, encoding->bytes, encoding->length);
+#pragma GCC unroll 4
     for (int i = 0; i < X86_MAX_OPERANDS; i++) {
-        const X86Operand *operand = &insn->operands[i];
-        int64_t value = operand->value - (operand->reg == ZYDIS_REGISTER_RIP ? (intptr_t)as->next : 0);
+        const X86Operand *o = &insn->operands[i];
 
-        for (unsigned k = 0; k < counts[i]; k++)
-            place[encoding->places[i] + k] = (uint8_t)(value >> 8 * k);
+        if (counts[i] && place)
+            fill_in(place + encoding->places[i], o->value - (o->reg == ZYDIS_REGISTER_RIP ? (intptr_t)as->next : 0),
+                    counts[i]);
     }
 }
 
@@ -189,19 +219,24 @@ void assemble_make_patchable(Assembler *as)
     pad(as, left < sizeof(int32_t) ? left : 0);
 }
 
-static const uint8_t *transfer(Assembler *as, ZydisMnemonic mnemonic, const uint8_t *target)
+/* Half of all instructions are these, so they have a table of their own. */
+static const uint8_t *transfer(Assembler *as, struct Encoding *encoding, ZydisMnemonic mnemonic, const uint8_t *target)
 {
-    ASM_AS(as, mnemonic, imm(0));
-    assemble_patch(as, as->next, target);
+    if (!encoding->length)
+        learn(encoding, &(X86Insn){.mnemonic = mnemonic, .operands = {imm(0)}});
+    if (copy_encoding(as, encoding->bytes, encoding->length) && target)
+        host_patch(as->space, as->next, target);
     return as->next;
 }
 
 const uint8_t *assemble_jump(Assembler *as, HostCond cond, const uint8_t *target)
 {
-    return cond == CC_NEVER ? NULL : transfer(as, cond == CC_ALWAYS ? ZYDIS_MNEMONIC_JMP : jumps[cond], target);
+    if (cond == CC_NEVER)
+        return NULL;
+    return transfer(as, &as->jumps[cond], cond == CC_ALWAYS ? ZYDIS_MNEMONIC_JMP : jumps[cond], target);
 }
 
 const uint8_t *assemble_call(Assembler *as, const uint8_t *target)
 {
-    return transfer(as, ZYDIS_MNEMONIC_CALL, target);
+    return transfer(as, &as->call, ZYDIS_MNEMONIC_CALL, target);
 }

@@ -40,7 +40,7 @@ typedef struct {
         uint64_t key[3];
         uint8_t bytes[X86_MAX_LENGTH], length;
         uint8_t places[X86_MAX_OPERANDS]; /* of each operand's number */
-    } remembered[REMEMBERED_ENCODINGS];
+    } call, jumps[CC_ALWAYS + 1], remembered[REMEMBERED_ENCODINGS];
     uint16_t places[REMEMBERED_ENCODINGS]; /* by hash, so that those in use lie together */
     unsigned remembered_count;
 } Assembler;

@@ -89,8 +89,6 @@ static uint64_t test_flags(Cpu *cpu, uint64_t kind, uint64_t a, uint64_t b)
 static void emit_flag(Emitter *e, const IrOp *op)
 {
     static const IrHelper helper = {"test_flags", test_flags};
-    static const uint8_t conds[] = {CC_E,  CC_NE, CC_B, CC_AE, CC_BE, CC_A,  CC_L, CC_GE,
-                                    CC_LE, CC_G,  CC_S, CC_NS, CC_O,  CC_NO, CC_P, CC_NP};
     bool may_be_narrow = op->type == IR_I64 && op->aux < COND_PARITY;
     unsigned size = ir_type_size(op->type);
 
@@ -114,7 +112,7 @@ static void emit_flag(Emitter *e, const IrOp *op)
         b = RDX;
     }
     ASM(&e->as, CMP, sized(a, size), sized(b, size));
-    ASM_AS(&e->as, set_mnemonic(conds[op->aux]), sized(RAX, 1));
+    ASM_AS(&e->as, set_mnemonic(host_condition(op->aux)), sized(RAX, 1));
     stub->call = call;
     stub->back = e->as.next;
 }

@@ -15,21 +15,20 @@ static JitSite poll_site(Emitter *e, Location at)
     return site_describe(&e->output->sites, &e->a, SITE_POLL, standing_at(at, 0));
 }
 
-void emit_poll(Emitter *e, JitSite site, unsigned label)
+void emit_poll(Emitter *e, JitSite site, unsigned reach)
 {
-    const Graph *graph = &e->program->graph;
-    const Polls *polls = &e->routines.polls[graph->options->is_punctual];
+    const Polls *polls = &e->routines.polls[e->options->is_punctual];
 
-    if (graph->options->is_punctual)
-        ASM(&e->as, MOV, sized(RAX, 4), imm(graph->nodes[label].reach));
+    if (e->options->is_punctual)
+        ASM(&e->as, MOV, sized(RAX, 4), imm(reach));
     add_site(e, site);
-    assemble_call(&e->as, graph->options->style == JIT_QUICK ? polls->sampling : polls->plain);
+    assemble_call(&e->as, e->options->style == JIT_QUICK ? polls->sampling : polls->plain);
 }
 
 static void check_pc(Emitter *e, uint64_t pc, const uint8_t *otherwise)
 {
-    if (e->cpu->guest->address_bits == 32 || fits_32(pc)) {
-        ASM(&e->as, CMP, sized(RDX, e->cpu->guest->address_bits / 8), imm((int32_t)pc));
+    if (e->routines.guest->address_bits == 32 || fits_32(pc)) {
+        ASM(&e->as, CMP, sized(RDX, e->routines.guest->address_bits / 8), imm((int32_t)pc));
     } else {
         ASM(&e->as, MOV, whole(RAX), imm((int64_t)pc));
         ASM(&e->as, CMP, whole(RDX), whole(RAX));
@@ -56,7 +55,7 @@ static JitEntry *add_entry(Emitter *e, Location at)
     return entry;
 }
 
-static void emit_head(Emitter *e, Location at)
+void emit_head(Emitter *e, Location at)
 {
     const uint8_t *checked = at.mode & MODE_PENDING ? NULL : e->as.next;
 
@@ -81,7 +80,7 @@ static void emit_label(Emitter *e, const IrOp *op)
     assemble_patch(&e->as, e->labels[op->aux].branch, e->as.next);
     edge_enter(&e->a, op->aux);
     if (op->aux == ENTRY_NODE || node->kind == NODE_RESUME)
-        add_stub(e, STUB_POLL, assemble_jump(&e->as, CC_S, NULL), poll_site(e, node->at))->label = op->aux;
+        add_stub(e, STUB_POLL, assemble_jump(&e->as, CC_S, NULL), poll_site(e, node->at))->reach = node->reach;
 }
 
 static void jump_to_label(Emitter *e, HostCond cond, unsigned label)
@@ -93,7 +92,7 @@ static void jump_to_label(Emitter *e, HostCond cond, unsigned label)
     e->fixups[e->fixup_count++] = (struct Fixup){is_empty ? own->branch : assemble_jump(&e->as, cond, NULL), label};
 }
 
-static void pay(Emitter *e, int instructions)
+void emit_payment(Emitter *e, int instructions)
 {
     ASM(&e->as, SUB, whole(BUDGET), imm(instructions));
 }
@@ -111,10 +110,12 @@ static void emit_goto(Emitter *e, const IrOp *op)
     int due = edge_arrange(&e->a, op->aux, op->imm);
 
     if (due || op->imm)
-        pay(e, due);
+        emit_payment(e, due);
     if (op->imm) {
+        const GraphNode *head = &e->program->graph.nodes[op->aux];
+
         jump_to_label(e, CC_NS, op->aux);
-        emit_poll(e, poll_site(e, e->program->graph.nodes[op->aux].at), op->aux);
+        emit_poll(e, poll_site(e, head->at), head->reach);
     }
     if (!is_next_label(e, op, op->aux))
         jump_to_label(e, CC_ALWAYS, op->aux);
@@ -155,55 +156,67 @@ static void emit_leave(Emitter *e, const IrOp *op)
     }
 }
 
-static void emit_direct(Emitter *e, const IrOp *op, Location target)
+void emit_link(Emitter *e, IrCode code, Location target)
 {
     JitLink *link = &e->output->links[e->output->link_count++];
 
-    edge_leave(&e->a, NULL, NULL, 0);
-    pay(e, e->a.debt);
     assemble_make_patchable(&e->as);
-    *link = (JitLink){target, .jump = op->code == IR_CALL ? assemble_call(&e->as, NULL)
-                                                          : assemble_jump(&e->as, CC_ALWAYS, NULL)};
+    *link = (JitLink){target,
+                      .jump = code == IR_CALL ? assemble_call(&e->as, NULL) : assemble_jump(&e->as, CC_ALWAYS, NULL)};
     add_stub(e, STUB_LINK, link->jump, (JitSite){0})->link = link;
+}
+
+void emit_pending(Emitter *e, X86Operand target)
+{
+    ASM(&e->as, MOV, CPU_FIELD(at.pending, 8), target);
+    ASM(&e->as, OR, sized(RCX, 4), imm(MODE_PENDING));
+}
+
+void emit_transfer(Emitter *e, IrCode code, bool has_pending, const uint64_t *mode)
+{
+    if (has_pending) {
+        assemble_jump(&e->as, CC_ALWAYS, e->routines.miss_pending);
+    } else if (code == IR_RETURN) {
+        ASM_BARE(&e->as, RET);
+    } else {
+        emit_look_up(&e->as, mode);
+        ASM_AS(&e->as, code == IR_CALL ? ZYDIS_MNEMONIC_CALL : ZYDIS_MNEMONIC_JMP, whole(RAX));
+    }
+}
+
+void emit_return_check(Emitter *e, Location resume)
+{
+    check_pc(e, resume.pc, e->routines.look_up);
+    ASM(&e->as, CMP, sized(RCX, 4), imm((int64_t)resume.mode));
+    assemble_jump(&e->as, CC_NE, e->routines.look_up);
+    test_budget(e);
 }
 
 static void emit_computed(Emitter *e, const IrOp *op)
 {
-    Assembler *as = &e->as;
     Place mode = alloc_peek(&e->a, op->args[2]);
 
     edge_leave(&e->a, (const int[]){RDX, RSI, RCX}, op->args, 3);
-    if (op->args[1]) {
-        ASM(as, MOV, CPU_FIELD(at.pending, 8), whole(RSI));
-        ASM(as, OR, sized(RCX, 4), imm(MODE_PENDING));
-    }
-    pay(e, e->a.debt);
-    if (op->args[1]) {
-        assemble_jump(as, CC_ALWAYS, e->routines.miss_pending);
-    } else if (op->code == IR_RETURN) {
-        ASM_BARE(as, RET);
-    } else {
-        emit_look_up(as, mode.kind == IN_CONSTANT ? &mode.constant : NULL);
-        ASM_AS(as, op->code == IR_CALL ? ZYDIS_MNEMONIC_CALL : ZYDIS_MNEMONIC_JMP, whole(RAX));
-    }
+    if (op->args[1])
+        emit_pending(e, whole(RSI));
+    emit_payment(e, e->a.debt);
+    emit_transfer(e, op->code, op->args[1], mode.kind == IN_CONSTANT ? &mode.constant : NULL);
 }
 
 static void emit_exit(Emitter *e, const IrOp *op)
 {
     Location target;
 
-    if (op->code != IR_RETURN && ir_jump_target(e->ir->ops, op, &target))
-        emit_direct(e, op, target);
-    else
+    if (op->code != IR_RETURN && ir_jump_target(e->ir->ops, op, &target)) {
+        edge_leave(&e->a, NULL, NULL, 0);
+        emit_payment(e, e->a.debt);
+        emit_link(e, op->code, target);
+    } else {
         emit_computed(e, op);
+    }
     if (op->code != IR_CALL)
         return;
-
-    const Location *resume = &e->program->graph.nodes[op->aux].at;
-    check_pc(e, resume->pc, e->routines.look_up);
-    ASM(&e->as, CMP, sized(RCX, 4), imm((int64_t)resume->mode));
-    assemble_jump(&e->as, CC_NE, e->routines.look_up);
-    test_budget(e);
+    emit_return_check(e, e->program->graph.nodes[op->aux].at);
     if (!is_next_label(e, op, op->aux))
         jump_to_label(e, CC_ALWAYS, op->aux);
 }

@@ -15,20 +15,27 @@ RegisterSet host_allocatable(const Guest *guest)
     return ((1ULL << HOST_REGISTERS) - 1) & ~reserved;
 }
 
-Emitter *host_create(CodeSpace *space, const Guest *guest, bool traps_floats)
+Emitter *host_create(const Guest *guest, bool traps_floats)
 {
     Emitter *e = calloc(1, sizeof *e);
 
     if (!e)
         return NULL;
+    e->routines.guest = guest;
+    e->routines.traps_floats = traps_floats && guest->float_policy.nan_rule != FLOAT_NAN_FIRST && host_can_trap();
+    return e;
+}
+
+void host_emit_routines(Emitter *e, CodeSpace *space)
+{
     e->as.space = space;
     e->as.next = space->code;
-    e->routines.traps_floats = traps_floats && guest->float_policy.nan_rule != FLOAT_NAN_FIRST && host_can_trap();
-    emit_routines(&e->as, &e->routines, guest);
+    e->as.is_muted = e->as.is_full = false;
+    emit_routines(&e->as, &e->routines, e->routines.guest);
     emit_mxcsr_routines(e);
+    emit_baseline_routines(e);
     assemble_align(&e->as, 64);
     space->used = (size_t)(e->as.next - space->code);
-    return e;
 }
 
 X86Operand operand_at(const Emitter *e, Place place, unsigned size)
@@ -49,12 +56,17 @@ void emit_move(Emitter *e, int to, Place from, unsigned size)
         ASM(&e->as, MOV, sized(to, size), operand_at(e, from, size));
 }
 
-X86Operand source_at(Emitter *e, Place place, unsigned size)
+X86Operand source_in(Emitter *e, int scratch, Place place, unsigned size)
 {
     if (place.kind != IN_CONSTANT || size < 8 || fits_32(place.constant))
         return operand_at(e, place, size);
-    emit_move(e, RAX, place, 8);
-    return whole(RAX);
+    emit_move(e, scratch, place, 8);
+    return whole(scratch);
+}
+
+X86Operand source_at(Emitter *e, Place place, unsigned size)
+{
+    return source_in(e, RAX, place, size);
 }
 
 void host_copy(Emitter *e, Place to, Place from)
@@ -147,7 +159,7 @@ static void emit_stub(Emitter *e, const Stub *stub)
         assemble_call(as, e->routines.unlinked);
         assemble_data(as, &(uintptr_t){0}, sizeof(uintptr_t));
         return;
-    case STUB_POLL: emit_poll(e, stub->site, stub->label); break;
+    case STUB_POLL: emit_poll(e, stub->site, stub->reach); break;
     case STUB_ROUTINE: assemble_call(as, stub->routine); break;
     case STUB_CALL: emit_host_call(e, &stub->call, stub->site); break;
     case STUB_EVALUATE: emit_evaluation(e, &stub->evaluation); break;
@@ -188,17 +200,30 @@ static void emit_operation(Emitter *e, const IrOp *op)
     }
 }
 
-static void emit_pass(Emitter *e, bool is_rehearsal)
+void emit_begin(Emitter *e, const JitOptions *options, Output *output)
 {
-    Output *output = e->output;
+    e->options = options;
+    e->output = output;
+    e->as.next = output->code = e->as.space->code + e->as.space->used;
+    e->as.is_muted = e->as.is_full = output->sites.overflowed = false;
+    e->fixup_count = e->stub_count = output->entry_count = output->link_count = 0;
+    output->sites.site_count = output->sites.word_count = 0;
+}
 
-    e->as.next = output->code;
+EmitResult emit_end(Emitter *e)
+{
+    for (unsigned i = 0; i < e->stub_count; i++)
+        emit_stub(e, &e->stubs[i]);
+    e->output->size = (size_t)(e->as.next - e->output->code);
+    return e->output->sites.overflowed ? EMIT_TOO_LARGE : e->as.is_full ? EMIT_NO_ROOM : EMIT_DONE;
+}
+
+static void emit_pass(Emitter *e, Output *output, bool is_rehearsal)
+{
+    emit_begin(e, e->program->graph.options, output);
     e->as.is_muted = is_rehearsal;
     e->last_load.value = IR_NONE;
     e->flags.end = e->silence.end = NULL;
-    e->as.is_full = output->sites.overflowed = false;
-    e->fixup_count = e->stub_count = output->entry_count = output->link_count = 0;
-    output->sites.site_count = output->sites.word_count = 0;
     for (unsigned i = 0; i < e->program->graph.node_count; i++)
         e->labels[i] = (HostLabel){NULL, NULL};
     edges_start(&e->a, e->program, e, is_rehearsal);
@@ -219,17 +244,12 @@ EmitResult host_emit(Emitter *e, const Program *program, Output *output)
     e->program = program;
     e->ir = &program->ir;
     e->cpu = program->graph.cpu;
-    e->output = output;
-    output->code = e->as.space->code + e->as.space->used;
     if (program->has_loops)
-        emit_pass(e, true);
-    emit_pass(e, false);
+        emit_pass(e, output, true);
+    emit_pass(e, output, false);
     if (e->a.overflowed)
         return EMIT_TOO_LARGE;
     for (unsigned i = 0; i < e->fixup_count; i++)
         assemble_patch(&e->as, e->fixups[i].jump, e->labels[e->fixups[i].label].address);
-    for (unsigned i = 0; i < e->stub_count; i++)
-        emit_stub(e, &e->stubs[i]);
-    output->size = (size_t)(e->as.next - output->code);
-    return output->sites.overflowed ? EMIT_TOO_LARGE : e->as.is_full ? EMIT_NO_ROOM : EMIT_DONE;
+    return emit_end(e);
 }

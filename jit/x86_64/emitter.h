@@ -79,6 +79,8 @@ typedef struct {
     Polls polls[2];                          /* by JitOptions.is_punctual */
     const uint8_t *unlinked;                 /* called with the address of a link just after the call */
     const uint8_t *call_c;                   /* calls rax, with the Cpu as the first argument */
+    const uint8_t *call_c_from;              /* the same, for the site before rdi */
+    const uint8_t *call_with_slots;          /* the same, with the pinned slots in memory for the while */
     const uint8_t *load_x87, *store_x87;     /* these keep every register */
     const uint8_t *load_mxcsr, *store_mxcsr; /* and these all but rax */
     const uint8_t *enter;
@@ -123,7 +125,7 @@ typedef struct {
         const uint8_t *routine;
         JitEntry *entry;
         JitLink *link;
-        unsigned label;
+        unsigned reach;
         IrWide literal;
     };
 } Stub;
@@ -162,6 +164,7 @@ struct Emitter {
     const Ir *ir;
     const Cpu *cpu;
     Output *output;
+    const JitOptions *options;
     const IrOp *instruction; /* the IR_INSN that was last passed */
     unsigned label;          /* and the label */
     HostFlags flags;
@@ -175,6 +178,7 @@ struct Emitter {
         unsigned label;
     } fixups[2 * MAX_NODES];
     unsigned fixup_count, stub_count;
+    uint8_t pinned_at[IR_SLOT_KEYS]; /* for each word that a step can name: its register, or 0 */
     Stub stubs[MAX_SITES];
 };
 
@@ -186,9 +190,13 @@ void emit_keep(Assembler *as, int reg, bool saving);
 void emit_look_up(Assembler *as, const uint64_t *mode);
 
 /* emit.c */
+/* These go around each piece of code. The second adds its stubs. */
+void emit_begin(Emitter *e, const JitOptions *options, Output *output);
+EmitResult emit_end(Emitter *e);
 X86Operand operand_at(const Emitter *e, Place place, unsigned size);
 /* A place as an operand, with a constant that no instruction could hold moved to rax. */
 X86Operand source_at(Emitter *e, Place place, unsigned size);
+X86Operand source_in(Emitter *e, int scratch, Place place, unsigned size);
 void emit_move(Emitter *e, int to, Place from, unsigned size);
 /* Readies a site before the current instruction. No operand may be taken after it. */
 JitSite before_instruction(Emitter *e, SiteKind kind, IrRef trap_value);
@@ -208,7 +216,10 @@ typedef struct {
     const IrOp *comparison; /* if it is one */
 } Condition;
 
+/* baseline.c */
+void emit_baseline_routines(Emitter *e);
 /* integer.c */
+HostCond host_condition(Cond cond);
 Condition take_condition(Emitter *e, IrRef value);
 HostCond emit_condition(Emitter *e, const Condition *condition);
 void emit_integer(Emitter *e, const IrOp *op);
@@ -243,6 +254,9 @@ void host_store_x87(Cpu *cpu);
 void host_rescue_x87(Cpu *cpu, const void *context);
 /* memory.c */
 void emit_memory(Emitter *e, const IrOp *op);
+void emit_integer_load(Emitter *e, const IrOp *op, int result, X86Operand address);
+ZydisMnemonic store_mnemonic(const IrOp *op);
+ZydisMnemonic move_of_size(unsigned size);
 /* lanes.c */
 void emit_lanes(Emitter *e, const IrOp *op);
 /* calls.c */
@@ -251,5 +265,13 @@ void emit_host_call(Emitter *e, const HostCall *call, JitSite site);
 void emit_evaluation(Emitter *e, const Evaluation *evaluation);
 /* control.c */
 void emit_control(Emitter *e, const IrOp *op);
+void emit_head(Emitter *e, Location at);
+void emit_payment(Emitter *e, int instructions);
+/* A jump or call to a known place, and one to rdx and ecx, of which `mode` is the latter if it is constant. */
+void emit_link(Emitter *e, IrCode code, Location target);
+void emit_transfer(Emitter *e, IrCode code, bool has_pending, const uint64_t *mode);
+void emit_pending(Emitter *e, X86Operand target);
+/* After a call: goes on only if the guest has come back here. */
+void emit_return_check(Emitter *e, Location resume);
 void emit_entry_check(Emitter *e, uint64_t pc);
-void emit_poll(Emitter *e, JitSite site, unsigned label);
+void emit_poll(Emitter *e, JitSite site, unsigned reach);

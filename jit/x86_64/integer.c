@@ -30,15 +30,22 @@ static Condition take_pair(Emitter *e, ZydisMnemonic mnemonic, const IrOp *pair,
     return (Condition){mnemonic, first, second, size, .cond = cond};
 }
 
+HostCond host_condition(Cond cond)
+{
+    static const uint8_t conds[] = {CC_E,  CC_NE, CC_B, CC_AE, CC_BE, CC_A,  CC_L, CC_GE,
+                                    CC_LE, CC_G,  CC_S, CC_NS, CC_O,  CC_NO, CC_P, CC_NP};
+
+    return conds[cond];
+}
+
 static Condition take_comparison(Emitter *e, const IrOp *op)
 {
-    static const uint8_t conds[] = {CC_E, CC_NE, CC_B, CC_AE, CC_BE, CC_A, CC_L, CC_GE, CC_LE, CC_G};
     unsigned size = ir_type_size(op->type);
 
     if (!e->program->info[op->args[0]].is_fused)
-        return take_pair(e, ZYDIS_MNEMONIC_CMP, op, size, conds[op->aux]);
+        return take_pair(e, ZYDIS_MNEMONIC_CMP, op, size, host_condition(op->aux));
 
-    Condition test = take_pair(e, ZYDIS_MNEMONIC_TEST, &e->ir->ops[op->args[0]], size, conds[op->aux]);
+    Condition test = take_pair(e, ZYDIS_MNEMONIC_TEST, &e->ir->ops[op->args[0]], size, host_condition(op->aux));
     if (test.second.kind >= IN_SLOT)
         return (Condition){test.mnemonic, test.second, test.first, size, .cond = test.cond};
     if (test.second.kind == IN_CONSTANT && test.second.constant <= UINT32_MAX)

@@ -41,7 +41,12 @@ static void emit_byte_swap(Emitter *e, const IrOp *op, int to, int from)
     ASM(&e->as, VPSHUFB, whole(to), whole(from), in_cache(e->routines.pool->byte_swap[op->type == IR_F64], 16));
 }
 
-static ZydisMnemonic move_of_size(unsigned size)
+ZydisMnemonic store_mnemonic(const IrOp *op)
+{
+    return swaps(op) ? ZYDIS_MNEMONIC_MOVBE : ZYDIS_MNEMONIC_MOV;
+}
+
+ZydisMnemonic move_of_size(unsigned size)
 {
     return size == 4 ? ZYDIS_MNEMONIC_VMOVD : size == 8 ? ZYDIS_MNEMONIC_VMOVQ : ZYDIS_MNEMONIC_VMOVDQU;
 }
@@ -67,6 +72,21 @@ static void emit_reverse(Emitter *e, const IrOp *op, int reg)
         ASM(&e->as, BSWAP, sized(reg, ir_access_size(op->aux)));
 }
 
+void emit_integer_load(Emitter *e, const IrOp *op, int result, X86Operand address)
+{
+    if (!swaps(op)) {
+        emit_widen(e, op, result, address);
+    } else if (address.size == 2) {
+        ASM(&e->as, MOVZX, sized(result, 4), address);
+        emit_reverse(e, op, result);
+        if (op->aux & IR_SIGNED)
+            emit_widen(e, op, result, sized(result, 2));
+    } else {
+        ASM(&e->as, MOVBE, sized(result, address.size), address);
+        emit_widen(e, op, result, sized(result, address.size));
+    }
+}
+
 static void emit_load(Emitter *e, const IrOp *op)
 {
     X86Operand address = take_address(e, op);
@@ -81,16 +101,8 @@ static void emit_load(Emitter *e, const IrOp *op)
         e->last_load = (LastLoad){(IrRef)e->a.ref, address, start, e->as.next};
         if (swaps(op))
             emit_byte_swap(e, op, result, result);
-    } else if (!swaps(op)) {
-        emit_widen(e, op, result, address);
-    } else if (address.size == 2) {
-        ASM(&e->as, MOVZX, sized(result, 4), address);
-        emit_reverse(e, op, result);
-        if (op->aux & IR_SIGNED)
-            emit_widen(e, op, result, sized(result, 2));
     } else {
-        ASM(&e->as, MOVBE, sized(result, address.size), address);
-        emit_widen(e, op, result, sized(result, address.size));
+        emit_integer_load(e, op, result, address);
     }
 }
 
@@ -114,7 +126,7 @@ static void emit_store(Emitter *e, const IrOp *op)
             emit_byte_swap(e, op, XMM15, value);
         ASM_AS(&e->as, move_of_size(address.size), address, sized(swaps(op) ? XMM15 : value, address.size));
     } else {
-        ASM_AS(&e->as, swaps(op) ? ZYDIS_MNEMONIC_MOVBE : ZYDIS_MNEMONIC_MOV, address, sized(value, address.size));
+        ASM_AS(&e->as, store_mnemonic(op), address, sized(value, address.size));
     }
 }
 

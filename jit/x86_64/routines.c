@@ -182,6 +182,7 @@ static void emit_call_c(Assembler *as, Routines *routines)
     assemble_align(as, 16);
     routines->call_c = as->next;
     ASM(as, MOV, whole(RDI), mem(RSP, 0, 8));
+    routines->call_c_from = as->next;
     ASM(as, MOV, FRAME(stop_address), whole(RDI));
     emit_before_c(as, routines);
     ASM(as, MOV, whole(BANK), whole(RSP));
@@ -233,7 +234,6 @@ static void emit_enter(Assembler *as, Routines *routines)
 
 void emit_routines(Assembler *as, Routines *routines, const Guest *guest)
 {
-    routines->guest = guest;
     emit_stop(as, routines, emit_exits(as, routines));
     emit_polls(as, routines);
     emit_call_c(as, routines);

@@ -21,16 +21,17 @@ static void recall_matches_decoding(unsigned bits)
         size_t size = nrand48(seed) % 8 ? X86_MAX_LENGTH : 1 + (size_t)nrand48(seed) % 8;
         X86Decoded wanted = {0};
         X86DecodeResult result = x86_decode(bytes, size, bits, 0, &wanted);
-        const X86Decoded *got = x86_recall(memo, bytes, size);
+        X86Decoded got;
+        bool is_known = x86_recall(memo, bytes, size, &got);
 
-        if (!got && result == X86_DECODED)
+        if (!is_known && result == X86_DECODED)
             x86_remember(memo, bytes, &wanted);
-        if (!got)
+        if (!is_known)
             continue;
         recalled++;
         if (result != X86_DECODED ||
-            memcmp(got, &wanted,
-                   offsetof(X86Decoded, operands) + wanted.in.operand_count_visible * sizeof *got->operands) != 0)
+            memcmp(&got, &wanted,
+                   offsetof(X86Decoded, operands) + wanted.in.operand_count_visible * sizeof *got.operands) != 0)
             cr_assert_fail("round %d: %02x %02x %02x %02x", round, bytes[0], bytes[1], bytes[2], bytes[3]);
     }
     cr_expect_gt(recalled, 100000);

@@ -189,7 +189,8 @@ static void hurry(Trial *trial)
 
         if (node && node->entry && one_in(&trial->random, node->entry->region->style == JIT_QUICK ? 2 : 8))
             cache_improve(runner, node->entry->region);
-        else if (node && !node->entry && trial->engine == ENGINE_AUTO && one_in(&trial->random, 8))
+        else if (node && (!node->entry || is_baseline(node->entry)) && trial->engine == ENGINE_AUTO &&
+                 one_in(&trial->random, 8))
             node->block.fuse = 0;
     }
     world_leave(runner);
