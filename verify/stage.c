@@ -117,6 +117,17 @@ static bool enter_memory(TcMachine *machine, const State *state, bool writes, ch
     return true;
 }
 
+/* The architecture's widest model may have more of these, or wider ones, than the one in use. */
+static bool is_beyond_model(TcMachine *machine, const Assignment *assignment, TcRegister r)
+{
+    uint8_t kept[64];
+
+    if ((r.kind != TC_REGISTER_VECTOR && r.kind != TC_REGISTER_MASK) || r.bits > 8 * sizeof kept)
+        return false;
+    tc_read_register(machine, assignment->number, kept);
+    return memcmp(kept, assignment->value.bytes, r.bits / 8) != 0;
+}
+
 /* A wider status register has bits that the processor derives or fixes. A narrow one, such as cwp, has only a range. */
 static bool set_register(TcMachine *machine, const Assignment *assignment, char error[CASE_ERROR_SIZE])
 {
@@ -125,6 +136,8 @@ static bool set_register(TcMachine *machine, const Assignment *assignment, char 
 
     if (tc_write_register(machine, assignment->number, assignment->value.bytes) != TC_OK)
         return fail_with(error, "%s", tc_error(machine));
+    if (is_beyond_model(machine, assignment, r))
+        return fail_with(error, "%s cannot hold that value in this processor model; try max", r.name);
     if (r.kind == TC_REGISTER_STATUS && r.bits == 8)
         tc_read_register(machine, assignment->number, &kept);
     return kept == wanted || fail_with(error, "%s cannot hold 0x%x", r.name, wanted);

@@ -36,6 +36,9 @@ X86DecodeResult x86_decode(const uint8_t *bytes, size_t size, unsigned bits, uns
     case ZYDIS_STATUS_INSTRUCTION_TOO_LONG: return X86_TOO_LONG;
     default: return X86_UNDEFINED;
     }
+    /* Zydis reads an EVEX prefix whose fixed bit is clear as Knights Corner's, which no x86-64 processor has. */
+    if (decoded->in.encoding == ZYDIS_INSTRUCTION_ENCODING_MVEX)
+        return X86_UNDEFINED;
 
     uint8_t count = decoded->in.operand_count_visible;
     if (count && !ZYAN_SUCCESS(ZydisDecoderDecodeOperands(&decoder, &context, &decoded->in, decoded->operands, count)))

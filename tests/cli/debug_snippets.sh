@@ -89,6 +89,22 @@ disassemble /r 0x10000,+4
 > ^   0x10000:  d9e8 +fld1.   0x10002:  d9ee +fldz.$
 END
 
+session 0 --arch x86_64 --set zmm1=u64:1,2,3,4,5,6,7,8 --set k1=0x81 --asm '
+    vshufi64x2 zmm17{k1}{z}, zmm1, zmm1, 0x1b; vptestmq k3, zmm17, zmm17; nop' << 'END'
+info shuffle
+> zmm17 \{%k1\} \{z\} = zmm1\[6,7,4,5,2,3,0,1\].*result +u64 7 0 0 0 0 0 0 2
+set $k1 = 0x82
+watch $k3
+continue
+> New value = 0x82
+print $zmm17.u64[7]
+> = 2.$
+info registers k3
+> lanes 1,7
+origin $zmm17
+> => .*vshufi64x2
+END
+
 cat > mirror.cl << 'END'
 kernel void mirror(global int *out, local int *shared)
 {

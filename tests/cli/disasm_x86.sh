@@ -18,6 +18,10 @@ expect_output disasm --arch i386 --hex '48 06' <<'END'
        1:	06                  	push es
 END
 
+# A comment has the write mask, and bit 2 of EVEX's third byte must be set.
+[[ $("$tercet" disasm --arch x86_64 --hex '62 f1 ff c9 12 c1') == *'# zmm0 {%k1} {z} = zmm1[0,0,2,2,4,4,6,6]' ]]
+[[ $("$tercet" disasm --arch x86_64 --hex '62 f1 78 48 58 c1') == *'0:'?'62 '*unknown* ]]
+
 i686-linux-gnu-as -o code.o <<'END'
 first:  call elsewhere
         .byte 0xb8

@@ -61,6 +61,10 @@ fails $'(cf=1)\n  last written at 0x10000: stc' x86_64 --asm 'stc; inc eax' --se
 fails $'lane 1: wanted 3, got 7\n  lane 2: 9\n  last written at 0x10000' \
     x86_64 --asm 'pinsrd xmm0, eax, 1; pinsrd xmm0, ecx, 2' --set xmm0=0 --set eax=7 --set ecx=9 --expect xmm0=u32:0,3,9
 fails $'64 of 64 u32 lanes wrong\n  each lane: wanted 0, got 9\n  last' cayman --asm 'MOV T0.X, T1.X' --set t1.x=9 --expect t0.x=0
+fails $'lane 15: wanted 0, got 3\n  last written at 0x10004' x86_64 --asm 'kmovw k1, eax; vpbroadcastd zmm31{k1}{z}, ecx' \
+    --set eax=0x8001 --set ecx=3 --expect k1=0x8001 --expect zmm31=u32:3,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0
+refuses 'k1 cannot hold that value in this processor model' x86_64 --cpu x86-64-v3 --asm nop --set k1=3
+refuses 'xmm16 cannot hold that value' x86_64 --cpu x86-64-v3 --asm nop --set xmm16=3
 fails $'1 of 64 u32 lanes wrong\n  lane 2: wanted 0, got 9' cayman --asm 'MOV T0.X, T1.X' --set t1.x=u32:0,0,9 --expect t0.x=0
 fails 'at 0x10000: mov ebx' i386 --asm 'mov ebx, 1; a: dec ecx; jnz a' --set ecx=5000 --expect ebx=2
 

@@ -180,6 +180,18 @@ class X86(EveryTarget):
             print $xmm1.v4_int32""")
         self.expect(text, r"2\.5", r"= 2\.5$", r"= \{1, 2, 3, 4, 5, 6, 7, 8\}", r"= \{1, 2, 3, 4\}")
 
+    def test_avx512_registers_can_be_written(self):
+        last = "zmm7" if self.target == "i386" else "zmm31"
+        text = Server(self, self.target).gdb(f"""
+            set ${last}.v8_int64 = {{1, 2, 3, 4, 5, 6, 7, 8}}
+            set $k7 = 0x8000000000000001
+            stepi
+            monitor vector {last} u64
+            monitor registers k7
+            print ${last}.v8_int64
+            print/x $k7""")
+        self.expect(text, "u64 1 2 3 4 5 6 7 8", "lanes 0,63", r"= \{1, 2, 3, 4, 5, 6, 7, 8\}", "= 0x8000000000000001")
+
 
 class Sparc32plus(Sparc, Case):
     target = "sparc32plus"
