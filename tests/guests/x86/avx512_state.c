@@ -50,7 +50,7 @@ static Registers unpack(const uint8_t *bytes, const unsigned *offsets)
 {
     Registers registers = {0};
 
-    for (size_t i = 0; i < VECTORS && i < 16; i++) {
+    for (size_t i = 0; i < (VECTORS < 16 ? VECTORS : 16); i++) {
         memcpy(registers.zmm[i], bytes + XMM_AT + 16 * i, 16);
         memcpy(registers.zmm[i] + 16, bytes + offsets[AVX] + 16 * i, 16);
         memcpy(registers.zmm[i] + 32, bytes + offsets[ZMM_HIGH] + 32 * i, 32);
