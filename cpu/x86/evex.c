@@ -1,5 +1,7 @@
 #include "cpu/x86/evex.h"
 
+#include <assert.h>
+
 #include "cpu/ir/shuffle.h"
 #include "cpu/x86/integer.h"
 
@@ -16,6 +18,8 @@ static void count_lanes(const X86Lift *s, X86Evex *evex)
     last -= last->type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
 
     unsigned bits = x86_is_opmask(s, 0) ? last->element_size : operands->element_size;
+    assert(bits > 0);
+
     unsigned widest = last == &operands[1] && last->element_size > bits ? last->element_size : bits;
     unsigned room = operands->size / bits;
 

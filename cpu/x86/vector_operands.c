@@ -149,21 +149,21 @@ static void put_mmx(X86Lift *s, ZydisRegister reg, IrRef value)
     ir_put(s->ir, IR_V128, mmx_slot(reg), ir_shuffle(s->ir, IR_V128, value, exponent, mask));
 }
 
-void x86_write_operand(X86Lift *s, unsigned operand, X86Halves whole)
+void x86_write_operand(X86Lift *s, unsigned operand, X86Halves value)
 {
     const ZydisDecodedOperand *op = &s->operands[operand];
-    IrRef value = whole.half[0];
+    IrRef lower = value.half[0];
 
     if (is_general(op) || (x86_is_memory(s, operand) && op->size < 32)) {
-        x86_write(s, operand, ir_vector_extract(s->ir, (Lane)x86_size(op->size), value, 0));
+        x86_write(s, operand, ir_vector_extract(s->ir, (Lane)x86_size(op->size), lower, 0));
     } else if (x86_is_memory(s, operand)) {
         IrType type = op->size == 256 ? IR_V256 : IR_V128;
 
-        x86_store(s, type, access_of(s, op->size), x86_address(s, operand), fit(s, type, value));
+        x86_store(s, type, access_of(s, op->size), x86_address(s, operand), fit(s, type, lower));
     } else if (x86_is_mmx(s, operand)) {
-        put_mmx(s, op->reg.value, value);
+        put_mmx(s, op->reg.value, lower);
     } else {
-        put_whole(s, op->reg.value, whole);
+        put_whole(s, op->reg.value, value);
     }
 }
 
