@@ -1,4 +1,4 @@
-/* Each workload runs with a timer that interrupts every millisecond, and prints what `work` returns. */
+/* Each workload runs with a timer that interrupts HERTZ times a second, and prints what `work` returns. */
 #include <boot.h>
 
 static uint32_t work(void);
@@ -12,7 +12,7 @@ static void tick(unsigned type, TrapFrame *frame)
 
 int main(void)
 {
-    start_timer(0, 1000, tick);
+    start_timer(0, 1000000 / HERTZ, tick);
     set_interrupt_level(0);
     print("%08x\n", work());
     return !ticks;

@@ -9,20 +9,12 @@
 #define NDEBUG
 #include "../workloads/picture.h"
 #include "firmware.h"
+#include "heap.h"
 #include <stb/stb_image.h>
 #include <stb/stb_image_write.h>
 
-static uint8_t file[SIDE * SIDE], *heap = (uint8_t *)0x41000000;
+static uint8_t file[SIDE * SIDE];
 static int file_size;
-
-void *malloc(size_t size)
-{
-    return (heap += (size + 7) & -8) - ((size + 7) & -8);
-}
-
-void free(void *unused)
-{
-}
 
 static void append(void *unused, void *bytes, int size)
 {
