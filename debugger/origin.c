@@ -94,7 +94,7 @@ static Effect effect_at(Origin *o, const Cpu *cpu)
     if (!o->place.size || (effect->is_known && location_equal(&effect->at, &cpu->at)))
         return *effect;
     *effect = (Effect){cpu->at, .is_known = memory_code(cpu->memory, cpu->at.pc) == MEMORY_CODE_FIXED};
-    lift_block(&o->ir, cpu, cpu->at, true);
+    lift_block(&o->ir, cpu, cpu->at, 1);
     for (const IrOp *op = &o->ir.ops[1]; op < &o->ir.ops[o->ir.count]; op++) {
         if (op->code == IR_SLIDE)
             effect->slide += (int32_t)op->aux;

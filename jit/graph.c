@@ -54,7 +54,7 @@ static const SourceBlock *source_at(Graph *graph, Ir *scratch, Location at)
     if (!graph->options->journal) /* a sealed page could not be put back as it was */
         memory_seal(graph->cpu->memory, at.pc);
 
-    LiftedBlock lifted = lift_block(scratch, graph->cpu, at, false);
+    LiftedBlock lifted = lift_block(scratch, graph->cpu, at, 0);
     if (graph->block_count == MAX_BLOCKS || scratch->count > sizeof graph->ops / sizeof(IrOp) - graph->op_count)
         return NULL;
 

@@ -67,6 +67,12 @@ static inline unsigned likelier_side(const GraphNode *node)
     return node->next[1] && node->percent > 50;
 }
 
+/* Whether the budget is checked on every edge to a node, and not only on those that close a loop. */
+static inline bool polls_before(const Graph *graph, unsigned index)
+{
+    return graph->options->is_punctual && graph->nodes[index].heads_loop;
+}
+
 /* Grows a region of about `limit` instructions at most. `scratch` is used for lifting. */
 void graph_build(Graph *graph, Ir *scratch, const Cpu *cpu, Location at, const JitOptions *options, unsigned limit);
 void graph_find_loops(Graph *graph);

@@ -153,7 +153,7 @@ static unsigned measure(Graph *graph, unsigned index, bool *is_measured)
         return node->reach;
     is_measured[index] = true;
     node->reach = 0;
-    for (unsigned side = node->closes_loop; side < 2; side++) {
+    for (unsigned side = node->closes_loop || polls_before(graph, node->next[0]); side < 2; side++) {
         const unsigned next = node->next[side];
         const unsigned reach = next && graph->nodes[next].kind != NODE_RESUME ? measure(graph, next, is_measured) : 0;
 

@@ -239,7 +239,7 @@ static void translate(Machine *machine, Cpu *cpu, Node *node)
         memory_seal(cpu->memory, cpu->at.pc);
 
     Steps *steps = arena_next(&machine->arena);
-    LiftedBlock lifted = lift_block(machine->ir, cpu, cpu->at, node->block.at.mode & MODE_SINGLE);
+    LiftedBlock lifted = lift_block(machine->ir, cpu, cpu->at, node->block.at.mode / MODE_MOST);
     size_t size = interp_translate(machine->ir, cpu, steps, arena_room(&machine->arena));
 
     assert(size);
@@ -263,12 +263,12 @@ static bool is_ready(const Machine *machine, const Node *node, bool for_interpre
            (!for_interpreter && (entry_of(machine, node) || machine->options.engine != ENGINE_AUTO));
 }
 
-Node *cache_find(Runner *runner, bool single, bool for_interpreter)
+Node *cache_find(Runner *runner, unsigned most, bool for_interpreter)
 {
     Machine *machine = runner->machine;
     Location at = runner->cpu->at;
 
-    at.mode |= single ? MODE_SINGLE : 0;
+    at.mode |= (uint64_t)most * MODE_MOST;
     Node *node = runner->likely;
     if (!node || !location_equal(&node->block.at, &at))
         node = existing_node(machine, &at);
@@ -298,13 +298,42 @@ static JitCounts counts_at(void *context, const Location *at)
                 : (JitCounts){0};
 }
 
-/* The region's other blocks were about to become hot too. They now have to earn that by running outside it. */
+static void retire(Machine *machine, JitRegion *region)
+{
+    if (region->retired)
+        return;
+    region->retired = true;
+    for (JitEntry *entry = region->entries; entry < &region->entries[region->entry_count]; entry++) {
+        Node *node = existing_node(machine, &entry->at);
+
+        if (entry_of(machine, node) == entry) {
+            jit_retire(machine->jit, entry, NULL);
+            node->entry = NULL;
+            set_fuse(machine, node);
+        }
+    }
+}
+
+/* Baseline code is made from the steps, and goes with them. */
+static void drop_steps(Machine *machine, Node *node)
+{
+    if (is_baseline(entry_of(machine, node)))
+        retire(machine, entry_of(machine, node)->region);
+    node->block.steps = NULL;
+    node->block.fuse = 0;
+    node->block.next[BLOCK_ONWARD] = node->block.next[BLOCK_BRANCH] = NULL;
+}
+
+/* The region's other blocks were about to become hot too. They now have to earn that by running outside it. Short runs
+ * will keep ending in their steps, which need no longer compare their bytes if the region has sealed them. */
 static void cool(Machine *machine, const JitRegion *region)
 {
     for (unsigned i = 0; i < region->extent_count; i++) {
         Node *node = existing_node(machine, &region->extents[i].at);
 
         if (node) {
+            if (machine->options.is_punctual && !node->is_compiled)
+                drop_steps(machine, node);
             node->is_compiled = true;
             set_fuse(machine, node);
         }
@@ -362,22 +391,6 @@ static void install(Machine *machine, JitRegion *region)
     }
     link_exits(machine, region);
     report(machine, region);
-}
-
-static void retire(Machine *machine, JitRegion *region)
-{
-    if (region->retired)
-        return;
-    region->retired = true;
-    for (JitEntry *entry = region->entries; entry < &region->entries[region->entry_count]; entry++) {
-        Node *node = existing_node(machine, &entry->at);
-
-        if (entry_of(machine, node) == entry) {
-            jit_retire(machine->jit, entry, NULL);
-            node->entry = NULL;
-            set_fuse(machine, node);
-        }
-    }
 }
 
 static uintptr_t hook_at(const Cpu *cpu, uint64_t pc)
@@ -492,14 +505,8 @@ static void drop(Machine *machine, const Dependent *dependent)
     }
 
     Block *block = &dependent->node->block;
-    if (is_baseline(entry_of(machine, dependent->node)))
-        retire(machine, entry_of(machine, dependent->node)->region);
-    block->steps = NULL;
-    block->fuse = 0;
-    for (int exit = 0; exit < 2; exit++) {
-        block->next[exit] = NULL;
-        block->taken[exit] = 0;
-    }
+    drop_steps(machine, dependent->node);
+    block->taken[BLOCK_ONWARD] = block->taken[BLOCK_BRANCH] = 0;
 }
 
 /* Once the world has stopped, no thread is left in a retired region. */
@@ -563,4 +570,20 @@ void cache_invalidate(Machine *machine, const Runner *caller, uint64_t start, ui
         world_resume(machine, caller);
     }
     pthread_mutex_unlock(&machine->lock);
+}
+
+CodeRange machine_translated(Machine *machine, CodeRange within)
+{
+    CodeRange found = {within.end, within.start};
+
+    pthread_mutex_lock(&machine->lock);
+    for (uint64_t number = within.start / CODE_PAGE_SIZE; number <= (within.end - 1) / CODE_PAGE_SIZE; number++) {
+        const CodePage *page = page_numbered(machine, number);
+
+        for (const Dependent *dependent = page ? page->dependents : NULL; dependent; dependent = dependent->next)
+            found = (CodeRange){MIN(found.start, dependent->start), MAX(found.end, dependent->end)};
+    }
+    pthread_mutex_unlock(&machine->lock);
+    return found.start < found.end ? (CodeRange){MAX(found.start, within.start), MIN(found.end, within.end)}
+                                   : (CodeRange){0};
 }

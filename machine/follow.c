@@ -35,7 +35,7 @@ static unsigned lift(Runner *runner, uint64_t room)
 
     memory_seal(cpu->memory, cpu->at.pc);
     if (!*singles && room > 1) {
-        *singles = lift_block(ir, cpu, cpu->at, false).instructions;
+        *singles = lift_block(ir, cpu, cpu->at, 0).instructions;
         if (*singles <= room && unset_spares(cpu->checker->unset, ir)) {
             unsigned instructions = *singles;
 
@@ -45,7 +45,7 @@ static unsigned lift(Runner *runner, uint64_t room)
     }
     *singles -= *singles > 0;
     cpu->alone = 1;
-    return lift_block(ir, cpu, cpu->at, true).instructions;
+    return lift_block(ir, cpu, cpu->at, 1).instructions;
 }
 
 /* Returns whether a whole block has run. */
@@ -78,7 +78,7 @@ void follow_run(Runner *runner, uint64_t limit)
     const uint64_t start = cpu->executed;
     const uint32_t era = unset_era(unset);
     bool may_loop = unset_followed(unset) > SHORT_RUN && !runner->follower->singles && limit - start > 1;
-    Node *node = may_loop ? cache_find(runner, false, true) : NULL;
+    Node *node = may_loop ? cache_find(runner, 0, true) : NULL;
 
     if (node && node->settled == era && node->block.instructions <= limit - start) {
         runner->block_link = NULL;

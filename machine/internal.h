@@ -9,8 +9,8 @@
 #include "machine/machine.h"
 #include "mem/arena.h"
 
-/* In a node's mode: its block is only the first instruction. */
-enum { MODE_SINGLE = MODE_PENDING << 1 };
+/* A node's mode holds a multiple of this: the most instructions of a block that is cut short, or 0. */
+enum { MODE_MOST = MODE_PENDING << 1 };
 
 /* All that is known of one location. It outlives its translations, so that links to it stay good. */
 typedef struct {
@@ -94,8 +94,9 @@ void world_resume(Machine *machine, const Runner *caller);
 /* cache.c. Each of these may stop the world, after which earlier nodes and regions may be gone. */
 bool cache_create(Machine *machine);
 void cache_destroy(Machine *machine);
-/* The node for Cpu.at. It has steps if `for_interpreter` is set, or if it must be interpreted until it is hot. */
-Node *cache_find(Runner *runner, bool single, bool for_interpreter);
+/* The node for Cpu.at. It has steps if `for_interpreter` is set, or if it must be interpreted until it is hot.
+ * `most` is as for lift_block. */
+Node *cache_find(Runner *runner, unsigned most, bool for_interpreter);
 /* Compiles the code at Cpu.at, unless it has some that is as good. */
 void cache_compile(Runner *runner, JitStyle style);
 /* Replaces a region that is still right by a better one. */

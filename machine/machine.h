@@ -69,6 +69,9 @@ bool machine_is_running(const Cpu *cpu);
 /* Drops the translations of a range of code, as a change to the Instrument needs. */
 void machine_forget_code(Machine *machine, uint64_t start, uint64_t end);
 
+/* The least range that holds all the translated code within another, or an empty one. */
+CodeRange machine_translated(Machine *machine, CodeRange within);
+
 /* For C code that an instruction has called out to: a device, or an Instrument's helper. The first makes the state that
  * before the instruction, and returns the count then; call it only while Cpu.is_located is clear. If the state is
  * changed, or Cpu.interrupt is set, the second must follow, and the run goes on from the state as it is. */

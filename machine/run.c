@@ -31,14 +31,14 @@ static void enter_interpreter(Runner *runner, Node *node, uint64_t limit)
     Cpu *cpu = runner->cpu;
     const uint64_t start = cpu->executed;
 
-    if (runner->block_link && !(node->block.at.mode & MODE_SINGLE))
+    if (runner->block_link && node->block.at.mode < MODE_MOST)
         *runner->block_link = &node->block;
     runner->block_link = NULL;
     runner->jit_link = NULL;
     runner->missed = false;
     memory_guard_push(cpu->memory, cpu->guard);
     if (sigsetjmp(cpu->guard->resume, 0) == 0) {
-        Block *_Atomic *link = interp_run(cpu, &node->block, limit, runner->machine->table);
+        Block *_Atomic *link = interp_run(cpu, &node->block, limit, runner->machine->table, !runner->is_near_limit);
 
         runner->likely = link ? node_of(*link) : NULL;
         runner->block_link = runner->likely ? NULL : link;
@@ -71,7 +71,7 @@ static void step(Runner *runner)
 
     runner->block_link = NULL;
     cpu->alone = 1;
-    run_node(runner, cache_find(runner, true, true), cpu->executed + 1);
+    run_node(runner, cache_find(runner, 1, true), cpu->executed + 1);
     cpu->alone = 0;
     if (cpu->checked)
         checked_finish(cpu);
@@ -80,9 +80,13 @@ static void step(Runner *runner)
 void run_interpreted(Runner *runner, uint64_t limit)
 {
     Cpu *cpu = runner->cpu;
-    Node *node = limit - cpu->executed > 1 ? cache_find(runner, false, true) : NULL;
+    const uint64_t room = limit - cpu->executed;
+    Node *node = room > 1 ? cache_find(runner, 0, true) : NULL;
 
-    if (!node || node->block.instructions > limit - cpu->executed) {
+    /* Where runs keep ending within blocks, it pays to translate each part that they end with. */
+    if (node && node->block.instructions > room && runner->machine->options.is_punctual)
+        node = cache_find(runner, (unsigned)room, true);
+    if (!node || node->block.instructions > room) {
         step(runner);
         return;
     }
@@ -125,7 +129,7 @@ static void note_exit(Runner *runner, JitExit exit)
     if (!exit.link && exit.kind != JIT_EXIT_COLD)
         return;
 
-    Node *node = cache_find(runner, false, false);
+    Node *node = cache_find(runner, 0, false);
     node->arrivals++;
     if (node->block.fuse > ARRIVAL_COST)
         node->block.fuse -= ARRIVAL_COST;
@@ -175,7 +179,7 @@ static Node *vary_code(Runner *runner, Node *node, const JitEntry *entry)
         cache_compile(runner, JIT_BASELINE);
     else if (node->runs == LOCKSTEP_PROFILE)
         cache_improve(runner, entry->region);
-    return cache_find(runner, false, false);
+    return cache_find(runner, 0, false);
 }
 
 static bool is_due(const Node *node, const JitEntry *entry)
@@ -187,7 +191,7 @@ static bool is_due(const Node *node, const JitEntry *entry)
 static const JitEntry *find_entry(Runner *runner)
 {
     Engine engine = runner->machine->options.engine;
-    Node *node = cache_find(runner, false, false);
+    Node *node = cache_find(runner, 0, false);
     const JitEntry *entry = entry_of(runner->machine, node);
 
     if (entry && engine == ENGINE_LOCKSTEP) {
@@ -196,7 +200,7 @@ static const JitEntry *find_entry(Runner *runner)
         cache_compile(runner, engine != ENGINE_AUTO           ? JIT_SPECULATIVE
                               : entry || node->lacks_baseline ? JIT_QUICK
                                                               : JIT_BASELINE);
-        node = cache_find(runner, false, false);
+        node = cache_find(runner, 0, false);
     }
     entry = entry_of(runner->machine, node);
     if (entry && (runner->jit_link || runner->missed))

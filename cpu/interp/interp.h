@@ -43,7 +43,8 @@ static inline Block *block_find(const BlockTable *table, const Location *at)
 size_t interp_translate(const Ir *ir, const Cpu *cpu, Steps *space, size_t capacity);
 
 /* Runs `block` and those that follow it, while whole blocks fit before Cpu.executed reaches `limit`. Computed jumps
- * look in `table`. Returns the link at which it stopped, if any; the caller fills it if it is empty. */
-Block *_Atomic *interp_run(Cpu *cpu, Block *block, uint64_t limit, const BlockTable *table);
+ * look in `table`. Unless it heeds fuses, it enters any block that has steps. Returns the link at which it stopped, if
+ * any; the caller fills it if it is empty. */
+Block *_Atomic *interp_run(Cpu *cpu, Block *block, uint64_t limit, const BlockTable *table, bool heeds_fuses);
 /* Makes the state exact after a trap or a fault has left interp_run through Cpu.guard. */
 void interp_recover(Cpu *cpu);

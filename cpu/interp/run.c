@@ -266,12 +266,22 @@ static ALWAYS_INLINE const Step *begin_block(Workspace *space, const Block *bloc
     return block->steps->steps;
 }
 
+static ALWAYS_INLINE bool may_enter(const Cpu *cpu, Block *block, uint64_t limit, bool heeds_fuses)
+{
+    if (!block || cpu->executed + block->instructions > limit)
+        return false;
+    if (__builtin_expect(RELAXED(block->fuse) <= 0, 0))
+        return !heeds_fuses && block->steps;
+    SET_RELAXED(block->fuse, RELAXED(block->fuse) - 1);
+    return true;
+}
+
 #define DISPATCH goto *handlers[step->kind]
 #define INCREMENT (C = (C + (uint64_t)(int32_t)step->aux) & address_mask)
 #define NEXT goto *handlers[(++step)->kind]
 
 // NOLINTNEXTLINE(readability-function-size,readability-function-cognitive-complexity): computed gotos need one function
-Block *_Atomic *interp_run(Cpu *cpu, Block *block, uint64_t limit, const BlockTable *table)
+Block *_Atomic *interp_run(Cpu *cpu, Block *block, uint64_t limit, const BlockTable *table, bool heeds_fuses)
 {
 #define STEP(name) &&name,
     static const void *const handlers[] = {ALL_STEPS};
@@ -427,19 +437,18 @@ TRAP_IF:
     }
     NEXT;
 
-#define FOLLOW(exit)                                                                          \
-    do {                                                                                      \
-        cpu->executed += block->instructions;                                                 \
-        SET_RELAXED(block->taken[exit], RELAXED(block->taken[exit]) + 1);                     \
-        next = block->next[exit];                                                             \
-        if (next && RELAXED(next->fuse) > 0 && cpu->executed + next->instructions <= limit) { \
-            SET_RELAXED(next->fuse, RELAXED(next->fuse) - 1);                                 \
-            step = begin_block(space, block = next);                                          \
-            DISPATCH;                                                                         \
-        }                                                                                     \
-        cpu->at = next ? next->at : block->steps->tail->exits[exit];                          \
-        last_link = &block->next[exit];                                                       \
-        goto leave;                                                                           \
+#define FOLLOW(exit)                                                      \
+    do {                                                                  \
+        cpu->executed += block->instructions;                             \
+        SET_RELAXED(block->taken[exit], RELAXED(block->taken[exit]) + 1); \
+        next = block->next[exit];                                         \
+        if (may_enter(cpu, next, limit, heeds_fuses)) {                   \
+            step = begin_block(space, block = next);                      \
+            DISPATCH;                                                     \
+        }                                                                 \
+        cpu->at = next ? next->at : block->steps->tail->exits[exit];      \
+        last_link = &block->next[exit];                                   \
+        goto leave;                                                       \
     } while (0)
 
 #define X(cond, type)                                                                            \
@@ -462,10 +471,8 @@ JUMP:
     SET_RELAXED(block->taken[BLOCK_ONWARD], RELAXED(block->taken[BLOCK_ONWARD]) + 1);
     cpu->at = (Location){A, B, C | step->aux};
     block = block_find(table, &cpu->at);
-    if (block && RELAXED(block->fuse) > 0 && cpu->executed + block->instructions <= limit) {
-        SET_RELAXED(block->fuse, RELAXED(block->fuse) - 1);
+    if (may_enter(cpu, block, limit, heeds_fuses))
         goto enter;
-    }
 leave:
     store_bank(cpu);
     return last_link;

@@ -32,7 +32,8 @@ size_t lift_peek_some(Lifter *lifter, uint64_t address, void *bytes, size_t size
         size_t count = size - done < LIFTER_PIECE_SIZE - offset ? size - done : LIFTER_PIECE_SIZE - offset;
 
         memcpy((uint8_t *)bytes + done, lifter->piece_bytes + offset, count);
-        lifter->saw_volatile |= lifter->piece_code == MEMORY_CODE_VOLATILE;
+        lifter->saw_volatile |= lifter->piece_code == MEMORY_CODE_VOLATILE &&
+                                (address < lifter->guarded.start || address + size > lifter->guarded.end);
         done += count;
     }
     return done;
@@ -114,12 +115,14 @@ void lift_trap(Lifter *lifter, uint32_t kind, IrRef value)
     lift_end(lifter, ir_const(lifter->ir, lifter->mode));
 }
 
-static bool is_long_enough(const Lifter *lifter, bool single)
+static bool is_long_enough(const Lifter *lifter, unsigned most)
 {
     unsigned max_ops = instrument_calls_out(lifter->cpu->instrument) ? WATCHED_BLOCK_MAX_OPS : BLOCK_MAX_OPS;
 
+    if (most && lifter->instructions >= most)
+        return true;
     /* Within a block, a put of the value that a slot already has leaves no operation to be wanted. */
-    if (single || (lifter->cpu->instrument && lifter->cpu->instrument->wants_op))
+    if (lifter->cpu->instrument && lifter->cpu->instrument->wants_op)
         return lifter->instructions > 0;
     /* A call keeps its delay slot, and so its hint. */
     return !lifter->pending && (lifter->instructions >= BLOCK_MAX_INSTRUCTIONS || lifter->ir->count >= max_ops);
@@ -137,14 +140,14 @@ static void lift_stop(Lifter *lifter)
     lift_trap(lifter, TRAP_STOP, ir_const(lifter->ir, 0));
 }
 
-LiftedBlock lift_block(Ir *ir, const Cpu *cpu, Location at, bool single)
+LiftedBlock lift_block(Ir *ir, const Cpu *cpu, Location at, unsigned most)
 {
     Lifter lifter = {.ir = ir,
                      .cpu = cpu,
                      .pc = at.pc,
                      .mode = at.mode & MODE_GUEST,
                      .transfer = IR_JUMP,
-                     .may_fuse = !single && !instrument_calls_out(cpu->instrument),
+                     .may_fuse = !most && !instrument_calls_out(cpu->instrument),
                      .start = at.pc,
                      .end = at.pc + 1,
                      .piece = UINT64_MAX};
@@ -153,7 +156,7 @@ LiftedBlock lift_block(Ir *ir, const Cpu *cpu, Location at, bool single)
     if (at.mode & MODE_PENDING)
         lifter.pending = ir_const(ir, at.pending);
     while (!lifter.ended) {
-        if (is_long_enough(&lifter, single) || lifter.pc < at.pc)
+        if (is_long_enough(&lifter, most) || lifter.pc < at.pc)
             lift_end(&lifter, ir_const(ir, lifter.mode));
         else if (instrument_stops_at(cpu->instrument, lifter.pc))
             lift_stop(&lifter);
@@ -161,7 +164,7 @@ LiftedBlock lift_block(Ir *ir, const Cpu *cpu, Location at, bool single)
             cpu->guest->lift(&lifter);
     }
     if (instrument_calls_out(cpu->instrument))
-        instrument_block(&lifter, single);
+        instrument_block(&lifter, most == 1);
     assert(!ir->full);
     ir_remove_unused(ir);
     return (LiftedBlock){lifter.instructions, {lifter.start, lifter.end}, lifter.context};

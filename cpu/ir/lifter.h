@@ -22,6 +22,7 @@ struct Lifter {
     uint64_t start, end; /* of the code that the block depends on */
     CodeRange context;   /* other code that says what this means, if any */
     bool saw_volatile;   /* code that may change unseen, which each instruction must then compare as it runs */
+    CodeRange guarded;   /* except for this, whose changes the guest sees to */
 
     /* For each instruction: its first operation, after those that compare its bytes, and its size. */
     struct Begun {
@@ -40,8 +41,8 @@ typedef struct {
     CodeRange own, context; /* the bytes that were read */
 } LiftedBlock;
 
-/* Replaces the contents of `ir` with the block at `at` or, with `single`, with its first instruction. */
-LiftedBlock lift_block(Ir *ir, const Cpu *cpu, Location at, bool single);
+/* Replaces the contents of `ir` with the block at `at` or, unless `most` is 0, with that many instructions at most. */
+LiftedBlock lift_block(Ir *ir, const Cpu *cpu, Location at, unsigned most);
 
 /* Reads code, and returns how many of the bytes are executable. */
 size_t lift_peek_some(Lifter *lifter, uint64_t address, void *bytes, size_t size);

@@ -25,9 +25,9 @@ void leon_settle(LeonCpu *leon)
     leon->npc = 0;
 }
 
-void leon_run_alone(LeonCpu *leon)
+void leon_set_verdict(LeonCpu *leon, Verdict verdict)
 {
-    leon->sparc.cpu.at.mode |= VERDICT_ALONE << LEON_MODE_VERDICT_SHIFT;
+    leon->sparc.cpu.at.mode |= verdict << LEON_MODE_VERDICT_SHIFT;
 }
 
 static void normalise(Cpu *cpu)

@@ -52,14 +52,16 @@ enum {
     LEON_TRAP_FPU,                            /* value: FSR.ftt */
     LEON_TRAP_LOAD,                           /* value: an address where nothing answers */
     LEON_TRAP_STORE,                          /* the same */
-    LEON_TRAP_ALONE,                          /* no trap of the guest's: leon_run_alone must follow */
+    /* These are no traps of the guest's: the instruction must run with the Verdict of the same name. */
+    LEON_TRAP_ALONE,
+    LEON_TRAP_REWRITE, /* value: its address's offset in LeonBus.guarded */
 };
 
 /* Location.mode. These bits are set only within machine_run, and leon_settle clears them. */
 enum {
     LEON_MODE_NPC = 1 << 11, /* the pending target is not in the Location, but in LeonCpu.npc */
     LEON_MODE_VERDICT_SHIFT = 12,
-    LEON_MODE_VERDICT = 7 << LEON_MODE_VERDICT_SHIFT,
+    LEON_MODE_VERDICT = 15 << LEON_MODE_VERDICT_SHIFT,
 };
 
 /* What is known of the next instruction before it runs: see lift_leon.c. */
@@ -71,7 +73,9 @@ typedef enum {
     VERDICT_UNDERFLOWS,
     VERDICT_MEMORY,
     VERDICT_DEVICE,
-    VERDICT_ALONE, /* it is all that this run does, so it may change devices and let interrupts in */
+    /* With these two it is all that its run does. */
+    VERDICT_ALONE,    /* it may change devices and let interrupts in */
+    VERDICT_REWRITES, /* it may store to LeonBus.guarded */
 } Verdict;
 
 enum { LEON_TRAP_FRAMES = 256, LEON_NMI = 15 };
@@ -111,6 +115,8 @@ typedef struct LeonBus {
     BusResult (*write)(struct LeonBus *bus, uint32_t address, unsigned size, uint64_t count, uint32_t value);
     /* A hint: the instructions that have met a device, by a hash of the pc. They are lifted to expect one. */
     uint8_t device_sites[LEON_SITE_BITS / 8];
+    /* Code that every store is tested against, so that it need not compare its own bytes. It starts on a doubleword. */
+    CodeRange guarded;
 } LeonBus;
 
 static inline bool leon_expects_device(const LeonBus *bus, uint64_t pc)
@@ -128,8 +134,7 @@ void leon_lift(Lifter *lifter);
 
 /* The rest is for use outside machine_run. This comes after each run. */
 void leon_settle(LeonCpu *leon);
-/* Lets the next instruction do all that it may, in a run of one instruction. */
-void leon_run_alone(LeonCpu *leon);
+void leon_set_verdict(LeonCpu *leon, Verdict verdict);
 
 uint32_t leon_psr(const LeonCpu *leon);
 void leon_set_interrupt_level(LeonCpu *leon, unsigned level);

@@ -7,14 +7,15 @@
 #define SLOT(field) ((IrSlot)offsetof(SparcCpu, field))
 
 /* One instruction on its way to IR. */
-typedef struct {
+typedef struct SparcLift {
     Lifter *lifter;
     Ir *ir;
     SparcInsn in;
     uint32_t word;
     IrRef next_mode; /* set by an instruction whose effect on the mode is known only at run time */
     bool moved;      /* it has set the lifter's pc itself */
-    bool uses_bus;   /* LEON: its access may be to something other than memory */
+    /* If set, it emits a load, store or exchange in place of ir_emit. */
+    IrRef (*access)(struct SparcLift *s, IrOp access);
 } SparcLift;
 
 #define INSN(id, mnemonic, opcode, operands, feature, routine) void routine(SparcLift *s);
@@ -60,8 +61,6 @@ void sparc_lift(Lifter *lifter);
 bool sparc_fetch(SparcLift *s);
 void sparc_lift_row(SparcLift *s);
 void sparc_advance(SparcLift *s);
-/* A load, store or exchange with SparcLift.uses_bus set. */
-IrRef sparc_bus_access(SparcLift *s, IrOp access);
 
 /* The FPU, in lift_fpu_state.c. An IR_F32 or IR_F64 register; a write also marks FPRS. */
 IrRef sparc_read_float(SparcLift *s, IrType type, unsigned number);

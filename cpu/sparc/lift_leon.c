@@ -75,7 +75,7 @@ static bool lift_guard(LeonLift *l)
 
     const Verdict usual = guard_of(s->lifter, be32toh(word));
     if (!usual || l->verdict == usual || l->verdict == usual + 1 ||
-        (usual == VERDICT_MEMORY && l->verdict == VERDICT_ALONE))
+        (usual == VERDICT_MEMORY && l->verdict >= VERDICT_ALONE))
         return false;
     if (usual == VERDICT_MEMORY) {
         s->in = sparc_peek(s, 0);
@@ -260,9 +260,7 @@ static void lift_instruction(LeonLift *l)
         else
             sparc_lift_row(s);
         break;
-    default:
-        s->uses_bus = l->verdict == VERDICT_DEVICE || l->verdict == VERDICT_ALONE || leon_names_control_space(s);
-        sparc_lift_row(s);
+    default: leon_choose_access(l); sparc_lift_row(s);
     }
 }
 
@@ -271,6 +269,7 @@ void leon_lift(Lifter *lifter)
     LeonLift l = {{.lifter = lifter, .ir = lifter->ir}, (lifter->mode & LEON_MODE_VERDICT) >> LEON_MODE_VERDICT_SHIFT};
     SparcLift *s = &l.s;
 
+    lifter->guarded = ((const LeonBus *)lifter->cpu->device)->guarded;
     if (lift_guard(&l))
         return;
     if (lifter->mode & LEON_MODE_NPC)

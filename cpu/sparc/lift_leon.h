@@ -41,5 +41,5 @@ void leon_lift_write_state(SparcLift *s);
 /* Whether this value of LeonCpu.psr lets an interrupt in. */
 IrRef leon_lets_interrupt_in(SparcLift *s, IrRef psr);
 
-/* lift_leon_bus.c: whether the instruction names an address space that is not memory. */
-bool leon_names_control_space(const SparcLift *s);
+/* lift_leon_bus.c: sets SparcLift.access. */
+void leon_choose_access(LeonLift *l);

@@ -1,5 +1,5 @@
-/* LEON's accesses to what is not memory: devices, and the address spaces that control its caches. Rewritten code takes
- * effect at once, so the caches hold nothing, and flushing them does nothing. */
+/* LEON's accesses to what is not plain memory: guarded code, devices, and the address spaces that control its caches.
+ * Rewritten code takes effect at once, so the caches hold nothing, and flushing them does nothing. */
 #include "cpu/sparc/lift_leon.h"
 
 enum { ASI_CONTROL = 2 };
@@ -12,7 +12,7 @@ enum { CACHE_SHAPE = 0x10220000, CACHE_SNOOPS = 1 << 27 };
 /* A request holds the size, this bit, and above them the count. */
 enum { REQUEST_SIZE = 15, REQUEST_ALONE = 1 << 4, REQUEST_COUNT_SHIFT = 5 };
 
-bool leon_names_control_space(const SparcLift *s)
+static bool names_control_space(const SparcLift *s)
 {
     /* Those that force a cache miss, those of V8, and the one that bypasses the MMU. */
     const uint32_t memory_spaces = 1U << 1 | 1U << 3 | 1U << 4 | 1U << 7 | 15U << 8 | 1U << 0x1c;
@@ -101,7 +101,7 @@ static IrRef access_control_space(SparcLift *s, const IrOp *access, IrRef addres
     return choose(ir, address, CACHE_CONTROL, control, read);
 }
 
-IrRef sparc_bus_access(SparcLift *s, IrOp access)
+static IrRef access_bus(SparcLift *s, IrOp access)
 {
     Ir *ir = s->ir;
     const unsigned size = ir_access_size(access.aux);
@@ -110,10 +110,32 @@ IrRef sparc_bus_access(SparcLift *s, IrOp access)
     if (value && ir_is_float(access.type))
         value = ir_unary(ir, IR_BITCAST, ir_integer_type(8 * size), value);
     ir_trap_if(ir, leon_has_bits(ir, address, size - 1), TRAP_ALIGNMENT, address);
-    value = (leon_names_control_space(s) ? access_control_space : access_device)(s, &access, address, value);
+    value = (names_control_space(s) ? access_control_space : access_device)(s, &access, address, value);
     if (access.code == IR_STORE)
         return IR_NONE;
     if (ir_is_float(access.type))
         return ir_unary(ir, IR_BITCAST, access.type, value);
     return access.aux & IR_SIGNED ? ir_sext(ir, value, 8 * size) : value;
+}
+
+static IrRef access_memory(SparcLift *s, IrOp access)
+{
+    const CodeRange code = s->lifter->guarded;
+    Ir *ir = s->ir;
+
+    if (access.code != IR_LOAD && code.end) {
+        IrRef offset = ir_binary(ir, IR_ADD, IR_I32, access.args[0], ir_const(ir, -code.start));
+
+        ir_trap_if(ir, ir_cmp(ir, COND_LTU, IR_I32, offset, ir_const(ir, code.end - code.start)), LEON_TRAP_REWRITE,
+                   offset);
+    }
+    return ir_emit(ir, access);
+}
+
+void leon_choose_access(LeonLift *l)
+{
+    if (l->verdict == VERDICT_DEVICE || l->verdict == VERDICT_ALONE || names_control_space(&l->s))
+        l->s.access = access_bus;
+    else if (l->verdict != VERDICT_REWRITES)
+        l->s.access = access_memory;
 }

@@ -3,10 +3,19 @@
 
 enum { ASR_Y = 0, ASR_CONFIGURATION = 17, ASR_ACCUMULATOR, ASR_POWER_DOWN };
 
+/* Every trap's handler starts with this, so the usual recipes do not take the general way. */
 static uint64_t evaluate_icc(Cpu *cpu, uint64_t kind, uint64_t a, uint64_t b)
 {
+    int32_t difference;
+
     (void)cpu;
-    return (uint64_t)flags_nzvc(flags_evaluate(kind, a, b, 32)) << PSR_ICC_SHIFT;
+    if (kind == FLAGS_BITS)
+        return a & 15;
+    if (kind != FLAGS_SUB)
+        return flags_nzvc(flags_evaluate(kind, a, b, 32));
+
+    const bool overflows = __builtin_sub_overflow((int32_t)a, (int32_t)b, &difference);
+    return (difference < 0) << 3 | !difference << 2 | overflows << 1 | ((uint32_t)a < (uint32_t)b);
 }
 
 static uint64_t ef_in_mode(const SparcLift *s)
@@ -22,7 +31,8 @@ static IrRef read_psr(SparcLift *s)
     IrRef icc = ir_call(ir, IR_COMPUTE, &helper, kind, a, ir_get(ir, IR_I64, SLOT(cc.b)));
     IrRef low = ir_op(ir, IR_OR, LEON_GET(s, psr), LEON_GET(s, cwp));
 
-    return ir_op_imm(ir, IR_OR, ir_op(ir, IR_OR, icc, low), PSR_VERSION | ef_in_mode(s));
+    return ir_op_imm(ir, IR_OR, ir_op(ir, IR_OR, ir_op_imm(ir, IR_SHL, icc, PSR_ICC_SHIFT), low),
+                     PSR_VERSION | ef_in_mode(s));
 }
 
 /* Kernels probe for the optional ones, such as the up-counter, and expect zeros. */

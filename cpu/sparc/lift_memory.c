@@ -80,7 +80,7 @@ static void require_alignment(SparcLift *s, const Reference *to, unsigned bytes)
 
 static IrRef emit_access(SparcLift *s, IrOp access)
 {
-    return s->uses_bus ? sparc_bus_access(s, access) : ir_emit(s->ir, access);
+    return s->access ? s->access(s, access) : ir_emit(s->ir, access);
 }
 
 static IrRef load(SparcLift *s, const Reference *from, IrType type, unsigned access, unsigned offset)

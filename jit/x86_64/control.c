@@ -107,11 +107,12 @@ static bool is_next_label(const Emitter *e, const IrOp *op, unsigned label)
 
 static void emit_goto(Emitter *e, const IrOp *op)
 {
+    const bool polls = op->imm || polls_before(&e->program->graph, op->aux);
     int due = edge_arrange(&e->a, op->aux, op->imm);
 
-    if (due || op->imm)
+    if (due || polls)
         emit_payment(e, due);
-    if (op->imm) {
+    if (polls) {
         const GraphNode *head = &e->program->graph.nodes[op->aux];
 
         jump_to_label(e, CC_NS, op->aux);

@@ -70,6 +70,11 @@ struct Board {
     LeonCpu *leon;
     Image *image;
     Devices devices;
+    struct {
+        unsigned heat;    /* how much of the time goes to code that compares its bytes */
+        unsigned changes; /* of LeonBus.guarded */
+        unsigned stores;  /* to that, in this frame */
+    } mixed;
 
     /* What has come in, and how far the board has ever been: the count, and the next time at which to ask the host. */
     struct Input *log;
@@ -91,6 +96,9 @@ extern const ApbSlave irqmp_slave, gptimer_slave, apbuart_slave, apbps2_slave, s
 
 /* bus.c */
 void bus_connect(Board *board);
+/* mixed.c. The first is for each frame, and the second follows a store at an offset in LeonBus.guarded. */
+void mixed_sample(Board *board);
+void mixed_note_store(Board *board, uint64_t offset);
 /* load.c: maps the memory, fills it, and sets the processor at the image's entry. */
 bool load_image(Board *board, char error[BOARD_ERROR_SIZE]);
 

@@ -34,6 +34,7 @@ static BoardStop meet_host(Board *board, uint64_t now)
     if (now < devices->next_frame)
         return GO_ON;
     devices->next_frame += FRAME_CYCLES;
+    mixed_sample(board);
     if (!host->on_frame || now < board->unshown)
         return GO_ON;
     board->unshown = now + 1;
@@ -66,6 +67,12 @@ static Stop run_settled(Board *board, uint64_t budget)
     return stop;
 }
 
+static Stop run_alone(Board *board, Verdict verdict)
+{
+    leon_set_verdict(board->leon, verdict);
+    return run_settled(board, 1);
+}
+
 /* An access that finds no memory is a fault of the host's, which is slow, so the instruction is lifted again. */
 static void expect_device(Board *board, uint64_t pc)
 {
@@ -77,12 +84,15 @@ static BoardStop run_processor(Board *board, uint64_t budget)
 {
     Cpu *cpu = &board->leon->sparc.cpu;
     Stop stop = run_settled(board, budget);
+    const Trap trap = stop == STOP_TRAP ? cpu->trap : (Trap){0};
 
-    if (stop == STOP_TRAP && (cpu->trap.kind == TRAP_ACCESS || cpu->trap.kind == LEON_TRAP_ALONE)) {
-        if (cpu->trap.kind == TRAP_ACCESS && cpu->trap.value > INT32_MAX)
-            expect_device(board, cpu->at.pc);
-        leon_run_alone(board->leon);
-        stop = run_settled(board, 1);
+    if (trap.kind == TRAP_ACCESS && trap.value > INT32_MAX)
+        expect_device(board, cpu->at.pc);
+    if (trap.kind == TRAP_ACCESS || trap.kind == LEON_TRAP_ALONE) {
+        stop = run_alone(board, VERDICT_ALONE);
+    } else if (trap.kind == LEON_TRAP_REWRITE) {
+        stop = run_alone(board, VERDICT_REWRITES);
+        mixed_note_store(board, trap.value);
     }
     switch (stop) {
     case STOP_TRAP: return take_trap(board);

@@ -52,7 +52,7 @@ static void lift_everything(const Guest *guest)
         IrRef culprit;
         char text[GUEST_TEXT_SIZE];
 
-        lift_block(&ir, &x86.cpu, (Location){CODE + offset, 0, modes[nrand48(seed) % 4]}, true);
+        lift_block(&ir, &x86.cpu, (Location){CODE + offset, 0, modes[nrand48(seed) % 4]}, 1);
 
         const char *fault = ir_verify(&ir, &culprit);
         if (x86_decode_for(&x86.cpu, code + offset, STRIDE, &decoded) == X86_DECODED &&
