@@ -148,6 +148,12 @@ static void note_hooks_heard(Cpu *cpu, JitExitKind kind)
         cpu->heard = cpu->executed + has_begun;
 }
 
+/* Baseline code also stops at a poll when it has become hot. */
+static bool lacks_budget(JitExit exit)
+{
+    return exit.kind == JIT_EXIT_POLL && !(exit.region->block && exit.region->block->fuse >= 0);
+}
+
 void run_compiled(Runner *runner, const JitEntry *entry, uint64_t limit)
 {
     memory_guard_push(runner->cpu->memory, runner->cpu->guard);
@@ -163,7 +169,7 @@ void run_compiled(Runner *runner, const JitEntry *entry, uint64_t limit)
         runner->cpu->trap.kind = 0;
         exit.kind = JIT_EXIT_RETRY;
     }
-    runner->is_near_limit = exit.kind == JIT_EXIT_POLL && limit - runner->cpu->executed <= JIT_MARGIN;
+    runner->is_near_limit = lacks_budget(exit) && limit - runner->cpu->executed <= JIT_MARGIN;
     note_hooks_heard(runner->cpu, exit.kind);
     if (exit.kind == JIT_EXIT_RETRY)
         step(runner);
