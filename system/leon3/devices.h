@@ -34,7 +34,8 @@ typedef struct {
 typedef struct {
     uint32_t control, scaler, errors;
     uint8_t received;
-    bool has_received;
+    bool has_received, is_announced; /* the second, once the processor has taken an interrupt for it */
+    uint64_t held_until;             /* for the last byte that was sent with no interrupt */
 } Apbuart;
 
 typedef struct {
@@ -110,6 +111,8 @@ static inline void irqmp_raise(Irqmp *irqmp, unsigned line)
 /* The level that the processor sees, or 0. */
 unsigned irqmp_request(const Irqmp *irqmp);
 void irqmp_acknowledge(Irqmp *irqmp, unsigned level);
+/* The processor has taken the UART's interrupt. */
+void apbuart_acknowledge(Apbuart *uart);
 
 /* Each of these brings a device up to the present, and returns when it must next be called. */
 uint64_t gptimer_advance(Devices *devices, uint64_t now);

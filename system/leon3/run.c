@@ -121,6 +121,8 @@ static BoardStop go_on(Board *board, uint64_t now, uint64_t budget)
     if (!leon_accepts_interrupt(leon))
         return run_processor(board, MIN(budget, wait));
     irqmp_acknowledge(&devices->irqmp, level);
+    if (level == IRQ_UART)
+        apbuart_acknowledge(&devices->uart);
     leon_take_trap(leon, (Trap){LEON_TRAP_TYPE, TT_INTERRUPT + level});
     return GO_ON;
 }

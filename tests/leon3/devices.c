@@ -126,6 +126,16 @@ static void test_uart(void)
     check("a character that has gone interrupts", take_pending(UART_IRQ), true);
     if (is_qemu())
         return;
+    uart->data = '\n';
+    uart->control = on | UART_TRANSMIT_IRQ;
+    wait_for_line();
+    uart->control = on;
+    check("also if the interrupt is enabled just after it", take_pending(UART_IRQ), true);
+    uart->data = '\n';
+    wait_for_line();
+    uart->control = on | UART_TRANSMIT_IRQ;
+    uart->control = on;
+    check("but not if it has gone by then", take_pending(UART_IRQ), false);
     check("its scaler", after_write(&uart->scaler, 129), 129);
 
     uart->control = on | UART_LOOP_BACK | UART_RECEIVE_IRQ;

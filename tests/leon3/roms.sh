@@ -36,7 +36,7 @@ board "$guests/selftest.prom" < input | diff -u expected -
 
 { echo 'by polling'; seq -f 'line %g, by interrupts' 20; echo -n .; } > input
 same_as_qemu -kernel "$guests/echo.elf"
-{ echo READY; tr '[:lower:]' '[:upper:]' < input; } | diff -u - expected
+{ echo READY; sed '1a and now' input | tr '[:lower:]' '[:upper:]'; } | diff -u - expected
 
 # check_format BYTES-A-PIXEL EXPRESSION
 check_format() {

@@ -25,9 +25,12 @@ int main(void)
     while (!(uart->status & UART_DATA_READY) || answer() != '\n')
         continue;
     set_interrupt_level(15);
-    on_interrupt(find_device(APBUART).irq, on_character);
     uart->control |= UART_RECEIVE_IRQ;
-    on_character(0, NULL);
+    print("AND NOW\n");
+    irqmp->clear = UINT32_MAX;
+    on_interrupt(find_device(APBUART).irq, on_character);
+    if (!find_device(APBPS2).registers) /* QEMU gives no interrupt for what has already come */
+        on_character(0, NULL);
     while (!has_ended) {
         set_interrupt_level(0);
         set_interrupt_level(15);
