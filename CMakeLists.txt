@@ -46,7 +46,7 @@ target_include_directories(api PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DI
 add_library(libtercet STATIC ${library_sources} $<TARGET_OBJECTS:api>)
 set_target_properties(libtercet PROPERTIES OUTPUT_NAME tercet_internal)
 target_include_directories(libtercet PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(libtercet PUBLIC PkgConfig::ELF ${ZYDIS} Threads::Threads m)
+target_link_libraries(libtercet PUBLIC PkgConfig::ELF z ${ZYDIS} Threads::Threads m)
 # Pairing two words into a vector stalls on the stores that have just written them.
 set_source_files_properties(cpu/ir/extended.c PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 # So that its series are vectorised, and round alike on every host.

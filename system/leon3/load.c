@@ -1,4 +1,5 @@
 /* An image's way into memory, and what a boot loader would have done before it runs. */
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -8,6 +9,7 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "system/leon3/devices.h"
 
@@ -38,6 +40,12 @@ static bool check_fit(const Loader *loader, const char *what, uint64_t start, ui
                 "(0x%08x-0x%08" PRIx64 ")%s",
                 what, start, start + size - 1, PROM_START, PROM_START + PROM_SIZE - 1, RAM_START, loader->ram_end - 1,
                 needs_more_ram ? "; --ram gives more" : "");
+}
+
+static bool check_entry(const Loader *loader, uint64_t entry)
+{
+    return entry % 4 ? fail(loader, "its entry point, 0x%08" PRIx64 ", is not a multiple of 4", entry)
+                     : check_fit(loader, "its entry point", entry, 4);
 }
 
 static bool copy_in(const Loader *loader, uint64_t address, uint64_t offset, uint64_t size)
@@ -94,12 +102,58 @@ static bool load_elf(const Loader *loader, uint64_t *entry)
         if (!load_segment(loader, &image->segments[i], first_offset))
             return false;
     *entry = image->header.e_entry;
-    return check_fit(loader, "its entry point", *entry, 4);
+    return check_entry(loader, *entry);
+}
+
+/* U-Boot's header, which is big-endian. */
+typedef struct {
+    uint32_t magic, header_crc, time, size, load, entry, data_crc;
+    uint8_t system, architecture, type, compression;
+    char name[32];
+} UImage;
+
+enum { UIMAGE_MAGIC = 0x27051956, UIMAGE_SPARC = 10, UIMAGE_KERNEL = 2, UIMAGE_PLAIN = 0, UIMAGE_GZIP = 1 };
+
+/* Its size shows only as it is unpacked. */
+static bool unzip_in(const Loader *loader, uint64_t address)
+{
+    gzFile stream = lseek(loader->file, sizeof(UImage), SEEK_SET) > 0 ? gzdopen(dup(loader->file), "r") : NULL;
+    uint8_t bytes[1 << 14];
+    uint64_t size = 0;
+    bool fits = true;
+    int count = 0;
+
+    for (; fits && stream && !gzdirect(stream) && (count = gzread(stream, bytes, sizeof bytes)) > 0; size += count)
+        fits = check_fit(loader, "its data", address, size + count) &&
+               memory_write(loader->board->memory, address + size, bytes, count);
+
+    const bool is_whole = gzclose(stream) == Z_OK && size && !count;
+    return fits && (is_whole || fail(loader, "its gzip data is damaged"));
+}
+
+static bool load_uimage(const Loader *loader, const UImage *header, uint64_t file_size, uint64_t *entry)
+{
+    const uint64_t address = be32toh(header->load), size = be32toh(header->size);
+
+    if (file_size < sizeof *header + size)
+        return fail(loader, "it is a uImage that has been cut short");
+    if (header->architecture != UIMAGE_SPARC || header->type != UIMAGE_KERNEL)
+        return fail(loader, "it is a uImage, but not of a SPARC kernel; make it with mkimage -A sparc -T kernel");
+    if (header->compression != UIMAGE_PLAIN && header->compression != UIMAGE_GZIP)
+        return fail(loader, "it is a uImage whose compression is neither none nor gzip");
+    if (loader->board->options.has_load_address)
+        return fail(loader, "--load is for a raw image, and a uImage has its own addresses");
+    *entry = be32toh(header->entry);
+    if (!check_entry(loader, *entry))
+        return false;
+    if (header->compression == UIMAGE_GZIP)
+        return unzip_in(loader, address);
+    return check_fit(loader, "its data", address, size) && copy_in(loader, address, sizeof *header, size);
 }
 
 static bool load_file(const Loader *loader, uint64_t *entry)
 {
-    char magic[SELFMAG] = "";
+    UImage start = {0};
     struct stat status;
 
     if (fstat(loader->file, &status))
@@ -108,8 +162,12 @@ static bool load_file(const Loader *loader, uint64_t *entry)
         return fail(loader, "%s", S_ISDIR(status.st_mode) ? strerror(EISDIR) : "it is not a regular file");
     if (!status.st_size)
         return fail(loader, "the file is empty");
-    if (pread(loader->file, magic, sizeof magic, 0) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0)
+    if (pread(loader->file, &start, sizeof start, 0) < 0)
+        return fail(loader, "%s", strerror(errno));
+    if (memcmp(&start, ELFMAG, SELFMAG) == 0)
         return load_elf(loader, entry);
+    if (be32toh(start.magic) == UIMAGE_MAGIC)
+        return load_uimage(loader, &start, status.st_size, entry);
     *entry = loader->board->options.load_address;
     return check_fit(loader, "the raw image", *entry, status.st_size) && copy_in(loader, *entry, 0, status.st_size);
 }

@@ -26,6 +26,8 @@ resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 @functools.cache
 def program(target):
     path = f"{FOLDER.name}/{target}"
+    if target == "leon3":
+        return str(Path(TERCET).parent / "roms/hello.elf")
     if target == "sparc":
         subprocess.run(["sparc64-linux-gnu-gcc", "-m32", "-mcpu=v8", "-g", "-fno-pie", "-static", "-nostdlib",
                         HERE.parent / "guests/v8_start.S", HERE / "bare.c", "-o", path], check=True)
@@ -51,7 +53,8 @@ def gdb(script, *arguments):
 class Server:
     def __init__(self, test, target, *arguments, where="0"):
         self.program = program(target)
-        self.process = subprocess.Popen([TERCET, "run", "--gdb", where, self.program, *arguments], text=True,
+        run = [TERCET, "run", *(["--board", target] if target == "leon3" else [])]
+        self.process = subprocess.Popen([*run, "--gdb", where, self.program, *arguments], text=True,
                                         stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         test.addCleanup(self.process.communicate)
         test.addCleanup(self.process.kill)
