@@ -3,6 +3,7 @@
 #include "decode/nearest.h"
 #include "verify/support.h"
 
+#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,6 +44,12 @@ static int run_for_binfmt(int argc, char **argv)
     return command_run(argc + 2, words);
 }
 
+/* Jansson would blame the text for a lack of memory, or leave a member out. */
+static void *allocate_for_json(size_t size)
+{
+    return surely(malloc(size));
+}
+
 int main(int argc, char **argv)
 {
     if (argc >= 3 && strcmp(basename(argv[0]), "tercet-binfmt") == 0)
@@ -56,6 +63,7 @@ int main(int argc, char **argv)
     const char *name = !wants_help ? argv[1] : argv[2] ?: "--help";
     Nearest nearest = nearest_to(name, strlen(name));
 
+    json_set_alloc_funcs(allocate_for_json, free);
     if (strcmp(name, "run") != 0 && strcmp(name, "debug") != 0)
         cli_survive_size_limit();
     for (int i = 0; i < COMMAND_COUNT; i++)

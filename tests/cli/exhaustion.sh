@@ -116,6 +116,19 @@ for option in -v -d; do
     under $option 200 125 'no room' run --global 64 --arg out:i32x100000000 k.o
 done
 
+# Input at a stated limit fits under a cap or blames the cap, and what is past the limit is not read.
+truncate -s 16M largest
+truncate -s 2G huge
+echo '.skip 268435456' > largest.s
+echo "{\"asm\": [$(seq -s , 1000000)]}" > long.jsonl
+under -d 400 1 '' exec --arch sparc largest
+under -d 400 2 'limit of 64 MiB' exec --arch sparc huge
+under -d 400 125 'limit of 1024 MiB' run --global 64 --arg in:i32:from=huge k.o
+under -d 400 125 'does not fit' run --board leon3 huge
+under -d 400 125 'no memory' run --ram 1024 "${board[@]:1}"
+under -d 200 2 'out of memory' asm --arch sparc largest.s
+under -d 40 2 'out of memory' verify long.jsonl
+
 # The debugger frees a launch when it starts it again. Each has 16 MiB of pixels.
 llc-19 -mtriple=r600-- -mcpu=cypress -filetype=obj "$here/shaders.ll" -o shaders.o
 yes starti | head -n 20 > restarts || true
