@@ -13,7 +13,8 @@ from harness.tools import TRIPLES, compile_program, is_x86
 LEVELS = ("-O0", "-O2")
 
 # Those of the extensions that Tercet has. The host may well skip them, so they must not pass by being skipped here.
-AVX512_TESTS = r"avx512(f|vl|bw|vlbw|dq|cd|vbmi|ifma|bitalg(vl)?|vpopcntdq(vl)?)-"
+NEVER_SKIPPED = (r"(mmx|s?sse[2-4]?[a_12]*|avx2?|fma|bmi2?|f16c|adx"
+                 r"|avx512(f|vl|bw|vlbw|dq|cd|vbmi|ifma|bitalg(vl)?|vpopcntdq(vl)?))-")
 
 
 def testsuite() -> Path:
@@ -26,7 +27,7 @@ def selects(selector: str, target: str) -> bool:
     """Evaluates a target selector from its innermost braces out. An unknown property counts as present."""
     wide = target.endswith("64")
     known = {"ilp32": not wide, "lp64": wide, "int128": wide, "ia32": target == "i386",
-             **dict.fromkeys(("0", "x32", "llp64", "int16", "newlib", "avr_tiny"), False)}
+             **dict.fromkeys(("0", "x32", "llp64", "int16", "newlib", "avr_tiny", "avxvnni"), False)}
 
     def holds(word: str) -> bool:
         return fnmatch.fnmatch(TRIPLES[target], word) if word.count("-") >= 2 else known.get(word, True)
@@ -69,7 +70,7 @@ def checks(suite: str, sources: list[Path], target: str, *common: str,
             name = f"{source.stem}{level}"
             arguments: list[str | Path] = ["-static", level, *common, *options, source, "-lgcc", "-lm"]
             build = functools.partial(compile_program, f"{suite}/{name}", arguments=arguments)
-            yield Check(name, build, may_not_suit=True, may_skip=not re.match(AVX512_TESTS, name), seconds=120)
+            yield Check(name, build, may_not_suit=True, may_skip=not re.match(NEVER_SKIPPED, name), seconds=120)
 
 
 def torture(target: str) -> Iterator[Check]:
