@@ -20,15 +20,13 @@ add_executable(fuzz_files files.c loaded.c patient.c)
 add_executable(fuzz_text text.c)
 add_executable(fuzz_debugger debugger.c loaded.c patient.c)
 
-# The command, which does not itself wait for the OpenCL driver.
+# The command, without its main.
 list(FILTER command_sources EXCLUDE REGEX /main.c)
 add_library(commands STATIC ${command_sources})
 target_include_directories(commands PRIVATE $<TARGET_PROPERTY:tercet,INCLUDE_DIRECTORIES>)
 target_compile_definitions(commands PRIVATE $<TARGET_PROPERTY:tercet,COMPILE_DEFINITIONS>)
 get_target_property(libraries tercet LINK_LIBRARIES)
 target_link_libraries(commands PUBLIC ${libraries})
-add_executable(tercet_sanitized ${PROJECT_SOURCE_DIR}/cli/main.c)
-target_link_libraries(tercet_sanitized PRIVATE commands)
 
 target_link_libraries(fuzz_engines PRIVATE libtercet)
 target_link_options(fuzz_engines PRIVATE -fsanitize=fuzzer)

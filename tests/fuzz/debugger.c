@@ -40,7 +40,8 @@ static void send_packets(int connection, const char *line, const char *end)
             sum += *c;
         fputs(is_raw ? "" : "$", out);
         fwrite(line, 1, next - line, out);
-        fprintf(out, is_raw ? "" : "#%02x", sum);
+        if (!is_raw)
+            fprintf(out, "#%02x", sum);
     }
     fclose(out);
 }
