@@ -42,7 +42,6 @@ static Bench create(Engine engine, bool hears_sigfpe)
         words[WORDS * i] = sparc_encode(&insn);
         words[WORDS * i + 1] = 0;
     }
-    sigaction(SIGFPE, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_NODEFER}, NULL);
     return bench_create((MachineOptions){&sparc64_guest, .engine = engine, .hears_sigfpe = hears_sigfpe}, words,
                         sizeof words / sizeof *words);
 }

@@ -1,4 +1,4 @@
-/* A SPARC processor with some code, data and stack, and no system around it. */
+/* A processor, usually a SPARC, with some code, data and stack, and no system around it. */
 #pragma once
 
 #include <criterion/criterion.h>
@@ -33,24 +33,38 @@ static inline void bench_write_code(const Bench *bench, uint64_t address, const 
 }
 
 /* A private machine gets checked memory. */
-static inline Bench bench_create(MachineOptions options, const uint32_t *words, size_t count)
+static inline Bench bench_load(MachineOptions options, const void *code, size_t size)
 {
     unsigned bits = options.guest->address_bits;
     Bench bench = {.memory = options.is_private ? memory_create_checked(bits) : memory_create(bits, 4096)};
 
     sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_NODEFER}, NULL);
+    sigaction(SIGFPE, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_NODEFER}, NULL);
     cr_assert(bench.memory);
-    cr_assert_eq(memory_map(bench.memory, &(Mapping){.start = CODE, .end = CODE + CODE_SIZE}, -1), 0);
+    cr_assert_eq(memory_map(bench.memory,
+                            &(Mapping){.start = CODE, .end = CODE + CODE_SIZE, .access = MEMORY_READ | MEMORY_WRITE},
+                            -1),
+                 0);
     cr_assert_eq(memory_map(bench.memory,
                             &(Mapping){.start = DATA, .end = DATA + DATA_SIZE, .access = MEMORY_READ | MEMORY_WRITE},
                             -1),
                  0);
-    bench_write_code(&bench, CODE, words, count, MEMORY_READ | MEMORY_EXECUTE);
+    cr_assert(memory_write(bench.memory, CODE, code, size));
+    cr_assert_eq(memory_protect(bench.memory, CODE, CODE + CODE_SIZE, MEMORY_READ | MEMORY_EXECUTE), 0);
     options.model = options.guest->models;
     options.memory = bench.memory;
     bench.machine = machine_create(&options);
     cr_assert(bench.machine);
     bench.cpu = machine_add_cpu(bench.machine, NULL);
+    bench.cpu->at.pc = CODE;
+    return bench;
+}
+
+static inline Bench bench_create(MachineOptions options, const uint32_t *words, size_t count)
+{
+    Bench bench = bench_load(options, "", 0);
+
+    bench_write_code(&bench, CODE, words, count, MEMORY_READ | MEMORY_EXECUTE);
     bench.sparc = (SparcCpu *)bench.cpu;
     sparc_set_pc(bench.sparc, CODE, CODE + 4);
     *sparc_register(bench.sparc, SPARC_SP) = STACK_TOP - (options.guest->address_bits == 64 ? SPARC_STACK_BIAS : 0);

@@ -81,3 +81,39 @@ Test(optimiser, flags_of_an_unknown_kind_may_have_a_constant_operand)
         expect_engines_agree(code, (size_t)(next + 2 - code), busy);
     }
 }
+
+/* The builder finds a chain's carries by other means than the recipe has, and for both engines alike. */
+Test(optimiser, sums_of_three_words_carry_and_borrow)
+{
+    enum { WORDS = 3, A = SPARC_O0, B = SPARC_L0, RESULT = SPARC_I0, EDGES = 4, CASES = 1 << 2 * 2 * WORDS };
+    static const uint32_t edges[EDGES] = {0, 1, 0x80000000, 0xffffffff};
+    static const SparcOp ops[2][WORDS + 1] = {{SPARC_ADDCC, SPARC_ADDXCC, SPARC_ADDXCC, SPARC_ADDX},
+                                              {SPARC_SUBCC, SPARC_SUBXCC, SPARC_SUBXCC, SPARC_SUBX}};
+
+    for (int subtracts = 0; subtracts < 2; subtracts++) {
+        uint32_t code[WORDS + 2] = {0};
+
+        for (unsigned i = 0; i <= WORDS; i++)
+            code[i] = registers(ops[subtracts][i], A + i, B + i, RESULT + i);
+
+        Bench bench = bench_create((MachineOptions){&sparc64_guest, .engine = ENGINE_JIT}, code, WORDS + 2);
+        for (unsigned choice = 0; choice < CASES; choice++) {
+            unsigned __int128 terms[2] = {0};
+
+            for (unsigned i = 0; i < 2 * WORDS; i++) {
+                uint32_t word = edges[choice >> 2 * i & 3];
+
+                *sparc_register(bench.sparc, (i % 2 ? B : A) + i / 2) = 0xfedcba98ULL << 32 | word;
+                terms[i % 2] |= (unsigned __int128)word << 32 * (i / 2);
+            }
+            sparc_set_pc(bench.sparc, CODE, CODE + 4);
+            cr_assert_eq(machine_run(bench.cpu, LONG_ENOUGH), STOP_TRAP);
+
+            unsigned __int128 want = subtracts ? terms[0] - terms[1] : terms[0] + terms[1];
+            for (unsigned i = 0; i <= WORDS; i++)
+                cr_assert_eq((uint32_t)*sparc_register(bench.sparc, RESULT + i), (uint32_t)(want >> 32 * i), "case %u",
+                             choice);
+        }
+        bench_destroy(&bench);
+    }
+}
