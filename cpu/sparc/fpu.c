@@ -155,17 +155,30 @@ static unsigned current_exceptions(uint64_t last_fpop, const SparcOperands *x, F
 
 /* Three doubles leave no room in a call to name the operation or the rounding. So theirs is the operation that a call
  * without a tag means, with any negation already in the operands, and it is repeated under every rounding. */
-__attribute__((flatten)) static uint64_t repeat_fpop(Cpu *cpu, uint64_t a, uint64_t b, uint64_t c)
+__attribute__((noinline)) static uint64_t exceptions_by_rounding(uint64_t a, uint64_t b, uint64_t c)
 {
     SparcOperands operands = {.doubles = {a, b, c}};
     uint64_t answers = 0;
 
-    (void)cpu;
     if (c >= REPEAT_TAG)
         return UINT64_C(0x01010101) * current_exceptions(c, &operands, c >> FSR_RD_SHIFT & 3);
     for (FloatRounding rounding = FLOAT_NEAREST; rounding <= FLOAT_DOWN; rounding++)
         answers |= current_exceptions(LAST_FPOP_FUSED, &operands, rounding) << 8 * rounding;
     return answers;
+}
+
+/* The C library's quad arithmetic raises each exception by the same operation, and then reads the FSR. */
+static uint64_t repeat_fpop(Cpu *cpu, uint64_t a, uint64_t b, uint64_t c)
+{
+    static _Thread_local struct Repeated {
+        uint64_t a, b, c, answers;
+    } recent[16]; /* zeros are right: 0 * 0 + 0 raises nothing */
+    struct Repeated *last = &recent[(a + 3 * b + c) * 0x9e3779b97f4a7c15 >> 60];
+
+    (void)cpu;
+    if (last->a != a || last->b != b || last->c != c)
+        *last = (struct Repeated){a, b, c, exceptions_by_rounding(a, b, c)};
+    return last->answers;
 }
 
 const IrHelper sparc_repeat_fpop = {"repeat_fpop", repeat_fpop};
