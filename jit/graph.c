@@ -18,6 +18,7 @@ enum {
 
 #define INLINE_WEIGHT 0.02F
 #define QUICK_WEIGHT 0.25F
+#define LEAST_WEIGHT 0.01F /* rarer blocks are left to the code that they have */
 
 static JitCounts counts_at(const Graph *graph, Location at)
 {
@@ -263,7 +264,7 @@ static void expand(Graph *graph, Ir *scratch, GraphNode *node)
 static GraphNode *likeliest_exit(Graph *graph)
 {
     GraphNode *best = NULL;
-    float best_score = -1;
+    float best_score = graph->options->style == JIT_QUICK || !graph->has_profile ? -1 : LEAST_WEIGHT;
 
     for (GraphNode *node = &graph->nodes[ENTRY_NODE]; node < &graph->nodes[graph->node_count]; node++) {
         if (node->kind != NODE_EXIT || node->stays_outside)
