@@ -13,15 +13,20 @@ static bool has_bits(const Ir *ir, IrRef value, uint64_t mask, uint64_t expected
     return ((ir->bits[value].zeros & ~expected) | (ir->bits[value].ones & expected) | ~mask) == UINT64_MAX;
 }
 
-static void assume(Ir *ir, IrRef value, uint64_t mask, uint64_t expected)
+static void check(Ir *ir, IrCode code, IrRef value, uint64_t mask, uint64_t expected)
 {
     if (has_bits(ir, value, mask, expected))
         return;
-    ir_emit(ir, (IrOp){.code = IR_ASSUME, .args = {value}, .aux = (uint32_t)expected, .imm = mask});
+    ir_emit(ir, (IrOp){.code = code, .args = {value}, .aux = (uint32_t)expected, .imm = mask});
     if (!ir_is_const(ir, value)) {
         ir->bits[value].zeros = (ir->bits[value].zeros & ~mask) | (mask & ~expected);
         ir->bits[value].ones = (ir->bits[value].ones & ~mask) | expected;
     }
+}
+
+static void assume(Ir *ir, IrRef value, uint64_t mask, uint64_t expected)
+{
+    check(ir, IR_ASSUME, value, mask, expected);
 }
 
 static uint64_t note_store(Cpu *cpu, uint64_t address, uint64_t size, uint64_t unused)
@@ -40,16 +45,54 @@ static void journal_store(Ir *ir, const IrOp *op)
     ir_call(ir, IR_NOTIFY, &helper, address, ir_const(ir, ir_access_size(op->aux)), IR_NONE);
 }
 
-/* Whether the host can add the two registers of the address itself, the first being the one to check for alignment. */
+/* Whether the host can add the two registers of the address itself. */
+static bool is_indexed(const Ir *ir, const IrOp *op)
+{
+    const IrOp *sum = &ir->ops[op->args[0]];
+
+    return (op->code == IR_LOAD || op->code == IR_STORE) && sum->code == IR_ADD &&
+           (sum->type == IR_I64 || op->aux & IR_ADDRESS_32) && ir_can_bypass(ir, op->args[0], sum->args[0]) &&
+           ir_can_bypass(ir, op->args[0], sum->args[1]);
+}
+
+/* A check of a sum serves one access, but one of a base or an index may serve a whole loop. So this guesses that each
+ * is aligned and in range by itself, unless that was wrong here before. */
+static void guess_terms(Program *program, const IrOp *op, bool needs_range)
+{
+    Ir *ir = &program->ir;
+    const IrOp *sum = &ir->ops[op->args[0]];
+    uint64_t alignment = ir_alignment_mask(op->aux), range = needs_range ? -program->graph.cpu->layout.size : 0;
+    IrRef values[2];
+    uint64_t masks[2];
+    unsigned checks = 0;
+    bool is_steady = false;
+
+    if (program->graph.options->style != JIT_SPECULATIVE || *doubt_at(program, program->pc) || op->imm & alignment ||
+        ir->holders[op->args[0]])
+        return;
+    for (int i = 0; i < 2; i++) {
+        IrRef term = sum->args[i];
+        bool is_index = ir_is_scaled(ir, term) && has_bits(ir, term, alignment, 0);
+
+        values[i] = is_index ? ir->ops[term].args[0] : term;
+        masks[i] = !is_index ? alignment | range : has_bits(ir, term, range, 0) ? 0 : ~(uint64_t)UINT32_MAX;
+        if (ir->bits[values[i]].ones & masks[i])
+            return;
+        checks += !has_bits(ir, values[i], masks[i], 0);
+        is_steady |= ir->ops[values[i]].code == IR_GET;
+    }
+    if (checks == 2 && !(is_steady && program->has_loops))
+        return;
+    for (int i = 0; i < 2; i++)
+        check(ir, IR_GUESS, values[i], masks[i], 0);
+    ir->bits[op->args[0]].zeros |= alignment | (needs_range ? -program->graph.cpu->layout.reach : 0);
+}
+
+/* The first term is the one to check for alignment. */
 static bool split_sum(const Ir *ir, const IrOp *op, IrRef terms[2])
 {
     const IrOp *sum = &ir->ops[op->args[0]];
     uint64_t mask = ir_alignment_mask(op->aux);
-
-    if ((op->code != IR_LOAD && op->code != IR_STORE) || sum->code != IR_ADD ||
-        (sum->type != IR_I64 && !(op->aux & IR_ADDRESS_32)) || !ir_can_bypass(ir, op->args[0], sum->args[0]) ||
-        !ir_can_bypass(ir, op->args[0], sum->args[1]))
-        return false;
 
     unsigned index =
         has_bits(ir, sum->args[1], mask, 0) && !(ir_is_scaled(ir, sum->args[0]) && has_bits(ir, sum->args[0], mask, 0));
@@ -106,7 +149,13 @@ static IrRef lower_plainly(Program *program, IrOp op)
     uint64_t mask = ir_alignment_mask(op.aux), low_bits = -op.imm & mask;
     bool in_reach = is_checked || op.aux & IR_ADDRESS_32 || is_in_reach(ir, layout, op.args[0]);
     IrRef terms[2];
-    bool is_split = !is_checked && in_reach && split_sum(ir, &op, terms);
+
+    if (!is_checked && is_indexed(ir, &op) && !(in_reach && split_sum(ir, &op, terms))) {
+        guess_terms(program, &op, !in_reach);
+        in_reach |= is_in_reach(ir, layout, op.args[0]);
+    }
+
+    bool is_split = !is_checked && in_reach && is_indexed(ir, &op) && split_sum(ir, &op, terms);
 
     if (!in_reach && has_bits(ir, op.args[0], mask, low_bits))
         mask = low_bits = 0;

@@ -220,18 +220,23 @@ static JitRegion *region_at(const Jit *jit, const uint8_t *address)
 
 static JitExit finish(const Jit *jit, Cpu *cpu, HostStop stop)
 {
-    static const JitExitKind kinds[] = {
-        [SITE_RETRY] = JIT_EXIT_RETRY, [SITE_COLD] = JIT_EXIT_COLD, [SITE_POLL] = JIT_EXIT_POLL};
+    static const JitExitKind kinds[] = {[SITE_RETRY] = JIT_EXIT_RETRY,
+                                        [SITE_GUESS] = JIT_EXIT_RETRY,
+                                        [SITE_COLD] = JIT_EXIT_COLD,
+                                        [SITE_POLL] = JIT_EXIT_POLL};
 
     if (stop.link)
         cpu->at = stop.link->to;
     if (!stop.address)
-        return (JitExit){JIT_EXIT_ONWARD, stop.link, NULL};
+        return (JitExit){JIT_EXIT_ONWARD, .link = stop.link};
 
     JitRegion *region = region_at(jit, stop.address);
     const JitSite *site = site_find(region, (size_t)(stop.address - region->code));
     site_restore(region, site, cpu);
-    return (JitExit){stop.is_sample ? JIT_EXIT_SAMPLE : kinds[site->kind], .region = region};
+    if (site->kind == SITE_GUESS)
+        *doubt_at(&jit->program, cpu->at.pc) = true;
+    return (JitExit){stop.is_sample ? JIT_EXIT_SAMPLE : kinds[site->kind], .region = region,
+                     .guessed_wrong = site->kind == SITE_GUESS};
 }
 
 JitExit jit_run(const Jit *jit, Cpu *cpu, const JitEntry *entry, uint64_t limit)

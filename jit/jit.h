@@ -110,8 +110,9 @@ typedef enum {
 
 typedef struct {
     JitExitKind kind;
-    JitLink *link;     /* the unlinked jump that was taken, if any */
-    JitRegion *region; /* the one that was left, if it was left from the middle */
+    JitLink *link;      /* the unlinked jump that was taken, if any */
+    JitRegion *region;  /* the one that was left, if it was left from the middle */
+    bool guessed_wrong; /* it would be better if it were compiled again */
 } JitExit;
 
 /* Cpu.executed + JIT_MARGIN must be below `limit`, unless the code is punctual. Then each check of the budget knows how

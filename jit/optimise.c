@@ -126,6 +126,8 @@ static IrRef replay(Program *program, IrOp op, const IrRef *values)
         return IR_NONE;
     if (op.code == IR_NOTIFY && op.aux == IR_CALLS_HOOK)
         op.args[0] = IR_NONE; /* the hook itself needs no count */
+    if (op.code == IR_INSN)
+        program->pc = op.imm;
     if (op.code == IR_SLIDE)
         op = slide(program, op);
     if (op.code == IR_HELPER)

@@ -5,6 +5,7 @@
 
 typedef enum {
     SITE_RETRY, /* before an instruction that the interpreter must run */
+    SITE_GUESS, /* the same, since a guess was wrong */
     SITE_TRAP,  /* before an instruction that traps */
     SITE_COLD,  /* on a path that the region lacks */
     SITE_POLL,  /* at a spent budget */

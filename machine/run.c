@@ -113,16 +113,19 @@ static JitExit enter_jit(Runner *runner, const JitEntry *entry, uint64_t limit)
     return is_exact ? (JitExit){.kind = JIT_EXIT_ONWARD} : jit_recover(runner->machine->jit, cpu);
 }
 
-static bool deserves_better(JitRegion *region, JitExitKind kind)
+static bool deserves_better(JitExit exit)
 {
-    if (kind == JIT_EXIT_SAMPLE)
+    JitRegion *region = exit.region;
+
+    if (exit.kind == JIT_EXIT_SAMPLE)
         return ++region->samples == HOT_SAMPLES;
-    return kind == JIT_EXIT_COLD && ++region->cold_exits == (unsigned)COLD_EXITS << region->generation;
+    return (exit.kind == JIT_EXIT_COLD || exit.guessed_wrong) && ++region->cold_exits == (unsigned)COLD_EXITS
+                                                                                             << region->generation;
 }
 
 static void note_exit(Runner *runner, JitExit exit)
 {
-    if (exit.region && deserves_better(exit.region, exit.kind))
+    if (exit.region && deserves_better(exit))
         cache_improve(runner, exit.region);
     if (exit.link)
         runner->likely = exit.link->note;
@@ -171,10 +174,9 @@ void run_compiled(Runner *runner, const JitEntry *entry, uint64_t limit)
     }
     runner->is_near_limit = lacks_budget(exit) && limit - runner->cpu->executed <= JIT_MARGIN;
     note_hooks_heard(runner->cpu, exit.kind);
+    note_exit(runner, exit);
     if (exit.kind == JIT_EXIT_RETRY)
         step(runner);
-    else
-        note_exit(runner, exit);
 }
 
 /* Lockstep checks each kind of code in turn. A block with no instruction only changes the mode, which a comparison may

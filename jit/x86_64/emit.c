@@ -191,6 +191,7 @@ static void emit_operation(Emitter *e, const IrOp *op)
     case IR_READ ... IR_NEXT: emit_lanes(e, op); break;
     case IR_LOAD ... IR_FENCE:
     case IR_TRANSLATE:
+    case IR_GUESS:
     case IR_ASSUME: emit_memory(e, op); break;
     case IR_FLAG:
     case IR_SETTLE:

@@ -60,6 +60,7 @@ static inline X86Operand slot_operand(const Guest *guest, IrSlot slot, unsigned 
 /* Constants for generated code. Each pair is for IR_F32 and IR_F64. */
 typedef struct {
     uint64_t sign[2][2], magnitude[2][2], least_normal[2][2], byte_swap[2][2], half[2][2];
+    uint64_t upper_half;
     uint32_t mxcsr[4][4]; /* by FloatEnv.flush and FloatRounding */
     uint8_t flags[64];    /* from MXCSR's */
 } Pool;

@@ -236,13 +236,15 @@ static void emit_store_bytes(Emitter *e, const IrOp *op)
 static void emit_assume(Emitter *e, const IrOp *op)
 {
     int value = alloc_use(&e->a, op->args[0]);
-    JitSite site = before_instruction(e, SITE_RETRY, IR_NONE);
+    JitSite site = before_instruction(e, op->code == IR_GUESS ? SITE_GUESS : SITE_RETRY, IR_NONE);
 
     if (op->aux) {
         ASM(&e->as, LEA, whole(RAX), mem(value, -(int64_t)op->aux, 8));
         value = RAX;
     }
-    if (op->imm > UINT8_MAX)
+    if (op->imm == ~(uint64_t)UINT32_MAX)
+        ASM(&e->as, TEST, in_cache(&e->routines.pool->upper_half, 8), whole(value));
+    else if (op->imm > UINT8_MAX)
         ASM(&e->as, TEST, FRAME_WORD(outside, __builtin_popcount(op->imm & 31), 8), whole(value));
     else
         ASM(&e->as, TEST, sized(value, 1), imm((int64_t)op->imm));
@@ -306,6 +308,7 @@ void emit_memory(Emitter *e, const IrOp *op)
     case IR_LOAD_MASKED:
     case IR_STORE_MASKED: (ir_access_lane_size(op->aux) < 4 ? emit_store_bytes : emit_masked)(e, op); break;
     case IR_TRANSLATE: emit_translate(e, op); break;
+    case IR_GUESS:
     case IR_ASSUME: emit_assume(e, op); break;
     case IR_FENCE: assemble(&e->as, &(X86Insn){ZYDIS_MNEMONIC_OR, true, {FRAME(mxcsr), imm(0)}}); break;
     default: emit_exchange(e, op);

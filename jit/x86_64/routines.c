@@ -12,7 +12,8 @@ static const Pool *emit_pool(Assembler *as, const Guest *guest, bool traps_float
                  .magnitude = {{INT32_MAX}, {INT64_MAX}},
                  .least_normal = {{1U << 23}, {1ULL << 52}},
                  .byte_swap = {{0x00010203}, {0x0001020304050607}},
-                 .half = {{0x3f000000}, {0x3fe0000000000000}}};
+                 .half = {{0x3f000000}, {0x3fe0000000000000}},
+                 .upper_half = ~(uint64_t)UINT32_MAX};
     static const uint32_t roundings[] = {[FLOAT_TO_ZERO] = 0x6000, [FLOAT_UP] = 0x4000, [FLOAT_DOWN] = 0x2000};
     const uint8_t meanings[] = {FLOAT_INVALID,        guest->float_policy.reports_denormals ? FLOAT_DENORMAL : 0,
                                 FLOAT_DIVIDE_BY_ZERO, FLOAT_OVERFLOW,
