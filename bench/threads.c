@@ -1,5 +1,5 @@
-/* A pool of threads, as many as the argument says, that take jobs from one queue. Each job formats numbers, sorts them
- * and frees them. */
+/* A pool of threads, as many as the first argument says, that take jobs from one queue, as many as the second says.
+ * Each job formats numbers, sorts them and frees them. */
 #include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -55,6 +55,8 @@ int main(int argc, char **argv)
 
     if (count < 1 || count > MOST_THREADS)
         return 2;
+    if (argc > 2)
+        jobs_left = (uint32_t)strtoul(argv[2], NULL, 10);
     for (long i = 0; i < count; i++)
         if (pthread_create(&threads[i], NULL, work, NULL))
             return 1;

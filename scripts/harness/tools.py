@@ -28,9 +28,9 @@ def is_x86(target: str) -> bool:
     return target in ("i386", "x86_64")
 
 
-def call(command: Words, folder: Path | None = None) -> str:
-    done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, text=True,
-                          errors="replace")
+def call(command: Words, folder: Path | None = None, output: int = subprocess.PIPE) -> str:
+    done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.PIPE,
+                          text=True, errors="replace")
     if done.returncode:
         raise BuildError(f"{shlex.join(map(str, command))[:300]} failed:\n{done.stderr[-2000:]}")
     return done.stdout

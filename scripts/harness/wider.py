@@ -66,7 +66,7 @@ PROGRAMS = {
     "pcre": Program(lambda target: [programs.build_pcre(target)], programs.PCRE_TARGETS),
     "threads": Program(lambda target: [own("threads", target), "2"]),
     "files": Program(lambda target: [own("files", target)]),
-    "python3-start": machines("python3", "-c", "pass"),
+    "python3-start": machines("python3", "-c", "print(6 * 7)"),
     "python3": machines("python3", "-c", PYTHON),
     "cc1-small": cc1("roms/mandelbrot.c"),
     "cc1": cc1("bench/workloads/png.c"),

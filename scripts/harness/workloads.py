@@ -1,5 +1,6 @@
 """The programs that the benchmarks run, and how one is timed."""
 import os
+import resource
 import subprocess
 import time
 from pathlib import Path
@@ -33,3 +34,17 @@ def measure(command: tools.Words, **variables: str) -> Run:
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     return Run(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, output, status)
+
+
+def cpu_time(command: tools.Words) -> float:
+    """For a command whose output does not matter."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    tools.call(command, output=subprocess.DEVNULL)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def peak_memory(command: tools.Words) -> float:
+    """In MiB. A child of this script would count the script's own memory, so GNU time starts the command."""
+    done = subprocess.run(["time", "--format=%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    return int(done.stderr.split()[-1]) / 1024
