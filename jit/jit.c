@@ -9,7 +9,7 @@
 #include "jit/host.h"
 #include "mem/arena.h"
 
-enum { SMALLEST_REGION = 64, MAX_CODE_SIZE = 1 << 30 };
+enum { SMALLEST_REGION = 64, MAX_CODE_SIZE = 1 << 30, RECENT_STOPS = 61 };
 
 _Static_assert(MAX_REGION_INSTRUCTIONS + 64 < JIT_MARGIN, "no path through a region outruns the margin");
 
@@ -21,6 +21,8 @@ struct Jit {
     JitRegion **regions; /* by address */
     _Atomic size_t region_count;
     unsigned margin; /* no code runs further than this between two checks of its budget */
+    /* Some sites stop again and again, as those of system calls do. Each word has the indexes of a region and a site. */
+    _Atomic uint64_t recent_stops[RECENT_STOPS];
     Program program;
     Output output;
 };
@@ -74,6 +76,7 @@ void jit_destroy(Jit *jit)
 const void *jit_after_fork(Jit *jit)
 {
     jit->region_count = 0;
+    memset(jit->recent_stops, 0, sizeof jit->recent_stops);
     return start_space(jit, jit->space.size) ? arena_next(&jit->arena) : NULL;
 }
 
@@ -203,7 +206,7 @@ void jit_retire(Jit *jit, JitEntry *entry, JitEntry *heir)
     entry->links = NULL;
 }
 
-static JitRegion *region_at(const Jit *jit, const uint8_t *address)
+static size_t region_at(const Jit *jit, const uint8_t *address)
 {
     size_t low = 0, high = jit->region_count;
 
@@ -215,10 +218,35 @@ static JitRegion *region_at(const Jit *jit, const uint8_t *address)
         else
             high = middle;
     }
-    return jit->regions[low];
+    return low;
 }
 
-static JitExit finish(const Jit *jit, Cpu *cpu, HostStop stop)
+static bool is_at_site(const JitRegion *region, unsigned site, const uint8_t *address)
+{
+    const size_t offset = (size_t)(address - region->code);
+
+    return site < region->site_count && offset >= region->sites[site].offset &&
+           offset < (site + 1 < region->site_count ? region->sites[site + 1].offset : region->size);
+}
+
+static const JitSite *site_at(Jit *jit, const uint8_t *address, JitRegion **region)
+{
+    _Atomic uint64_t *recent = &jit->recent_stops[(uintptr_t)address % RECENT_STOPS];
+    const uint64_t guess = *recent;
+
+    *region = jit->regions[guess >> 32];
+    if (is_at_site(*region, (uint32_t)guess, address))
+        return &(*region)->sites[(uint32_t)guess];
+
+    const size_t index = region_at(jit, address);
+    *region = jit->regions[index];
+
+    const JitSite *site = site_find(*region, (size_t)(address - (*region)->code));
+    atomic_store_explicit(recent, index << 32 | (size_t)(site - (*region)->sites), memory_order_release);
+    return site;
+}
+
+static JitExit finish(Jit *jit, Cpu *cpu, HostStop stop)
 {
     static const JitExitKind kinds[] = {[SITE_RETRY] = JIT_EXIT_RETRY,
                                         [SITE_GUESS] = JIT_EXIT_RETRY,
@@ -230,8 +258,8 @@ static JitExit finish(const Jit *jit, Cpu *cpu, HostStop stop)
     if (!stop.address)
         return (JitExit){JIT_EXIT_ONWARD, .link = stop.link};
 
-    JitRegion *region = region_at(jit, stop.address);
-    const JitSite *site = site_find(region, (size_t)(stop.address - region->code));
+    JitRegion *region;
+    const JitSite *site = site_at(jit, stop.address, &region);
     site_restore(region, site, cpu);
     if (site->kind == SITE_GUESS)
         *doubt_at(&jit->program, cpu->at.pc) = true;
@@ -239,12 +267,12 @@ static JitExit finish(const Jit *jit, Cpu *cpu, HostStop stop)
                      .guessed_wrong = site->kind == SITE_GUESS};
 }
 
-JitExit jit_run(const Jit *jit, Cpu *cpu, const JitEntry *entry, uint64_t limit)
+JitExit jit_run(Jit *jit, Cpu *cpu, const JitEntry *entry, uint64_t limit)
 {
     return finish(jit, cpu, host_run(jit->emitter, cpu, entry->code, limit, jit->margin));
 }
 
-JitExit jit_recover(const Jit *jit, Cpu *cpu)
+JitExit jit_recover(Jit *jit, Cpu *cpu)
 {
     return finish(jit, cpu, host_recover(jit->emitter, cpu));
 }

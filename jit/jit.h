@@ -117,8 +117,8 @@ typedef struct {
 
 /* Cpu.executed + JIT_MARGIN must be below `limit`, unless the code is punctual. Then each check of the budget knows how
  * far the next can be, and stops only if that is past the limit. It is for one thread alone. */
-JitExit jit_run(const Jit *jit, Cpu *cpu, const JitEntry *entry, uint64_t limit);
+JitExit jit_run(Jit *jit, Cpu *cpu, const JitEntry *entry, uint64_t limit);
 /* Makes the state exact after a C function has left jit_run through Cpu.guard. */
-JitExit jit_recover(const Jit *jit, Cpu *cpu);
+JitExit jit_recover(Jit *jit, Cpu *cpu);
 /* For a fault in jit_run. If it is in generated code, arranges for the handler's return to leave the region. */
 bool jit_catch_fault(const Jit *jit, Cpu *cpu, void *context);

@@ -80,7 +80,7 @@ const JitSite *site_find(const JitRegion *region, size_t offset)
     return &region->sites[low];
 }
 
-static void read_value(const uint32_t **words, Cpu *cpu, void *to, size_t size)
+static inline void read_value(const uint32_t **words, Cpu *cpu, void *to, size_t size)
 {
     unsigned source = *(*words)++ & SOURCE;
     uint64_t constant = source == SMALL_CONSTANT || source == LARGE_CONSTANT ? *(*words)++ : 0;

@@ -116,6 +116,7 @@ static void flush(Machine *machine)
 /* Clearing each node's entry now would copy every page of the arena, and most children soon end. */
 void cache_after_fork(Machine *machine)
 {
+    machine->hints.is_child = true;
     forget_links(machine);
     if (machine->jit && !(machine->first_own = jit_after_fork(machine->jit)))
         flush(machine);
@@ -126,6 +127,7 @@ void cache_destroy(Machine *machine)
     HASH_CLEAR(hh, machine->pages);
     if (machine->jit)
         jit_destroy(machine->jit);
+    hints_close(&machine->hints);
     arena_destroy(&machine->arena);
     free(machine->ir);
 }
@@ -236,10 +238,10 @@ static void translate(Machine *machine, Cpu *cpu, Node *node)
     if (machine->stats.blocks == BLOCKS_WITHOUT_MEMO)
         cpu->memo = machine->memo;
     if (cpu->checked && machine->options.engine != ENGINE_LOCKSTEP) /* where a seal costs next to nothing */
-        memory_seal(cpu->memory, cpu->at.pc);
+        memory_seal(cpu->memory, node->block.at.pc);
 
     Steps *steps = arena_next(&machine->arena);
-    LiftedBlock lifted = lift_block(machine->ir, cpu, cpu->at, node->block.at.mode / MODE_MOST);
+    LiftedBlock lifted = lift_block(machine->ir, cpu, node->block.at, node->block.at.mode / MODE_MOST);
     size_t size = interp_translate(machine->ir, cpu, steps, arena_room(&machine->arena));
 
     assert(size);
@@ -253,6 +255,19 @@ static void translate(Machine *machine, Cpu *cpu, Node *node)
     depend(machine, lifted.own, (Dependent){.node = node, .steps = steps});
     depend(machine, lifted.context, (Dependent){.node = node, .steps = steps});
     machine->stats.blocks++;
+}
+
+/* What two children have needed, the next will probably need too. */
+void cache_before_fork(Machine *machine, Cpu *cpu)
+{
+    hints_open(&machine->hints);
+    for (Location at; arena_room(&machine->arena) >= 2UL * ROOM_FOR_ONE && hints_take(&machine->hints, &at);) {
+        Node *node = node_at(machine, &at);
+
+        if (node->is_hinted && !node->block.steps && memory_code(cpu->memory, at.pc) == MEMORY_CODE_FIXED)
+            translate(machine, cpu, node);
+        node->is_hinted = true;
+    }
 }
 
 static bool is_ready(const Machine *machine, const Node *node, bool for_interpreter)
@@ -282,8 +297,10 @@ Node *cache_find(Runner *runner, unsigned most, bool for_interpreter)
         node->entry = NULL;
         set_fuse(machine, node);
     }
-    if (!is_ready(machine, node, for_interpreter))
+    if (!is_ready(machine, node, for_interpreter)) {
         translate(machine, runner->cpu, node);
+        hints_give(&machine->hints, at);
+    }
     pthread_mutex_unlock(&machine->lock);
     return runner->likely = node;
 }

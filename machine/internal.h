@@ -17,6 +17,7 @@ typedef struct {
     JitEntry *_Atomic entry; /* see entry_of */
     _Atomic uint32_t arrivals;
     bool is_compiled;
+    bool is_hinted;      /* a child of this process has needed it */
     bool lacks_baseline; /* its steps can have no such code */
     unsigned runs;       /* in lockstep, which recompiles once there is a profile */
     uint32_t settled;    /* the era of doubt in which it needs no following: see follow.c */
@@ -51,6 +52,12 @@ typedef struct Runner {
     char mismatch[4 * GUEST_TEXT_SIZE];
 } Runner;
 
+typedef struct {
+    struct HintRing *ring; /* made at the first fork */
+    uint64_t taken;
+    bool is_child;
+} Hints;
+
 struct Machine {
     MachineOptions options;
 
@@ -74,6 +81,7 @@ struct Machine {
     Jit *jit;              /* made at the first compile */
     const void *first_own; /* after a fork, the JIT's records below this are of the parent's code */
     bool lacks_jit;        /* the host cannot run it, or has no memory for it */
+    Hints hints;
     struct Lockstep *lockstep;
 };
 
@@ -106,8 +114,15 @@ void cache_invalidate(Machine *machine, const Runner *caller, uint64_t start, ui
 void cache_link(Runner *runner, const Node *node);
 /* Starts afresh, with code that tests its floats and so never traps on one. */
 void cache_stop_trapping(Runner *runner);
-/* A child keeps its parent's steps, but not its code. */
+/* A child keeps its parent's steps, but not its code. The first needs the lock, and never stops the world. */
+void cache_before_fork(Machine *machine, Cpu *cpu);
 void cache_after_fork(Machine *machine);
+
+/* hints.c. Where the host refuses the ring, there are no hints. */
+void hints_open(Hints *hints);
+void hints_close(const Hints *hints);
+void hints_give(const Hints *hints, Location at);
+bool hints_take(Hints *hints, Location *at);
 
 /* run.c. Each runs until it has a reason to return, and leaves the state exact. */
 void run_node(Runner *runner, Node *node, uint64_t limit);

@@ -180,9 +180,10 @@ void machine_destroy(Machine *machine)
 }
 
 /* The lock is enough: running threads only read the tables, and the child keeps none of those threads. */
-void machine_before_fork(Machine *machine)
+void machine_before_fork(Machine *machine, Cpu *caller)
 {
     pthread_mutex_lock(&machine->lock);
+    cache_before_fork(machine, caller);
 }
 
 void machine_after_fork(Machine *machine, Cpu *survivor)

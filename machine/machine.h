@@ -90,7 +90,7 @@ bool machine_recover(const siginfo_t *info, void *context);
 
 /* Call these around fork, outside machine_run and before memory_lock. In the child only `survivor` is left; the parent
  * passes NULL. */
-void machine_before_fork(Machine *machine);
+void machine_before_fork(Machine *machine, Cpu *caller);
 void machine_after_fork(Machine *machine, Cpu *survivor);
 
 typedef struct {

@@ -169,7 +169,7 @@ static int64_t clone_process(Thread *thread, const CloneRequest *request)
     Process *process = thread->process;
 
     pthread_mutex_lock(&process->lock);
-    machine_before_fork(process->machine);
+    machine_before_fork(process->machine, thread->cpu);
     memory_lock(process->memory);
     checks_before_fork(process->checks);
 
