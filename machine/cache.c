@@ -27,7 +27,7 @@ enum {
     CODE_PAGE_SIZE = 1024,
     /* Runs of a block: in the interpreter, before it gets baseline code; in that, before a region is compiled from it;
      * and in the interpreter again, for a block that can have none. */
-    WARM = 12,
+    WARM = 32,
     HOT = 2000,
     HOT_UNAIDED = 100,
     /* A region that has been compiled this often has had its chance to learn which paths are cold. */
