@@ -137,7 +137,7 @@ static void apply_option(Setup *setup, int option)
         pass_on(setup, "--perf-map", "");
         break;
     case OPTION_TRACE:
-        options->step = run_trace_step;
+        options->step = run_trace_steps;
         setup->trace_path = optarg;
         break;
     case OPTION_GDB: setup->gdb = optarg; break;

@@ -71,10 +71,12 @@ typedef struct {
     uint64_t pc, executed;
     char text[GUEST_TEXT_SIZE];
     RegisterValue *registers; /* room for all of the guest's */
+    bool names_thread;
 } TraceStep;
 
 void trace_begin(TraceStep *step, const Cpu *cpu);
-/* Appends its pc, its text and the registers that it has changed, and says whether there were any. */
+/* Appends its pc, its text and the registers that it has changed, and says whether there were any. It leaves
+ * their new values in `registers`, for the next step. */
 bool trace_add(Line *line, const TraceStep *step, const Cpu *cpu);
 
 /* The hooks of ProcessOptions. */
@@ -82,7 +84,7 @@ _Noreturn void run_end(Thread *thread, const Ending *ending);
 void run_report_finding(const Thread *thread, const Finding *finding);
 /* Ends the run if the line cannot be written, since the trace is what the run is for. */
 void run_trace_write(Line *line, int file);
-void run_trace_step(Thread *thread);
+void run_trace_steps(Thread *thread);
 void run_trace_call(const Thread *thread, const char *text);
 void run_map_code(void *context, const void *code, size_t size, uint64_t pc);
 /* Writes the line of an instruction that ends the process. */

@@ -25,12 +25,17 @@ static void read_register(const Cpu *cpu, unsigned index, RegisterValue value)
     cpu->guest->read_register(cpu, index, value);
 }
 
-void trace_begin(TraceStep *step, const Cpu *cpu)
+static void note_instruction(TraceStep *step, const Cpu *cpu)
 {
     step->pc = cpu->at.pc;
     step->executed = cpu->executed;
     *step->text = '\0';
     cpu->guest->disassemble(cpu, step->pc, step->text);
+}
+
+void trace_begin(TraceStep *step, const Cpu *cpu)
+{
+    note_instruction(step, cpu);
     for (unsigned i = 0; i < cpu->guest->register_count; i++)
         read_register(cpu, i, step->registers[i]);
 }
@@ -49,6 +54,7 @@ bool trace_add(Line *line, const TraceStep *step, const Cpu *cpu)
             continue;
         line_add(line, "%*s", line->length < CHANGES_COLUMN ? CHANGES_COLUMN - (int)line->length : 1, "");
         line_add_register(line, guest_narrowest(cpu->guest, i, value, step->registers[i]), value, false);
+        memcpy(step->registers[i], value, sizeof value);
         changed = true;
     }
     return changed;
@@ -62,23 +68,24 @@ static void write_step(const Thread *thread, const TraceStep *step)
     Line line;
 
     line.length = 0;
-    if (process->is_child || thread->tid != getpid())
+    if (process->is_child || step->names_thread)
         line_add(&line, "[%d] ", thread->tid);
     if (trace_add(&line, step, thread->cpu) || ran)
         run_trace_write(&line, process->own_files[run->traces_to_file ? OWN_TRACE : OWN_MESSAGES]);
 }
 
-void run_trace_step(Thread *thread)
+void run_trace_steps(Thread *thread)
 {
     const Cpu *cpu = thread->cpu;
     RegisterValue registers[cpu->guest->register_count];
-    TraceStep step = {.registers = registers};
+    TraceStep step = {.registers = registers, .names_thread = thread->tid != getpid()};
 
-    trace_begin(&step, cpu);
-    thread->context = &step;
-    thread_step(thread, 1);
-    thread->context = NULL;
-    write_step(thread, &step);
+    for (trace_begin(&step, cpu); !thread->exited && !thread->process->ending; note_instruction(&step, cpu)) {
+        thread->context = &step;
+        thread_step(thread, 1);
+        thread->context = NULL;
+        write_step(thread, &step);
+    }
 }
 
 void run_trace_finish(const Thread *thread)
