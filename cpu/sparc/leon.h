@@ -73,6 +73,8 @@ typedef enum {
     VERDICT_UNDERFLOWS,
     VERDICT_MEMORY,
     VERDICT_DEVICE,
+    VERDICT_STAYS,
+    VERDICT_SWITCHES, /* a write to the PSR changes CWP or EF */
     /* With these two it is all that its run does. */
     VERDICT_ALONE,    /* it may change devices and let interrupts in */
     VERDICT_REWRITES, /* it may store to LeonBus.guarded */

@@ -56,9 +56,11 @@ static void end_with_guard(SparcLift *s, IrRef condition, Verdict usual)
 /* The usual verdict of the guard that a word needs, if any. */
 static Verdict guard_of(const Lifter *lifter, uint32_t word)
 {
-    enum { SAVE = 0x3c, RESTORE };
+    enum { WRPSR = 0x31, SAVE = 0x3c, RESTORE };
     const unsigned op = word >> 30, op3 = word >> 19 & 0x3f;
 
+    if (op == OP_ARITHMETIC && op3 == WRPSR)
+        return VERDICT_STAYS;
     if (op == OP_ARITHMETIC)
         return op3 == SAVE ? VERDICT_SAVES : op3 == RESTORE ? VERDICT_RESTORES : VERDICT_NONE;
     return op == OP_MEMORY && leon_expects_device(lifter->cpu->device, lifter->pc) ? VERDICT_MEMORY : VERDICT_NONE;
@@ -75,14 +77,15 @@ static bool lift_guard(LeonLift *l)
 
     const Verdict usual = guard_of(s->lifter, be32toh(word));
     if (!usual || l->verdict == usual || l->verdict == usual + 1 ||
-        (usual == VERDICT_MEMORY && l->verdict >= VERDICT_ALONE))
+        (usual >= VERDICT_MEMORY && l->verdict >= VERDICT_ALONE))
         return false;
-    if (usual == VERDICT_MEMORY) {
-        s->in = sparc_peek(s, 0);
+    s->in = sparc_peek(s, 0);
+    if (usual == VERDICT_MEMORY)
         end_with_guard(s, leon_has_bits(s->ir, sparc_sum(s), 1U << 31), usual);
-    } else {
+    else if (usual == VERDICT_STAYS)
+        end_with_guard(s, leon_would_switch(s), usual);
+    else
         end_with_guard(s, meets_invalid_window(s, usual == VERDICT_SAVES ? -1 : 1), usual);
-    }
     return true;
 }
 

@@ -38,6 +38,8 @@ static inline void leon_need_alone(SparcLift *s, IrRef condition)
 /* lift_leon_state.c */
 void leon_lift_read_state(SparcLift *s);
 void leon_lift_write_state(SparcLift *s);
+/* Whether the instruction, as a write to the PSR, would change CWP or EF. */
+IrRef leon_would_switch(SparcLift *s);
 /* Whether this value of LeonCpu.psr lets an interrupt in. */
 IrRef leon_lets_interrupt_in(SparcLift *s, IrRef psr);
 

@@ -87,17 +87,32 @@ static uint64_t set_cwp(Cpu *cpu, uint64_t cwp, uint64_t b, uint64_t c)
     return 0;
 }
 
-/* Most writes leave CWP and EF alone. */
+static IrRef written_value(SparcLift *s)
+{
+    IrRef first = sparc_read(s, s->in.rs1);
+
+    return ir_zext32(s->ir, ir_op(s->ir, IR_XOR, first, sparc_operand2(s)));
+}
+
+IrRef leon_would_switch(SparcLift *s)
+{
+    IrRef usual = ir_op_imm(s->ir, IR_OR, LEON_GET(s, cwp), ef_in_mode(s));
+
+    return ir_cmp(s->ir, COND_NE, IR_I64, ir_op_imm(s->ir, IR_AND, written_value(s), PSR_CWP | PSR_EF), usual);
+}
+
+/* Most writes leave CWP and EF alone. They test that again, since their guard may be that of an older instruction. */
 static void write_psr(SparcLift *s, IrRef value)
 {
     static const IrHelper helper = {"set_cwp", set_cwp};
     Ir *ir = s->ir;
     IrRef psr = ir_op_imm(ir, IR_AND, value, PSR_CONTROL);
-    IrRef usual = ir_op_imm(ir, IR_OR, LEON_GET(s, cwp), ef_in_mode(s));
+    const bool may_switch = ((const LeonLift *)s)->verdict != VERDICT_STAYS;
 
-    leon_need_alone(s, ir_cmp(ir, COND_NE, IR_I64, ir_op_imm(ir, IR_AND, value, PSR_CWP | PSR_EF), usual));
+    if (!may_switch)
+        leon_need_alone(s, leon_would_switch(s));
     leon_need_alone(s, leon_lets_interrupt_in(s, psr));
-    if (leon_is_alone(s)) {
+    if (may_switch) {
         ir_call(ir, IR_HELPER, &helper, ir_op_imm(ir, IR_AND, value, PSR_CWP), IR_NONE, IR_NONE);
         s->next_mode =
             ir_select(ir, IR_I64, leon_has_bits(ir, value, PSR_EF), ir_const(ir, s->lifter->mode | SPARC_MODE_FPU_ON),
@@ -133,7 +148,7 @@ static void write_asr(SparcLift *s, IrRef value)
 void leon_lift_write_state(SparcLift *s)
 {
     Ir *ir = s->ir;
-    IrRef first = sparc_read(s, s->in.rs1), value = ir_zext32(ir, ir_op(ir, IR_XOR, first, sparc_operand2(s)));
+    IrRef value = written_value(s);
 
     switch (s->in.op) {
     case SPARC_WRPSR: write_psr(s, value); break;
