@@ -154,7 +154,9 @@ static void note_hooks_heard(Cpu *cpu, JitExitKind kind)
 /* Baseline code also stops at a poll when it has become hot. */
 static bool lacks_budget(JitExit exit)
 {
-    return exit.kind == JIT_EXIT_POLL && !(exit.region->block && exit.region->block->fuse >= 0);
+    const Block *block = exit.region ? exit.region->block : NULL;
+
+    return exit.kind == JIT_EXIT_POLL && !(block && block->fuse >= 0);
 }
 
 void run_compiled(Runner *runner, const JitEntry *entry, uint64_t limit)

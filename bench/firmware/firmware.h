@@ -1,6 +1,10 @@
 /* Each workload runs with a timer that interrupts HERTZ times a second, and prints what `work` returns. */
 #include <boot.h>
 
+#ifndef HERTZ
+#define HERTZ 1000
+#endif
+
 static uint32_t work(void);
 
 static volatile uint32_t ticks;

@@ -96,20 +96,24 @@ uint32_t gptimer_live_lines(const Devices *devices)
     return lines;
 }
 
-static struct Timer *timer_at(Gptimer *unit, unsigned offset)
+static unsigned timer_at(unsigned offset)
 {
-    const unsigned index = (offset - FIRST_TIMER) / TIMER_SIZE;
+    return (offset - FIRST_TIMER) / TIMER_SIZE % TIMERS;
+}
 
-    return index < TIMERS ? &unit->timers[index] : NULL;
+/* Gives a timer's register as that of the first. */
+static unsigned register_at(unsigned offset)
+{
+    return offset - FIRST_TIMER < TIMERS * TIMER_SIZE ? FIRST_TIMER + offset % TIMER_SIZE : offset;
 }
 
 static uint32_t read_register(const Devices *devices, unsigned offset, uint64_t now)
 {
     Gptimer unit = devices->gptimer;
-    const struct Timer *timer = timer_at(&unit, offset);
+    const struct Timer *timer = &unit.timers[timer_at(offset)];
 
     run_unit(&unit, now);
-    switch (timer ? FIRST_TIMER + offset % TIMER_SIZE : offset) {
+    switch (register_at(offset)) {
     case SCALER: return unit.scaler;
     case SCALER_RELOAD: return unit.scaler_reload;
     case CONFIGURATION: return NO_FREEZE | SEPARATE_INTERRUPTS | IRQ_TIMER << 3 | TIMERS;
@@ -131,10 +135,10 @@ static void write_control(struct Timer *timer, uint32_t value)
 static void write_register(Board *board, unsigned offset, uint32_t value, uint64_t now)
 {
     Gptimer *unit = &board->devices.gptimer;
-    struct Timer *timer = timer_at(unit, offset);
+    struct Timer *timer = &unit->timers[timer_at(offset)];
 
     (void)now;
-    switch (timer ? FIRST_TIMER + offset % TIMER_SIZE : offset) {
+    switch (register_at(offset)) {
     case SCALER: unit->scaler = value & SCALER_BITS; break;
     case SCALER_RELOAD: unit->scaler = unit->scaler_reload = value & SCALER_BITS; break;
     case FIRST_TIMER + COUNTER: timer->counter = value; break;
