@@ -30,6 +30,7 @@ enum {
     WARM = 32,
     HOT = 2000,
     HOT_UNAIDED = 100,
+    LONGEST_LOOP = 16, /* in blocks, for loop_head */
     /* A region that has been compiled this often has had its chance to learn which paths are cold. */
     LAST_GENERATION = 5,
 };
@@ -470,10 +471,32 @@ static void compile(Runner *runner, Location at, JitStyle style, unsigned genera
     machine->stats.compile_nanoseconds += host_nanoseconds() - start;
 }
 
+static uint64_t runs_of(const Block *block)
+{
+    return (uint64_t)block->taken[BLOCK_ONWARD] + block->taken[BLOCK_BRANCH];
+}
+
+/* A block with slow steps is due before the rest of its loop, but a region is best entered where its loop is. That
+ * block is the first to have run more often, on the likeliest way round. */
+static Location loop_head(const Machine *machine, Location at)
+{
+    Node *due = existing_node(machine, &at);
+    Block *block = due ? &due->block : NULL, *head = block;
+
+    for (int i = 0; block && i < LONGEST_LOOP; i++) {
+        block = block->next[block->taken[BLOCK_BRANCH] > block->taken[BLOCK_ONWARD]];
+        if (block == &due->block)
+            return node_of(head)->is_compiled ? at : head->at;
+        if (block && runs_of(block) > runs_of(head))
+            head = block;
+    }
+    return at;
+}
+
 void cache_compile(Runner *runner, JitStyle style)
 {
     pthread_mutex_lock(&runner->machine->lock);
-    compile(runner, runner->cpu->at, style, 0);
+    compile(runner, style == JIT_QUICK ? loop_head(runner->machine, runner->cpu->at) : runner->cpu->at, style, 0);
     pthread_mutex_unlock(&runner->machine->lock);
 }
 

@@ -105,7 +105,7 @@ void cache_destroy(Machine *machine);
 /* The node for Cpu.at. It has steps if `for_interpreter` is set, or if it must be interpreted until it is hot.
  * `most` is as for lift_block. */
 Node *cache_find(Runner *runner, unsigned most, bool for_interpreter);
-/* Compiles the code at Cpu.at, unless it has some that is as good. */
+/* Compiles the code at Cpu.at, unless it has some that is as good. A quick region may start earlier in its loop. */
 void cache_compile(Runner *runner, JitStyle style);
 /* Replaces a region that is still right by a better one. */
 void cache_improve(Runner *runner, JitRegion *region);
