@@ -67,8 +67,8 @@ static void guess_terms(Program *program, const IrOp *op, bool needs_range)
     unsigned checks = 0;
     bool is_steady = false;
 
-    if (program->graph.options->style != JIT_SPECULATIVE || *doubt_at(program, program->pc) || op->imm & alignment ||
-        ir->holders[op->args[0]])
+    if (program->graph.options->style != JIT_SPECULATIVE || *doubt_at(&program->graph, program->pc) ||
+        op->imm & alignment || ir->holders[op->args[0]])
         return;
     for (int i = 0; i < 2; i++) {
         IrRef term = sum->args[i];

@@ -197,12 +197,12 @@ static void decide(Allocator *a, unsigned index)
         return;
     }
     clear(arrangement, node->heads_loop ? 0 : a->debt);
-    if (!node->heads_loop) {
-        kept = worth_keeping(a, label);
-        dirty = a->now.dirty;
-    } else if (arrangement->is_rehearsed) {
+    if (arrangement->is_rehearsed) {
         kept = arrangement->carried;
         dirty = arrangement->carried_dirty;
+    } else if (!node->heads_loop || !a->is_rehearsal) { /* the optimiser may have found that it never turns */
+        kept = worth_keeping(a, label);
+        dirty = a->now.dirty;
     }
     /* A constant costs nothing to leave unwritten. */
     keep_constants(a, label, to, dirty | a->now.dirty);

@@ -78,11 +78,6 @@ static const SourceBlock *source_at(Graph *graph, Ir *scratch, Location at)
     return block;
 }
 
-static float runs_of(JitCounts counts)
-{
-    return (float)counts.onward + (float)counts.branched;
-}
-
 static bool is_cold(const Graph *graph, uint32_t count)
 {
     return graph->has_profile && count == 0;
@@ -279,16 +274,12 @@ static GraphNode *likeliest_exit(Graph *graph)
     return best;
 }
 
-void graph_build(Graph *graph, Ir *scratch, const Cpu *cpu, Location at, const JitOptions *options, unsigned limit)
+static void grow(Graph *graph, Ir *scratch, Location at, unsigned limit)
 {
-    JitCounts counts = options->counts(options->context, &at);
-
-    graph->cpu = cpu;
-    graph->options = options;
-    graph->head_runs = runs_of(counts);
+    graph->head_runs = runs_of(counts_at(graph, at));
     graph->has_profile = graph->head_runs > 0;
     graph->limit = graph->has_profile || limit < UNPROFILED_LIMIT ? limit : UNPROFILED_LIMIT;
-    graph->instructions = graph->copied = graph->block_count = graph->op_count = 0;
+    graph->instructions = graph->copied = 0;
     graph->node_count = ENTRY_NODE;
     graph->context_count = 1;
     graph->contexts[0] = (Context){.callee = at.pc};
@@ -299,6 +290,18 @@ void graph_build(Graph *graph, Ir *scratch, const Cpu *cpu, Location at, const J
     while (graph->instructions < graph->limit && graph->node_count < MAX_NODES - NODE_RESERVE &&
            (node = likeliest_exit(graph)) && (node->block = source_at(graph, scratch, node->at)))
         expand(graph, scratch, node);
+}
+
+void graph_build(Graph *graph, Ir *scratch, const Cpu *cpu, Location at, const JitOptions *options, unsigned limit)
+{
+    graph->cpu = cpu;
+    graph->options = options;
+    graph->block_count = graph->op_count = 0;
+    grow(graph, scratch, at, limit);
+
+    const SourceBlock *outer = options->may_move_head ? graph_find_outer_head(graph) : NULL;
+    if (outer)
+        grow(graph, scratch, outer->extent.at, limit);
     graph_find_loops(graph);
     graph_lay_out(graph);
 }

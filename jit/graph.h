@@ -5,6 +5,7 @@
 #include "jit/jit.h"
 
 enum { MAX_NODES = 768, MAX_BLOCKS = 512, MAX_CONTEXTS = 64, MAX_REGION_INSTRUCTIONS = 1200, NO_NODE = 0 };
+enum { DOUBTS = 4093 };
 
 typedef struct {
     JitExtent extent;
@@ -58,9 +59,20 @@ typedef struct {
     SourceBlock blocks[MAX_BLOCKS];
     unsigned node_count, order_count, context_count, block_count, op_count;
     IrOp ops[4 * IR_CAPACITY];
+    atomic_bool doubts[DOUBTS]; /* by pc: a guess has failed there. These last from one region to the next. */
 } Graph;
 
 enum { ENTRY_NODE = 1 };
+
+static inline atomic_bool *doubt_at(const Graph *graph, uint64_t pc)
+{
+    return (atomic_bool *)&graph->doubts[pc % DOUBTS];
+}
+
+static inline float runs_of(JitCounts counts)
+{
+    return (float)counts.onward + (float)counts.branched;
+}
 
 static inline unsigned likelier_side(const GraphNode *node)
 {
@@ -75,6 +87,8 @@ static inline bool polls_before(const Graph *graph, unsigned index)
 
 /* Grows a region of about `limit` instructions at most. `scratch` is used for lifting. */
 void graph_build(Graph *graph, Ir *scratch, const Cpu *cpu, Location at, const JitOptions *options, unsigned limit);
+/* The head of the nest of loops in which the graph starts, if that is small and has no good code yet, or else NULL. */
+const SourceBlock *graph_find_outer_head(const Graph *graph);
 void graph_find_loops(Graph *graph);
 void graph_lay_out(Graph *graph);
 /* Gives each node the most instructions that can run from its start to the next check of the budget, and returns the

@@ -261,8 +261,8 @@ static JitExit finish(Jit *jit, Cpu *cpu, HostStop stop)
     JitRegion *region;
     const JitSite *site = site_at(jit, stop.address, &region);
     site_restore(region, site, cpu);
-    if (site->kind == SITE_GUESS)
-        *doubt_at(&jit->program, cpu->at.pc) = true;
+    if (site->kind == SITE_GUESS || site->kind == SITE_COLD)
+        *doubt_at(&jit->program.graph, cpu->at.pc) = true;
     return (JitExit){stop.is_sample ? JIT_EXIT_SAMPLE : kinds[site->kind], .region = region,
                      .guessed_wrong = site->kind == SITE_GUESS};
 }

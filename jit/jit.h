@@ -60,6 +60,7 @@ struct JitRegion {
 typedef struct {
     uint32_t onward, branched; /* how often it went each way */
     uint32_t arrivals;         /* how often generated code left for it */
+    uint32_t birth;            /* greater for a block that first ran later */
     bool is_compiled;          /* as part of some region */
     const JitEntry *entry;     /* the code that already starts there, if any */
 } JitCounts;
@@ -68,8 +69,9 @@ typedef struct {
     JitCounts (*counts)(void *context, const Location *at);
     void *context;
     JitStyle style;
-    bool journal;     /* tell Cpu.journal of each store */
-    bool is_punctual; /* see jit_run; the same for all regions */
+    bool journal;       /* tell Cpu.journal of each store */
+    bool is_punctual;   /* see jit_run; the same for all regions */
+    bool may_move_head; /* to that of an outer loop */
 } JitOptions;
 
 /* Whether this host can run generated code. */

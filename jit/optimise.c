@@ -290,8 +290,8 @@ static void add_runs(Program *program, bool keep)
 
 static bool is_settled(const Program *program)
 {
-    for (unsigned i = ENTRY_NODE; i < program->graph.node_count; i++)
-        if (program->labels[i].is_stale)
+    for (unsigned i = 0; i < program->graph.order_count; i++)
+        if (program->labels[program->graph.order[i]].is_stale)
             return false;
     return true;
 }

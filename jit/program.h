@@ -6,7 +6,7 @@
 
 #include "jit/graph.h"
 
-enum { MAX_SLOTS = 128, MAX_FACTS = 48, MAX_STORED = 12, MAX_PINNED = 8, MAX_OPERANDS = 6, DOUBTS = 4093 };
+enum { MAX_SLOTS = 128, MAX_FACTS = 48, MAX_STORED = 12, MAX_PINNED = 8, MAX_OPERANDS = 6 };
 
 /* The slots that a region uses are numbered from 0, the banked ones first. */
 typedef unsigned __int128 SlotSet;
@@ -92,8 +92,7 @@ typedef struct {
     Stored stored[MAX_STORED];
     unsigned stored_count;
     Room room;
-    uint64_t pc;                /* of the instruction that is being built */
-    atomic_bool doubts[DOUBTS]; /* by pc: a guess has been wrong. These last from one region to the next. */
+    uint64_t pc; /* of the instruction that is being built */
     OpInfo info[IR_CAPACITY];
 } Program;
 
@@ -104,11 +103,6 @@ static inline unsigned count_pinned(const Guest *guest)
     while (guest->busiest_slots && count < MAX_PINNED && guest->busiest_slots[count])
         count++;
     return count;
-}
-
-static inline atomic_bool *doubt_at(const Program *program, uint64_t pc)
-{
-    return (atomic_bool *)&program->doubts[pc % DOUBTS];
 }
 
 /* Each fails if the region is too large. */

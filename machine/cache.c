@@ -219,7 +219,7 @@ static Node *node_at(Machine *machine, const Location *at)
     if (machine->node_count++ == machine->table->mask)
         grow_table(machine);
     node = arena_take(&machine->arena, sizeof *node);
-    *node = (Node){.block.at = *at};
+    *node = (Node){.birth = (uint32_t)machine->node_count, .block.at = *at};
     chain(machine->table, &node->block);
     return node;
 }
@@ -311,8 +311,12 @@ static JitCounts counts_at(void *context, const Location *at)
     const Node *node = existing_node(context, at);
     const JitEntry *entry = node ? entry_of(context, node) : NULL;
 
-    return node ? (JitCounts){node->block.taken[BLOCK_ONWARD], node->block.taken[BLOCK_BRANCH], node->arrivals,
-                              node->is_compiled, is_baseline(entry) ? NULL : entry}
+    return node ? (JitCounts){node->block.taken[BLOCK_ONWARD],
+                              node->block.taken[BLOCK_BRANCH],
+                              node->arrivals,
+                              node->birth,
+                              node->is_compiled,
+                              is_baseline(entry) ? NULL : entry}
                 : (JitCounts){0};
 }
 
@@ -438,8 +442,13 @@ static void compile_baseline(Machine *machine, const Cpu *cpu, Node *node, const
 static void compile(Runner *runner, Location at, JitStyle style, unsigned generation)
 {
     Machine *machine = runner->machine;
-    JitOptions options = {counts_at, machine, style, .journal = machine->options.engine == ENGINE_LOCKSTEP,
-                          .is_punctual = machine->options.is_punctual};
+    JitOptions options = {counts_at,
+                          machine,
+                          style,
+                          .journal = machine->options.engine == ENGINE_LOCKSTEP,
+                          .is_punctual = machine->options.is_punctual,
+                          .may_move_head =
+                              style == JIT_SPECULATIVE && !generation && machine->options.engine == ENGINE_AUTO};
 
     flush_when_full(runner, false);
 

@@ -16,6 +16,7 @@ enum { MODE_MOST = MODE_PENDING << 1 };
 typedef struct {
     JitEntry *_Atomic entry; /* see entry_of */
     _Atomic uint32_t arrivals;
+    uint32_t birth;
     bool is_compiled;
     bool is_hinted;      /* a child of this process has needed it */
     bool lacks_baseline; /* its steps can have no such code */

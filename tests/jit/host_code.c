@@ -38,6 +38,8 @@ static const Sequence sequences[] = {
      "lea add cmp adc mov mov sub jns"},
     {"a sign extension by two shifts", &sparc32plus_guest, "", "sll %o2, 24, %o3; sra %o3, 24, %o3; add %o2, %o3, %o2",
      "movsx add sub jns"},
+    {"an inner loop of three turns", &sparc_guest, "", "mov 3, %o3; 3: deccc %o3; bne 3b; add %o2, %o4, %o2",
+     "add add add mov mov mov mov sub jns"},
     {"a leaf function", &sparc_guest, SPARC_LEAF, "call leaf; nop", "add sub jns"},
     {"a function with a window", &sparc_guest, SPARC_POINTERS "; " SPARC_FUNCTION, "call function; nop",
      "add mov add mov add add sub jns"},
