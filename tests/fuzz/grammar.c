@@ -7,7 +7,7 @@
 
 #include "tests/fuzz/fuzz.h"
 
-enum { DEEPEST = 4, LONG_ENOUGH = 12 << 10, MOST_CHOICES = 64 };
+enum { DEEPEST = 4, LONG_ENOUGH = 12 << 10 };
 
 typedef struct {
     const char *start, *end;
@@ -163,21 +163,29 @@ static void write_sequence(Writer *writer, Span span, Use *use)
     }
 }
 
+static Span choice_at(Span span, unsigned index)
+{
+    while (index--)
+        span.start = find(span, '|') + 1;
+    return (Span){span.start, find(span, '|')};
+}
+
 /* A choice whose bit is set in `style` is seldom taken. */
 static void write_choice(Writer *writer, Span span, Use *use, uint64_t style)
 {
-    Span choices[MOST_CHOICES];
     unsigned count = 0, chosen, tries = 0;
 
-    for (; span.start <= span.end; span.start = choices[count++].end + 1)
-        choices[count] = (Span){span.start, find(span, '|')};
+    for (Span rest = span; rest.start <= rest.end; rest.start = find(rest, '|') + 1)
+        count++;
     do
         chosen = below(&writer->random, count);
     while (style >> chosen & 1 && ++tries < 4);
-    if (style && memchr(choices[chosen].start, '*', choices[chosen].end - choices[chosen].start) &&
+
+    Span choice = choice_at(span, chosen);
+    if (style && memchr(choice.start, '*', choice.end - choice.start) &&
         (writer->depth >= DEEPEST || writer->length > LONG_ENOUGH))
-        chosen = 0;
-    write_sequence(writer, choices[chosen], use);
+        choice = choice_at(span, 0);
+    write_sequence(writer, choice, use);
 }
 
 void writer_expand(Writer *writer, const char *text)
