@@ -1,5 +1,6 @@
 #include "verify/relocations.h"
 
+#include <assert.h>
 #include <elf.h>
 #include <stddef.h>
 
@@ -140,6 +141,7 @@ bool relocation_needs_slot(const Relocation *relocation)
 
 int64_t relocation_addend(const Relocation *relocation, const uint8_t *field)
 {
+    assert(relocation->size > 0);
     return (int64_t)sign_extend(number_from_bytes(field, relocation->size, false), 8 * relocation->size);
 }
 

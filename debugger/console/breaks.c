@@ -105,7 +105,7 @@ static bool add_breakpoint(Console *console, char *text, bool is_temporary)
 
     bool is_good = point_end(point, (count || point->is_symbolic) && point_place(point, addresses, count));
 
-    if (is_good && !count) {
+    if (is_good && !addresses) {
         SAY("%s %d is pending on a library: %s\n", point_title(point), point->number, error);
     } else if (is_good) {
         printf("%s %d ", point_title(point), point->number);

@@ -38,7 +38,7 @@ static void print_mask(char *text, const X86Shuffle *shuffle, const char *const 
         text = stpcpy(text, open && !continues ? "]," : i ? "," : "");
         if (source && !continues)
             text = stpcpy(stpcpy(text, source), "[");
-        if (entry < X86_LANE_ZERO)
+        if (source && entry < X86_LANE_ZERO)
             text += sprintf(text, "%u", is_broadcast && strcmp(source, "mem") == 0 ? 0 : entry % X86_LANE_SECOND);
         else
             text = stpcpy(text, source ? "u" : "zero");
