@@ -21,7 +21,7 @@ struct Jit {
     JitRegion **regions; /* by address */
     _Atomic size_t region_count;
     unsigned margin; /* no code runs further than this between two checks of its budget */
-    /* Some sites stop again and again, as those of system calls do. Each word has the indexes of a region and a site. */
+    /* Some sites stop again and again, as system calls do. Each word has the indexes of a region and a site. */
     _Atomic uint64_t recent_stops[RECENT_STOPS];
     Program program;
     Output output;

@@ -39,7 +39,10 @@ void hints_give(const Hints *hints, Location at)
 
 bool hints_take(Hints *hints, Location *at)
 {
-    const uint64_t count = hints->ring ? hints->ring->count : 0;
+    if (!hints->ring)
+        return false;
+
+    const uint64_t count = hints->ring->count;
 
     if (count - hints->taken > RING_SIZE)
         hints->taken = count - RING_SIZE;
