@@ -70,6 +70,7 @@ void memory_destroy(Memory *memory)
         space_forget(memory, 0, UINT64_MAX);
     else
         munmap(memory->reservation, memory->reservation_size);
+    ballast_drop(memory);
     free(memory->dirty);
     forget_seals(memory, 0, UINT64_MAX);
     ranges_destroy(&memory->ranges);
@@ -121,6 +122,8 @@ static int begin_mapping(Memory *memory, uint64_t start, uint64_t end)
 {
     int error = begin(memory, start, end);
 
+    if (!error && !ballast_take(memory))
+        return -ENOMEM;
     if (!error) {
         space_note_write(memory, start, end);
         space_observe(memory, MEMORY_RENEWED, start, end);
@@ -130,6 +133,8 @@ static int begin_mapping(Memory *memory, uint64_t start, uint64_t end)
 
 static int finish(Memory *memory, int error)
 {
+    if (error == -ENOMEM)
+        ballast_drop(memory);
     memory_unlock(memory);
     return error;
 }
@@ -143,6 +148,8 @@ static int unmap(Memory *memory, uint64_t start, uint64_t end)
 
     int error = memory_is_checked(memory) ? 0 : reserve(memory, MAX(start, first->start), end, false);
 
+    if (error == -ENOMEM && ballast_drop(memory))
+        return unmap(memory, start, end);
     if (!error)
         space_forget(memory, start, end);
     return error;

@@ -58,9 +58,10 @@ bool is_sealed(const Memory *memory, uint64_t address)
     return seal && seal->holds;
 }
 
-static bool set_protection(const Memory *memory, const Seal *seal, int protection)
+static bool set_protection(Memory *memory, const Seal *seal, int protection)
 {
-    return mprotect(host_address(memory, seal->page), memory->layout.page_size, protection) == 0;
+    return mprotect(host_address(memory, seal->page), memory->layout.page_size, protection) == 0 ||
+           (protection & PROT_WRITE && ballast_drop(memory) && set_protection(memory, seal, protection));
 }
 
 void memory_seal(Memory *memory, uint64_t address)

@@ -47,6 +47,8 @@ struct Memory {
     atomic_bool has_stopped_sealing;
     Pad pads[PADS];
     atomic_uint pad_count;
+    void *ballast;
+    uint64_t mappings_made; /* while there was none */
 
     /* Of checked memory: see checked.h and image.c. */
     struct Tlb *tlbs;
@@ -78,6 +80,11 @@ bool space_introduce(Memory *memory, Mapping *mapping);
 void space_record(Memory *memory, const Mapping *mapping);
 void space_forget(Memory *memory, uint64_t start, uint64_t end);
 void space_note_change(Memory *memory, uint64_t start, uint64_t end);
+
+/* ballast.c. These need the lock. The first comes before each new mapping, and fails if there is no room for both. The
+ * second says whether there was any to drop. */
+bool ballast_take(Memory *memory);
+bool ballast_drop(Memory *memory);
 
 /* seals.c. All but the last need the lock. */
 bool is_sealable(const Mapping *mapping);

@@ -137,5 +137,6 @@ under -d 400 0 '' run "$program"
 under -v 4600 0 '' run "$guests/linux/clocks.i386"
 
 expect_end 0 "$guests/linux/many_mappings.sparc64" all
+expect_end 0 "$guests/linux/many_mappings.i386" all
 expect_end 0 --stats "$guests/code/rewriting_under_stress.x86_64" 12
 expect_line error ' [1-9][0-9]* flushes'
