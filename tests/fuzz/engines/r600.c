@@ -36,10 +36,10 @@ static void write_any_operation(Writer *writer)
 }
 
 const Rule r600_rules[] = {
-    {"program", "<statement*10>CF_END\n<function>\n<function>\n<function>\n<function>\n<next>: ALU\n<group*3>RETURN"},
+    {"program", "<statement*10>CF_END\n<function>\n<function>\n<function>\n<function>\n<next>: <clause>\nRETURN"},
     {"function", "<next>: <statement*3>RETURN"},
     {"statement", "<clause>|<clause>|<clause>|<if>|<if>|<loop>|<access>|<access>|CALL <later>"},
-    {"clause", "ALU; <group>|ALU\n<group*8>|ALU; <compare> UPDATE_PRED\n<predicated*4>"},
+    {"clause", "ALU; <group>|ALU; <group>\n<group*7>|ALU; <compare> UPDATE_PRED\n<predicated*4>"},
     {"if", "ALU_PUSH_BEFORE; <compare> UPDATE_EXEC; ALU_POP_AFTER; <group>|"
            "ALU_PUSH_BEFORE; <compare> UPDATE_EXEC; JUMP @1 POP=1\n<statement*3>POP; @1:|"
            "ALU_PUSH_BEFORE; <compare> UPDATE_EXEC; JUMP @1\n<statement*2>@1: ELSE @2 POP=1\n<statement*2>POP; @2:"},
