@@ -94,6 +94,15 @@ static bool onward_target(const SourceBlock *block, Location *target)
     return mode->code == IR_CONST;
 }
 
+/* An instruction that may change the mode seldom does. */
+static bool may_keep_mode(const Graph *graph, const SourceBlock *block, Location *target)
+{
+    const IrOp *last = block->last, *pc = &block->ops[last->args[0]];
+
+    *target = (Location){pc->imm, 0, block->extent.at.mode & MODE_GUEST};
+    return last->code == IR_JUMP && pc->code == IR_CONST && !last->args[1] && runs_of(counts_at(graph, *target)) > 0;
+}
+
 static bool add_unseen(Location *list, unsigned *count, Location at)
 {
     for (unsigned i = 0; i < *count; i++)
@@ -230,6 +239,15 @@ static void follow_return(Graph *graph, GraphNode *node)
     }
 }
 
+static void guess_mode(Graph *graph, GraphNode *node)
+{
+    Location onward;
+
+    node->guesses_mode = may_keep_mode(graph, node->block, &onward);
+    if (node->guesses_mode)
+        node->next[0] = lead_to(graph, NODE_EDGE, node, onward, 1, false);
+}
+
 static void expand(Graph *graph, Ir *scratch, GraphNode *node)
 {
     const SourceBlock *block = node->block;
@@ -246,7 +264,7 @@ static void expand(Graph *graph, Ir *scratch, GraphNode *node)
     if (block->last->code == IR_RETURN)
         follow_return(graph, node);
     else if (!onward_target(block, &onward))
-        return;
+        guess_mode(graph, node);
     else if (block->branch)
         follow_branch(graph, node, onward);
     else if (block->last->code == IR_CALL)

@@ -28,10 +28,11 @@ typedef struct {
     NodeKind kind;
     Location at;
     const SourceBlock *block;
-    unsigned context; /* the inlined call that it belongs to, or 0 */
-    bool is_inlined;  /* its call or return stays inside the region */
-    unsigned next[2]; /* onward, and by the branch */
-    bool closes_loop; /* its onward edge does */
+    unsigned context;  /* the inlined call that it belongs to, or 0 */
+    bool is_inlined;   /* its call or return stays inside the region */
+    bool guesses_mode; /* it goes onward only if that is unchanged, and otherwise leaves */
+    unsigned next[2];  /* onward, and by the branch */
+    bool closes_loop;  /* its onward edge does */
     bool heads_loop;
     bool stays_outside; /* an exit that is not to become a block */
     unsigned predecessors;

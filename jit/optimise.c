@@ -185,6 +185,14 @@ static void check_return(Program *program, const GraphNode *node, IrRef target)
         ir_emit(ir, (IrOp){.code = IR_LEAVE_IF, .args = {elsewhere, target}, .aux = (uint32_t)expected->mode});
 }
 
+static void stay_if_mode_holds(Program *program, const GraphNode *node, IrRef mode)
+{
+    IrRef holds = ir_cmp_imm(&program->ir, COND_EQ, mode, program->graph.nodes[node->next[0]].at.mode);
+
+    ir_emit(&program->ir, (IrOp){.code = IR_GOTO_IF, .args = {holds}, .aux = node->next[0], .imm = 100});
+    arrive(program, node->next[0]);
+}
+
 /* Returns the node to which control passes, or NO_NODE if the run has ended. */
 static unsigned add_block(Program *program, const GraphNode *node, unsigned following)
 {
@@ -211,7 +219,9 @@ static unsigned add_block(Program *program, const GraphNode *node, unsigned foll
         return branch(program, node, values[block->branch->args[0]], following);
     if (node->is_inlined && last.code == IR_RETURN)
         check_return(program, node, values[last.args[0]]);
-    if (node->is_inlined || (last.code == IR_JUMP && node->next[0]))
+    if (node->guesses_mode)
+        stay_if_mode_holds(program, node, values[last.args[2]]);
+    else if (node->is_inlined || (last.code == IR_JUMP && node->next[0]))
         return node->next[0];
 
     if (last.code == IR_CALL && node->next[0]) {

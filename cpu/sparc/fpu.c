@@ -137,9 +137,14 @@ static uint64_t invalid_fp_register(Cpu *cpu, uint64_t a, uint64_t b, uint64_t c
 
 const IrHelper sparc_invalid_fp_register = {"invalid_fp_register", invalid_fp_register};
 
+static Fpop noted_fpop(uint64_t last_fpop)
+{
+    return (Fpop){.word = last_fpop >> LAST_FPOP_SHIFT & ((1 << LAST_FPOP_BITS) - 1)};
+}
+
 static unsigned current_exceptions(uint64_t last_fpop, const SparcOperands *x, FloatRounding rounding)
 {
-    Fpop fpop = {.word = last_fpop >> LAST_FPOP_SHIFT & ((1 << LAST_FPOP_BITS) - 1)};
+    Fpop fpop = noted_fpop(last_fpop);
     FloatEnv env = fresh_env(rounding);
 
     if (last_fpop & LAST_FPOP_FUSED)
@@ -173,9 +178,12 @@ static uint64_t repeat_fpop(Cpu *cpu, uint64_t a, uint64_t b, uint64_t c)
     static _Thread_local struct Repeated {
         uint64_t a, b, c, answers;
     } recent[16]; /* zeros are right: 0 * 0 + 0 raises nothing */
-    struct Repeated *last = &recent[(a + 3 * b + c) * 0x9e3779b97f4a7c15 >> 60];
 
     (void)cpu;
+    if (c >= REPEAT_TAG && noted_fpop(c).kind == FPOP_NONE) /* the operands are stale */
+        a = b = 0;
+
+    struct Repeated *last = &recent[(a + 3 * b + c) * 0x9e3779b97f4a7c15 >> 60];
     if (last->a != a || last->b != b || last->c != c)
         *last = (struct Repeated){a, b, c, exceptions_by_rounding(a, b, c)};
     return last->answers;

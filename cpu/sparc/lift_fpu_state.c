@@ -81,7 +81,7 @@ IrRef sparc_read_fsr(SparcLift *s)
 {
     Ir *ir = s->ir;
     IrRef env = ir_emit(ir, (IrOp){.code = IR_GET_FENV});
-    IrRef rounding = extract(ir, env, 8, 3);
+    IrRef rounding = extract(ir, ir_emit(ir, (IrOp){.code = IR_GET_FENV, .aux = 1}), 8, 3);
     IrRef last_fpop = ir_get(ir, IR_I64, SLOT(last_fpop));
     IrRef fsr = read_cexc(ir, last_fpop, rounding);
 

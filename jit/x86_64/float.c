@@ -212,13 +212,15 @@ void emit_load_float_env(Emitter *e)
     ASM(&e->as, POP, whole(RDX));
 }
 
-static void emit_get_env(Emitter *e)
+static void emit_get_env(Emitter *e, const IrOp *op)
 {
     int result = alloc_result(&e->a, IR_NONE);
 
-    emit_host_flags(e, result);
+    if (!op->aux)
+        emit_host_flags(e, result);
     ASM(&e->as, MOV, sized(result, 4), CPU_FIELD(float_env, 4));
-    ASM(&e->as, OR, sized(result, 4), sized(RAX, 4));
+    if (!op->aux)
+        ASM(&e->as, OR, sized(result, 4), sized(RAX, 4));
     ASM(&e->as, AND, sized(result, 4), imm(FLOAT_ENV_BITS));
 }
 
@@ -241,7 +243,7 @@ void emit_float(Emitter *e, const IrOp *op)
     case IR_FROM_INT: emit_from_int(e, op); break;
     case IR_TO_INT: emit_to_int(e, op); break;
     case IR_FCMP: emit_compare(e, op); break;
-    case IR_GET_FENV: emit_get_env(e); break;
+    case IR_GET_FENV: emit_get_env(e, op); break;
     case IR_SET_FENV: emit_set_env(e, op); break;
     default: emit_arithmetic(e, op);
     }
