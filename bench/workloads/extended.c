@@ -1,7 +1,11 @@
 /* long double: the x87's 80 bits, or on SPARC quad precision, which the C library works out in software. */
 #include <stdio.h>
 
+#ifdef __sparc__
 enum { SIDE = 80 };
+#else
+enum { SIDE = 700 };
+#endif
 
 int main(void)
 {
