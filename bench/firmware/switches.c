@@ -5,7 +5,8 @@ typedef struct {
     uint32_t fp, i7;
 } Task;
 
-static Task tasks[2];
+/* These keep off the code's page, where QEMU's stores would be a hundred times slower. */
+static Task tasks[2] __attribute__((aligned(4096)));
 static uint64_t stack[512];
 static volatile uint32_t sum;
 
