@@ -61,13 +61,13 @@ bool x86_recall(const X86Memo *memo, const uint8_t *bytes, size_t size, X86Decod
             continue;
 
         const X86Decoded *shape = (const X86Decoded *)memo->lines[(uint16_t)found];
-        /* The shape stays unwritten, so that a forked child can share it. Few are in the host's cache, and a copy of a
-         * fixed size fetches all of one at once. */
-        memcpy(room, shape, USUAL_SIZE);
-        if (room->in.length > size)
+        /* The shape stays unwritten, so that a forked child can share it. Few are in the host's cache. */
+#pragma GCC unroll 8
+        for (size_t offset = X86_MEMO_LINE; offset < USUAL_SIZE; offset += X86_MEMO_LINE)
+            __builtin_prefetch((const char *)shape + offset);
+        if (shape->in.length > size)
             return false;
-        if (room->in.operand_count_visible > USUAL_OPERANDS)
-            memcpy(room, shape, size_of(shape));
+        memcpy(room, shape, size_of(shape));
         if (room->in.length > i + 1)
             fill_in(room, bytes);
         return true;
