@@ -9,7 +9,7 @@
 #include "jit/host.h"
 #include "mem/arena.h"
 
-enum { SMALLEST_REGION = 64, MAX_CODE_SIZE = 1 << 30, RECENT_STOPS = 61 };
+enum { SMALLEST_REGION = 64, MAX_CODE_SIZE = 1 << 30, RECENT_STOPS = 1021 };
 
 _Static_assert(MAX_REGION_INSTRUCTIONS + 64 < JIT_MARGIN, "no path through a region outruns the margin");
 
