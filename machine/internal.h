@@ -100,7 +100,8 @@ void world_leave(Runner *runner);
 void world_stop(Machine *machine, const Runner *caller);
 void world_resume(Machine *machine, const Runner *caller);
 
-/* cache.c. Each of these may stop the world, after which earlier nodes and regions may be gone. */
+/* cache.c, tiers.c and dependents.c. Each of these may stop the world, after which earlier nodes and regions may be
+ * gone. */
 bool cache_create(Machine *machine);
 void cache_destroy(Machine *machine);
 /* The node for Cpu.at. It has steps if `for_interpreter` is set, or if it must be interpreted until it is hot.
