@@ -2,10 +2,11 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "system/gpu/work.h"
 
-enum { PAGE = 4096, LOWEST_ADDRESS = 1 << 24, MOST_UNITS = 128, CACHE_SIZE = 256 << 20 };
+enum { PAGE = 4096, LOWEST_ADDRESS = 1 << 24, MOST_UNITS = 128, CACHE_SIZE = 256 << 20, HUGE_PAGE = 2 << 20 };
 
 unsigned gpu_compute_units(void)
 {
@@ -101,6 +102,8 @@ bool gpu_allocate(Gpu *gpu, size_t size, GpuBuffer *buffer)
                    map(gpu, size, MEMORY_READ | MEMORY_WRITE, buffer);
     gpu->allocated += is_done ? size : 0;
     pthread_mutex_unlock(&gpu->lock);
+    if (is_done && size >= HUGE_PAGE) /* each row of a work-group's tile would otherwise miss in the host's TLB */
+        madvise(buffer->bytes, size, MADV_HUGEPAGE);
     return is_done;
 }
 
