@@ -33,21 +33,17 @@ WIDEST_INLINE void start_wavefront(const R600Dispatch *dispatch, R600Wavefront *
     wavefront->first_item = (int64_t)dispatch->next_item - shift;
 }
 
-WIDEST_INLINE void give_ids(R600Cpu *r600, uint32_t place, uint32_t count)
+WIDEST_INLINE void give_ids(R600Cpu *r600, R600Lanes *file, size_t shift, uint32_t count)
 {
     const R600Dispatch *dispatch = &r600->dispatch;
-    R600Lanes *file = r600->files[place / R600_LANES];
-    size_t shift = place % R600_LANES;
     uint64_t slices = FIRST_LANES & ALL_LANES >> (R600_LANES - count);
 
     for (int c = 0; c < 3; c++) {
         const uint32_t *ids = &dispatch->local_id[c][dispatch->next_item];
         Slice group_id = SPLAT(dispatch->group_id[c]);
 
-        IN_SLICES(slices, {
-            SLICE_AT(&file[c].lane[shift + first]) = SLICE_AT(&ids[first]);
-            SLICE_AT(&file[4 + c].lane[shift + first]) = group_id;
-        });
+        IN_SLICES(slices, SLICE_AT(&file[c].lane[shift + first]) = SLICE_AT(&ids[first]));
+        IN_SLICES(slices, SLICE_AT(&file[4 + c].lane[shift + first]) = group_id);
     }
 }
 
@@ -60,7 +56,10 @@ FOR_WIDEST_HOST static void start_wavefronts(R600Cpu *r600)
         uint32_t left = dispatch->items - dispatch->next_item, count = left < dispatch->width ? left : dispatch->width;
 
         start_wavefront(dispatch, wavefront, place, count);
-        give_ids(r600, place, count);
+        if (count == R600_LANES) /* as constants, these save all the arithmetic */
+            give_ids(r600, r600->files[place / R600_LANES], 0, R600_LANES);
+        else
+            give_ids(r600, r600->files[place / R600_LANES], place % R600_LANES, count);
         wavefront->next = (size_t)(wavefront + 1 - r600->wavefronts) * sizeof *wavefront;
         dispatch->next_item += count;
         place += count;

@@ -1,5 +1,5 @@
 /* What leaves a wavefront by a CF instruction: stores and atomics, scratch memory, and a shader's outputs. */
-#include "cpu/r600/transfer.h"
+#include "cpu/r600/transpose.h"
 
 enum { MAX_BURST = 16, FLOAT_ONE = 0x3f800000 };
 
@@ -49,7 +49,10 @@ WIDEST_INLINE uint8_t *survey_stores(Cpu *cpu, Transfer *transfer, unsigned scal
     if (!range || range->address % scale)
         return NULL;
     transfer->bias = -(range->address / scale);
-    return survey(transfer, (range->size - size) / scale, step) ? range->bytes : NULL;
+    if (!survey(transfer, (range->size - size) / scale, step))
+        return NULL;
+    look_ahead(range->bytes, transfer, scale, step);
+    return range->bytes;
 }
 
 WIDEST_INLINE bool may_store_together(const Cpu *cpu, uint64_t mask, R600Export export)
@@ -58,7 +61,15 @@ WIDEST_INLINE bool may_store_together(const Cpu *cpu, uint64_t mask, R600Export 
            export.is_indexed;
 }
 
-FOR_WIDEST_HOST static uint64_t store(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t gprs)
+WIDEST_INLINE bool store_vectors(uint8_t *bytes, const Transfer *transfer, const R600Lanes *data, unsigned components)
+{
+    if (transfer->is_ragged)
+        return false;
+    return components == 0xf ? scatter_vectors(bytes, transfer, data, 4)
+                             : components == 0x3 && scatter_vectors(bytes, transfer, data, 2);
+}
+
+WIDEST_INLINE uint64_t store_words(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t gprs)
 {
     R600Export export = {word};
     R600Registers registers = {gprs};
@@ -69,10 +80,13 @@ FOR_WIDEST_HOST static uint64_t store(Cpu *cpu, uint64_t mask, uint64_t word, ui
 
     if (!bytes)
         store_by_lane(cpu, mask, export, registers);
-    FOR_EACH_LANE (c, bytes ? export.components : 0)
-        scatter(bytes + 4 * c, &transfer, 4, 4, file[4 * registers.data + c].lane);
+    else if (!store_vectors(bytes, &transfer, &file[4 * registers.data], export.components))
+        FOR_EACH_LANE (c, export.components)
+            scatter(bytes + 4 * c, &transfer, 4, 4, file[4 * registers.data + c].lane);
     return 0;
 }
+
+LANE_HELPER(store, store_words(cpu, mask, word, third))
 
 static uint32_t update_word(uint32_t *word, R600Update update, uint32_t value, uint32_t other)
 {
@@ -87,7 +101,7 @@ static uint32_t update_word(uint32_t *word, R600Update update, uint32_t value, u
 /* LLVM makes a narrow store a masked one. Fails unless every lane's is a store of `size` bytes to one buffer. */
 WIDEST_INLINE bool store_narrow(Cpu *cpu, uint64_t mask, const R600Lanes *indices, const R600Lanes *data, unsigned size)
 {
-    R600Lanes addresses = {0}, values = {0};
+    R600Lanes addresses, values; /* only the slices in use are set, or read: clearing would take as long as the rest */
     Transfer transfer = {addresses.lane, .mask = mask};
     Slice strays = {0};
 
@@ -96,8 +110,8 @@ WIDEST_INLINE bool store_narrow(Cpu *cpu, uint64_t mask, const R600Lanes *indice
         Slice index = SLICE_AT(&indices->lane[first]);
         Slice byte = -((Slice)(cleared << 24 == 0) + (Slice)(cleared << 16 == 0) + (Slice)(cleared << 8 == 0));
 
-        strays |= ((cleared >> 8 * byte ^ ((1U << 8 * size) - 1)) | (value & ~cleared) | index >> 30) &
-                  -(SPLAT((uint32_t)(mask >> first)) >> LANE_NUMBERS & 1);
+        strays |=
+            ((cleared >> 8 * byte ^ ((1U << 8 * size) - 1)) | (value & ~cleared) | index >> 30) & LANES_IN(mask, first);
         SLICE_AT(&addresses.lane[first]) = 4 * index + byte;
         SLICE_AT(&values.lane[first]) = value >> 8 * byte;
     }
@@ -109,20 +123,11 @@ WIDEST_INLINE bool store_narrow(Cpu *cpu, uint64_t mask, const R600Lanes *indice
 }
 
 /* Only the bytes that it changes need lie in the buffer. */
-FOR_WIDEST_HOST static uint64_t store_masked(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t gprs)
+static __attribute__((noinline)) void mask_by_lane(Cpu *cpu, uint64_t mask, R600Export export, R600Registers registers)
 {
-    R600Export export = {word};
-    R600Registers registers = {gprs};
     const R600Lanes *file = r600_file((R600Cpu *)cpu), *data = &file[4 * registers.data];
     uint32_t *words[R600_LANES];
 
-    if (may_store_together(cpu, mask, export)) {
-        uint32_t cleared = data[3].lane[__builtin_ctzll(mask)];
-
-        if (cleared & cleared >> 8 ? store_narrow(cpu, mask, &file[4 * registers.address], data, 2)
-                                   : store_narrow(cpu, mask, &file[4 * registers.address], data, 1))
-            return 0;
-    }
     FOR_EACH_LANE (lane, mask) {
         uint32_t touched = data[0].lane[lane] | data[3].lane[lane];
         unsigned first = touched ? (unsigned)__builtin_ctz(touched) / 8 : 0;
@@ -132,8 +137,24 @@ FOR_WIDEST_HOST static uint64_t store_masked(Cpu *cpu, uint64_t mask, uint64_t w
     }
     FOR_EACH_LANE (lane, mask)
         update_word(words[lane], R600_UPDATE_MSKOR, data[0].lane[lane], data[3].lane[lane]);
+}
+
+WIDEST_INLINE uint64_t mask_words(Cpu *cpu, uint64_t mask, R600Export export, R600Registers registers)
+{
+    const R600Lanes *file = r600_file((R600Cpu *)cpu), *data = &file[4 * registers.data];
+
+    if (may_store_together(cpu, mask, export)) {
+        uint32_t cleared = data[3].lane[__builtin_ctzll(mask)];
+
+        if (cleared & cleared >> 8 ? store_narrow(cpu, mask, &file[4 * registers.address], data, 2)
+                                   : store_narrow(cpu, mask, &file[4 * registers.address], data, 1))
+            return 0;
+    }
+    mask_by_lane(cpu, mask, export, registers);
     return 0;
 }
+
+LANE_HELPER(store_masked, mask_words(cpu, mask, (R600Export){word}, (R600Registers){third}))
 
 static uint64_t atomic(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t gprs)
 {

@@ -1,9 +1,9 @@
 /* Vertex fetches, which are also a kernel's loads. */
-#include "cpu/r600/transfer.h"
+#include "cpu/r600/transpose.h"
 #include "decode/basics.h"
 
 enum { NUMBER_NORMALIZED, NUMBER_INTEGER, NUMBER_SCALED };
-enum { ONLY_X = 07770 /* as selects */ };
+enum { ONLY_X = 07770, ONLY_XY = 07710, XYZW = 03210 }; /* as selects */
 enum { SWAP_NONE, SWAP_8_IN_16, SWAP_8_IN_32 };
 
 typedef struct {
@@ -132,8 +132,16 @@ WIDEST_INLINE bool load_together(Cpu *cpu, uint64_t mask, R600VertexFetch fetch,
     transfer.bias -= range->address;
     if (!survey(&transfer, range->size - size, format.size))
         return false;
+    look_ahead(range->bytes, &transfer, 1, format.size);
     if (selects == ONLY_X) {
         gather(file[4 * registers.data].lane, range->bytes, &transfer, format.size);
+        return true;
+    }
+    if (transfer.shape == SHAPE_SCATTERED && !transfer.is_ragged && (selects == ONLY_XY || selects == XYZW)) {
+        if (selects == XYZW)
+            gather_vectors(&file[4 * registers.data], range->bytes, &transfer, 4);
+        else
+            gather_vectors(&file[4 * registers.data], range->bytes, &transfer, 2);
         return true;
     }
     /* The addresses may be in one of the rows that are written, so that one comes last. */
@@ -146,20 +154,18 @@ WIDEST_INLINE bool load_together(Cpu *cpu, uint64_t mask, R600VertexFetch fetch,
     return true;
 }
 
-#define LOAD(name, count, size, selects)                                                                        \
-    FOR_WIDEST_HOST static uint64_t name(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t registers)            \
-    {                                                                                                           \
-        R600VertexFetch fetch = {word};                                                                         \
-                                                                                                                \
-        if (load_together(cpu, mask, fetch, (R600Registers){registers}, (Format){count, size, false}, selects)) \
-            return 0;                                                                                           \
-        return fetch_vertex(cpu, mask, word, registers);                                                        \
-    }
+WIDEST_INLINE uint64_t load(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t gprs, Format format, unsigned selects)
+{
+    return load_together(cpu, mask, (R600VertexFetch){word}, (R600Registers){gprs}, format, selects)
+               ? 0
+               : fetch_vertex(cpu, mask, word, gprs);
+}
 
-LOAD(load_byte, 1, 1, ONLY_X)
-LOAD(load_half, 1, 2, ONLY_X)
-LOAD(load_word, 1, 4, ONLY_X)
-LOAD(load_words, formats[fetch.format].count, 4, fetch.selects)
+LANE_HELPER(load_byte, load(cpu, mask, word, third, (Format){1, 1, false}, ONLY_X))
+LANE_HELPER(load_half, load(cpu, mask, word, third, (Format){1, 2, false}, ONLY_X))
+LANE_HELPER(load_word, load(cpu, mask, word, third, (Format){1, 4, false}, ONLY_X))
+LANE_HELPER(load_words, load(cpu, mask, word, third, (Format){formats[(R600VertexFetch){word}.format].count, 4, false},
+                             (R600VertexFetch){word}.selects))
 
 /* Whether it only copies, from one of a kernel's buffers. */
 static bool is_load(R600VertexFetch fetch, Format format)

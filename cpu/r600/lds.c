@@ -71,16 +71,9 @@ WIDEST_INLINE uint64_t access_words(Cpu *cpu, uint64_t mask, R600LdsAccess acces
     return 0;
 }
 
-#define WORDS(name, update)                                                                       \
-    FOR_WIDEST_HOST static uint64_t name(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t unused) \
-    {                                                                                             \
-        (void)unused;                                                                             \
-        return mask ? access_words(cpu, mask, (R600LdsAccess){word}, update) : 0;                 \
-    }
-
-WORDS(read_lds, R600_UPDATE_KEEP)
-WORDS(write_lds, R600_UPDATE_WRITE)
-WORDS(add_lds, R600_UPDATE_ADD)
+LANE_HELPER(read_lds, access_words(cpu, mask, (R600LdsAccess){word}, R600_UPDATE_KEEP))
+LANE_HELPER(write_lds, access_words(cpu, mask, (R600LdsAccess){word}, R600_UPDATE_WRITE))
+LANE_HELPER(add_lds, access_words(cpu, mask, (R600LdsAccess){word}, R600_UPDATE_ADD))
 
 const IrHelper *r600_lds_helper(R600LdsOp op)
 {
