@@ -161,7 +161,9 @@ static void *serve(void *unused)
         snprintf(display.error, sizeof display.error, "%s", sdl.GetError());
     }
     set_state(WINDOW_CLOSED);
-    sdl.VideoQuit();
+    /* Not destroyed: the guest's thread wakes it over another connection, and Xlib exits if that finds no window. */
+    if (display.window)
+        sdl.HideWindow(display.window);
     return unused;
 }
 

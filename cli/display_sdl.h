@@ -14,6 +14,7 @@
     F(GetDisplayUsableBounds)     \
     F(GetError)                   \
     F(GetWindowSurface)           \
+    F(HideWindow)                 \
     F(PushEvent)                  \
     F(SetHint)                    \
     F(SetWindowSize)              \
@@ -21,7 +22,6 @@
     F(UpdateWindowSurface)        \
     F(UpperBlitScaled)            \
     F(VideoInit)                  \
-    F(VideoQuit)                  \
     F(WaitEvent)
 
 typedef struct {
