@@ -294,8 +294,13 @@ static void print_value(Generator *g, const TcRegister *r)
         fputs("\"0x", stdout), print_hex(bytes, size), putchar('"');
 }
 
+static bool needs_avx512(const TcRegister *r)
+{
+    return r->bits == 512 || r->kind == TC_REGISTER_MASK;
+}
+
 /* Most of the registers that the code names are given, and few others. Of a GPU's, the first count as named. */
-static void print_registers(Generator *g, const char *key)
+static void print_registers(Generator *g, const char *key, bool has_all)
 {
     const TcArch *arch = tc_machine_arch(g->machine);
     const char *separator = "";
@@ -313,6 +318,8 @@ static void print_registers(Generator *g, const char *key)
         bool is_named =
             r.lane_bits ? i < 16 && one_in(&g->random, 4) : strstr(listing, r.name) && !strstr(r.name, "sp");
 
+        if (!has_all && g->arch->family == ARCH_X86 && needs_avx512(&r))
+            continue;
         if (is_named ? one_in(&g->random, 8) : !one_in(&g->random, tc_register_count(arch) / 2))
             continue;
         printf("%s\"%s\":", separator, r.name);
@@ -336,13 +343,13 @@ static void print_case(Generator *g)
     if (model)
         printf(",\"cpu\":\"%s\"", model);
     print_code(g, "hex");
-    print_registers(g, "set");
+    print_registers(g, "set", !model);
     fill(g, data, sizeof data);
     printf(",\"memory\":{\"%d\":\"", DATA + (below(&g->random, 8) ? 0 : TC_PAGE_SIZE - 8));
     print_hex(data, sizeof data);
     fputs("\"}", stdout);
     if (one_in(&g->random, 200))
-        print_registers(g, "expect");
+        print_registers(g, "expect", !model);
     if (one_in(&g->random, 50))
         printf(",\"expect_memory\":{\"%d\":\"00\"}", DATA);
     if (one_in(&g->random, 20000))
