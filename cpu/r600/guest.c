@@ -180,7 +180,7 @@ Location r600_location_after(const Cpu *cpu, Location at)
     R600Cf cf;
 
     if (clause && size && find_clause(cpu, at.pc, &cf, &end) && at.pc + size < end)
-        return (Location){at.pc + size, .mode = at.mode};
+        return (Location){at.pc + size, .mode = at.mode & ~R600_MODE_IDLE};
     return (Location){.pc = clause ? r600_program_start(cpu, at.pc) + clause * R600_SLOT_SIZE : at.pc + R600_SLOT_SIZE};
 }
 

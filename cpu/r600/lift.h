@@ -37,6 +37,11 @@ static inline uint64_t clause_start(const R600Lifter *l)
     return l->program + (uint64_t)l->cf.address * R600_SLOT_SIZE;
 }
 
+static inline void r600_branch(R600Lifter *l, IrRef condition, uint64_t pc, uint32_t mode)
+{
+    ir_emit(l->ir, (IrOp){.code = IR_BRANCH, .args = {condition, ir_const(l->ir, pc)}, .aux = mode});
+}
+
 static inline bool r600_is_followed(const R600Lifter *l)
 {
     return l->lifter->cpu->findings && !(l->lifter->cpu->features & R600_FEATURE_LAUNCHED);

@@ -12,6 +12,7 @@ typedef struct {
     ClauseGroup groups[STRETCH_SLOTS + 1]; /* the stretch's, and the one after them unless the clause ends */
     unsigned count;
     bool shares_predicate; /* every instruction has the same, so the loop leaves out the lanes that fail it */
+    bool is_idle;          /* and no lane passes */
 } Clause;
 
 /* The lanes in which these hold after the stretch, as signs; IR_NONE for one that it does not change. */
@@ -127,6 +128,15 @@ static bool ends_stretch(const R600Lifter *l, const ClauseGroup *at)
            instrument_stops_at(l->lifter->cpu->instrument, clause_start(l) + at[1].offset);
 }
 
+/* The select that all of its instructions have, or else R600_PRED_ALWAYS. */
+static unsigned common_predicate(const ClauseGroup *at)
+{
+    FOR_EACH_ALU (alu, at)
+        if (alu->pred_sel != at->group.alu[0].pred_sel || alu->update_pred)
+            return R600_PRED_ALWAYS;
+    return at->group.count ? at->group.alu[0].pred_sel : R600_PRED_ALWAYS;
+}
+
 /* Loads the constants of the groups that it takes. */
 static void choose_groups(Stretch *s, Clause *clause)
 {
@@ -138,7 +148,8 @@ static void choose_groups(Stretch *s, Clause *clause)
         clause->count++;
         at[1] = following(s->l, clause, at);
         if (ends_stretch(s->l, at) || slots + R600_SLOTS > STRETCH_SLOTS || s->constant_count > STRETCH_CONSTANTS ||
-            judge(s, &at[1]) != LEGAL || r600_calls_before(s, &at[1]))
+            judge(s, &at[1]) != LEGAL || r600_calls_before(s, &at[1]) ||
+            (clause->is_idle && common_predicate(&at[1]) != common_predicate(at)))
             return;
     }
 }
@@ -148,11 +159,8 @@ static bool shares_predicate(const Clause *clause)
     unsigned pred_sel = clause->groups[0].group.alu[0].pred_sel;
 
     for (const ClauseGroup *at = clause->groups; at < &clause->groups[clause->count]; at++) {
-        FOR_EACH_ALU (alu, at)
-            if (alu->pred_sel != pred_sel || alu->update_pred)
-                return false;
         /* PV holds a result in the lanes that fail, too. */
-        if (reads(&at[1], R600_SRC_PV, R600_SRC_PS))
+        if (common_predicate(at) != pred_sel || reads(&at[1], R600_SRC_PV, R600_SRC_PS))
             return false;
     }
     return pred_sel != R600_PRED_ALWAYS;
@@ -366,28 +374,57 @@ static int begin_stretch(Stretch *s, Clause *clause)
     return at->offset == offset ? judge(s, at) : R600_ILLEGAL_PLACE;
 }
 
+static void lift_stretch(Stretch *s, Clause *clause)
+{
+    Ir *ir = s->ir;
+
+    choose_groups(s, clause);
+    clause->shares_predicate = shares_predicate(clause);
+    clause->is_idle &= clause->shares_predicate;
+    s->file = ir_read(ir, IR_I64, IR_NONE, offsetof(R600Cpu, file));
+    s->mask = r600_executing(ir, clause->shares_predicate ? common_predicate(clause->groups) : R600_PRED_ALWAYS);
+    if (clause->is_idle) {
+        PUT(ir, forwarded, ir_const(ir, 0));
+    } else {
+        r600_follow_sources(s, clause->groups);
+        r600_lift_calls_before(s, clause->groups);
+        r600_follow_results(s, clause->groups);
+        lift_loop(s, clause);
+    }
+    if (s->l->lifter->cpu->features & R600_FEATURE_COUNTS)
+        count_work(ir, clause);
+}
+
+/* LLVM turns a short branch into predicates, so this is where a wavefront that does not take it can pass it by. */
+static void end_stretch(R600Lifter *l, const ClauseGroup *last)
+{
+    Lifter *lifter = l->lifter;
+    unsigned pred_sel = ends_clause(l, last) ? R600_PRED_ALWAYS : common_predicate(&last[1]);
+
+    if (ends_clause(l, last))
+        r600_close_clause(l);
+    if (has(last, R600_ALU_GROUP_BARRIER)) {
+        r600_yield(l);
+        return;
+    }
+    if (pred_sel != R600_PRED_ALWAYS && lifter->may_fuse && !r600_is_followed(l))
+        r600_branch(l, ir_cmp_imm(l->ir, COND_EQ, r600_executing(l->ir, pred_sel), 0), lifter->pc,
+                    lifter->mode | R600_MODE_IDLE);
+    lift_end(lifter, ir_const(l->ir, lifter->mode));
+}
+
 void r600_lift_groups(R600Lifter *l)
 {
     Lifter *lifter = l->lifter;
-    Ir *ir = l->ir;
-    Stretch s = {l, .ir = ir};
+    Stretch s = {l, .ir = l->ir};
     Clause clause;
     int verdict = begin_stretch(&s, &clause);
 
     clause.count = 0;
-    if (verdict == LEGAL) {
-        choose_groups(&s, &clause);
-        clause.shares_predicate = shares_predicate(&clause);
-        s.file = ir_read(ir, IR_I64, IR_NONE, offsetof(R600Cpu, file));
-        s.mask =
-            r600_executing(ir, clause.shares_predicate ? clause.groups[0].group.alu[0].pred_sel : R600_PRED_ALWAYS);
-        r600_follow_sources(&s, clause.groups);
-        r600_lift_calls_before(&s, clause.groups);
-        r600_follow_results(&s, clause.groups);
-        lift_loop(&s, &clause);
-        if (lifter->cpu->features & R600_FEATURE_COUNTS)
-            count_work(ir, &clause);
-    }
+    clause.is_idle = lifter->mode & R600_MODE_IDLE;
+    lifter->mode &= ~R600_MODE_IDLE;
+    if (verdict == LEGAL)
+        lift_stretch(&s, &clause);
     for (unsigned i = 0; i < clause.count; i++) {
         if (i)
             r600_begin(l, clause.groups[i].group.size);
@@ -395,16 +432,8 @@ void r600_lift_groups(R600Lifter *l)
     }
     lifter->start = clause_start(l);
     lifter->end = clause_start(l) + r600_clause_size(&l->cf);
-    if (verdict != LEGAL) {
-        r600_refuse(l, verdict);
-        return;
-    }
-
-    const ClauseGroup *last = &clause.groups[clause.count - 1];
-    if (ends_clause(l, last))
-        r600_close_clause(l);
-    if (has(last, R600_ALU_GROUP_BARRIER))
-        r600_yield(l);
+    if (verdict == LEGAL)
+        end_stretch(l, &clause.groups[clause.count - 1]);
     else
-        lift_end(lifter, ir_const(ir, lifter->mode));
+        r600_refuse(l, verdict);
 }

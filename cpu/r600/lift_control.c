@@ -18,11 +18,6 @@ void r600_go_on(R600Lifter *l)
     l->lifter->mode = l->cf.end_of_program ? R600_MODE_ENDING : 0;
 }
 
-static void branch(R600Lifter *l, IrRef condition, uint64_t pc, uint32_t mode)
-{
-    ir_emit(l->ir, (IrOp){.code = IR_BRANCH, .args = {condition, ir_const(l->ir, pc)}, .aux = mode});
-}
-
 static IrRef choose(Ir *ir, IrRef condition, IrRef then, IrRef otherwise)
 {
     return ir_select(ir, IR_I64, condition, then, otherwise);
@@ -304,7 +299,7 @@ static void open_clause(R600Lifter *l)
         need_entries(ir, GET(ir, depth), ir_const(ir, op == R600_CF_ALU_ELSE_AFTER ? 1 : pops_after(op)));
 
     PUT(ir, next_active, GET(ir, active));
-    branch(l, ir_cmp_imm(ir, COND_EQ, GET(ir, active), UINT64_MAX), clause_start(l), clause | R600_MODE_FULL);
+    r600_branch(l, ir_cmp_imm(ir, COND_EQ, GET(ir, active), UINT64_MAX), clause_start(l), clause | R600_MODE_FULL);
     jump(l, clause_start(l), (uint32_t)clause);
 }
 
@@ -382,7 +377,7 @@ static void lift_branch(R600Lifter *l, IrRef taken)
     Ir *ir = l->ir;
 
     if (!lifter->mode && lifter->may_fuse) {
-        branch(l, taken, lifter->pc, R600_MODE_TAKEN);
+        r600_branch(l, taken, lifter->pc, R600_MODE_TAKEN);
         jump(l, lifter->pc, R600_MODE_UNTAKEN);
         return;
     }
@@ -401,7 +396,7 @@ static void lift_branch(R600Lifter *l, IrRef taken)
     default: lift_loop_start(l, taken);
     }
     if (!lifter->mode)
-        branch(l, taken, clause_start(l), 0);
+        r600_branch(l, taken, clause_start(l), 0);
     if (lifter->mode == R600_MODE_TAKEN) {
         jump(l, clause_start(l), 0);
     } else {

@@ -26,6 +26,7 @@ enum {
 enum {
     R600_MODE_CLAUSE = 0x3fff,
     R600_MODE_FULL = 0x4000, /* within one: all 64 lanes are active */
+    R600_MODE_IDLE = 0x8000, /* within one: no lane passes the predicate of the group at the pc */
     /* Outside one. The first two are a branch whose condition has been tested, and which has yet to do anything. */
     R600_MODE_TAKEN = 0x4000,
     R600_MODE_UNTAKEN = 0x8000,

@@ -188,6 +188,13 @@ static const Case cases[] = {
      "LDS_WRITE 0, 0; PRED_SETGT_INT _, T0.X, 1 UPDATE_PRED; LDS_ADD 0, T0.X PRED_SEL=ONE; LDS_READ_RET 0; MOV T1.X, "
      "OQAP;" OWN_WORD "MEM_RAT STORE_RAW T1.X, T9.X",
      {5, 5, 5, 5}},
+    /* Three wavefronts have no lane that passes, and must skip no more than what is predicated on it. */
+    {NEW,
+     200,
+     "MOV T1.X, 1; LDS_WRITE 0, 0; GROUP_BARRIER; PRED_SETGT_INT _, 3, T0.X UPDATE_PRED; LDS_ADD 0, 5 PRED_SEL=ONE;"
+     "ADD_INT T1.X, T1.X, 100 PRED_SEL=ONE; ADD_INT T1.X, T1.X, 2 PRED_SEL=ZERO; LDS_ADD 0, 1 PRED_SEL=ONE;"
+     "ADD_INT T1.X, T1.X, 4; GROUP_BARRIER; LDS_READ_RET 0; ADD_INT T1.X, T1.X, OQAP; MEM_RAT ADD T1.X, T9.X",
+     {W0 + 200 * (1 + 4 + 3 * 6) + 3 * 100 + 197 * 2, W1, W2, W3}},
     /* Each work-item gets a ticket of its own, so the tickets add up to 0 + 1 + ... + 199. */
     {NEW,
      200,
