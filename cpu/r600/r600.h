@@ -117,7 +117,7 @@ typedef struct {
     uint32_t resident;         /* how many work-items start together: all if they can meet at a barrier */
     uint32_t ended;            /* whether any of those has */
     uint64_t barrier;          /* the address of the last one that was reached, when that is checked */
-    uint32_t local_id[3][R600_GROUP_SIZE];
+    _Alignas(CPU_ALIGNMENT) uint32_t local_id[3][R600_GROUP_SIZE];
 } R600Dispatch;
 
 typedef struct {

@@ -14,13 +14,14 @@ enum { SLICE_LANES = 8, WHOLE_SLICE = 0xff };
 typedef uint32_t Slice __attribute__((vector_size(4 * SLICE_LANES), aligned(1)));
 typedef uint8_t Bytes __attribute__((vector_size(SLICE_LANES), aligned(1)));
 typedef uint16_t Halves __attribute__((vector_size(2 * SLICE_LANES), aligned(1)));
+typedef uint32_t Quad __attribute__((vector_size(16), aligned(1)));
 typedef uint64_t Pair __attribute__((vector_size(16)));
 typedef uint32_t Word __attribute__((aligned(1)));
 typedef uint16_t Half __attribute__((aligned(1)));
 #define SLICE_AT(pointer) (*(Slice *)(pointer))
-/* GCC 12 would store a splat of a scalar lane by lane. */
-#define LIKE_FIRST(slice) __builtin_shufflevector(slice, slice, 0, 0, 0, 0, 0, 0, 0, 0)
-#define SPLAT(word) LIKE_FIRST((Slice){word})
+#define LIKE_FIRST(vector) __builtin_shufflevector(vector, vector, 0, 0, 0, 0, 0, 0, 0, 0)
+/* From a scalar or a slice, GCC 12 would store it lane by lane: it decides before it knows that it may use AVX2. */
+#define SPLAT(word) LIKE_FIRST((Quad){word})
 #define SLICE_OF(f) ((Slice){f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7)})
 #define LANE_NUMBERS ((Slice){0, 1, 2, 3, 4, 5, 6, 7})
 
@@ -267,6 +268,7 @@ WIDEST_INLINE void store_adjacent(uint8_t *bytes, unsigned size, const uint32_t 
 /* Writes items, at offsets that count in units of `scale` bytes. Of two lanes with one address, the higher wins. */
 WIDEST_INLINE void scatter(uint8_t *bytes, const Transfer *transfer, size_t scale, unsigned size, const uint32_t *from)
 {
+    // NOLINTBEGIN(clang-analyzer-core.CallAndMessage): a lane of the mask is in a slice that is used, and so set
     if (transfer->shape == SHAPE_ADJACENT && !transfer->is_ragged)
         IN_SLICES(transfer->used, store_adjacent(bytes + scale * offset_in(transfer, first), size, &from[first]));
     else if (transfer->mask == ALL_LANES)
@@ -275,8 +277,8 @@ WIDEST_INLINE void scatter(uint8_t *bytes, const Transfer *transfer, size_t scal
             store_item(bytes + scale * offset_in(transfer, lane), size, from[lane]);
     else
         FOR_EACH_LANE (lane, transfer->mask)
-            // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the lane is in a slice that is used, and so set
             store_item(bytes + scale * offset_in(transfer, lane), size, from[lane]);
+    // NOLINTEND(clang-analyzer-core.CallAndMessage)
 }
 
 _Noreturn static inline void r600_fault(Cpu *cpu, R600Trap trap, uint64_t address, unsigned size, uint64_t lane,

@@ -4,7 +4,6 @@
 
 #include "cpu/r600/transfer.h"
 
-typedef uint32_t Quad __attribute__((vector_size(16), aligned(1)));
 typedef uint64_t Doubleword __attribute__((aligned(1)));
 
 /* Each half by itself. */
