@@ -1,7 +1,7 @@
 #include "system/gpu/object.h"
 
 #include <errno.h>
-#include <libelf.h>
+#include <gelf.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,8 +21,8 @@ static const struct {
 };
 
 typedef struct {
-    size_t index;
-    const Elf32_Shdr *header;
+    size_t index; /* 0 if the object lacks it */
+    size_t link;
     const uint8_t *bytes;
     size_t size;
 } Section;
@@ -61,7 +61,8 @@ static bool read_header(Reader *reader, const uint8_t *bytes, size_t size)
     if (bytes[EI_CLASS] == ELFCLASS64)
         return refuse(reader, "an object for GCN or a later AMD chip; compile it for the target r600");
 
-    const Elf32_Ehdr *header = elf32_getehdr(reader->elf);
+    GElf_Ehdr copy; /* the object's own headers need not be aligned */
+    const GElf_Ehdr *header = gelf_getclass(reader->elf) == ELFCLASS32 ? gelf_getehdr(reader->elf, &copy) : NULL;
 
     if (!header || bytes[EI_DATA] != ELFDATA2LSB)
         return refuse(reader, "malformed object: its header is cut short or not valid");
@@ -97,7 +98,8 @@ static bool find_sections(Reader *reader)
 
     elf_getshdrstrndx(reader->elf, &names);
     for (Elf_Scn *scn = elf_nextscn(reader->elf, NULL); scn; scn = elf_nextscn(reader->elf, scn)) {
-        const Elf32_Shdr *header = elf32_getshdr(scn);
+        GElf_Shdr copy;
+        const GElf_Shdr *header = gelf_getshdr(scn, &copy);
         const char *name = header ? elf_strptr(reader->elf, names, header->sh_name) : NULL;
 
         if (!name)
@@ -114,11 +116,11 @@ static bool find_sections(Reader *reader)
 
         if (!data || (data->d_size && !data->d_buf))
             return refuse(reader, "malformed object: the file does not hold its section %s", name);
-        *section = (Section){elf_ndxscn(scn), header, data->d_buf, data->d_size};
+        *section = (Section){elf_ndxscn(scn), header->sh_link, data->d_buf, data->d_size};
     }
-    if (!reader->text.header)
+    if (!reader->text.index)
         return refuse(reader, "malformed object: it has no .text section");
-    return reader->symbols.header || !reader->text.size ||
+    return reader->symbols.index || !reader->text.size ||
            refuse(reader, "it has no symbol table, which tells where its functions are; do not strip it");
 }
 
@@ -133,7 +135,7 @@ static bool read_entry(const Section *table, size_t index, void *entry, size_t s
 
 static const char *name_of(const Reader *reader, const Elf32_Sym *symbol)
 {
-    const char *name = elf_strptr(reader->elf, reader->symbols.header->sh_link, symbol->st_name);
+    const char *name = elf_strptr(reader->elf, reader->symbols.link, symbol->st_name);
 
     /* Names end up in messages. */
     for (const char *c = name; c && *c; c++)
@@ -280,7 +282,7 @@ static bool read_signatures(Reader *reader)
     GpuObject *object = reader->object;
     const Section *section = &reader->signatures;
 
-    object->has_signatures = section->header;
+    object->has_signatures = section->index;
     if (!object->has_signatures)
         return true;
     if (!section->size || section->bytes[section->size - 1] ||
