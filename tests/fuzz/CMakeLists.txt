@@ -13,7 +13,7 @@ if(NOT TERCET_FUZZ)
   return()
 endif()
 
-list(FILTER engine_sources EXCLUDE REGEX seeded)
+list(REMOVE_ITEM engine_sources ${CMAKE_CURRENT_SOURCE_DIR}/engines/seeded.c)
 set_source_files_properties(${engine_sources} grammar.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
 add_executable(fuzz_engines ${engine_sources} grammar.c)
 add_executable(fuzz_files files.c loaded.c patient.c)
@@ -21,7 +21,7 @@ add_executable(fuzz_text text.c)
 add_executable(fuzz_debugger debugger.c loaded.c patient.c)
 
 # The command, without its main.
-list(FILTER command_sources EXCLUDE REGEX /main.c)
+list(REMOVE_ITEM command_sources ${PROJECT_SOURCE_DIR}/cli/main.c)
 add_library(commands STATIC ${command_sources})
 target_include_directories(commands PRIVATE $<TARGET_PROPERTY:tercet,INCLUDE_DIRECTORIES>)
 target_compile_definitions(commands PRIVATE $<TARGET_PROPERTY:tercet,COMPILE_DEFINITIONS>)
