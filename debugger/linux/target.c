@@ -1,4 +1,5 @@
 #include "debugger/linux/target.h"
+#include "system/linux/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>

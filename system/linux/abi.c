@@ -150,9 +150,8 @@ size_t layout_size(const LinuxAbi *abi, LayoutId id)
 static uint64_t extend(const Field *field, uint64_t value, size_t size)
 {
     bool is_signed = 1U << field->type & (1U << TYPE_I16 | 1U << TYPE_I32 | 1U << TYPE_I64 | 1U << TYPE_LONG);
-    size_t spare = 64 - 8 * size;
 
-    return is_signed ? (uint64_t)((int64_t)(value << spare) >> spare) : value << spare >> spare;
+    return is_signed ? sign_extend(value, 8 * size) : value & low_mask(8 * size);
 }
 
 static int scalar_to_host(const LinuxAbi *abi, const Field *field, size_t size, const void *guest, void *host)

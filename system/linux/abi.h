@@ -25,6 +25,7 @@ typedef struct {
 #define VALUE(host, guest) {~0U, guest, ~0U, host, #host}
 /* These only give a name to what is the same everywhere. */
 #define SAME_BIT(host) {host, host, host, host, #host}
+#define SAME_CHOICE(mask, host) {mask, host, mask, host, #host}
 #define SAME_VALUE(host) {~0U, host, ~0U, host, #host}
 /* clang-format on */
 

@@ -24,3 +24,5 @@ void executable_close(Executable *executable);
 
 /* Maps the program, its loader and the stack, and points the first thread at the entry. */
 bool executable_load(Executable *executable, Thread *thread, char *const *argv);
+/* Makes the first thread's stack as large as a new RLIMIT_STACK, as far as there is room. */
+void process_grow_stack(const Process *process, uint64_t limit);

@@ -10,8 +10,8 @@
 
 #include "cpu/check/check.h"
 #include "system/linux/executable.h"
-#include "system/linux/memory_calls.h"
 #include "system/linux/paths.h"
+#include "system/linux/placement.h"
 #include "system/linux/record.h"
 
 enum {

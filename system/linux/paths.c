@@ -10,12 +10,11 @@
 /* Steps over a prefix. */
 static bool skip(const char **text, const char *prefix)
 {
-    size_t length = strlen(prefix);
+    const char *rest = after_prefix(*text, prefix);
 
-    if (strncmp(*text, prefix, length) != 0)
-        return false;
-    *text += length;
-    return true;
+    if (rest)
+        *text = rest;
+    return rest;
 }
 
 static bool skip_id(const char **text, pid_t id)

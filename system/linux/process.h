@@ -72,7 +72,8 @@ typedef struct {
     const char *model;   /* NULL for the default */
     Engine engine;
     uint64_t limit; /* on instructions, over all threads; 0 for none */
-    /* The start of a command that runs another guest as this one was run. It must take the options in exec.c. */
+    /* The start of a command that runs another guest as this one was run. It must take the options that
+     * calls/exec.c adds. */
     char *const *command;
     /* There is more to say than a crash: fatal signals must reach `end`, and a child keeps OWN_MESSAGES. */
     bool observed;
@@ -173,37 +174,6 @@ void thread_step(Thread *thread, uint64_t budget);
 long thread_blocking_call(Thread *thread, long number, long a, long b, long c, long d, long e, long f);
 /* The same, unseen by the supervisor. */
 long thread_host_call(Thread *thread, long number, const long arguments[6]);
-
-/* For ppoll, pselect6 and epoll_pwait: reads the guest's set at `address`, which becomes the thread's mask until the
- * system call is over, and gives the mask to hand to the host's call, with a size of 8. An address of 0 gives NULL. */
-int thread_temporary_mask(Thread *thread, uint64_t address, uint64_t size, const SignalSet **host_mask);
-
-/* 0, and numbers that are no signal, stay as they are. */
-int signal_to_host(const Process *process, int guest_signal);
-int signal_to_guest(const Process *process, int signal);
-/* The guest's name for a signal below 32, without "SIG"; otherwise NULL. */
-const char *signal_name(const Process *process, int signal);
-/* Copy a guest's sigset_t, of `size` bytes by its own account. */
-int signal_set_read(const Process *process, uint64_t address, uint64_t size, SignalSet *set);
-int signal_set_write(const Process *process, uint64_t address, SignalSet set);
-int signal_info_read(const Process *process, uint64_t address, siginfo_t *info);
-int signal_info_write(const Process *process, uint64_t address, const siginfo_t *info);
-/* Reads a guest's struct sigevent, for timer_create and mq_notify. */
-int signal_event_read(const Process *process, uint64_t address, struct sigevent *event);
-/* Turns the records that were read from a signalfd into the guest's, in place. */
-void signal_file_convert(const Process *process, uint64_t address, size_t size);
-
-/* Turns a guest's path into the host's, in place. An absolute path that exists in the sysroot is taken from there. If
- * the call follows a last symbolic link, /proc/self/exe becomes the guest's program. */
-void process_host_path(const Process *process, char path[PATH_MAX], bool follow);
-/* What readlink must give for a guest's path, or NULL to ask the host. */
-const char *process_read_link(const Process *process, const char *path);
-/* Opens a guest's path if it is one of the files in /proc that describe the guest, and stores the descriptor or a
- * negated errno. The flags are the host's. */
-bool process_open_emulated(Process *process, const char *path, int flags, int *result);
-
-/* Makes the first thread's stack as large as a new RLIMIT_STACK, as far as there is room. */
-void process_grow_stack(const Process *process, uint64_t limit);
 
 /* Tercet's own descriptors have high numbers, and the guest must find them closed. Returns the lowest one that is at
  * least `from`, or -1. */

@@ -40,7 +40,3 @@ void record_int(Record *record, int *value);
 /* A field that is written but whose value does not matter when it is read. */
 void record_constant(Record *record, size_t size, uint64_t value);
 void record_zeros(Record *record, size_t size);
-
-/* These take the host's signal numbers. */
-void record_signal_set(Record *record, SignalSet *set);
-void record_signal_info(Record *record, siginfo_t *info);

@@ -1,4 +1,5 @@
-/* The guest's signal numbers, and the structures that hold them. */
+#include "system/linux/signal_formats.h"
+
 #include <string.h>
 #include <sys/signalfd.h>
 

@@ -86,7 +86,7 @@ void signal_restore_mask(Thread *thread)
     thread->has_saved_mask = false;
 }
 
-int thread_temporary_mask(Thread *thread, uint64_t address, uint64_t size, const SignalSet **host_mask)
+int signal_read_temporary_mask(Thread *thread, uint64_t address, uint64_t size, const SignalSet **host_mask)
 {
     SignalSet mask;
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "system/linux/arch.h"
-#include "system/linux/record.h"
+#include "system/linux/signal_formats.h"
 
 #define SIGNAL_BIT(signal) (UINT64_C(1) << ((signal)-1))
 #define FAULT_SIGNALS (SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGFPE))
@@ -58,7 +58,11 @@ void signal_set_mask(Thread *thread, SignalSet mask);
 int signal_try_mask(Thread *thread, SignalSet mask);
 /* Keeps signals away until signal_set_mask is next called. It gives -ERESTARTNOINTR if one has arrived. */
 int signal_hold(Thread *thread);
+/* Sets a mask that lasts until the system call is over, when signal_restore_mask undoes it. */
 int signal_temporary_mask(Thread *thread, SignalSet mask);
+/* The same for ppoll, pselect6 and epoll_pwait. It reads the guest's set at `address`, and gives the mask to hand to
+ * the host's call, with a size of 8. An address of 0 gives NULL. */
+int signal_read_temporary_mask(Thread *thread, uint64_t address, uint64_t size, const SignalSet **host_mask);
 void signal_restore_mask(Thread *thread);
 /* Either action may be NULL. */
 int signal_change_action(Process *process, int signal, const SignalAction *action, SignalAction *old);
@@ -66,15 +70,5 @@ int signal_change_action(Process *process, int signal, const SignalAction *actio
 /* Where a handler's frame of `size` bytes starts before it is aligned, or 0 if the alternate stack is full. */
 uint64_t signal_frame_address(const Thread *thread, const SignalAction *action, uint64_t size);
 
-/* A stack_t. */
-typedef struct {
-    uint64_t base, size;
-    int flags;
-} StackRecord;
-
-void record_signal_stack(Record *record, StackRecord *stack);
 StackRecord signal_save_stack(const Thread *thread);
 int signal_change_stack(Thread *thread, const StackRecord *stack);
-
-SignalSet signal_set_to_host(const Process *process, uint64_t guest_set);
-uint64_t signal_set_to_guest(const Process *process, SignalSet set);

@@ -9,6 +9,8 @@
 #include <sys/param.h>
 #include <sys/un.h>
 
+#include "system/linux/signal_formats.h"
+
 enum { SHOWN_BYTES = 32, SHOWN_STRING = 256, SHOWN_BUFFERS = 4, SHOWN_FIELDS = 4 };
 
 static const char names[CALL_COUNT][32] = {

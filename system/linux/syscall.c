@@ -6,6 +6,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "system/linux/paths.h"
+#include "system/linux/signal_formats.h"
 #include "system/linux/strace.h"
 
 #include "system/linux/params.h"

@@ -154,13 +154,13 @@ void process_end(Thread *thread, const Ending *ending)
     __builtin_unreachable();
 }
 
-int64_t call_exit_group(Thread *thread, const Arg *arg)
+int64_t sys_exit_group(Thread *thread, const Arg *arg)
 {
     thread->cpu->executed++;
     process_end(thread, &(Ending){.kind = END_EXIT, .status = (uint8_t)arg[0].i});
 }
 
-int64_t call_exit(Thread *thread, const Arg *arg)
+int64_t sys_exit(Thread *thread, const Arg *arg)
 {
     Process *process = thread->process;
     int error = signal_hold(thread);
@@ -172,10 +172,10 @@ int64_t call_exit(Thread *thread, const Arg *arg)
     if (thread->exited)
         DL_DELETE(process->threads, thread);
     pthread_mutex_unlock(&process->lock);
-    return thread->exited ? 0 : call_exit_group(thread, arg);
+    return thread->exited ? 0 : sys_exit_group(thread, arg);
 }
 
-int64_t call_set_tid_address(Thread *thread, const Arg *arg)
+int64_t sys_set_tid_address(Thread *thread, const Arg *arg)
 {
     thread->clear_tid = arg[0].u;
     return thread->tid;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "system/linux/calls/file_kinds.h"
+#include "system/linux/signal_formats.h"
 
 #include "system/linux/params.h"
 

@@ -1,12 +1,11 @@
 #include "system/linux/calls/file_kinds.h"
 
 #include <linux/magic.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/statfs.h>
-#include <unistd.h>
 
 #include "system/linux/abi.h"
+#include "system/linux/paths.h"
 
 FileKind known_file_kind(const Process *process, int file)
 {
@@ -33,14 +32,13 @@ static FileKind examine(int file)
         {"anon_inode:[signalfd]", FILE_SIGNALS},
     };
     struct statfs system;
-    char path[40], target[sizeof kinds->target] = "";
+    char target[PATH_MAX];
 
     if (fstatfs(file, &system))
         return FILE_UNKNOWN;
     if (system.f_type != ANON_INODE_FS_MAGIC)
         return FILE_PLAIN;
-    snprintf(path, sizeof path, "/proc/thread-self/fd/%d", file);
-    if (readlink(path, target, sizeof target - 1) < 0)
+    if (!file_path(file, target))
         return FILE_UNKNOWN;
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (!strcmp(target, kinds[i].target))

@@ -12,6 +12,8 @@
 
 #include "system/linux/params.h"
 
+#include "system/linux/signal_formats.h"
+
 /* The last argument of these two is the layout of a group. */
 
 int64_t sys_getgroups(Thread *thread, const Arg *arg)

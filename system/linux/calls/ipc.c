@@ -8,6 +8,8 @@
 
 #include "system/linux/params.h"
 
+#include "system/linux/signal_formats.h"
+
 enum {
     IPC_64 = 0x100, /* in a command: its structure has the modern layout */
     /* Far above the kernel's defaults of 500 and 8192. */

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "system/linux/calls/file_kinds.h"
+#include "system/linux/paths.h"
 #include "system/linux/syscall.h"
 
 int64_t sys_openat(Thread *thread, const Arg *arg)

@@ -10,6 +10,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include "system/linux/signals.h"
 #include "system/linux/syscall.h"
 
 enum { SELECT_SETS = 3 };
@@ -28,8 +29,10 @@ static int64_t select_limit(int64_t count)
     if (!status)
         return MIN(count, sysconf(_SC_OPEN_MAX));
     while (fgets(line, sizeof line, status)) {
-        if (after_prefix(line, "FDSize:"))
-            slots = strtol(line + strlen("FDSize:"), NULL, 10);
+        const char *number = after_prefix(line, "FDSize:");
+
+        if (number)
+            slots = strtol(number, NULL, 10);
     }
     fclose(status);
     return MIN(count, slots);
@@ -90,7 +93,7 @@ int64_t sys_pselect6(Thread *thread, const Arg *arg)
     int error = arg[5].u ? guest_read_array(thread, arg[5].u, LAYOUT_ULONG, signals, 2) : 0;
 
     if (!error)
-        error = thread_temporary_mask(thread, signals[0], signals[1], &mask);
+        error = signal_read_temporary_mask(thread, signals[0], signals[1], &mask);
     return error ? error : select_files(thread, arg, arg[4].p, mask);
 }
 
@@ -144,7 +147,7 @@ int64_t sys_poll(Thread *thread, const Arg *arg)
 int64_t sys_ppoll(Thread *thread, const Arg *arg)
 {
     const SignalSet *mask;
-    int error = thread_temporary_mask(thread, arg[3].u, arg[4].u, &mask);
+    int error = signal_read_temporary_mask(thread, arg[3].u, arg[4].u, &mask);
 
     return error ? error : poll_files(thread, arg, arg[2].p, mask);
 }
@@ -170,7 +173,7 @@ static int64_t wait_for_events(Thread *thread, const Arg *arg, long host)
     struct epoll_event events[1024];
     size_t size = layout_size(thread->process->abi, LAYOUT_EPOLL_EVENT), count;
     const SignalSet *mask;
-    int64_t result = thread_temporary_mask(thread, arg[4].u, arg[5].u, &mask);
+    int64_t result = signal_read_temporary_mask(thread, arg[4].u, arg[5].u, &mask);
 
     if (result)
         return result;

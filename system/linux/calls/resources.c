@@ -4,6 +4,7 @@
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
+#include "system/linux/executable.h"
 #include "system/linux/syscall.h"
 
 /* The host would count Tercet's own memory, and the guest's whole reservation, against these. */

@@ -3,6 +3,7 @@
 #include <sys/syscall.h>
 
 #include "system/linux/calls/file_kinds.h"
+#include "system/linux/signal_formats.h"
 #include "system/linux/syscall.h"
 
 /* These convert in place what has been read, and give the record's size, or 0 if the guest has unmapped it. */

@@ -5,12 +5,12 @@
 
 int64_t x86_clone_tls_last(Thread *thread, const Arg *arg)
 {
-    return call_clone(thread, (Arg[]){arg[0], arg[1], arg[2], arg[4], arg[3]});
+    return sys_clone(thread, (Arg[]){arg[0], arg[1], arg[2], arg[4], arg[3]});
 }
 
 int64_t x86_sigsuspend3(Thread *thread, const Arg *arg)
 {
-    return call_sigsuspend(thread, &arg[2]);
+    return sys_sigsuspend(thread, &arg[2]);
 }
 
 /* The arguments lie in memory. After their address come the call and their number. */

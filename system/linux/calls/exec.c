@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "system/linux/executable.h"
+#include "system/linux/paths.h"
 #include "system/linux/signals.h"
 #include "system/linux/syscall.h"
 
@@ -199,12 +200,12 @@ static int64_t exec_at(Thread *thread, int directory, const char *name, uint64_t
     return result;
 }
 
-int64_t call_execve(Thread *thread, const Arg *arg)
+int64_t sys_execve(Thread *thread, const Arg *arg)
 {
     return exec_at(thread, AT_FDCWD, arg[0].p, arg[1].u, arg[2].u, 0);
 }
 
-int64_t call_execveat(Thread *thread, const Arg *arg)
+int64_t sys_execveat(Thread *thread, const Arg *arg)
 {
     return exec_at(thread, (int)arg[0].i, arg[1].p, arg[2].u, arg[3].u, (int)arg[4].i);
 }

@@ -1,11 +1,8 @@
-/* New threads and processes, and waiting for them. */
+/* New threads and processes. */
 #include <sched.h>
 #include <semaphore.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 #include <utlist.h>
 
@@ -217,7 +214,7 @@ static int64_t clone_guest(Thread *thread, CloneRequest request, int exit_signal
     return result;
 }
 
-int64_t call_clone(Thread *thread, const Arg *arg)
+int64_t sys_clone(Thread *thread, const Arg *arg)
 {
     CloneRequest request = {
         .flags = (uint32_t)arg[0].u & ~CSIGNAL,
@@ -230,40 +227,7 @@ int64_t call_clone(Thread *thread, const Arg *arg)
     return clone_guest(thread, request, signal_to_host(thread->process, (int)(arg[0].u & CSIGNAL)));
 }
 
-int64_t call_fork(Thread *thread, const Arg *arg)
+int64_t sys_fork(Thread *thread, const Arg *arg)
 {
     return clone_guest(thread, (CloneRequest){.flags = arg[0].u ? VFORK_FLAGS : 0}, SIGCHLD);
-}
-
-static int guest_status(const Process *process, int status)
-{
-    if (WIFSIGNALED(status))
-        return (status & WCOREFLAG) | signal_to_guest(process, WTERMSIG(status));
-    if (WIFSTOPPED(status))
-        return W_STOPCODE(signal_to_guest(process, WSTOPSIG(status)));
-    return status;
-}
-
-int64_t call_wait4(Thread *thread, const Arg *arg)
-{
-    struct rusage usage;
-    int status = 0;
-    long child = thread_blocking_call(thread, SYS_wait4, arg[0].i, (long)&status, arg[2].i, (long)&usage, 0, 0);
-
-    status = guest_status(thread->process, status);
-    if (child > 0 && ((arg[1].u && guest_write(thread, arg[1].u, LAYOUT_INT, &status)) ||
-                      (arg[3].u && guest_write(thread, arg[3].u, LAYOUT_RUSAGE, &usage))))
-        return -EFAULT;
-    return child;
-}
-
-int64_t call_waitid(Thread *thread, const Arg *arg)
-{
-    struct rusage usage;
-    siginfo_t info = {0};
-    long error = thread_blocking_call(thread, SYS_waitid, arg[0].i, arg[1].i, (long)&info, arg[3].i, (long)&usage, 0);
-
-    if (!error && arg[4].u && info.si_pid)
-        error = guest_write(thread, arg[4].u, LAYOUT_RUSAGE, &usage);
-    return error || !arg[2].u ? error : signal_info_write(thread->process, arg[2].u, &info);
 }

@@ -98,7 +98,7 @@ static int64_t wake_op(const Futex *first, int first_count, const Futex *second,
 {
     unsigned operation = code >> 28 & 7;
     unsigned comparison = code >> 24 & 15;
-    uint32_t operand = (int32_t)(code << 8) >> 20;
+    uint32_t operand = sign_extend(code >> 12, 12);
     uint32_t old = 0;
     int error;
 
@@ -112,7 +112,7 @@ static int64_t wake_op(const Futex *first, int first_count, const Futex *second,
 
     int64_t woken = error ? error : wake(first, first_count);
 
-    if (woken >= 0 && holds(comparison, (int32_t)old, (int32_t)(code << 20) >> 20))
+    if (woken >= 0 && holds(comparison, (int32_t)old, (int32_t)sign_extend(code, 12)))
         woken += wake(second, second_count);
     return woken;
 }
@@ -203,12 +203,12 @@ static int64_t run_futex(Thread *thread, const Arg *arg, LayoutId time_layout)
     }
 }
 
-int64_t call_futex(Thread *thread, const Arg *arg)
+int64_t sys_futex(Thread *thread, const Arg *arg)
 {
     return run_futex(thread, arg, LAYOUT_TIMESPEC);
 }
 
-int64_t call_futex_time64(Thread *thread, const Arg *arg)
+int64_t sys_futex_time64(Thread *thread, const Arg *arg)
 {
     return run_futex(thread, arg, LAYOUT_TIMESPEC64);
 }
@@ -217,7 +217,7 @@ int64_t call_futex_time64(Thread *thread, const Arg *arg)
 
 enum { HEAD_NEXT, HEAD_OFFSET, HEAD_PENDING, HEAD_WORDS };
 
-int64_t call_set_robust_list(Thread *thread, const Arg *arg)
+int64_t sys_set_robust_list(Thread *thread, const Arg *arg)
 {
     if (arg[1].u != (uint64_t)HEAD_WORDS * thread->process->abi->word_size)
         return -EINVAL;
@@ -225,7 +225,7 @@ int64_t call_set_robust_list(Thread *thread, const Arg *arg)
     return 0;
 }
 
-int64_t call_get_robust_list(Thread *thread, const Arg *arg)
+int64_t sys_get_robust_list(Thread *thread, const Arg *arg)
 {
     Process *process = thread->process;
     uint64_t size = (uint64_t)HEAD_WORDS * process->abi->word_size;

@@ -41,7 +41,7 @@ static int exchange_action(Process *process, int signal, const Arg *arg, bool rt
     return error || !arg[2].u ? error : record_action(process, RECORD_WRITE, arg[2].u, rt, &old);
 }
 
-int64_t call_rt_sigaction(Thread *thread, const Arg *arg)
+int64_t sys_rt_sigaction(Thread *thread, const Arg *arg)
 {
     uint64_t size = thread->process->arch->restorer_argument ? arg[4].u : arg[3].u;
 
@@ -49,7 +49,7 @@ int64_t call_rt_sigaction(Thread *thread, const Arg *arg)
 }
 
 /* SPARC's C libraries negate the number, which once asked for the current kind of frame. */
-int64_t call_sigaction(Thread *thread, const Arg *arg)
+int64_t sys_sigaction(Thread *thread, const Arg *arg)
 {
     Process *process = thread->process;
     int signal = (int)(process->arch->negated_signal ? labs(arg[0].i) : arg[0].i);
@@ -57,7 +57,7 @@ int64_t call_sigaction(Thread *thread, const Arg *arg)
     return exchange_action(process, signal_to_host(process, signal), arg, false, 0);
 }
 
-int64_t call_signal(Thread *thread, const Arg *arg)
+int64_t sys_signal(Thread *thread, const Arg *arg)
 {
     SignalAction action = {.handler = arg[1].u, .flags = SA_RESETHAND | SA_NODEFER};
     SignalAction old;
@@ -80,7 +80,7 @@ static int change_mask(Thread *thread, uint32_t guest_how, SignalSet set, Signal
     }
 }
 
-int64_t call_rt_sigprocmask(Thread *thread, const Arg *arg)
+int64_t sys_rt_sigprocmask(Thread *thread, const Arg *arg)
 {
     SignalSet old = thread->mask;
     SignalSet set;
@@ -96,7 +96,7 @@ int64_t call_rt_sigprocmask(Thread *thread, const Arg *arg)
 /* The old calls know only the first 32 signals. */
 #define NEW_SIGNALS (~(SignalSet)UINT32_MAX)
 
-int64_t call_sigprocmask(Thread *thread, const Arg *arg)
+int64_t sys_sigprocmask(Thread *thread, const Arg *arg)
 {
     const Process *process = thread->process;
     const uint64_t *set = arg[1].p;
@@ -107,15 +107,15 @@ int64_t call_sigprocmask(Thread *thread, const Arg *arg)
     return set ? change_mask(thread, arg[0].u, signal_set_to_host(process, *set), NEW_SIGNALS) : 0;
 }
 
-int64_t call_sgetmask(Thread *thread, const Arg *arg)
+int64_t sys_sgetmask(Thread *thread, const Arg *arg)
 {
     (void)arg;
     return (uint32_t)signal_set_to_guest(thread->process, thread->mask);
 }
 
-int64_t call_ssetmask(Thread *thread, const Arg *arg)
+int64_t sys_ssetmask(Thread *thread, const Arg *arg)
 {
-    int64_t old = call_sgetmask(thread, arg);
+    int64_t old = sys_sgetmask(thread, arg);
     int error = signal_try_mask(thread, signal_set_to_host(thread->process, arg[0].u));
 
     return error ? error : old;
@@ -129,13 +129,13 @@ static SignalSet pending_signals(const Thread *thread)
     return (pending | thread->caught) & thread->mask;
 }
 
-int64_t call_rt_sigpending(Thread *thread, const Arg *arg)
+int64_t sys_rt_sigpending(Thread *thread, const Arg *arg)
 {
     return arg[1].u == sizeof(SignalSet) ? signal_set_write(thread->process, arg[0].u, pending_signals(thread))
                                          : -EINVAL;
 }
 
-int64_t call_sigpending(Thread *thread, const Arg *arg)
+int64_t sys_sigpending(Thread *thread, const Arg *arg)
 {
     uint64_t set = (uint32_t)signal_set_to_guest(thread->process, pending_signals(thread));
 
@@ -152,7 +152,7 @@ static int64_t suspend(Thread *thread, SignalSet mask)
     return result == -EINTR ? -ERESTARTNOHAND : result;
 }
 
-int64_t call_rt_sigsuspend(Thread *thread, const Arg *arg)
+int64_t sys_rt_sigsuspend(Thread *thread, const Arg *arg)
 {
     SignalSet mask;
     int error = signal_set_read(thread->process, arg[0].u, arg[1].u, &mask);
@@ -160,18 +160,18 @@ int64_t call_rt_sigsuspend(Thread *thread, const Arg *arg)
     return error ? error : suspend(thread, mask);
 }
 
-int64_t call_sigsuspend(Thread *thread, const Arg *arg)
+int64_t sys_sigsuspend(Thread *thread, const Arg *arg)
 {
     return suspend(thread, signal_set_to_host(thread->process, arg[0].u));
 }
 
-int64_t call_pause(Thread *thread, const Arg *arg)
+int64_t sys_pause(Thread *thread, const Arg *arg)
 {
     (void)arg;
     return suspend(thread, thread->mask);
 }
 
-int64_t call_rt_sigtimedwait(Thread *thread, const Arg *arg)
+int64_t sys_rt_sigtimedwait(Thread *thread, const Arg *arg)
 {
     SignalSet set;
     siginfo_t info;
@@ -192,7 +192,7 @@ int64_t call_rt_sigtimedwait(Thread *thread, const Arg *arg)
     return signal_to_guest(thread->process, (int)result);
 }
 
-int64_t call_sigaltstack(Thread *thread, const Arg *arg)
+int64_t sys_sigaltstack(Thread *thread, const Arg *arg)
 {
     Record in = record_at(thread->process, RECORD_READ, arg[0].u);
     Record out = record_at(thread->process, RECORD_WRITE, arg[1].u);
@@ -221,13 +221,13 @@ static int64_t leave_handler(Thread *thread, bool has_info)
     return -EJUSTRETURN;
 }
 
-int64_t call_rt_sigreturn(Thread *thread, const Arg *arg)
+int64_t sys_rt_sigreturn(Thread *thread, const Arg *arg)
 {
     (void)arg;
     return leave_handler(thread, true);
 }
 
-int64_t call_sigreturn(Thread *thread, const Arg *arg)
+int64_t sys_sigreturn(Thread *thread, const Arg *arg)
 {
     (void)arg;
     return leave_handler(thread, false);
@@ -244,7 +244,7 @@ static bool send_own_trap(Thread *thread, int64_t target, int signal, siginfo_t 
     return true;
 }
 
-int64_t call_rt_sigqueueinfo(Thread *thread, const Arg *arg)
+int64_t sys_rt_sigqueueinfo(Thread *thread, const Arg *arg)
 {
     siginfo_t info;
     int error = signal_info_read(thread->process, arg[2].u, &info);
@@ -254,7 +254,7 @@ int64_t call_rt_sigqueueinfo(Thread *thread, const Arg *arg)
     return host_result(syscall(SYS_rt_sigqueueinfo, arg[0].i, arg[1].i, &info));
 }
 
-int64_t call_rt_tgsigqueueinfo(Thread *thread, const Arg *arg)
+int64_t sys_rt_tgsigqueueinfo(Thread *thread, const Arg *arg)
 {
     siginfo_t info;
     int error = signal_info_read(thread->process, arg[3].u, &info);
@@ -264,7 +264,7 @@ int64_t call_rt_tgsigqueueinfo(Thread *thread, const Arg *arg)
     return host_result(syscall(SYS_rt_tgsigqueueinfo, arg[0].i, arg[1].i, arg[2].i, &info));
 }
 
-int64_t call_pidfd_send_signal(Thread *thread, const Arg *arg)
+int64_t sys_pidfd_send_signal(Thread *thread, const Arg *arg)
 {
     siginfo_t info;
 
@@ -273,7 +273,7 @@ int64_t call_pidfd_send_signal(Thread *thread, const Arg *arg)
     return host_result(syscall(SYS_pidfd_send_signal, arg[0].i, arg[1].i, arg[2].u ? &info : NULL, arg[3].u));
 }
 
-int64_t call_signalfd(Thread *thread, const Arg *arg)
+int64_t sys_signalfd(Thread *thread, const Arg *arg)
 {
     SignalSet set;
     int error = signal_set_read(thread->process, arg[1].u, arg[2].u, &set);
@@ -281,7 +281,7 @@ int64_t call_signalfd(Thread *thread, const Arg *arg)
     return error ? error : host_result(syscall(SYS_signalfd4, arg[0].i, &set, sizeof set, arg[3].u));
 }
 
-int64_t call_timer_create(Thread *thread, const Arg *arg)
+int64_t sys_timer_create(Thread *thread, const Arg *arg)
 {
     struct sigevent event;
     int timer;

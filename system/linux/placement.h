@@ -16,11 +16,18 @@ static inline uint64_t page_down(const Process *process, uint64_t address)
     return address & -memory_layout(process->memory)->page_size;
 }
 
-/* Whether a range lies in the guest's part of the address space, with nothing in it. */
+/* Whether a range lies in the guest's part of the address space; and whether it also has nothing in it. */
+bool range_fits(const Process *process, uint64_t start, uint64_t size);
 bool range_is_free(const Process *process, uint64_t start, uint64_t size);
-/* For memory that has just been mapped, and will probably be filled. */
-void offer_huge_pages(const Process *process, const Mapping *zeros);
 /* Finds room, at `hint` if that is free. Returns 0 if there is none. */
 uint64_t find_room(const Process *process, uint64_t hint, uint64_t size, uint64_t alignment);
+/* The same for MAP_32BIT, which takes the second GiB unless its hint lies lower. */
+uint64_t find_low_room(const Process *process, uint64_t hint, uint64_t size);
+
+enum { HUGE_PAGE = 2 << 20 };
+
+bool suits_huge_pages(const Process *process, uint64_t size);
+/* For memory that has just been mapped, and will probably be filled. */
+void offer_huge_pages(const Process *process, const Mapping *zeros);
 /* The access that pages get when the guest asks for a protection. */
 unsigned granted_access(const Process *process, uint64_t protection);

@@ -1,5 +1,4 @@
 /* System calls on the address space. */
-#include "system/linux/memory_calls.h"
 
 #include <errno.h>
 #include <string.h>
@@ -10,48 +9,12 @@
 
 #include "system/linux/arch.h"
 #include "system/linux/paths.h"
+#include "system/linux/placement.h"
 #include "system/linux/syscall.h"
 
-_Static_assert(PROT_READ == MEMORY_READ && PROT_WRITE == MEMORY_WRITE && PROT_EXEC == MEMORY_EXECUTE,
-               "protections serve as accesses");
-
-enum { ANY_ACCESS = PROT_READ | PROT_WRITE | PROT_EXEC, MMAP2_UNIT = 4096 };
-enum { HUGE_PAGE = 2 << 20, MOST_HUGE_PAGES = 32 };
+enum { MMAP2_UNIT = 4096 };
 
 static const char shm_name[] = "/SYSV00000000 (deleted)";
-
-static bool range_fits(const Process *process, uint64_t start, uint64_t size)
-{
-    uint64_t limit = process->arch->stack_top;
-
-    return start <= limit && size <= limit - start;
-}
-
-unsigned granted_access(const Process *process, uint64_t protection)
-{
-    return (protection & ANY_ACCESS) | (protection & PROT_READ && process->program->reads_execute ? PROT_EXEC : 0);
-}
-
-bool range_is_free(const Process *process, uint64_t start, uint64_t size)
-{
-    Mapping next;
-
-    return start >= MEMORY_GUARD && range_fits(process, start, size) &&
-           (!memory_find(process->memory, start, &next) || next.start >= start + size);
-}
-
-uint64_t find_room(const Process *process, uint64_t hint, uint64_t size, uint64_t alignment)
-{
-    uint64_t slack = alignment - process->arch->page_size;
-    uint64_t start;
-
-    if (range_is_free(process, hint, size))
-        return hint;
-    if (!range_fits(process, slack, size) ||
-        !memory_find_free(process->memory, MEMORY_GUARD, process->program->mapping_top, size + slack, &start))
-        return 0;
-    return (start + slack) & -alignment;
-}
 
 static void *host_pages(const Process *process, uint64_t start, uint64_t size)
 {
@@ -77,19 +40,6 @@ static int map(const Process *process, const Mapping *mapping, int file)
     return error;
 }
 
-/* A guest runs fast enough for its page faults to show. The largest mappings are often left mostly untouched, and a
- * debugger wants to know of writes page by page. */
-static bool suits_huge_pages(const Process *process, uint64_t size)
-{
-    return size >= HUGE_PAGE && size / HUGE_PAGE <= MOST_HUGE_PAGES && !process->options.supervisor;
-}
-
-void offer_huge_pages(const Process *process, const Mapping *zeros)
-{
-    if (suits_huge_pages(process, zeros->end - zeros->start))
-        memory_advise(process->memory, zeros->start, zeros->end, MADV_HUGEPAGE);
-}
-
 static int move_heap_end(const Process *process, uint64_t old_end, uint64_t new_end)
 {
     unsigned access = granted_access(process, PROT_READ | PROT_WRITE);
@@ -100,7 +50,7 @@ static int move_heap_end(const Process *process, uint64_t old_end, uint64_t new_
     return range_is_free(process, old_end, new_end - old_end) ? map(process, &growth, -1) : -ENOMEM;
 }
 
-int64_t call_brk(Thread *thread, const Arg *arg)
+int64_t sys_brk(Thread *thread, const Arg *arg)
 {
     const Process *process = thread->process;
     Program *program = process->program;
@@ -113,16 +63,6 @@ int64_t call_brk(Thread *thread, const Arg *arg)
     end = program->heap_end;
     memory_unlock(process->memory);
     return (int64_t)end;
-}
-
-/* For MAP_32BIT, which takes the second GiB unless its hint lies lower. */
-static uint64_t find_low_room(const Process *process, uint64_t hint, uint64_t size)
-{
-    const uint64_t low = UINT64_C(1) << 30, high = 2 * low;
-
-    if (range_is_free(process, hint, size) && hint + size <= high)
-        return hint;
-    return memory_find_free(process->memory, low, high, size, &hint) ? hint : 0;
 }
 
 static int64_t place(const Process *process, uint64_t address, uint64_t size, uint64_t flags)
@@ -184,12 +124,12 @@ static int64_t map_guest(const Process *process, const Arg *arg, uint64_t offset
     return error ? error : start;
 }
 
-int64_t call_mmap(Thread *thread, const Arg *arg)
+int64_t sys_mmap(Thread *thread, const Arg *arg)
 {
     return arg[5].u == page_down(thread->process, arg[5].u) ? map_guest(thread->process, arg, arg[5].u) : -EINVAL;
 }
 
-int64_t call_mmap2(Thread *thread, const Arg *arg)
+int64_t sys_mmap2(Thread *thread, const Arg *arg)
 {
     return map_guest(thread->process, arg, arg[5].u * MMAP2_UNIT);
 }
@@ -210,14 +150,14 @@ static int mapped_range_end(const Process *process, const Arg *arg, uint64_t *en
     return error || memory_covers(process->memory, arg[0].u, *end, 0) ? error : -ENOMEM;
 }
 
-int64_t call_munmap(Thread *thread, const Arg *arg)
+int64_t sys_munmap(Thread *thread, const Arg *arg)
 {
     uint64_t end;
 
     return range_end(thread->process, arg, &end) ? -EINVAL : memory_unmap(thread->process->memory, arg[0].u, end);
 }
 
-int64_t call_mprotect(Thread *thread, const Arg *arg)
+int64_t sys_mprotect(Thread *thread, const Arg *arg)
 {
     Memory *memory = thread->process->memory;
     uint64_t start = arg[0].u;
@@ -286,7 +226,7 @@ static int64_t remap(const Process *process, uint64_t start, uint64_t old_size, 
     return to;
 }
 
-int64_t call_mremap(Thread *thread, const Arg *arg)
+int64_t sys_mremap(Thread *thread, const Arg *arg)
 {
     const Process *process = thread->process;
     uint64_t old_size = page_up(process, arg[1].u);
@@ -305,7 +245,7 @@ int64_t call_mremap(Thread *thread, const Arg *arg)
     return result;
 }
 
-int64_t call_madvise(Thread *thread, const Arg *arg)
+int64_t sys_madvise(Thread *thread, const Arg *arg)
 {
     int advice = (int)arg[2].i;
     uint64_t end;
@@ -316,7 +256,7 @@ int64_t call_madvise(Thread *thread, const Arg *arg)
     return error || end == arg[0].u ? error : memory_advise(thread->process->memory, arg[0].u, end, advice);
 }
 
-int64_t call_msync(Thread *thread, const Arg *arg)
+int64_t sys_msync(Thread *thread, const Arg *arg)
 {
     uint64_t end;
     int error = mapped_range_end(thread->process, arg, &end);
@@ -325,7 +265,7 @@ int64_t call_msync(Thread *thread, const Arg *arg)
     return error ? error : host_result(msync(host_pages(thread->process, arg[0].u, size), size, (int)arg[2].i));
 }
 
-int64_t call_mincore(Thread *thread, const Arg *arg)
+int64_t sys_mincore(Thread *thread, const Arg *arg)
 {
     const Process *process = thread->process;
     uint64_t page = process->arch->page_size;
@@ -356,7 +296,7 @@ static int pages_around(const Process *process, const Arg *arg, uint64_t *start,
     return range_fits(process, arg[0].u, arg[1].u) && memory_covers(process->memory, *start, *end, 0) ? 0 : -ENOMEM;
 }
 
-int64_t call_mlock(Thread *thread, const Arg *arg)
+int64_t sys_mlock(Thread *thread, const Arg *arg)
 {
     uint64_t start;
     uint64_t end;
@@ -365,7 +305,7 @@ int64_t call_mlock(Thread *thread, const Arg *arg)
     return error ? error : lock_pages(thread->process, start, end, arg[2].u ? MCL_ONFAULT : 0);
 }
 
-int64_t call_munlock(Thread *thread, const Arg *arg)
+int64_t sys_munlock(Thread *thread, const Arg *arg)
 {
     uint64_t start;
     uint64_t end;
@@ -375,7 +315,7 @@ int64_t call_munlock(Thread *thread, const Arg *arg)
 }
 
 /* The host's own mlockall would count the whole reservation. */
-int64_t call_mlockall(Thread *thread, const Arg *arg)
+int64_t sys_mlockall(Thread *thread, const Arg *arg)
 {
     const Process *process = thread->process;
     int flags = (int)arg[0].i;
@@ -390,7 +330,7 @@ int64_t call_mlockall(Thread *thread, const Arg *arg)
     return error;
 }
 
-int64_t call_munlockall(Thread *thread, const Arg *arg)
+int64_t sys_munlockall(Thread *thread, const Arg *arg)
 {
     (void)arg;
     memory_lock(thread->process->memory);
@@ -425,7 +365,7 @@ static int64_t attach(const Process *process, int id, uint64_t address, size_t b
     return error ? error : (int64_t)address;
 }
 
-int64_t call_shmat(Thread *thread, const Arg *arg)
+int64_t sys_shmat(Thread *thread, const Arg *arg)
 {
     const Process *process = thread->process;
     int flags = (int)arg[2].i;
@@ -442,7 +382,7 @@ int64_t call_shmat(Thread *thread, const Arg *arg)
     return result;
 }
 
-int64_t call_shmdt(Thread *thread, const Arg *arg)
+int64_t sys_shmdt(Thread *thread, const Arg *arg)
 {
     Memory *memory = thread->process->memory;
     int error = -EINVAL;
@@ -457,7 +397,7 @@ int64_t call_shmdt(Thread *thread, const Arg *arg)
     return error;
 }
 
-int64_t call_getpagesize(Thread *thread, const Arg *arg)
+int64_t sys_getpagesize(Thread *thread, const Arg *arg)
 {
     (void)arg;
     return (int64_t)thread->process->arch->page_size;
