@@ -23,13 +23,18 @@ static bool is_alias(const Guest *guest, const GuestView *view)
     return view && view->span == 1 && view->is.bits == guest->registers[view->first].bits;
 }
 
+static const char *without_sigil(const char *name)
+{
+    return name + (*name == '%' || *name == '$');
+}
+
 /* Brackets are left out, so that st(1) is st1. */
 int guest_find_register(const Guest *guest, const char *name)
 {
     char lower[LONGEST_NAME + 2] = "";
     size_t length = 0;
 
-    for (name += *name == '%' || *name == '$'; *name && length <= LONGEST_NAME; name++)
+    for (name = without_sigil(name); *name && length <= LONGEST_NAME; name++)
         if (*name != '(' && *name != ')')
             lower[length++] = (char)(*name >= 'A' && *name <= 'Z' ? *name - 'A' + 'a' : *name);
     for (int number = 0, count = length ? (int)(guest->register_count + guest->view_count) : 0; number < count;
@@ -40,6 +45,15 @@ int guest_find_register(const Guest *guest, const char *name)
             return is_alias(guest, guest_view(guest, number)) ? guest_view(guest, number)->first : number;
     }
     return -1;
+}
+
+Nearest guest_nearest_register(const Guest *guest, const char *name)
+{
+    Nearest nearest = nearest_to(without_sigil(name), strlen(without_sigil(name)));
+
+    for (int number = 0; guest_register(guest, number); number++)
+        nearest_offer(&nearest, guest_register(guest, number)->name);
+    return nearest;
 }
 
 const GuestRegister *guest_narrowest(const Guest *guest, unsigned index, const uint8_t *a, const uint8_t *b)

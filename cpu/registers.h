@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu/cpu.h"
+#include "decode/nearest.h"
 
 enum { GUEST_REGISTER_SIZE = 256 }; /* holds any of them */
 
@@ -10,6 +11,8 @@ const GuestRegister *guest_register(const Guest *guest, int number);
 const GuestView *guest_view(const Guest *guest, int number);
 /* Takes any letter case, with or without % or $. Returns -1 if there is none. */
 int guest_find_register(const Guest *guest, const char *name);
+/* For a name that it has not found. */
+Nearest guest_nearest_register(const Guest *guest, const char *name);
 
 static inline size_t guest_register_size(const GuestRegister *description)
 {

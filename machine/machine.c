@@ -170,6 +170,8 @@ static void remove_all_but(Machine *machine, const Cpu *kept)
 
 void machine_destroy(Machine *machine)
 {
+    if (!machine)
+        return;
     memory_listen(machine->options.memory, NULL, NULL);
     remove_all_but(machine, NULL);
     cache_destroy(machine);

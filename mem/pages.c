@@ -64,6 +64,8 @@ Memory *memory_create_from_zero(unsigned address_bits, uint64_t page_size)
 
 void memory_destroy(Memory *memory)
 {
+    if (!memory)
+        return;
     memory_unpad(memory);
     memory->listener = NULL;
     if (memory_is_checked(memory))

@@ -33,14 +33,12 @@ const char *tc_version(void)
 
 const TcArch *tc_arch_at(unsigned index)
 {
-    return index < ARCH_COUNT && guests[index] ? (const TcArch *)&arch_table[index] : NULL;
+    return index < ARCH_COUNT ? (const TcArch *)&arch_table[index] : NULL;
 }
 
 const TcArch *tc_arch(const char *name)
 {
-    const Arch *arch = arch_named(name);
-
-    return arch ? tc_arch_at((unsigned)(arch - arch_table)) : NULL;
+    return (const TcArch *)arch_named(name);
 }
 
 const char *tc_arch_name(const TcArch *arch)

@@ -1,9 +1,8 @@
 /* The caller's hooks, behind the helpers of an Instrument. */
-#include <endian.h>
 #include <stdlib.h>
-#include <string.h>
 #include <utlist.h>
 
+#include "decode/basics.h"
 #include "machine/api/internal.h"
 
 static bool touches(const TcHook *hook, uint64_t address, uint64_t size)
@@ -107,10 +106,8 @@ static void on_helper_access(Cpu *cpu, uint64_t address, size_t size, unsigned k
         return;
     if (!cpu->alone)
         cpu_trap(cpu, TRAP_ALONE, 0);
-    if (access.has_value) {
-        memcpy(&access.value, stored, size);
-        access.value = cpu->guest->big_endian ? be64toh(access.value) >> (64 - 8 * size) : le64toh(access.value);
-    }
+    if (access.has_value)
+        access.value = number_from_bytes(stored, size, cpu->guest->big_endian);
     machine->cpu->is_located = false;
     if (is_news(&machine->heard.helper_access, (tc_executed(machine) << EVENT_COUNT_SHIFT) + cpu->alone++))
         report(machine, first, &access, &machine->heard.helper_access);

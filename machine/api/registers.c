@@ -32,11 +32,6 @@ TcRegister tc_register(const TcArch *arch, int number)
                         .span = view ? view->span : 1};
 }
 
-static const char *without_sigil(const char *name)
-{
-    return name + (*name == '%' || *name == '$');
-}
-
 int tc_find_register(const TcArch *arch, const char *name)
 {
     return guest_find_register(guest_of(arch), name);
@@ -141,9 +136,7 @@ static int find_narrow(TcMachine *machine, const char *name)
         return -1;
     }
 
-    Nearest nearest = nearest_to(without_sigil(name), strlen(without_sigil(name)));
-    for (int other = 0; other < tc_register_count(machine->arch); other++)
-        nearest_offer(&nearest, guest_register(machine->cpu->guest, other)->name);
+    Nearest nearest = guest_nearest_register(machine->cpu->guest, name);
     api_fail(machine, TC_ERROR_ARGUMENT, "%s has no register '%.64s'%s", tc_arch_name(machine->arch), name,
              nearest_hint(&nearest));
     return -1;

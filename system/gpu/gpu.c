@@ -72,10 +72,8 @@ Gpu *gpu_create(const R600Chip *chip, Engine engine)
 
 void gpu_destroy(Gpu *gpu)
 {
-    if (gpu->machine)
-        machine_destroy(gpu->machine);
-    if (gpu->memory)
-        memory_destroy(gpu->memory);
+    machine_destroy(gpu->machine);
+    memory_destroy(gpu->memory);
     free(gpu);
 }
 

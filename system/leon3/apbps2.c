@@ -29,8 +29,7 @@ uint64_t apbps2_advance(Devices *devices, uint64_t now)
 
 uint32_t apbps2_live_lines(const Devices *devices)
 {
-    const Wire *wire = &devices->wires[PORT_KEYBOARD];
-    const bool may_receive = is_listening(&devices->ps2) && (wire->count || !wire->has_ended);
+    const bool may_receive = is_listening(&devices->ps2) && wire_may_bring(&devices->wires[PORT_KEYBOARD]);
 
     return may_receive && devices->ps2.control & RI ? 1U << IRQ_KEYBOARD : 0;
 }

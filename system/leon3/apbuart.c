@@ -45,8 +45,7 @@ void apbuart_acknowledge(Apbuart *uart)
 
 uint32_t apbuart_live_lines(const Devices *devices)
 {
-    const Wire *wire = &devices->wires[PORT_UART];
-    const bool may_receive = is_listening(&devices->uart) && (wire->count || !wire->has_ended);
+    const bool may_receive = is_listening(&devices->uart) && wire_may_bring(&devices->wires[PORT_UART]);
 
     return may_receive && devices->uart.control & RI ? 1U << IRQ_UART : 0;
 }

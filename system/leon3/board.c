@@ -38,12 +38,9 @@ Board *board_create(const BoardOptions *options, char error[BOARD_ERROR_SIZE])
 
 void board_destroy(Board *board)
 {
-    if (board->machine)
-        machine_destroy(board->machine);
-    if (board->memory)
-        memory_destroy(board->memory);
-    if (board->image)
-        image_close(board->image);
+    machine_destroy(board->machine);
+    memory_destroy(board->memory);
+    image_close(board->image);
     free(board->log);
     free(board);
 }

@@ -19,6 +19,11 @@ typedef struct {
     uint64_t due; /* the earliest time at which the next can arrive */
 } Wire;
 
+static inline bool wire_may_bring(const Wire *wire)
+{
+    return wire->count || !wire->has_ended;
+}
+
 typedef struct {
     uint32_t level, pending, force, mask;
 } Irqmp;

@@ -11,6 +11,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "decode/basics.h"
 #include "system/leon3/devices.h"
 
 typedef struct {
@@ -157,13 +158,13 @@ static bool load_file(const Loader *loader, uint64_t *entry)
     struct stat status;
 
     if (fstat(loader->file, &status))
-        return fail(loader, "%s", strerror(errno));
+        return fail(loader, "%m");
     if (!S_ISREG(status.st_mode))
         return fail(loader, "%s", S_ISDIR(status.st_mode) ? strerror(EISDIR) : "it is not a regular file");
     if (!status.st_size)
         return fail(loader, "the file is empty");
     if (pread(loader->file, &start, sizeof start, 0) < 0)
-        return fail(loader, "%s", strerror(errno));
+        return fail(loader, "%m");
     if (memcmp(&start, ELFMAG, SELFMAG) == 0)
         return load_elf(loader, entry);
     if (be32toh(start.magic) == UIMAGE_MAGIC)
@@ -178,7 +179,7 @@ static void do_as_boot_loader(Board *board)
     static const uint32_t stores[][2] = {
         {0x80000108, 3}, {0x80000304, BOARD_HERTZ / 1000000 - 1}, {0x80000314, 0xfffffffe}, {0x80000318, 3}};
 
-    for (size_t i = 0; i < sizeof stores / sizeof *stores; i++)
+    for (size_t i = 0; i < COUNT_OF(stores); i++)
         board->bus.write(&board->bus, stores[i][0], 4, 0, stores[i][1]);
 }
 
@@ -204,11 +205,10 @@ bool load_image(Board *board, char error[BOARD_ERROR_SIZE])
 {
     const Loader loader = {board, open(board->options.path, O_RDONLY | O_CLOEXEC | O_NONBLOCK),
                            RAM_START + ((uint64_t)board->options.ram_mib << 20), error};
-    const int cause = errno;
     uint64_t entry = 0;
 
     if (loader.file < 0)
-        return fail(&loader, "%s", strerror(cause));
+        return fail(&loader, "%m");
 
     const bool is_loaded = fill_memory(&loader, &entry);
     close(loader.file);

@@ -108,10 +108,8 @@ void process_destroy(Process *process)
 {
     if (process->threads)
         thread_destroy(process->threads);
-    if (process->machine)
-        machine_destroy(process->machine);
-    if (process->memory)
-        memory_destroy(process->memory);
+    machine_destroy(process->machine);
+    memory_destroy(process->memory);
     checks_destroy(process->checks);
     free(process->program);
     free(process);
