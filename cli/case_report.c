@@ -209,9 +209,6 @@ static void print_stop(Printer *p)
 
     if (stop->trap)
         line_add(&p->line, "trap %s: %s", stop->trap, report->stop_message);
-    else if (stop->reason == TC_STOP_LIMIT)
-        line_add(&p->line, "reached the limit of %" PRIu64 " instruction%s; --limit sets it", stop->executed,
-                 plural(stop->executed));
     else if (stop->reason == TC_STOP_END && p->c->calls)
         line_add(&p->line, "the function ran off its end without returning");
     else if (stop->reason == TC_STOP_END || stop->reason == TC_STOP_RETURN)

@@ -62,7 +62,7 @@ typedef struct {
 } State;
 
 #define ANY_TRAP "any"
-enum { DEFAULT_LIMIT = 10000000 };
+enum { DEFAULT_LIMIT = 10000000, DEFAULT_REWRITE_LIMIT = 250000 };
 
 /* It starts zeroed, and ends with case_free. */
 typedef struct {

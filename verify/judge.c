@@ -1,9 +1,13 @@
 #include "verify/judge.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <tercet/findings.h>
 
+#include "decode/basics.h"
 #include "verify/differences.h"
 #include "verify/same_as.h"
 #include "verify/writer.h"
@@ -52,8 +56,7 @@ static Instruction instruction_at(TcMachine *machine, uint64_t address)
 {
     Instruction instruction = {.address = address};
 
-    if (!tc_disassemble(machine, address, instruction.text))
-        *instruction.text = '\0';
+    tc_disassemble(machine, address, instruction.text);
     return instruction;
 }
 
@@ -141,6 +144,66 @@ static bool is_at_instruction(const Case *c, const TcStop *stop)
     return !stop->trap || stop->value != stop->pc || stop->pc - TC_SNIPPET_ADDRESS < c->program.code_size;
 }
 
+/* Returns whether it has reached the limit, but not yet that of the case. */
+static bool run_on(TcMachine *machine, const Case *c, uint64_t limit, TcStop *stop)
+{
+    const uint64_t before = stop->executed;
+
+    *stop = tc_run(machine, MIN(limit, c->limit - before));
+    stop->executed += before;
+    return stop->reason == TC_STOP_LIMIT && stop->executed < c->limit;
+}
+
+static void count_store(TcMachine *machine, const TcAccess *access, void *count)
+{
+    (void)machine, (void)access;
+    ++*(uint64_t *)count;
+}
+
+/* A store into code costs as much as a thousand instructions, so the default limit bounds those too. Counting slows
+ * every store. So it begins only once the run has been long, and ends with the first slice that has none. */
+static TcStop run_to_limit(TcMachine *machine, const Case *c)
+{
+    enum { SLICE = 50000 };
+    TcStop stop = {.executed = 0};
+    uint64_t stores = 0, earlier;
+    bool goes_on;
+
+    if (!run_on(machine, c, case_setting(c, KEY_LIMIT) ? TC_NO_LIMIT : SLICE, &stop))
+        return stop;
+
+    TcHook *hook = surely(tc_hook_memory(machine, TC_SNIPPET_ADDRESS, TC_SNIPPET_ADDRESS + c->program.code_size - 1,
+                                         TC_WRITE, count_store, &stores));
+
+    do {
+        earlier = stores;
+        goes_on = run_on(machine, c, SLICE, &stop) && stores < DEFAULT_REWRITE_LIMIT;
+    } while (goes_on && stores > earlier);
+    tc_unhook(machine, hook);
+    if (goes_on)
+        run_on(machine, c, TC_NO_LIMIT, &stop);
+    return stop;
+}
+
+static void describe_stop(TcMachine *machine, const Case *c, Report *report)
+{
+    const TcStop *stop = &report->stop;
+
+    if (stop->reason == TC_STOP_LIMIT && stop->executed < c->limit)
+        snprintf(report->stop_message, TC_TEXT_SIZE,
+                 "reached the limit of %d stores into its own code; --limit lifts it", DEFAULT_REWRITE_LIMIT);
+    else if (stop->reason == TC_STOP_LIMIT)
+        snprintf(report->stop_message, TC_TEXT_SIZE, "reached the limit of %" PRIu64 " instruction%s; --limit sets it",
+                 stop->executed, plural(stop->executed));
+    else
+        snprintf(report->stop_message, TC_TEXT_SIZE, "%s", tc_stop_message(machine));
+    report->stopped_at =
+        is_at_instruction(c, stop) ? instruction_at(machine, stop->pc) : (Instruction){.address = stop->pc};
+    report->is_in_delay_slot = stop->reason == TC_STOP_END && tc_find_register(c->arch, "npc") >= 0 &&
+                               tc_get(machine, "npc", &report->pending) == TC_OK &&
+                               report->pending != stop->pc + tc_code_unit(c->arch);
+}
+
 static void run(TcMachine *machine, const Case *c, Detail detail, Report *report)
 {
     const State *expected = &c->expected;
@@ -150,16 +213,10 @@ static void run(TcMachine *machine, const Case *c, Detail detail, Report *report
         addresses[i] = stage_address(machine, &expected->memory[i]);
     if (c->has_findings)
         judge_declare_results(machine, c);
-    report->stop = tc_run(machine, c->limit);
+    report->stop = run_to_limit(machine, c);
     report->stopped_well = has_stopped_well(c, &report->stop);
-    if (!report->stopped_well || detail == DETAIL_ALL) {
-        strncat(report->stop_message, tc_stop_message(machine), TC_TEXT_SIZE - 1);
-        report->stopped_at = is_at_instruction(c, &report->stop) ? instruction_at(machine, report->stop.pc)
-                                                                 : (Instruction){.address = report->stop.pc};
-        report->is_in_delay_slot = report->stop.reason == TC_STOP_END && tc_find_register(c->arch, "npc") >= 0 &&
-                                   tc_get(machine, "npc", &report->pending) == TC_OK &&
-                                   report->pending != report->stop.pc + tc_code_unit(c->arch);
-    }
+    if (!report->stopped_well || detail == DETAIL_ALL)
+        describe_stop(machine, c, report);
     for (size_t i = 0; i < expected->register_count && report->stopped_well; i++)
         compare_register(machine, &expected->registers[i], &report->mismatches);
     for (size_t i = 0; i < expected->memory_count && report->stopped_well; i++)

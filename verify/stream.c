@@ -1,11 +1,11 @@
 /* Each thread in turn reads a batch of lines, and then works on it. Whoever finishes the oldest batch delivers. */
 #include "verify/stream.h"
-#include "machine/clock.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+
+#include "machine/clock.h"
 
 enum {
     SLOTS_PER_THREAD = 4, /* how far the others may get ahead of a slow batch */

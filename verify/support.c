@@ -1,5 +1,6 @@
 #include "verify/support.h"
 
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,4 +40,11 @@ void *array_grown(void *array, size_t count, size_t item_size)
         array = surely(reallocarray(array, count ? 2 * count : 1, item_size));
     memset((char *)array + count * item_size, 0, item_size);
     return array;
+}
+
+void catch_signals(const int *signals, void (*handler)(int), int flags)
+{
+    for (struct sigaction old; *signals; signals++)
+        if (sigaction(*signals, NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+            sigaction(*signals, &(struct sigaction){.sa_handler = handler, .sa_flags = flags}, NULL);
 }

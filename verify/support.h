@@ -1,10 +1,8 @@
-/* Failing and allocating, for what only the command has: cases, symbols, the console. The library may not exit. */
+/* For what only the command has: cases, symbols, the console. The library may not exit, nor catch a signal. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
-
-#include "decode/nearest.h"
 
 enum { CASE_ERROR_SIZE = 1024 };
 
@@ -20,3 +18,6 @@ __attribute__((returns_nonnull)) void *surely(void *allocation);
 /* Adds a zeroed item to an array from malloc, or NULL, and gives a pointer to it. */
 #define APPEND(array, count) ((array) = array_grown(array, count, sizeof *(array)), &(array)[(count)++])
 void *array_grown(void *array, size_t count, size_t item_size);
+
+/* Sets the action of each signal, up to a 0, that has the default one. So what nohup ignores stays ignored. */
+void catch_signals(const int *signals, void (*handler)(int), int flags);

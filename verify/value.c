@@ -1,8 +1,6 @@
 #include "verify/value.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <float.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -13,13 +11,6 @@
 #include "decode/basics.h"
 #include "decode/hex.h"
 #include "verify/support.h"
-
-_Static_assert(LDBL_MANT_DIG == 64, "long double is the x87's format");
-
-#if !__HAVE_FLOAT128 /* glibc declares these only for GCC */
-__float128 strtof128(const char *text, char **end);
-int strfromf128(char *text, size_t size, const char *format, __float128 number);
-#endif
 
 /* A register takes the first of its width and kind. */
 static const LaneType lane_types[] = {
@@ -52,62 +43,6 @@ const LaneType *value_natural_lane(const TcRegister *r)
     if (r->kind == TC_REGISTER_VECTOR)
         return lane_type(32, false);
     return r->kind == TC_REGISTER_FLOAT ? lane_type(r->bits, true) : NULL;
-}
-
-/* ---- Floats. Every format's numbers are exact in the widest. ---- */
-
-typedef union {
-    uint16_t f16;
-    float f32;
-    double f64;
-    long double f80;
-    __float128 f128;
-    FloatBits bits;
-} AnyFloat;
-
-__float128 value_widen(unsigned bits, const uint8_t *bytes)
-{
-    AnyFloat number = {.bits = 0};
-
-    memcpy(&number, bytes, bits / 8);
-    switch (bits) {
-    case 16: return (AnyFloat){.bits = float_convert(&(FloatEnv){0}, FLOAT_32, FLOAT_16, number.f16)}.f32;
-    case 32: return number.f32;
-    case 64: return number.f64;
-    case 80: return number.f80;
-    default: return number.f128;
-    }
-}
-
-void value_narrow(unsigned bits, __float128 wide, uint8_t *bytes)
-{
-    AnyFloat number = {.f128 = wide};
-
-    switch (bits) {
-    case 16: number.bits = float_convert(&(FloatEnv){0}, FLOAT_16, FLOAT_128, number.bits); break;
-    case 32: number.f32 = (float)wide; break;
-    case 64: number.f64 = (double)wide; break;
-    case 80: number.f80 = (long double)wide; break;
-    default: break;
-    }
-    memcpy(bytes, &number, bits / 8);
-}
-
-const char *value_read_float(const char *text, unsigned bits, uint8_t *bytes)
-{
-    AnyFloat number = {.bits = 0};
-    char *end;
-
-    switch (bits) {
-    case 32: number.f32 = strtof(text, &end); break;
-    case 64: number.f64 = strtod(text, &end); break;
-    case 80: number.f80 = strtold(text, &end); break;
-    default: number.f128 = strtof128(text, &end);
-    }
-    if (bits == 16)
-        value_narrow(bits, number.f128, (uint8_t *)&number);
-    memcpy(bytes, &number, bits / 8);
-    return end;
 }
 
 /* ---- Reading ---- */
@@ -214,13 +149,9 @@ static bool parse_float(Word word, unsigned bits, uint8_t *bytes, char error[VAL
     if (!is_float(word))
         return refuse(word, error, "is not a number");
     value_read_float(word.start, bits, bytes);
-    errno = 0;
-
-    __float128 exact = strtof128(word.start, NULL), rounded = value_widen(bits, bytes);
-
-    if ((rounded == 0 || __builtin_isinf(rounded)) && (rounded != exact || errno == ERANGE))
-        return refuse(word, error, "is too %s for a float of %u bits", rounded == 0 ? "small" : "large", bits);
-    return true;
+    return !value_is_out_of_range(word.start, bits, bytes) ||
+           refuse(word, error, "is too %s for a float of %u bits", value_widen(bits, bytes) == 0 ? "small" : "large",
+                  bits);
 }
 
 static bool add_lane(Word word, Value *value, char error[VALUE_ERROR_SIZE])
@@ -326,34 +257,6 @@ char *value_hex(const uint8_t *bytes, size_t size, char text[VALUE_TEXT_SIZE])
     return text;
 }
 
-char *value_digits(__float128 number, int digits, char text[VALUE_TEXT_SIZE])
-{
-    char format[16];
-
-    sprintf(format, "%%.%dg", digits);
-    strfromf128(text, VALUE_TEXT_SIZE, format, number);
-    return text;
-}
-
-/* The fewest digits that give the same bits, with a point or an exponent. NaNs have only their hex. */
-static char *float_text(unsigned bits, const uint8_t *bytes, char text[VALUE_TEXT_SIZE])
-{
-    enum { MOST_DIGITS = 36, PLAIN_DIGITS = 6 };
-
-    for (int digits = PLAIN_DIGITS; digits <= MOST_DIGITS && !__builtin_isnan(value_widen(bits, bytes)); digits++) {
-        uint8_t again[sizeof(AnyFloat)];
-        size_t length = strlen(value_digits(value_widen(bits, bytes), digits, text));
-
-        value_read_float(text, bits, again);
-        if (memcmp(again, bytes, bits / 8) != 0)
-            continue;
-        if (!strpbrk(text, ".en"))
-            memcpy(text + length, ".0", sizeof ".0");
-        return text;
-    }
-    return value_hex(bytes, bits / 8, text);
-}
-
 char *value_lane_text(const LaneType *type, const uint8_t *bytes, unsigned lane, char text[VALUE_TEXT_SIZE])
 {
     enum { LARGEST_DECIMAL = 99999 };
@@ -363,7 +266,7 @@ char *value_lane_text(const LaneType *type, const uint8_t *bytes, unsigned lane,
     bytes += lane * size;
     memcpy(&number, bytes, size);
     if (type->kind == LANE_FLOAT)
-        return float_text(type->bits, bytes, text);
+        return value_float_text(type->bits, bytes, text);
     if (type->kind == LANE_SIGNED)
         sprintf(text, "%" PRId64, (int64_t)sign_extend(number, type->bits));
     else if (number <= LARGEST_DECIMAL)
