@@ -143,6 +143,8 @@ int command_asm(int argc, char **argv)
         cli_error("asm needs --arch, which is " ARCH_NAMES);
     else if (argc - optind > 1)
         cli_error("asm takes one FILE; see 'tercet asm --help'");
+    else if (request.input && cli_is_no_path(request.input))
+        cli_error("%.300s: %m; text that is in no file goes on standard input", request.input);
     else if ((request.arch = cli_arch(arch)) && read_origin(origin, &request) && assemble_input(&request))
         return cli_finish(0);
     return STATUS_BAD_INPUT;

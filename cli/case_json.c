@@ -160,7 +160,7 @@ void report_print_json(FILE *out, const Case *c, const Report *report)
                               report->comparison.tried ? comparison_json(c, &report->comparison) : NULL));
 }
 
-void report_print_json_error(FILE *out, const char *error)
+void report_print_json_error(const char *message, size_t length)
 {
-    print_json(out, json_pack("{s:b, s:o}", "passed", false, "error", text_json(error)));
+    print_json(stdout, json_pack("{s:b, s:s%}", "passed", false, "error", message, length));
 }

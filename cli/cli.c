@@ -10,12 +10,22 @@
 #include "decode/arch.h"
 #include "decode/nearest.h"
 
+static void (*error_listener)(const char *message, size_t length);
+
+void cli_listen_for_errors(void (*listener)(const char *message, size_t length))
+{
+    error_listener = listener;
+}
+
 void cli_verror(const char *format, va_list arguments)
 {
+    static const char lead[] = "tercet: ";
     Line line = {.length = 0};
 
-    line_add(&line, "tercet: ");
+    line_add(&line, lead);
     line_vadd(&line, format, arguments);
+    if (error_listener)
+        error_listener(line.text + strlen(lead), line.length - strlen(lead));
     line_write(&line, STDERR_FILENO);
 }
 
@@ -71,6 +81,11 @@ int cli_next_option(int argc, char **argv, const char *letters, const struct opt
         cli_error("%s '%s'; see 'tercet %s --help'", option == ':' ? "no value for option" : "unknown option", name,
                   argv[0]);
     return '?';
+}
+
+bool cli_is_no_path(const char *word)
+{
+    return !strpbrk(word, "./") && strcmp(word, "-") != 0 && access(word, F_OK) != 0;
 }
 
 const TcArch *cli_arch(const char *name)

@@ -21,10 +21,14 @@ __attribute__((format(printf, 1, 2))) void cli_error(const char *format, ...);
 __attribute__((format(printf, 1, 0))) void cli_verror(const char *format, va_list arguments);
 /* The same, as a callback. */
 void cli_notify(void *context, const char *text);
+/* Has each such message passed on too, once it has been escaped. */
+void cli_listen_for_errors(void (*listener)(const char *message, size_t length));
 
 /* getopt_long, which gives '?' after it has reported an unknown option or a missing value with cli_error.
  * `letters` must have ':' first, or next after a '+'. */
 int cli_next_option(int argc, char **argv, const char *letters, const struct option *options);
+/* Whether a word where a file belongs is rather code or bytes: there is no such file, and it has no dot or slash. */
+bool cli_is_no_path(const char *word);
 /* Gives NULL after it has reported an unknown name. */
 const TcArch *cli_arch(const char *name);
 /* Gives the status, or STATUS_BAD_INPUT after it has reported that standard output could not be written. */

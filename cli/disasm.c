@@ -131,6 +131,11 @@ static bool disassemble_stream(FILE *file, const char *path, const Arch *arch)
 
 static bool disassemble_file(const char *path, const Arch *arch)
 {
+    if (cli_is_no_path(path)) {
+        cli_error("%.300s: %m; bytes that are in no file go in --hex", path);
+        return false;
+    }
+
     FILE *file = fopen(path, "rb");
 
     if (!file)

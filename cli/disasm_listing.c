@@ -6,7 +6,6 @@
 #include "decode/x86/decode.h"
 
 #include <ctype.h>
-#include <endian.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -63,14 +62,14 @@ static bool is_relocated(const Code *code, size_t offset)
 /* These print the line of one instruction and return its length, or return 0 if it is cut short. */
 static size_t print_sparc(const Code *code, size_t offset)
 {
-    uint32_t word, features = code->arch->variant;
+    uint32_t features = code->arch->variant;
     uint64_t pc = code->address + offset, target;
     char text[SPARC_TEXT_SIZE];
 
-    if (code->size - offset < sizeof word)
+    if (code->size - offset < sizeof(uint32_t))
         return 0;
-    memcpy(&word, code->bytes + offset, sizeof word);
-    word = be32toh(word);
+
+    const uint32_t word = (uint32_t)number_from_bytes(code->bytes + offset, sizeof word, true);
     SparcInsn insn = sparc_decode(word, features);
     sparc_print(&insn, pc, features, text);
     printf("%8" PRIx64 ":\t%08" PRIx32 "\t%s", pc, word, text);

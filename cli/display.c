@@ -2,12 +2,13 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "cli/display_sdl.h"
-#include "cli/run.h"
+#include "cli/run_fail.h"
 
 enum {
     BLANK_WIDTH = 640, /* until there is a picture; a smaller one is magnified up to this */

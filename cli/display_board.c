@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "cli/display.h"
-#include "cli/run.h"
+#include "cli/run_fail.h"
 
 /* It has no bytes while the controller is off. */
 static Picture picture_of(const Board *board)

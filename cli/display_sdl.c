@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-#include "cli/run.h"
+#include "cli/run_fail.h"
 
 static void *find(void *library, const char *name)
 {

@@ -40,6 +40,17 @@ typedef struct {
     const char *trace_path;
 } Request;
 
+/* Even an error in an earlier option is to come as JSON. The '-' keeps getopt from reordering the arguments. */
+static bool wants_json(int argc, char **argv, const struct option *options)
+{
+    bool is_wanted = false;
+
+    for (int option; (option = getopt_long(argc, argv, "-:", options, NULL)) != -1;)
+        is_wanted |= option == 'j';
+    optind = 0;
+    return is_wanted;
+}
+
 static bool read_options(Request *request, int argc, char **argv)
 {
     struct option options[KEY_COUNT + 4] = {
@@ -50,10 +61,12 @@ static bool read_options(Request *request, int argc, char **argv)
 
     for (CaseKey key = 0; key < KEY_COUNT; key++)
         options[key] = case_option(key);
+    request->as_json = wants_json(argc, argv, options);
+    if (request->as_json)
+        cli_listen_for_errors(report_print_json_error);
     for (int option; (option = cli_next_option(argc, argv, ":h", options)) != -1;) {
         if (option == '?' || (option >= CASE_OPTIONS && !case_take_option(&request->c, option - CASE_OPTIONS, optarg)))
             return false;
-        request->as_json |= option == 'j';
         request->wants_help |= option == 'h';
         request->traces |= option == 't';
         request->trace_path = option == 't' ? optarg : request->trace_path;
@@ -61,6 +74,10 @@ static bool read_options(Request *request, int argc, char **argv)
     if (argc - optind > 1 ||
         (optind < argc && (case_setting(&request->c, KEY_HEX) || case_setting(&request->c, KEY_ASM))))
         return case_refuse("give one of --hex, --asm and FILE, quoted if it has spaces; see 'tercet exec --help'");
+    if (optind < argc && cli_is_no_path(argv[optind])) {
+        cli_error("%.300s: %m; code that is in no file goes in --asm or --hex", argv[optind]);
+        return false;
+    }
     return optind == argc || case_take_option(&request->c, KEY_FILE, argv[optind]);
 }
 
@@ -111,11 +128,9 @@ static int execute(Request *request)
 
     if (!is_good)
         case_refuse(error);
-    if (!is_good && request->as_json)
-        report_print_json_error(stdout, error);
-    else if (is_good && request->as_json)
+    else if (request->as_json)
         report_print_json(stdout, c, &report);
-    else if (is_good)
+    else
         report_print(stdout, c, &report, true);
     report_free(&report);
     stages_free(&stages);

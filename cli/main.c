@@ -12,7 +12,7 @@ static const struct {
     const char *name, *summary;
     int (*run)(int argc, char **argv);
 } commands[] = {
-    {"run", "run a Linux program, a kernel or a shader", command_run},
+    {"run", "run a Linux program, firmware, a kernel or a shader", command_run},
     {"debug", "step through what run or exec takes, in both directions", command_debug},
     {"exec", "run a snippet, and check what it does", command_exec},
     {"verify", "run files of such cases", command_verify},
@@ -50,6 +50,20 @@ static void *allocate_for_json(size_t size)
     return surely(malloc(size));
 }
 
+static void refuse_command(const char *name)
+{
+    Nearest nearest = nearest_to(name, strlen(name));
+
+    if (strchr(name, '/')) {
+        cli_error("a command comes first, as in 'tercet run %s'", name);
+        return;
+    }
+    for (int i = 0; i < COMMAND_COUNT; i++)
+        nearest_offer(&nearest, commands[i].name);
+    cli_error("unknown %s '%s'%s", name[0] == '-' ? "option" : "command", name,
+              *nearest_hint(&nearest) ? nearest.hint : "; see 'tercet --help'");
+}
+
 int main(int argc, char **argv)
 {
     if (argc >= 3 && strcmp(basename(argv[0]), "tercet-binfmt") == 0)
@@ -60,8 +74,7 @@ int main(int argc, char **argv)
     }
 
     const bool wants_help = strcmp(argv[1], "help") == 0;
-    const char *name = !wants_help ? argv[1] : argv[2] ?: "--help";
-    Nearest nearest = nearest_to(name, strlen(name));
+    const char *name = !wants_help ? argv[1] : argv[2] && strcmp(argv[2], "help") != 0 ? argv[2] : "--help";
 
     json_set_alloc_funcs(allocate_for_json, free);
     if (strcmp(name, "run") != 0 && strcmp(name, "debug") != 0)
@@ -78,9 +91,6 @@ int main(int argc, char **argv)
         printf("tercet %s\n", tc_version());
         return cli_finish(0);
     }
-    for (int i = 0; i < COMMAND_COUNT; i++)
-        nearest_offer(&nearest, commands[i].name);
-    cli_error("unknown %s '%s'%s", name[0] == '-' ? "option" : "command", name,
-              *nearest_hint(&nearest) ? nearest.hint : "; see 'tercet --help'");
+    refuse_command(name);
     return STATUS_BAD_INPUT;
 }

@@ -3,7 +3,7 @@
 #include <png.h>
 #include <stdlib.h>
 
-#include "cli/run.h"
+#include "cli/run_fail.h"
 #include "system/file.h"
 
 void picture_save(const Picture *picture, const char *path)

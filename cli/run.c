@@ -3,8 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +11,6 @@
 
 #include "cli/cli.h"
 #include "debugger/linux/target.h"
-#include "decode/number.h"
 #include "verify/support.h"
 
 /* All of this lives until the process ends. */
@@ -29,25 +26,6 @@ typedef struct {
     size_t given_count;
 } Setup;
 
-static int failure_status = STATUS_RUN_FAILED;
-
-void run_fail(const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    cli_verror(format, arguments);
-    va_end(arguments);
-    exit(failure_status);
-}
-
-void *run_allocated(void *pointer)
-{
-    if (!pointer)
-        run_fail(OUT_OF_MEMORY);
-    return pointer;
-}
-
 static Engine parse_engine(const char *name)
 {
     Engine engine;
@@ -55,15 +33,6 @@ static Engine parse_engine(const char *name)
     if (!engine_named(name, &engine))
         run_fail("unknown engine '%s'; choose from " ENGINE_NAMES, name);
     return engine;
-}
-
-uint64_t run_parse_number(const char *option, const char *text, uint64_t least, uint64_t most)
-{
-    uint64_t number;
-
-    if (!number_parse(text, &number) || number < least || number > most)
-        run_fail("%s needs a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", option, least, most, text);
-    return number;
 }
 
 static char *parse_sysroot(const char *path)
@@ -145,7 +114,10 @@ static void apply_option(Setup *setup, int option)
     case '0': setup->name = optarg; break;
     case OPTION_PROGRAM_FD: options->file = (int)run_parse_number("--program-fd", optarg, 0, INT_MAX); break;
     case OPTION_MESSAGES_FD: setup->messages = (int)run_parse_number("--messages-fd", optarg, 3, INT_MAX); break;
-    case 'h': fputs(run_usage, stdout); exit(cli_finish(0) ? failure_status : 0);
+    case 'h':
+        fputs(run_usage, stdout);
+        run_flush_output();
+        exit(0);
     default: exit(STATUS_RUN_FAILED);
     }
 }
@@ -180,8 +152,7 @@ static void read_options(Setup *setup, int argc, char **argv)
     pass_on(setup, "tercet", "");
     pass_on(setup, "run", "");
     for (int option; (option = cli_next_option(argc, argv, RUN_LETTERS, run_options)) != -1;) {
-        setup->given = run_allocated(reallocarray(setup->given, setup->given_count + 1, sizeof *setup->given));
-        setup->given[setup->given_count++] = (RunOption){option, optarg};
+        *APPEND(setup->given, setup->given_count) = (RunOption){option, optarg};
         if (option < OPTION_BOARD)
             apply_option(setup, option);
     }
@@ -233,6 +204,8 @@ static RunRequest read_request(Setup *setup, int argc, char **argv)
 
     request.is_for_gpu = !request.is_for_board && is_for_gpu(setup, argv + optind);
     options->path = argv[optind];
+    if (strcmp(argv[optind - 1], "--trace") == 0 && argv[optind + 1] && access(options->path, F_OK) != 0)
+        run_fail("%s: %m; to trace into that file, write --trace=%s", options->path, options->path);
     if (!request.is_for_board && options->file < 0 && !strchr(options->path, '/') && access(options->path, F_OK) != 0)
         run_fail("%s: %m; give the program's path, since PATH is not searched", options->path);
     if (setup->name)
@@ -247,7 +220,7 @@ RunRequest run_read_request(int argc, char **argv)
 {
     static Setup setup = {.options = {.file = -1}};
 
-    failure_status = STATUS_BAD_INPUT;
+    run_fail_as_bad_input();
     return read_request(&setup, argc, argv);
 }
 

@@ -2,13 +2,12 @@
 #pragma once
 
 #include "cli/line.h"
+#include "cli/run_fail.h"
 #include "cli/run_options.h"
 #include "cli/serial.h"
 #include "machine/clock.h"
 #include "system/linux/process.h"
 #include "system/locator.h"
-
-enum { STATUS_RUN_FAILED = 125 };
 
 /* A command line that has been read. It lives until the process ends. */
 typedef struct {
@@ -20,11 +19,6 @@ typedef struct {
 
 /* For another command that takes what `run` takes. From then on, run_fail ends with STATUS_BAD_INPUT. */
 RunRequest run_read_request(int argc, char **argv);
-
-/* Each of these ends the process with one line and STATUS_RUN_FAILED: always, for NULL, and for a bad number. */
-__attribute__((format(printf, 1, 2))) _Noreturn void run_fail(const char *format, ...);
-__attribute__((returns_nonnull)) void *run_allocated(void *pointer);
-uint64_t run_parse_number(const char *option, const char *text, uint64_t least, uint64_t most);
 
 /* Runs a kernel or a shader, and returns the exit status. `common` has the engine and the limit. */
 int run_gpu(const char *path, const RunOption *options, size_t option_count, const ProcessOptions *common);
@@ -79,13 +73,16 @@ void trace_begin(TraceStep *step, const Cpu *cpu);
  * their new values in `registers`, for the next step. */
 bool trace_add(Line *line, const TraceStep *step, const Cpu *cpu);
 
+/* With no path, the trace goes to standard error. */
+int run_trace_open(const char *path);
+/* Ends the run if the line cannot be written, since the trace is what the run is for. */
+void run_trace_write(Line *line, int file);
+/* Writes the line of an instruction that ends the process. */
+void run_trace_finish(const Thread *thread);
+
 /* The hooks of ProcessOptions. */
 _Noreturn void run_end(Thread *thread, const Ending *ending);
 void run_report_finding(const Thread *thread, const Finding *finding);
-/* Ends the run if the line cannot be written, since the trace is what the run is for. */
-void run_trace_write(Line *line, int file);
 void run_trace_steps(Thread *thread);
 void run_trace_call(const Thread *thread, const char *text);
 void run_map_code(void *context, const void *code, size_t size, uint64_t pc);
-/* Writes the line of an instruction that ends the process. */
-void run_trace_finish(const Thread *thread);

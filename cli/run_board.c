@@ -1,7 +1,6 @@
 /* tercet run --board: the run, and how it ends. */
 #include "cli/run_board.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -9,8 +8,8 @@
 #include "cli/cli.h"
 #include "cli/display.h"
 #include "cli/display_board.h"
-#include "cli/run_gpu.h"
 #include "system/linux/signals.h"
+#include "verify/support.h"
 
 enum { STATUS_ERROR_MODE = 1 };
 
@@ -33,11 +32,9 @@ static void on_request_to_end(int number)
 }
 
 /* A run that is asked to end still gives its output, its screenshot and its counts. */
-static void catch_signals(Cpu *cpu)
+static void take_signals(Cpu *cpu)
 {
-    static const int requests[] = {SIGHUP, SIGINT, SIGTERM};
     const struct sigaction fault = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_NODEFER};
-    struct sigaction old;
     sigset_t faults;
 
     running = cpu;
@@ -48,9 +45,7 @@ static void catch_signals(Cpu *cpu)
     sigaddset(&faults, SIGSEGV);
     sigaddset(&faults, SIGFPE);
     sigprocmask(SIG_UNBLOCK, &faults, NULL);
-    for (size_t i = 0; i < COUNT_OF(requests); i++)
-        if (sigaction(requests[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
-            sigaction(requests[i], &(struct sigaction){.sa_handler = on_request_to_end}, NULL);
+    catch_signals((int[]){SIGHUP, SIGINT, SIGTERM, 0}, on_request_to_end, 0);
 }
 
 static BoardStop trace_tick(Board *board, int file)
@@ -80,12 +75,9 @@ static BoardStop trace_tick(Board *board, int file)
 
 static BoardStop trace(Board *board, const BoardRequest *request)
 {
-    const char *path = request->trace_path;
-    const int file = path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : STDERR_FILENO;
+    const int file = run_trace_open(request->trace_path);
     BoardStop stop = BOARD_REACHED;
 
-    if (file < 0)
-        run_fail("--trace=%s: %m", path);
     while (stop == BOARD_REACHED && board_cpu(board)->sparc.cpu.executed < request->limit)
         stop = trace_tick(board, file);
     return stop;
@@ -166,11 +158,11 @@ int run_board(const RunRequest *request, Run *run)
     if (board_image(board))
         locator_fix(run->locator, wanted.options.path);
     if (wanted.screenshot)
-        gpu_check_output(wanted.screenshot);
+        run_check_output(wanted.screenshot);
     if (wanted.has_window)
         display_open(wanted.options.path, true);
     cli_survive_size_limit();
-    catch_signals(cpu);
+    take_signals(cpu);
     serial_open(SERIAL_FOR_RUN);
 
     BoardStop stop = request->options->step ? trace(board, &wanted) : board_run(board, wanted.limit);

@@ -5,7 +5,6 @@
 #include "cli/display.h"
 #include "cli/display_board.h"
 #include "cli/run_board.h"
-#include "cli/run_gpu.h"
 #include "debugger/targets/board.h"
 
 _Static_assert((int)BOARD_ERROR_SIZE <= PROCESS_ERROR_SIZE, "one buffer serves both");
@@ -103,7 +102,7 @@ Target *run_board_target(const RunRequest *request, SerialUse use, char error[PR
 
     screenshot = board.screenshot;
     if (screenshot)
-        gpu_check_output(screenshot);
+        run_check_output(screenshot);
 
     Target *target = board_target_create(&board.options, board.limit, error);
     serial_open(use);

@@ -5,26 +5,16 @@
 #include "cli/run.h"
 #include "debugger/gdb/listener.h"
 #include "debugger/gdb/server.h"
-#include "decode/basics.h"
 #include "system/linux/signals.h"
+#include "verify/support.h"
 
 static Listener listener = {.file = -1};
 
+/* It leaves no socket behind. */
 static void die(int signal)
 {
     listener_close(&listener);
     host_signals_die(signal);
-}
-
-/* A signal that is ignored, as under nohup, stays so. */
-static void remove_socket_on_signals(void)
-{
-    static const int signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE};
-    struct sigaction old;
-
-    for (size_t i = 0; i < COUNT_OF(signals); i++)
-        if (sigaction(signals[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
-            sigaction(signals[i], &(struct sigaction){.sa_handler = die}, NULL);
 }
 
 static GdbOutcome serve(Debugger *debugger, TargetEvent *ending)
@@ -68,7 +58,7 @@ int run_gdb(const char *where, Target *target, const char *path)
     TargetEvent ending;
     Debugger *debugger = run_allocated(debugger_create(target, &(DebuggerOptions){.on_notice = cli_notify}));
 
-    remove_socket_on_signals();
+    catch_signals((int[]){SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, 0}, die, 0);
     if (!listener_open(&listener, where, error))
         run_fail("--gdb %s: %s", where, error);
 

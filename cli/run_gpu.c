@@ -217,9 +217,7 @@ static void begin(GpuRun *run)
 {
     const char *path = gpu_option(run, OPTION_TRACE);
 
-    run->trace_file = path && *path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : STDERR_FILENO;
-    if (run->trace_file < 0)
-        run_fail("--trace=%s: %m", path);
+    run->trace_file = run_trace_open(path && *path ? path : NULL);
     run->started = host_nanoseconds();
 }
 
@@ -248,7 +246,7 @@ static GpuWork *plan(GpuRun *run, const ProcessOptions *common)
     run->function = choose_function(run);
     check_options(run);
     if (gpu_option(run, OPTION_SCREENSHOT))
-        gpu_check_output(gpu_option(run, OPTION_SCREENSHOT));
+        run_check_output(gpu_option(run, OPTION_SCREENSHOT));
     run->watch = (GpuWatch){.limit = common->limit,
                             .counts = gpu_option(run, OPTION_STATS),
                             .trace = gpu_option(run, OPTION_TRACE) ? trace : NULL,
@@ -286,8 +284,7 @@ static void finish(void *context)
         free(picture.bytes);
     }
     stages[run->function->stage].finish(run);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        run_fail("standard output: %m");
+    run_flush_output();
 }
 
 int run_gpu(const char *path, const RunOption *options, size_t option_count, const ProcessOptions *common)

@@ -67,8 +67,6 @@ Bytes gpu_read_values(const char *where, const LaneType *lane, const char *text)
 Bytes gpu_read_file(const char *path, size_t most);
 /* Prints each value after a space, and ends the line. */
 void gpu_print_values(const LaneType *lane, const void *bytes, size_t size);
-/* Refuses a path that plainly cannot be written, so that no long run is made in vain. */
-void gpu_check_output(const char *path);
 /* A .csv file holds values as text, and any other their bytes. */
 Bytes gpu_read_buffer(const char *path, const LaneType *lane);
 void gpu_write_buffer(const char *path, const LaneType *lane, const void *bytes, size_t size);

@@ -88,7 +88,7 @@ static void read_value(Spec *spec)
 
 static void read_local(Spec *spec)
 {
-    GpuType type = {{"u8", 8, LANE_UNSIGNED}, 1};
+    GpuType type = {*LANE_TYPE("u8"), 1};
     GpuArgument *argument = &spec->made.argument;
 
     argument->kind = GPU_LOCAL;
@@ -125,7 +125,7 @@ static void cut_destination(Spec *spec)
         run_fail("%s: only an out: buffer is saved", spec->where);
     *mark = '\0';
     spec->made.destination = run_allocated(strdup(mark + strlen(":to=")));
-    gpu_check_output(spec->made.destination);
+    run_check_output(spec->made.destination);
 }
 
 static void read_buffer(Spec *spec, Gpu *gpu)

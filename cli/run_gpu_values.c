@@ -1,12 +1,9 @@
 /* Typed values and files, into a kernel or a shader and out of it. */
 #include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "cli/run_gpu.h"
 #include "decode/basics.h"
@@ -15,22 +12,19 @@
 #define SPACES " \t\r\n"
 
 static const struct {
-    LaneType lane;
-    const char *opencl_name;
+    const char *name, *opencl_name;
 } types[] = {
-    {{"u8", 8, LANE_UNSIGNED}, "uchar"},   {{"i8", 8, LANE_SIGNED}, "char"},     {{"u16", 16, LANE_UNSIGNED}, "ushort"},
-    {{"i16", 16, LANE_SIGNED}, "short"},   {{"u32", 32, LANE_UNSIGNED}, "uint"}, {{"i32", 32, LANE_SIGNED}, "int"},
-    {{"u64", 64, LANE_UNSIGNED}, "ulong"}, {{"i64", 64, LANE_SIGNED}, "long"},   {{"f16", 16, LANE_FLOAT}, "half"},
-    {{"f32", 32, LANE_FLOAT}, "float"},    {{"f64", 64, LANE_FLOAT}, "double"},
+    {"u8", "uchar"},  {"i8", "char"},  {"u16", "ushort"}, {"i16", "short"}, {"u32", "uint"},   {"i32", "int"},
+    {"u64", "ulong"}, {"i64", "long"}, {"f16", "half"},   {"f32", "float"}, {"f64", "double"},
 };
 
 const char *gpu_read_type(const char *text, GpuType *type)
 {
     for (size_t i = 0; i < COUNT_OF(types); i++) {
-        const char *rest = after_prefix_in_any_case(text, types[i].lane.name);
+        const char *rest = after_prefix_in_any_case(text, types[i].name);
         char *end;
 
-        *type = (GpuType){types[i].lane, 1};
+        *type = (GpuType){*LANE_TYPE(types[i].name), 1};
         if (rest)
             return rest;
         rest = after_prefix_in_any_case(text, types[i].opencl_name);
@@ -47,25 +41,38 @@ const char *gpu_read_type(const char *text, GpuType *type)
     return NULL;
 }
 
+static _Noreturn void refuse_value(const char *where, const char *text, const char *value, const char *error)
+{
+    unsigned line = 1;
+
+    if (!strchr(text, '\n'))
+        run_fail("%s: %s", where, error);
+    while (text < value)
+        line += *text++ == '\n';
+    run_fail("%s:%u: %s", where, line, error);
+}
+
+/* A spreadsheet may put each value in quotes, and a comma after the last. */
 Bytes gpu_read_values(const char *where, const LaneType *lane, const char *text)
 {
     const TcRegister one_lane = {.name = where, .bits = lane->bits, .kind = TC_REGISTER_VECTOR};
     Bytes values = {run_allocated(calloc(strlen(text) + 1, lane->bits / 8)), 0};
-    char *typed = run_allocated(malloc(strlen(text) + sizeof "f32:"));
+    char *typed = run_allocated(malloc(strlen(text) + sizeof "f32:")), error[VALUE_ERROR_SIZE];
+    const char *at = text + strspn(text, SPACES);
+    Value value;
 
-    for (const char *end; text; text = *end ? end + (*end == ',') : NULL) {
-        char error[VALUE_ERROR_SIZE];
-        Value value;
+    do {
+        const int length = (int)strcspn(at, "," SPACES), quotes = length > 1 && *at == '"' && at[length - 1] == '"';
 
-        text += strspn(text, SPACES);
-        end = text + strcspn(text, "," SPACES);
-        sprintf(typed, "%s:%.*s", lane->name, (int)(end - text), text);
-        end += strspn(end, SPACES);
+        sprintf(typed, "%s:%.*s", lane->name, length - 2 * quotes, at + quotes);
         if (!value_parse(typed, &one_lane, &value, error))
-            run_fail("%s: %s", where, error);
+            refuse_value(where, text, at, error);
         memcpy(values.bytes + values.size, value.bytes, lane->bits / 8);
         values.size += lane->bits / 8;
-    }
+        at += length + strspn(at + length, SPACES);
+        at += *at == ',';
+        at += strspn(at, SPACES);
+    } while (*at);
     free(typed);
     return values;
 }
@@ -122,21 +129,6 @@ void gpu_print_values(const LaneType *lane, const void *bytes, size_t size)
 {
     print_values(stdout, lane, bytes, size, " ", "");
     putchar('\n');
-}
-
-void gpu_check_output(const char *path)
-{
-    char *copy = run_allocated(strdup(path));
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-
-    if (!*path)
-        run_fail("an output file has no name");
-    if (exists && S_ISDIR(status.st_mode))
-        run_fail("%s: %s", path, strerror(EISDIR));
-    if (strcmp(path, "-") != 0 && access(exists || errno != ENOENT ? path : dirname(copy), W_OK) != 0)
-        run_fail("%s: %m", path);
-    free(copy);
 }
 
 void gpu_write_buffer(const char *path, const LaneType *lane, const void *bytes, size_t size)

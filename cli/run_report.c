@@ -5,6 +5,7 @@
 
 #include "cli/run.h"
 #include "cpu/registers.h"
+#include "cpu/sparc/sparc.h"
 #include "system/linux/signals.h"
 
 enum { REPORT_WIDTH = 104, MOST_FRAMES = 32 };
@@ -131,6 +132,11 @@ static void print_crash(Report *report, const Thread *thread, const Ending *endi
     }
     end_line(report);
     report_instruction(report, report->cpu->at.pc);
+    if (ending->trapped && report->cpu->guest == &sparc_guest &&
+        report->cpu->trap.kind == SPARC_TRAP_PRIVILEGED_OPCODE) {
+        line_add(line, "  if it is firmware, it needs --board leon3");
+        end_line(report);
+    }
     report_state(report);
 }
 

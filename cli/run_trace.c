@@ -10,6 +10,15 @@
 #include "cpu/registers.h"
 #include "system/linux/signals.h"
 
+int run_trace_open(const char *path)
+{
+    const int file = path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : STDERR_FILENO;
+
+    if (file < 0)
+        run_fail("--trace=%s: %m", path);
+    return file;
+}
+
 void run_trace_write(Line *line, int file)
 {
     if (file < 0 || line_write(line, file))

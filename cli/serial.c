@@ -1,13 +1,15 @@
 #include "cli/serial.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <termios.h>
 #include <unistd.h>
 
-#include "cli/run.h"
+#include "cli/run_fail.h"
+#include "decode/basics.h"
 
 /* In milliseconds. A pipe's writer gets this long to go on, so that `echo text | tercet` runs the same each time. */
 enum { PATIENCE = 20 };
@@ -57,7 +59,7 @@ static void guard_terminal(void)
     static const int signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGILL,  SIGTRAP, SIGABRT, SIGUSR1, SIGUSR2,
                                   SIGPIPE, SIGALRM, SIGTERM, SIGTSTP, SIGXCPU, SIGXFSZ, SIGSYS};
 
-    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
         const struct sigaction action = {.sa_handler = on_signal,
                                          .sa_flags = SA_NODEFER | (signals[i] == SIGTSTP ? SA_RESTART : 0)};
 

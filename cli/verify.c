@@ -267,12 +267,14 @@ int command_verify(int argc, char **argv)
         job.paths = argv + optind;
         job.path_count = argc - optind;
     }
-    if (option == 'h')
-        status = cli_finish(fputs(usage, stdout) < 0);
-    else if (option == -1 && optind == argc && isatty(STDIN_FILENO))
+    if (option == 'h') {
+        fputs(usage, stdout);
+        status = cli_finish(0);
+    } else if (option == -1 && optind == argc && isatty(STDIN_FILENO)) {
         cli_error("verify needs a case file; see 'tercet verify --help'");
-    else if (option == -1 && (case_resolve_run(&v.defaults, error) || case_refuse(error)))
+    } else if (option == -1 && (case_resolve_run(&v.defaults, error) || case_refuse(error))) {
         status = verify(&v, &job);
+    }
     case_free(&v.defaults);
     return status;
 }

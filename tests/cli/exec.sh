@@ -76,6 +76,13 @@ fails 'wanted a trap: any' sparc --asm nop --expect-trap any
 fails 'trap system-call' x86_64 --asm 'mov eax, 60; syscall'
 fails 'trap illegal-instruction' x86_64 --cpu x86-64-v1 --asm 'popcnt eax, eax'
 fails 'limit of 10000000 instructions' x86_64 --hex ebfe
+# A snippet that rewrites itself is ended sooner, at the same count in each engine, unless it has a limit of its own.
+rewriting=(--asm 'again: inc byte ptr [data]; jmp again; data: nop')
+for engine in auto interp; do
+    ends 1 exec --json --engine $engine --arch i386 "${rewriting[@]}"
+    holds output '"executed": 550000, "stop": {"reason": "limit", "trap": null, "text": "reached the limit of 250000 stores'
+done
+fails 'limit of 600000 instructions' i386 "${rewriting[@]}" --limit 600000
 fails 'limit of 2 instructions' sparc --limit 2 --asm 'nop; nop; nop'
 fails 'cut short' x86_64 --hex b801
 fails 'cut short' sparc --asm nop --set pc=0x10002
@@ -110,6 +117,13 @@ assert mismatch["writer"] == {"address": "0x10003", "instruction": "paddd xmm0, 
 END
 ends 2 exec --json --arch sparc --asm nop --set $'\xff"=1'
 python3 -c 'import json; assert "no such register" in json.load(open("output"))["error"]'
+for options in '--bad --json' '--set o0 --json' '--json --hex 00 --hex 00' '--json one two' 'a.s --json --limit'; do
+    read -ra options <<< "$options"
+    ends 2 exec --arch sparc "${options[@]}"
+    python3 -c 'import json; said = open("error").read()[len("tercet: "):-1]
+assert said and json.load(open("output")) == {"passed": False, "error": said}'
+done
+holds error "no value for option '--limit'"
 
 refuses "the nearest is 'sparc64'" spark64 --hex 00
 refuses "the nearest is 'eax'" i386 --hex 90 --set eaxx=1
@@ -120,7 +134,8 @@ refuses "--hex: has no code" sparc --hex ''
 refuses "line 1, column 11" sparc --asm 'nop; nop; nap'
 refuses "give one of" sparc --hex 01000000 --asm nop
 refuses "give one of" sparc --hex 90 02 20 05
-refuses "absent: No such file" sparc absent
+refuses "absent.s: No such file" sparc absent.s
+refuses "goes in --asm or --hex" sparc 'inc %o0'
 refuses "limit of 64 MiB" i386 /dev/zero
 refuses "past the end of the 32-bit address space" sparc --asm nop --memory 0xffffffff=0000
 refuses "the nearest is 'illegal-instruction'" sparc --asm nop --expect-trap illegal-instructoin

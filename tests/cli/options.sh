@@ -56,3 +56,7 @@ expect_error 2 'give each register on its own' exec --arch x86_64 --hex 90 --set
 expect_error 125 'PATH is not searched' run ls
 expect_output asm --arch X86-64 <(echo nop) <<< 90
 "$tercet" run --help | expect_output help run
+expect_error 125 'write --trace=log.txt' run --trace log.txt /bin/true
+expect_error 2 "as in 'tercet run /bin/true'" /bin/true
+expect_error 2 'go in --hex' disasm --arch sparc 90022005
+expect_error 2 'goes on standard input' asm --arch sparc 'inc %o0'

@@ -41,8 +41,11 @@ expect_output run --global 4 --arg out:f32x4 --arg 'in:f32:1 2, 3 ,4' --arg f32:
 printf '\xef\xbb\xbf1,2.5\r\n-3, 4\r\n\r\n' > in.csv
 "$tercet" run --global 4 --arg out:f32x4:to=out.csv --arg in:f32:from=in.csv --arg f32:2 scale.o
 printf '%s\n' 2.0 5.0 -6.0 8.0 | diff - out.csv
-printf '1,,3,4\n' > gap.csv
-expect_error 125 "gap.csv: '' is not a number" run --global 4 --arg out:f32x4 --arg in:f32:from=gap.csv --arg f32:2 scale.o
+printf '"1","2.5",\n"-3","4",\n' > quoted.csv
+"$tercet" run --global 4 --arg out:f32x4:to=again.csv --arg in:f32:from=quoted.csv --arg f32:2 scale.o
+diff out.csv again.csv
+printf '1,2\n3,,4\n' > gap.csv
+expect_error 125 "gap.csv:2: '' is not a number" run --global 4 --arg out:f32x4 --arg in:f32:from=gap.csv --arg f32:2 scale.o
 expect_output run --kernel mixed --global 2 --offset 40 --arg out:i64x4 --arg i8:-3 --arg u64:0x100000000 \
     --arg i32:7,8,9 --arg local:i16x2 --arg null more.o <<< 'arg0: -3 4294967296 9 42'
 echo 'kernel void k(global int *out) { *out = N; }' > macro.cl

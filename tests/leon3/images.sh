@@ -88,3 +88,6 @@ expect_line error 'limit of 1000 instructions'
 "$tests/../roms/boot/cc" -w -DHERTZ=10000 "$tests/../bench/firmware/matrix.c" -o ticking.elf
 expect_end 125 --board leon3 --limit 20000000 --stats ticking.elf
 expect_line error 'interpreted: [0-9]{1,6} instructions'
+
+expect_end 132 "$hello"
+expect_line error 'if it is firmware, it needs --board leon3'
