@@ -4,28 +4,6 @@
 #include "decode/nearest.h"
 #include "decode/number.h"
 
-static const char *without_sig(const char *name)
-{
-    return after_prefix_in_any_case(name, "SIG") ?: name;
-}
-
-bool parse_signal(Console *console, const char *text, int *number)
-{
-    Nearest nearest = nearest_to(without_sig(text), strlen(without_sig(text)));
-    uint64_t given;
-
-    if (number_parse(text, &given) && given < NSIG) {
-        *number = (int)given;
-        return true;
-    }
-    for (*number = 1; sigabbrev_np(*number); ++*number) {
-        if (strcasecmp(sigabbrev_np(*number), without_sig(text)) == 0)
-            return true;
-        nearest_offer(&nearest, sigabbrev_np(*number));
-    }
-    return fail(console, "unknown signal '%s'%s", text, nearest_hint(&nearest));
-}
-
 static bool parse_finding(Console *console, const char *text, int *number)
 {
     Nearest nearest = nearest_to(text, strlen(text));
@@ -81,12 +59,6 @@ static bool catch_finding(Console *console, char *text)
     return add_catch(console, text, BREAK_FINDING, parse_finding);
 }
 
-static bool require_linux(Console *console)
-{
-    return debugger_target(console->debugger)->ops->system_call_name ||
-           fail(console, "only a Linux program has signals and system calls");
-}
-
 static bool catch_signal(Console *console, char *text)
 {
     return require_linux(console) && add_catch(console, text, BREAK_SIGNAL, parse_signal);
@@ -121,7 +93,7 @@ void catch_report(const Point *point, const DebuggerStop *stop)
     if (point->model.kind == BREAK_FINDING)
         report_finding(point->console, stop->finding);
     else if (point->model.kind == BREAK_SIGNAL)
-        SAY("signal SIG%s%s%s\n", without_sig(event->name ?: "?"), *event->text ? ": " : "", event->text);
+        SAY("signal %s%s%s\n", event->name, *event->text ? ": " : "", event->text);
     else
         SAY("%s system call %s (%d)\n", event->kind == TARGET_SYSTEM_CALL ? "before" : "after", event->name ?: "?",
             event->number);

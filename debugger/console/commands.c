@@ -27,6 +27,7 @@ const Command console_commands[] = {
     DO("until", "u", "[LOCATION]", LOCATION, do_until, REPEATS, "run to a later line, or to a place in this frame"),
     DO("advance", "", "LOCATION", LOCATION, do_advance, REPEATS, "run to a place, or until this frame returns"),
     DO("signal", "", "SIGNAL", TEXT, do_signal, ONCE, "continue with this signal, or with 0 for none"),
+    DO("jump", "j", "LOCATION", LOCATION, do_jump, ONCE, "continue from another place"),
 
     HEADING("Going back"),
     MOVE("reverse-continue", "rc", "[N]", do_continue, BACKWARD, "run backwards"),
@@ -54,11 +55,14 @@ const Command console_commands[] = {
     DO("enable", "en", "[NUMBER...]", TEXT, do_enable, ONCE, "switch these on, or all"),
     DO("condition", "", "NUMBER [CONDITION]", EXPRESSION, do_condition, ONCE, "set or remove a breakpoint's condition"),
     DO("ignore", "", "NUMBER N", EXPRESSION, do_ignore, ONCE, "pass its next N hits"),
+    DO("commands", "", "[NUMBER...]", TEXT, do_commands, ONCE, "run the lines up to 'end' at each hit"),
+    DO("handle", "", "SIGNAL... ACTION...", TEXT, do_handle, ONCE, "[no]stop, [no]print or [no]pass"),
 
     HEADING("Looking"),
     DO("info", "i", "SUBJECT", INFO, do_info, REPEATS, "show registers, windows and more; see 'help info'"),
     DO("print", "p inspect", "[/F] EXPRESSION", EXPRESSION, do_print, REPEATS,
        "show a value; F is one of x z o t d u c a f s"),
+    DO("printf", "", "\"FORMAT\"[, EXPRESSION...]", EXPRESSION, do_printf, REPEATS, "show values as C does"),
     DO("x", "", "[/NFU] ADDRESS", EXPRESSION, do_examine, GOES_ON, "show N units (b h w g) of memory; F may also be i"),
     DO("display", "", "[/F] EXPRESSION", EXPRESSION, do_display, ONCE, "show it at each stop"),
     DO("undisplay", "", "[NUMBER...]", TEXT, do_undisplay, ONCE, "stop showing these, or all"),
@@ -134,15 +138,20 @@ static void refuse(Console *console, const Command *table, const char *kind, con
                                          : "");
 }
 
-const Command *command_take(Console *console, const Command *table, const char *kind, char **text)
+static size_t name_length(const char *word)
 {
-    char *word = *text;
     size_t length = 0;
 
     while (isalnum((unsigned char)word[length]) || word[length] == '_' ||
            (word[length] == '-' && isalpha((unsigned char)word[length + 1])))
         length++;
+    return length;
+}
 
+const Command *command_take(Console *console, const Command *table, const char *kind, char **text)
+{
+    char *word = *text;
+    const size_t length = name_length(word);
     const Command *command = command_find(table, word, length);
 
     if (!command)
@@ -222,25 +231,51 @@ bool command_perform(Console *console, const Command *command, char *text)
     return command->move ? command->move(console, text, command->direction) : command->run(console, text);
 }
 
-bool console_execute(Console *console, const char *line, char **repeat)
+char *command_to_repeat(const char *line)
 {
-    char *copy = surely(strdup(line)), *text = trim(copy);
-    bool is_comment = !*text || *text == '#';
-    const Command *command = is_comment ? NULL : command_take(console, console_commands, "command", &text);
+    const Command *command = command_find(console_commands, line, name_length(line));
 
-    if (repeat)
-        *repeat = command && command->repeat ? surely(strdup(command->repeat == GOES_ON ? command->name : line)) : NULL;
-    console->is_interrupted = console->has_written = false;
+    return command && command->repeat ? surely(strdup(command->repeat == GOES_ON ? command->name : line)) : NULL;
+}
 
-    bool is_good = is_comment || (command && command_perform(console, command, text));
+static bool run_command(Console *console, char *text)
+{
+    const Command *command = command_take(console, console_commands, "command", &text);
+
+    console->has_written = false;
+
+    const bool is_good = command && command_perform(console, command, text);
 
     if (console->has_written) {
-        unsigned level = console->frame.level;
+        const unsigned level = console->frame.level;
 
         session_refresh(console);
         select_level(console, level);
     }
+    return is_good;
+}
+
+bool console_run_line(Console *console, const char *line)
+{
+    char *copy = surely(strdup(line)), *text = trim(copy);
+    const bool is_good = !*text || *text == '#' || (console->draft ? actions_draft : run_command)(console, text);
+
     fflush(stdout);
     free(copy);
+    return is_good;
+}
+
+/* A breakpoint's own commands may come here, by `source`. */
+bool console_execute(Console *console, const char *line)
+{
+    if (console->is_acting)
+        return console_run_line(console, line);
+    console->is_interrupted = false;
+
+    bool is_good = console_run_line(console, line);
+
+    console->is_acting = true;
+    is_good &= actions_run(console);
+    console->is_acting = false;
     return is_good;
 }

@@ -87,6 +87,22 @@ bool points_take_hits_here(Console *console)
     return console->hit;
 }
 
+bool points_queue_actions(Console *console)
+{
+    bool has_news = false;
+
+    for (Point *point = console->points, *next; point; point = next) {
+        const bool is_silent = point->is_hit && actions_queue(point);
+
+        next = point->next;
+        point->is_hit &= !is_silent;
+        has_news |= point->is_hit || point->has_left_scope;
+        if (is_silent && point->is_temporary)
+            point_delete(point);
+    }
+    return has_news;
+}
+
 static void report_condition(const Point *point)
 {
     const Site *site = site_of(point, point->hit.breakpoint.id);

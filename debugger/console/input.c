@@ -9,6 +9,15 @@
 
 enum { LONGEST_LINE = 1 << 16, DEEPEST_SCRIPT = 16 };
 
+/* A script cannot leave the rest of a breakpoint's commands to whatever comes next. */
+static bool end_script(Console *console, bool is_good)
+{
+    const bool is_open = console->draft;
+
+    actions_abandon(console);
+    return is_good && (!is_open || fail(console, "'commands' lacks its 'end'"));
+}
+
 static bool run_lines(Console *console, FILE *file, bool stops_at_failure)
 {
     char *line = surely(malloc(LONGEST_LINE));
@@ -22,12 +31,12 @@ static bool run_lines(Console *console, FILE *file, bool stops_at_failure)
         }
         for (char *rest = (char *)without_byte_order_mark(line);
              rest && !console->is_done && (is_good || !stops_at_failure);)
-            is_good &= console_execute(console, strsep(&rest, "\r"), NULL);
+            is_good &= console_execute(console, strsep(&rest, "\r"));
         if (file == stdin && !console->is_done)
             debugger_show(console->debugger);
     }
     free(line);
-    return ferror(file) ? fail(console, "%m") : is_good;
+    return end_script(console, ferror(file) ? fail(console, "%m") : is_good);
 }
 
 static bool run_file(Console *console, const char *path)
@@ -76,14 +85,15 @@ static int drop_line(void)
 static void run_typed(Console *console, char *typed, char **repeat)
 {
     for (char *rest = typed; rest && !console->is_done;) {
-        char *line = trim(strsep(&rest, "\n")), *last = *repeat;
+        char *line = trim(strsep(&rest, "\n"));
 
         if (*line) {
             add_history(line);
-            console_execute(console, line, repeat);
-            free(last);
-        } else if (last && !*typed && !rest) {
-            console_execute(console, last, NULL);
+            free(*repeat);
+            *repeat = console->draft ? NULL : command_to_repeat(line);
+            console_execute(console, line);
+        } else if (*repeat && !*typed && !rest) {
+            console_execute(console, *repeat);
         }
     }
 }
@@ -100,7 +110,7 @@ static void converse(Console *console)
         terminal_take_interrupt();
         debugger_show(console->debugger);
 
-        char *typed = readline("(tercet) ");
+        char *typed = readline(console->draft ? "> " : "(tercet) ");
 
         if (!typed) {
             puts("quit");
@@ -110,6 +120,12 @@ static void converse(Console *console)
         free(typed);
     }
     free(repeat);
+}
+
+static bool run_script(Console *console, const ConsoleScript *script)
+{
+    return script->is_file ? end_script(console, true) && run_file(console, script->text)
+                           : console_execute(console, script->text);
 }
 
 bool console_run(const Debuggee *debuggee, const ConsoleScript *scripts, size_t script_count, bool is_batch)
@@ -123,7 +139,8 @@ bool console_run(const Debuggee *debuggee, const ConsoleScript *scripts, size_t 
     if (is_typed)
         printf("Stopped before the first instruction, on %s. 'help' lists the commands.\n", console.guest->name);
     for (const ConsoleScript *script = scripts; script < scripts + script_count && !console.is_done; script++)
-        is_good &= script->is_file ? run_file(&console, script->text) : console_execute(&console, script->text, NULL);
+        is_good &= run_script(&console, script);
+    is_good &= end_script(&console, true);
     if (is_typed) {
         converse(&console);
     } else if (!is_batch) {

@@ -42,7 +42,7 @@ void print_place(Console *console, uint64_t address)
 {
     SourceLine line;
 
-    view_address(console->symbols, address, stdout);
+    symbols_print_address(console->symbols, address, stdout);
     if (symbols_line_at(console->symbols, address, &line))
         SAY(", %s:%u", line.file, line.line);
     putchar('\n');

@@ -7,6 +7,7 @@ static void begin_move(Console *console)
 {
     memcpy(console->before, console->subject.cpu, console->guest->cpu_size);
     console->thread_before = debugger_thread(console->debugger);
+    console->move_count++;
     console->hit = NULL;
     console->is_fresh = false;
     fflush(stdout);
@@ -73,30 +74,69 @@ bool do_start(Console *console, char *text)
     return start_afresh(console, text) && do_tbreak(console, (char[]){"main"}) && do_run(console, "");
 }
 
-/* A move passes the breakpoints where it starts, unless it is the first: they have yet to be reported. */
+/* A move passes the breakpoints where it starts, unless they have yet to be reported. */
+static bool go_on(Console *console, Direction direction, bool has_just_arrived)
+{
+    begin_move(console);
+    if (!has_just_arrived || !points_take_hits_here(console))
+        step_continue(console, direction);
+    return end_move(console, false);
+}
+
 bool do_continue(Console *console, char *text, Direction direction)
 {
-    bool is_first = console->is_fresh && direction == FORWARD;
     uint64_t count;
 
     if (!count_of(console, text, &count))
         return false;
     if (*text)
         points_pass(console, count - 1);
-    begin_move(console);
-    if (!is_first || !points_take_hits_here(console))
-        step_continue(console, direction);
-    return end_move(console, false);
+    return go_on(console, direction, console->is_fresh && direction == FORWARD);
+}
+
+/* What `handle` has said of the pending signal then no longer applies. */
+static bool replace_signal(Console *console, int number)
+{
+    if (!debugger_set_signal(console->debugger, number))
+        return fail_in_debugger(console);
+    console->stop.event = (TargetEvent){0};
+    return true;
 }
 
 bool do_signal(Console *console, char *text)
 {
     int number;
 
-    if (!parse_signal(console, text, &number))
+    return parse_signal(console, text, &number) && replace_signal(console, number) && do_continue(console, "", FORWARD);
+}
+
+/* As in GDB, a signal that has stopped the program is dropped. That is a tick, after which the core meets any
+ * breakpoint at the new pc by itself. */
+bool do_jump(Console *console, char *text)
+{
+    const Subject *subject = &console->subject;
+    const Target *target = debugger_target(console->debugger);
+    const bool has_signal = console->stop.event.kind == TARGET_SIGNAL;
+    uint64_t *addresses;
+
+    if (target->lanes)
+        return fail(console, "a wavefront cannot jump, since its masks would be wrong");
+    if (!*text)
+        return fail(console, "jump needs a location");
+
+    const size_t count = locate(console, text, &addresses);
+    const uint64_t pc = count ? *addresses : 0;
+
+    free(addresses);
+    if (count != 1)
+        return count && fail(console, "'%s' is at %zu places; choose one with *ADDRESS", text, count);
+    if (!cpu_write_register(subject->cpu, guest_find_register(console->guest, "pc"), &pc, subject->write_register,
+                            console) ||
+        (target->ops->set_signal && !replace_signal(console, 0)))
         return false;
-    return debugger_set_signal(console->debugger, number) ? do_continue(console, "", FORWARD)
-                                                          : fail_in_debugger(console);
+    debugger_goto(console->debugger, debugger_history(console->debugger).now); /* so that it forgets the last stop */
+    session_refresh(console);
+    return go_on(console, FORWARD, !has_signal);
 }
 
 static bool step(Console *console, const char *text, Direction direction, bool by_lines, LineStep how)

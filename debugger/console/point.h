@@ -21,6 +21,8 @@ struct Point {
     char *text, *condition;
     bool is_temporary;
     uint64_t hits, ignore;
+    char *actions; /* its commands, or NULL */
+    bool awaits_actions;
     Site *sites;
     size_t site_count;
     bool is_hit; /* it has yet to be reported */
@@ -50,11 +52,16 @@ Point *point_begin(Console *console, BreakKind kind, char *text);
 /* Numbers it and lists it if it is good, and otherwise frees it. Returns `is_good`. */
 bool point_end(Point *point, bool is_good);
 void point_delete(Point *point);
-/* As in "Read watchpoint". */
+/* As in "Read watchpoint", and as in the list's "read watchpoint". */
 const char *point_title(const Point *point);
+const char *point_type(const Point *point);
+/* Visits those whose numbers the text has, with ranges such as 2-4, or else all. */
+bool each_point(Console *console, char *text, void (*visit)(Point *point));
 /* Whether a site's condition holds. Fails if it cannot be evaluated. */
 bool site_test(const Site *site, bool *is_true);
 /* A condition that cannot be evaluated stops the move. */
 bool site_holds(const Site *site);
 void watch_report(const Point *point, const DebuggerStop *stop);
 void catch_report(const Point *point, const DebuggerStop *stop);
+/* Makes its commands due, and returns whether they ask for silence. */
+bool actions_queue(const Point *point);

@@ -107,6 +107,7 @@ static Target *start(Console *console)
     console->is_fresh = true;
     console->is_altered = false;
     console->findings_shown = 0;
+    console->stop = (DebuggerStop){0};
     return target;
 }
 
@@ -119,9 +120,9 @@ bool session_open(Console *console)
         return false;
     console->guest = target->guest;
     console->debugger = surely(debugger_create(target, &options));
-    console->symbols = surely(symbols_create(console->guest));
+    console->symbols = symbols_create(console->guest);
     symbols_fix(console->symbols, target->image);
-    console->evaluator = surely(evaluator_create(console->symbols));
+    console->evaluator = evaluator_create(console->symbols);
     console->before = surely(aligned_alloc(CPU_ALIGNMENT, cpu_footprint(console->guest)));
     console->subject = (Subject){.symbols = console->symbols,
                                  .context = console,
@@ -150,6 +151,7 @@ bool session_restart(Console *console)
 
 void session_close(Console *console)
 {
+    actions_abandon(console);
     points_free(console);
     displays_free(console);
     evaluator_destroy(console->evaluator);
@@ -174,6 +176,12 @@ uint64_t stack_pointer(const Subject *subject, const StackFrame *frame)
     else if (number >= 0)
         cpu_read_register(subject->cpu, number, &sp);
     return sp & low_mask(guest->address_bits);
+}
+
+bool require_linux(const Console *console)
+{
+    return debugger_target(console->debugger)->ops->system_call_name ||
+           fail(console, "only a Linux program has signals and system calls");
 }
 
 const Datum *value_of(Console *console, const char *text)

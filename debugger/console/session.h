@@ -23,6 +23,13 @@ typedef struct {
     unsigned size;
 } Format;
 
+/* What `handle` has said. The host's signal n is bit n - 1. One that is in neither of the first two stops if fatal. */
+typedef struct {
+    uint64_t stopping, unstopped, printed, withheld;
+    int catch_id;
+    Direction direction; /* of the move that is under way */
+} Handling;
+
 typedef struct Console {
     const Debuggee *debuggee;
     Debugger *debugger;
@@ -40,6 +47,7 @@ typedef struct Console {
     unsigned script_line, script_depth;
 
     /* The last move. */
+    uint64_t move_count;
     DebuggerStop stop;
     struct Point *hit;
     Cpu *before;
@@ -49,6 +57,9 @@ typedef struct Console {
 
     struct Point *points;
     int last_point;
+    char *draft, *due; /* a breakpoint's commands, or NULL: those that are being given, and those to be run */
+    bool is_acting;    /* on the latter */
+    Handling handling;
     struct Display *displays;
     int last_display;
 
@@ -92,8 +103,11 @@ const Command *command_take(Console *console, const Command *table, const char *
 const Command *command_find(const Command *table, const char *word, size_t length);
 void command_list(const Command *table, const char *prefix);
 bool command_perform(Console *console, const Command *command, char *text);
-/* Runs a line. If `repeat` is not NULL, it gets what an empty line is to run next, or NULL. */
-bool console_execute(Console *console, const char *line, char **repeat);
+bool console_run_line(Console *console, const char *line);
+/* The same, and then the commands of any breakpoint that it has led to. */
+bool console_execute(Console *console, const char *line);
+/* What an empty line is to run after this one, to be freed; or NULL. */
+char *command_to_repeat(const char *line);
 
 /* session.c */
 bool session_open(Console *console);
@@ -107,6 +121,7 @@ void note_count(Console *console);
 __attribute__((format(printf, 2, 3))) bool fail(const Console *console, const char *format, ...);
 bool fail_in_debugger(const Console *console);
 bool fail_in_evaluator(const Console *console);
+bool require_linux(const Console *console);
 /* NULL for the innermost, as the evaluator likes it. */
 const StackFrame *selected_frame(const Console *console);
 uint64_t stack_pointer(const Subject *subject, const StackFrame *frame);
@@ -132,7 +147,7 @@ void terminal_take_back(void);
 bool terminal_take_interrupt(void);
 void completion_open(Console *console);
 
-/* points.c: the user's breakpoints, watchpoints and catches. */
+/* The user's breakpoints, watchpoints and catches, in the files that include point.h. */
 Handler do_break, do_tbreak, do_watch, do_rwatch, do_awatch, do_catch, do_clear, do_delete, do_enable, do_disable,
     do_condition, do_ignore, info_breakpoints;
 extern const Command catch_commands[];
@@ -148,11 +163,23 @@ size_t locate(Console *console, const char *text, uint64_t **addresses);
 /* hits.c. The first two say whether any of the user's points is to stop the move. Console.hit is then the first. */
 bool points_take_hits(Console *console);
 bool points_take_hits_here(Console *console);
+/* Makes their commands due, and has done with those that are silent. Returns whether there is any other. */
+bool points_queue_actions(Console *console);
 /* Tells of them all. Returns whether that has left a line open for the frame. */
 bool points_report_hits(Console *console);
 
+/* actions.c. Between `commands` and `end`, each line goes to the first, and the second drops them all. */
+Handler do_commands, actions_draft;
+void actions_abandon(Console *console);
+/* Runs those that the last stop has made due, and those of the stops that they lead to. */
+bool actions_run(Console *console);
+
+/* signals.c */
+Handler do_handle;
 /* Takes a name, with or without SIG, or the host's number. */
 bool parse_signal(Console *console, const char *text, int *number);
+/* Makes one of the core's moves, with signals as `handle` has said, and leaves its result in Console.stop. */
+void move_with_signals(Console *console, const DebuggerStop *(*move)(Debugger *, Direction), Direction direction);
 
 /* stepping.c. Each leaves its result in Console.stop, and returns whether that is STOPPED_DONE. */
 bool step_continue(Console *console, Direction direction);
@@ -164,26 +191,43 @@ bool step_out(Console *console, Direction direction, const StackFrame *caller);
 bool step_to(Console *console, const uint64_t *addresses, size_t count, bool in_this_frame);
 
 /* moves.c and stops.c */
-Handler do_run, do_start, do_starti, do_until, do_advance, do_goto, do_origin, do_signal;
+Handler do_run, do_start, do_starti, do_until, do_advance, do_goto, do_origin, do_signal, do_jump;
 bool set_arguments(Console *console, const char *text);
 MoveHandler do_continue, do_stepi, do_nexti, do_step, do_next, do_finish;
 /* `is_same_frame` leaves out the line that names the function. */
 bool print_stop(Console *console, bool is_same_frame);
+void report_signal(const TargetEvent *event);
 void report_finding(Console *console, const Finding *finding);
 
 /* frames.c */
-Handler do_backtrace, do_frame, do_up, do_down, do_thread, do_lane, do_item, info_frame, info_threads, info_lanes;
+Handler do_backtrace, do_frame, do_up, do_down, info_frame;
 void print_frame(Console *console, const StackFrame *frame, bool with_level);
-void print_thread_name(Console *console);
+/* The selected one, with its source line. Returns true. */
+bool show_frame(Console *console);
 bool select_level(Console *console, uint64_t level);
+
+/* threads.c */
+Handler do_thread, do_lane, do_item, info_threads, info_lanes;
+void print_thread_name(Console *console);
 bool parse_item(Console *console, const char *text, uint32_t id[3]);
 
 /* data.c */
-Handler do_print, do_examine, do_set, do_whatis, do_ptype, do_display, do_undisplay, info_display;
-void print_displays(Console *console);
-void displays_free(Console *console);
+Handler do_print, do_printf, do_set, do_whatis, do_ptype;
 /* "$1 = 5" after the prefix, and a newline. */
 bool print_and_remember(Console *console, const char *prefix, const Datum *datum, char letter);
+
+/* examine.c */
+Handler do_examine;
+/* Takes any "/NFU" off the text. */
+bool take_format(Console *console, char **text, Format *format);
+/* What is left out becomes as it was last time, if that suits the format. */
+Format complete_format(const Console *console, Format format);
+bool examine(Console *console, uint64_t address, const Format *format);
+
+/* displays.c */
+Handler do_display, do_undisplay, info_display;
+void print_displays(Console *console);
+void displays_free(Console *console);
 
 /* listing.c */
 Handler do_list, do_disassemble;

@@ -31,12 +31,12 @@ static bool is_at_goal(Console *console, unsigned thread, Goal *goals, size_t co
     return false;
 }
 
-/* Keeps the stop. Returns whether it is only a hit that the user has not asked to see. */
-static bool passes(Console *console, const DebuggerStop *stop)
+/* Moves. Returns whether the stop is only a hit that the user has not asked to see. */
+static bool passes(Console *console, const DebuggerStop *(*move)(Debugger *, Direction), Direction direction)
 {
-    console->stop = *stop;
+    move_with_signals(console, move, direction);
     console->subject.cpu = debugger_cpu(console->debugger);
-    return stop->reason == STOPPED_BREAKPOINT && !points_take_hits(console);
+    return console->stop.reason == STOPPED_BREAKPOINT && !points_take_hits(console);
 }
 
 static bool settle(Console *console, bool is_done)
@@ -60,7 +60,7 @@ static bool run_to(Console *console, Direction direction, Goal *goals, size_t co
                                                                             .context = goal,
                                                                             .is_internal = true});
     do
-        has_passed = passes(console, debugger_continue(console->debugger, direction));
+        has_passed = passes(console, debugger_continue, direction);
     while (has_passed && !console->is_interrupted && !is_at_goal(console, thread, goals, count));
     for (Goal *goal = goals; goal < goals + count; goal++)
         debugger_remove_breakpoint(console->debugger, goal->id);
@@ -77,8 +77,8 @@ static bool tick(Console *console, Direction direction)
     unsigned thread = debugger_thread(console->debugger);
     bool has_passed;
 
-    while ((has_passed = passes(console, debugger_step(console->debugger, direction))) &&
-           debugger_thread(console->debugger) != thread && debugger_select_thread(console->debugger, thread))
+    while ((has_passed = passes(console, debugger_step, direction)) && debugger_thread(console->debugger) != thread &&
+           debugger_select_thread(console->debugger, thread))
         continue;
     return settle(console, has_passed);
 }
@@ -262,9 +262,7 @@ static bool is_within(const Console *console, Direction direction, const SourceL
 /* Adds the return of the real function of a frame to some goals, and returns how many there are. */
 static size_t add_return(Console *console, StackFrame frame, Goal **goals, size_t count)
 {
-    while (frame.is_inlined && stack_caller(&console->subject, &frame, &frame))
-        continue;
-    if (!stack_caller(&console->subject, &frame, &frame))
+    if (!stack_real_caller(&console->subject, &frame, &frame))
         return count;
     *goals = surely(reallocarray(*goals, count + 2, sizeof **goals));
     aim_at_return(console, frame.pc, stack_pointer(&console->subject, &frame), *goals + count);
@@ -351,13 +349,10 @@ bool step_line(Console *console, Direction direction, LineStep how)
 static bool run_to_frame(Console *console, Direction direction, const StackFrame *frame)
 {
     uint64_t call = direction == BACKWARD ? call_before(console, frame->pc) : 0;
+    uint64_t place = direction == BACKWARD && !frame->is_interrupted ? frame->site : frame->pc;
     Goal goals[2];
 
-    aim_at_return(console,
-                  call
-                      ?: direction == BACKWARD && !frame->is_interrupted ? frame->site
-                                                                         : frame->pc,
-                  stack_pointer(&console->subject, frame), goals);
+    aim_at_return(console, call ?: place, stack_pointer(&console->subject, frame), goals);
     return run_to(console, direction, goals, direction == FORWARD ? 2 : 1);
 }
 

@@ -1,6 +1,5 @@
 /* What a stop shows: why, where, what comes next and what has changed. */
 #include "debugger/console/session.h"
-#include "decode/basics.h"
 
 void report_finding(Console *console, const Finding *finding)
 {
@@ -23,12 +22,16 @@ static void report_new_findings(Console *console)
     }
 }
 
-static void print_event(const char *before, const TargetEvent *event, bool is_signal)
+static void print_event(const char *before, const TargetEvent *event)
 {
     const char *name = event->name ?: "";
 
-    SAY("%s%s%s%s%s.\n", before, is_signal && !after_prefix(name, "SIG") ? "SIG" : "", name,
-        *event->text && *name ? ": " : "", event->text);
+    SAY("%s%s%s%s.\n", before, name, *event->text && *name ? ": " : "", event->text);
+}
+
+void report_signal(const TargetEvent *event)
+{
+    print_event("The program has received ", event);
 }
 
 static void report_end(Console *console)
@@ -37,7 +40,7 @@ static void report_end(Console *console)
 
     evaluator_set(console->evaluator, event->is_fatal ? "_exitsignal" : "_exitcode", event->number);
     if (event->is_fatal)
-        print_event("The program has died of ", event, true);
+        print_event("The program has died of ", event);
     else if (*event->text)
         SAY("The program has ended: %s.\n", event->text);
     else if (console->debuggee->set_arguments)
@@ -53,8 +56,8 @@ static bool report_reason(Console *console)
 
     switch (stop->reason) {
     case STOPPED_BREAKPOINT: return points_report_hits(console);
-    case STOPPED_SIGNAL: print_event("The program has received ", &stop->event, true); break;
-    case STOPPED_TRAP: print_event("The program cannot go on: ", &stop->event, false); break;
+    case STOPPED_SIGNAL: report_signal(&stop->event); break;
+    case STOPPED_TRAP: print_event("The program cannot go on: ", &stop->event); break;
     case STOPPED_END: report_end(console); break;
     case STOPPED_INTERRUPT: puts("\nInterrupted."); break;
     case STOPPED_HISTORY: puts("The history goes back no further."); break;
@@ -97,6 +100,8 @@ bool print_stop(Console *console, bool is_same_frame)
     report_new_findings(console);
     if (reason == STOPPED_ERROR)
         return fail_in_debugger(console);
+    if (reason == STOPPED_BREAKPOINT && !points_queue_actions(console))
+        return true;
     if (reason != STOPPED_END && (!is_same_thread || (console->hit && console->stop.breakpoint.has_item)))
         print_thread_name(console);
     set_colour(console, BOLD);

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "debugger/console/session.h"
-#include "decode/basics.h"
 
 /* For the signal handlers. */
 static Console *owner;
@@ -36,18 +35,14 @@ static void on_fatal_signal(int number)
 
 void terminal_open(Console *console)
 {
-    static const int fatal[] = {SIGHUP, SIGQUIT, SIGTERM, SIGPIPE, SIGABRT};
     const char *type = getenv("TERM"), *no_colour = getenv("NO_COLOR");
-    struct sigaction action;
 
     owner = console;
     console->has_colour = isatty(STDOUT_FILENO) && type && strcmp(type, "dumb") != 0 && !(no_colour && *no_colour);
     has_modes = tcgetattr(STDIN_FILENO, &own_modes) == 0;
     guest_modes = own_modes;
     sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART}, NULL);
-    for (size_t i = 0; i < COUNT_OF(fatal); i++)
-        if (sigaction(fatal[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL)
-            sigaction(fatal[i], &(struct sigaction){.sa_handler = on_fatal_signal, .sa_flags = SA_RESETHAND}, NULL);
+    catch_signals((int[]){SIGHUP, SIGQUIT, SIGTERM, SIGPIPE, SIGABRT, 0}, on_fatal_signal, SA_RESETHAND);
 }
 
 void terminal_close(void)

@@ -13,7 +13,7 @@ static void print_bits(const Point *point, const uint8_t *bytes)
         if (point->bits.mask[bit / 8] >> bit % 8 & 1)
             copy_bits(value, count++, bytes, bit, 1);
     if (is->kind == REGISTER_FLOAT)
-        fputs(value_lane_text(&(LaneType){"", is->bits, LANE_FLOAT}, value, 0, text), stdout);
+        fputs(value_float_text(is->bits, value, text), stdout);
     else
         fputs(value_hex(value, guest_register_size(is), text), stdout);
 }
@@ -56,9 +56,7 @@ static void watch_scope(Point *point)
     Console *console = point->console;
     StackFrame frame = console->frame;
 
-    while (frame.is_inlined && stack_caller(&console->subject, &frame, &frame))
-        continue;
-    if (!stack_caller(&console->subject, &frame, &frame))
+    if (!stack_real_caller(&console->subject, &frame, &frame))
         return;
     point->scope_sp = stack_pointer(&console->subject, &frame);
     point->scope_id =
@@ -106,8 +104,7 @@ static bool add_watchpoint(Console *console, char *text, BreakKind kind)
 
     if (expression && expression_is_local(expression) && !outlives_frame)
         watch_scope(point);
-    if (expression)
-        expression_free(expression);
+    expression_free(expression);
     SAY("%s %d: %s\n", point_title(point), point->number, point->text);
     return true;
 }

@@ -269,7 +269,7 @@ DataType *type_named(Types *types, const Scopes *scopes, const char *keyword, co
         return type_from_die(types, file, &die);
     for (size_t i = 0; i < symbols->module_count; i++) {
         file = symbols->modules[i].file;
-        if ((file->has_own_dwarf || file->role == FILE_PROGRAM) && find_definition(file, keyword, name, NULL, &die))
+        if (file_is_quick(file) && find_definition(file, keyword, name, NULL, &die))
             return type_from_die(types, file, &die);
     }
     return NULL;

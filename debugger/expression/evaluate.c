@@ -5,8 +5,6 @@
 #include "decode/basics.h"
 #include "decode/text.h"
 
-static Datum value_of(Evaluator *e, Node *node);
-
 /* The result may outlive the expression. */
 static Datum literal(Evaluator *e, Node *node)
 {
@@ -52,7 +50,7 @@ static Datum fitted(Evaluator *e, Datum value, DataType *type)
 
 static Datum assign(Evaluator *e, Node *node)
 {
-    Datum target = value_of(e, node->operands[0]), value = value_of(e, node->operands[1]), old = target;
+    Datum target = node_value(e, node->operands[0]), value = node_value(e, node->operands[1]), old = target;
 
     if (node->op) {
         datum_fetch(e, &old);
@@ -75,7 +73,7 @@ static DataType *type_of(Evaluator *e, Node *node)
 
     e->is_dry = true;
 
-    DataType *type = value_of(e, node).type;
+    DataType *type = node_value(e, node).type;
 
     e->is_dry = was_dry;
     return type;
@@ -83,7 +81,7 @@ static DataType *type_of(Evaluator *e, Node *node)
 
 static bool holds(Evaluator *e, Node *node)
 {
-    return datum_is_true(e, value_of(e, node));
+    return datum_is_true(e, node_value(e, node));
 }
 
 static Datum truth(Evaluator *e, bool is_true)
@@ -93,14 +91,14 @@ static Datum truth(Evaluator *e, bool is_true)
 
 static Datum binary(Evaluator *e, Node *node)
 {
-    Datum left = value_of(e, node->operands[0]);
+    Datum left = node_value(e, node->operands[0]);
 
     if (node->kind == NODE_COMMA)
-        return value_of(e, node->operands[1]);
-    return datum_binary(e, node->op, left, value_of(e, node->operands[1]));
+        return node_value(e, node->operands[1]);
+    return datum_binary(e, node->op, left, node_value(e, node->operands[1]));
 }
 
-static Datum value_of(Evaluator *e, Node *node)
+Datum node_value(Evaluator *e, Node *node)
 {
     Node **operands = node->operands;
 
@@ -110,15 +108,15 @@ static Datum value_of(Evaluator *e, Node *node)
     case NODE_REGISTER: return register_datum(e, (int)node->number);
     case NODE_HISTORY: return from_history(e, node->number);
     case NODE_CONVENIENCE: return convenience_get(e, node->convenience);
-    case NODE_UNARY: return datum_unary(e, node->op, value_of(e, operands[0]));
+    case NODE_UNARY: return datum_unary(e, node->op, node_value(e, operands[0]));
     case NODE_AND: return truth(e, holds(e, operands[0]) && holds(e, operands[1]));
     case NODE_OR: return truth(e, holds(e, operands[0]) || holds(e, operands[1]));
-    case NODE_CHOICE: return value_of(e, operands[holds(e, operands[0]) ? 1 : 2]);
+    case NODE_CHOICE: return node_value(e, operands[holds(e, operands[0]) ? 1 : 2]);
     case NODE_ASSIGN:
     case NODE_POSTFIX: return assign(e, node);
-    case NODE_CAST: return datum_cast(e, value_of(e, operands[0]), node->type);
+    case NODE_CAST: return datum_cast(e, node_value(e, operands[0]), node->type);
     case NODE_SIZEOF: return datum_of_integer(e, e->types.long_types[false], type_of(e, operands[0])->size);
-    case NODE_MEMBER: return datum_select(e, value_of(e, operands[0]), node->text);
+    case NODE_MEMBER: return datum_select(e, node_value(e, operands[0]), node->text);
     default: return binary(e, node);
     }
 }
@@ -130,7 +128,7 @@ static const Datum *expression_evaluate(Expression *expression, const Subject *s
     evaluator_begin(e, subject, frame);
     if (_setjmp(e->on_error))
         return NULL;
-    e->result = value_of(e, expression->root);
+    e->result = node_value(e, expression->root);
     return &e->result;
 }
 
@@ -145,17 +143,9 @@ bool expression_test(Expression *expression, const Subject *subject, const Stack
     return true;
 }
 
-static Expression *parse_in(Evaluator *e, const char *text, const Subject *subject, const StackFrame *frame,
-                            bool may_be_type)
-{
-    if (frame)
-        return parse_text(e, text, frame->site, frame->inner_frames, may_be_type);
-    return parse_text(e, text, subject->cpu ? subject->cpu->at.pc : 0, 0, may_be_type);
-}
-
 const Datum *evaluate(Evaluator *evaluator, const char *text, const Subject *subject, const StackFrame *frame)
 {
-    Expression *expression = parse_in(evaluator, text, subject, frame, false);
+    Expression *expression = parse_in_frame(evaluator, text, subject, frame, PARSE_VALUE);
     const Datum *datum = expression ? expression_evaluate(expression, subject, frame) : NULL;
 
     expression_free(expression);
@@ -175,7 +165,7 @@ static DataType *try_type_of(Evaluator *e, Node *node)
 bool print_type_of(Evaluator *evaluator, const char *text, const Subject *subject, const StackFrame *frame,
                    bool is_expanded, FILE *out)
 {
-    Expression *expression = parse_in(evaluator, text, subject, frame, true);
+    Expression *expression = parse_in_frame(evaluator, text, subject, frame, PARSE_VALUE_OR_TYPE);
     DataType *type = expression ? expression->type : NULL;
     char name[TYPE_NAME_SIZE];
 

@@ -47,6 +47,9 @@ unsigned datum_remember(Evaluator *evaluator, const Datum *datum);
 bool datum_print(Evaluator *evaluator, const Datum *datum, char format, FILE *out);
 /* Prints an lvalue as it would be with these bytes in the memory that datum_memory gives. */
 bool datum_print_bytes(Evaluator *evaluator, const Datum *datum, const Subject *subject, const void *bytes, FILE *out);
+/* For `printf`. The text has a format and its values, as a call in C would. It writes nothing if it fails. */
+bool print_by_format(Evaluator *evaluator, const char *text, const Subject *subject, const StackFrame *frame,
+                     FILE *out);
 /* For `whatis` and, with the members spelled out, `ptype`. The text may also name a type. */
 bool print_type_of(Evaluator *evaluator, const char *text, const Subject *subject, const StackFrame *frame,
                    bool is_expanded, FILE *out);

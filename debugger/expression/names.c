@@ -156,7 +156,7 @@ static bool find_in_file(Evaluator *e, ModuleFile *file, const char *name, Bindi
     const ImageSymbol *symbol = image_symbol_named(file_symbols(file), name, NULL);
     ImageSymbol own;
 
-    if ((symbol || file->has_own_dwarf || file->role == FILE_PROGRAM) && find_described(e, file, NULL, name, binding))
+    if ((symbol || file_is_quick(file)) && find_described(e, file, NULL, name, binding))
         return true;
     if (symbol)
         *binding = binding_of_symbol(e, file, symbol);

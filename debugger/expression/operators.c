@@ -174,7 +174,7 @@ static Datum float_binary(Evaluator *e, int op, DataType *type, __float128 a, __
     default:
         if (!is_comparison(op))
             refuse_type(e, type, "is not an integer");
-        return compared(e, op, a<b, a == b, a> b);
+        return compared(e, op, (a < b), a == b, (a > b));
     }
 }
 

@@ -82,10 +82,8 @@ static Node *parse_percent(Parser *p)
     if (number >= 0)
         return new_node(p, (Node){.kind = NODE_REGISTER, .number = number});
 
-    Nearest nearest = nearest_to(p->token.word, strlen(p->token.word));
+    Nearest nearest = guest_nearest_register(guest, p->token.word);
 
-    for (int i = 0; guest_register(guest, i); i++)
-        nearest_offer(&nearest, guest_register(guest, i)->name);
     evaluator_fail(p->e, "%s has no register '%.40s'%s", guest->name, p->token.word, nearest_hint(&nearest));
 }
 
@@ -260,7 +258,7 @@ static unsigned precedence(int op)
     };
 
     for (unsigned level = 0; op && level < COUNT_OF(levels); level++)
-        for (unsigned i = 0; i < sizeof *levels / sizeof **levels; i++)
+        for (unsigned i = 0; i < COUNT_OF(*levels); i++)
             if (levels[level][i] == op)
                 return level + 1;
     return 0;
@@ -304,26 +302,33 @@ static Node *parse_list(Parser *p)
     return node;
 }
 
-static bool try_parse(Parser *p, bool may_be_type)
+static Node *parse_arguments(Parser *p)
+{
+    Node *first = nested(p, parse_assignment), *rest = parser_accept(p, ',') ? nested(p, parse_arguments) : NULL;
+
+    return new_node(p, (Node){.kind = NODE_COMMA, .operands = {first, rest}});
+}
+
+static bool try_parse(Parser *p, ParseGoal goal)
 {
     if (_setjmp(p->e->on_error))
         return false;
     parser_advance(p);
     if (p->token.kind == TOKEN_END)
         evaluator_fail(p->e, "an expression is missing");
-    if (!may_be_type || !(p->expression->type = parse_type(p)))
-        p->expression->root = parse_list(p);
+    if (goal != PARSE_VALUE_OR_TYPE || !(p->expression->type = parse_type(p)))
+        p->expression->root = goal == PARSE_ARGUMENTS ? parse_arguments(p) : parse_list(p);
     parser_expect(p, TOKEN_END);
     return true;
 }
 
-Expression *parse_text(Evaluator *e, const char *text, uint64_t address, unsigned inner_frames, bool may_be_type)
+static Expression *parse_text(Evaluator *e, const char *text, uint64_t address, unsigned inner_frames, ParseGoal goal)
 {
     Parser p = {.e = e, .expression = surely(calloc(1, sizeof *p.expression)), .rest = text};
 
     p.expression->evaluator = e;
     scopes_at(e->symbols, address, inner_frames, &p.scopes);
-    if (try_parse(&p, may_be_type))
+    if (try_parse(&p, goal))
         return p.expression;
     expression_free(p.expression);
     return NULL;
@@ -331,7 +336,15 @@ Expression *parse_text(Evaluator *e, const char *text, uint64_t address, unsigne
 
 Expression *expression_parse(Evaluator *evaluator, const char *text, uint64_t address, unsigned inner_frames)
 {
-    return parse_text(evaluator, text, address, inner_frames, false);
+    return parse_text(evaluator, text, address, inner_frames, PARSE_VALUE);
+}
+
+Expression *parse_in_frame(Evaluator *e, const char *text, const Subject *subject, const StackFrame *frame,
+                           ParseGoal goal)
+{
+    if (frame)
+        return parse_text(e, text, frame->site, frame->inner_frames, goal);
+    return parse_text(e, text, subject->cpu ? subject->cpu->at.pc : 0, 0, goal);
 }
 
 void expression_free(Expression *expression)

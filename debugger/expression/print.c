@@ -39,15 +39,6 @@ static void print_with_character(FILE *out, Wide value, bool is_signed)
     fputc('\'', out);
 }
 
-static void print_address(const Printer *p, uint64_t address)
-{
-    Place place = symbols_place(p->e->symbols, address);
-
-    fprintf(p->out, "0x%" PRIx64, address);
-    if (place.symbol)
-        text_print(p->out, place.offset ? " <%s+%" PRIu64 ">" : " <%s>", place.symbol, place.offset);
-}
-
 static void print_float(const Printer *p, const DataType *plain, const uint8_t *bytes)
 {
     static const struct {
@@ -122,7 +113,7 @@ static void print_formatted(const Printer *p, const DataType *plain, const uint8
     case 't': print_digits(p->out, bits, 2, 1); break;
     case 'u': print_decimal(p->out, bits, false); break;
     case 'd': print_decimal(p->out, number, true); break;
-    case 'a': print_address(p, symbols_wrap(p->e->symbols, (uint64_t)bits)); break;
+    case 'a': symbols_print_address(p->e->symbols, symbols_wrap(p->e->symbols, (uint64_t)bits), p->out); break;
     case 'c': print_with_character(p->out, plain->is_signed ? (Wide)(int8_t)bits : (uint8_t)bits, true); break;
     default:
         if (as_float)
@@ -139,7 +130,7 @@ static bool is_textual(const Printer *p, DataType *element)
 
 static void print_pointer(const Printer *p, DataType *target, uint64_t address)
 {
-    print_address(p, address);
+    symbols_print_address(p->e->symbols, address, p->out);
     if (address && is_textual(p, target)) {
         fputc(' ', p->out);
         print_string_at(p->e, address, 1, p->out);
@@ -228,7 +219,7 @@ static void print_function(Printer *p, Datum *datum)
     char name[TYPE_NAME_SIZE];
 
     text_print(p->out, "{%s} ", type_name(&p->e->types, datum->type, name));
-    print_address(p, datum->address);
+    symbols_print_address(p->e->symbols, datum->address, p->out);
 }
 
 static void print_any(Printer *p, Datum *datum)

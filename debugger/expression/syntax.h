@@ -71,5 +71,10 @@ _Noreturn void parser_refuse(Parser *p);
 /* parse_type.c. It gives NULL, and takes nothing, unless a type starts here. */
 DataType *parse_type(Parser *p);
 
-/* parser.c */
-Expression *parse_text(Evaluator *e, const char *text, uint64_t address, unsigned inner_frames, bool may_be_type);
+/* parser.c. Arguments become a chain of NODE_COMMA, each with one of them and then the rest or NULL. */
+typedef enum { PARSE_VALUE, PARSE_VALUE_OR_TYPE, PARSE_ARGUMENTS } ParseGoal;
+Expression *parse_in_frame(Evaluator *e, const char *text, const Subject *subject, const StackFrame *frame,
+                           ParseGoal goal);
+
+/* evaluate.c */
+Datum node_value(Evaluator *e, Node *node);

@@ -101,12 +101,13 @@ static bool is_false(const Session *s, const uint8_t *code, size_t size)
     for (size_t at = 0, steps = 0; at < size && steps < MOST_STEPS; steps++) {
         uint8_t op = code[at++];
         Shape shape = shapes[op];
-        uint64_t operand = 0;
 
         if (shape.operand > size - at || shape.taken > depth || depth - shape.taken + shape.left > STACK_DEPTH)
             return false;
-        for (unsigned i = 0; i < shape.operand; i++)
-            operand = operand << 8 | code[at++];
+
+        const uint64_t operand = number_from_bytes(code + at, shape.operand, true);
+
+        at += shape.operand;
         depth -= shape.taken;
         if (op == AGENT_END)
             return !stack[depth];

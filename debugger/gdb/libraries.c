@@ -106,7 +106,7 @@ static bool find_module_id(Session *s, uint64_t map, uint64_t *id)
     *id = 1;
     if (!map)
         return true;
-    if (!gdb_current_symbols(s) || !symbols_address(s->symbols, "_thread_db_link_map_l_tls_modid", &description) ||
+    if (!symbols_address(gdb_current_symbols(s), "_thread_db_link_map_l_tls_modid", &description) ||
         !gdb_read_word(s, description + 2 * sizeof(uint32_t), sizeof(uint32_t), &offset))
         return false;
     *id = word_at(s, map + offset, 0);

@@ -1,5 +1,4 @@
 /* GDB's `monitor`: the console's views, and moves through history that GDB has no packet for. */
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,15 +67,13 @@ static void go_to_origin(Call *call)
     Session *s = call->session;
     Evaluator *evaluator = evaluator_create(s->symbols);
     Wanted wanted;
-    const char *problem =
-        evaluator ? wanted_parse(evaluator, call->arguments, &call->subject, NULL, &wanted) : strerror(ENOMEM);
+    const char *problem = wanted_parse(evaluator, call->arguments, &call->subject, NULL, &wanted);
 
     if (problem)
         fprintf(call->out, "origin: %s\n", problem);
     else if (link_watch(&s->link, s->debugger))
         report_move(call, wanted_origin(s->debugger, &wanted));
-    if (evaluator)
-        evaluator_destroy(evaluator);
+    evaluator_destroy(evaluator);
 }
 
 static void show_help(Call *call);
@@ -140,12 +137,12 @@ bool gdb_monitor(Session *s)
     size_t length = 0;
 
     request_string(&s->request, line, sizeof line);
-    if (!request_is_done(&s->request) || !gdb_current_symbols(s))
+    if (!request_is_done(&s->request))
         return false;
 
     Call call = {
         .session = s,
-        .subject = {.symbols = s->symbols,
+        .subject = {.symbols = gdb_current_symbols(s),
                     .cpu = debugger_cpu(s->debugger),
                     .context = s->debugger,
                     .read = read_subject},

@@ -8,10 +8,11 @@
 
 Symbols *gdb_current_symbols(Session *s)
 {
-    if (!s->symbols && (s->symbols = symbols_create(s->guest)))
+    if (!s->symbols) {
+        s->symbols = symbols_create(s->guest);
         symbols_fix(s->symbols, s->target->image);
-    if (s->symbols)
-        symbols_refresh(s->symbols, debugger_cpu(s->debugger)->memory);
+    }
+    symbols_refresh(s->symbols, debugger_cpu(s->debugger)->memory);
     return s->symbols;
 }
 

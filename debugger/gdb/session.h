@@ -45,7 +45,7 @@ typedef struct {
 /* Answers the rest of Session.request in Session.reply. On false the answer is an error, and nothing has changed. */
 typedef bool Handler(Session *s);
 
-/* Makes Session.symbols or brings it up to date. Gives NULL if memory runs out. */
+/* Makes Session.symbols or brings it up to date. */
 Symbols *gdb_current_symbols(Session *s);
 
 /* state.c */

@@ -1,9 +1,10 @@
 #include "debugger/linux/changes.h"
-#include "machine/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+
+#include "machine/clock.h"
 
 typedef enum {
     CHANGE_REGISTERS, /* the range is of cpu_state */

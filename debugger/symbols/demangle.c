@@ -12,7 +12,7 @@ typedef struct Demangled {
 
 static char *demangle(const char *name)
 {
-    return strncmp(name, "_Z", 2) == 0 ? __cxa_demangle(name, NULL, NULL, &(int){0}) : NULL;
+    return after_prefix(name, "_Z") ? __cxa_demangle(name, NULL, NULL, &(int){0}) : NULL;
 }
 
 /* Cuts off the last pair of brackets, and what follows it. */
@@ -62,23 +62,15 @@ void demangled_free_all(Symbols *symbols)
     }
 }
 
-static bool ends_name(const char *whole, const char *tail)
-{
-    size_t length = strlen(whole), size = strlen(tail);
-
-    return size <= length && strcmp(whole + length - size, tail) == 0 &&
-           (size == length || strchr(": ", whole[length - size - 1]));
-}
-
 /* A mangled name holds each plain word of the readable one, so most need no demangling. */
 bool symbols_is_cxx_name(Symbols *symbols, const char *mangled, const char *name)
 {
     char word[NAME_MAX];
 
     snprintf(word, sizeof word, "%.*s", (int)strcspn(name, ":(<~ "), name);
-    if (strncmp(mangled, "_Z", 2) != 0 || strchr(mangled, '.') ||
+    if (!after_prefix(mangled, "_Z") || strchr(mangled, '.') ||
         (strcmp(word, "std") != 0 && !after_prefix(word, "operator") && !strstr(mangled, word)))
         return false;
-    return ends_name(symbols_readable(symbols, mangled, false), name) ||
-           ends_name(symbols_readable(symbols, mangled, true), name);
+    return ends_with_parts(symbols_readable(symbols, mangled, false), name, ": ") ||
+           ends_with_parts(symbols_readable(symbols, mangled, true), name, ": ");
 }

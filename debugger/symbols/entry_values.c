@@ -64,13 +64,6 @@ static bool find_argument(Dwarf_Die *call, unsigned wanted, Dwarf_Attribute *val
     return false;
 }
 
-static bool find_caller(const Subject *subject, const StackFrame *frame, StackFrame *caller)
-{
-    for (*caller = *frame; caller->is_inlined;)
-        stack_caller(subject, caller, caller);
-    return stack_caller(subject, caller, caller) && !caller->is_signal;
-}
-
 bool location_entry_value(const LocationContext *context, const Dwarf_Op *op, uint64_t *value)
 {
     const Subject *subject = context->subject;
@@ -84,7 +77,7 @@ bool location_entry_value(const LocationContext *context, const Dwarf_Op *op, ui
 
     if (!context->frame || context->depth == MOST_CALLERS ||
         dwarf_getlocation_attr(context->attribute, op, &attribute) || !names_register(&attribute, &number) ||
-        !find_caller(subject, context->frame, &caller))
+        !stack_real_caller(subject, context->frame, &caller) || caller.is_signal)
         return false;
     if (!scopes_at(subject->symbols, context->frame->site, 0, &inner) || !inner.count ||
         !scopes_at(subject->symbols, caller.site, 0, &outer) || !outer.count ||

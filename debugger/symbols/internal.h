@@ -92,6 +92,12 @@ static inline uint64_t symbols_wrap(const Symbols *symbols, uint64_t address)
     return symbols->guest->address_bits == 32 ? (uint32_t)address : address;
 }
 
+/* The separate debug files of libraries are large and compressed, so they are searched only for what others lack. */
+static inline bool file_is_quick(const ModuleFile *file)
+{
+    return file->has_own_dwarf || file->role == FILE_PROGRAM;
+}
+
 /* modules.c. A Module lasts until the next symbols_refresh, and its file as long as the Symbols. */
 const Module *module_at(const Symbols *symbols, uint64_t address);
 const Module *module_of(const Symbols *symbols, const ModuleFile *file);
@@ -112,6 +118,8 @@ Elf_Data *file_relocations(const ModuleFile *file, const char *suffix);
 Dwarf_Frame *file_unwind_row(ModuleFile *file, uint64_t address);
 
 /* names.c */
+/* Whether a name ends with a tail, which is all of it or comes after one of the separators. */
+bool ends_with_parts(const char *name, const char *tail, const char *separators);
 /* The table that names an address in the module. */
 const Image *module_names_at(const Module *module, uint64_t address);
 const ImageSymbol *image_symbol_named(const Image *image, const char *name, const ImageSymbol *after);

@@ -43,43 +43,49 @@ void symbols_destroy(Symbols *symbols)
     free(symbols);
 }
 
-static ModuleFile *file_for(Symbols *symbols, const Mapping *mapping, const Image *image)
+static ModuleFile *file_for(Symbols *symbols, const char *path, const Image *image)
 {
     ModuleFile *file;
 
     LL_SEARCH_SCALAR(symbols->files, file, image, image);
     if (!file) {
-        file = file_open(mapping->name, image);
+        file = file_open(path, image);
         LL_PREPEND(symbols->files, file);
     }
     return file;
+}
+
+static Module module_with_bias(ModuleFile *file, uint64_t bias)
+{
+    const Image *image = file->image;
+    uint64_t low = UINT64_MAX, high = 0;
+
+    for (const GElf_Phdr *segment = image->segments; segment < image->segments + image->header.e_phnum; segment++) {
+        if (segment->p_type == PT_LOAD) {
+            low = MIN(segment->p_vaddr, low);
+            high = MAX(segment->p_vaddr + segment->p_memsz, high);
+        }
+    }
+    return (Module){file, low + bias, high + bias, bias};
 }
 
 /* A file is a module once its code is mapped. */
 static bool find_module(Symbols *symbols, const Mapping *mapping, Module *module)
 {
     const Image *image = mapping->access & MEMORY_EXECUTE ? locator_image(symbols->locator, mapping) : NULL;
-    const GElf_Phdr *code = NULL;
-    uint64_t low = UINT64_MAX, high = 0;
 
     for (int i = 0; image && i < image->header.e_phnum; i++) {
-        const GElf_Phdr *segment = &image->segments[i];
+        const GElf_Phdr *code = &image->segments[i];
 
-        if (segment->p_type != PT_LOAD)
-            continue;
-        low = MIN(segment->p_vaddr, low);
-        high = MAX(segment->p_vaddr + segment->p_memsz, high);
-        if (!code && segment->p_flags & PF_X && segment->p_offset < mapping->offset + mapping->end - mapping->start &&
-            mapping->offset < segment->p_offset + segment->p_filesz)
-            code = segment;
+        if (code->p_type == PT_LOAD && code->p_flags & PF_X &&
+            code->p_offset < mapping->offset + mapping->end - mapping->start &&
+            mapping->offset < code->p_offset + code->p_filesz) {
+            *module = module_with_bias(file_for(symbols, mapping->name, image),
+                                       mapping->start - mapping->offset + code->p_offset - code->p_vaddr);
+            return true;
+        }
     }
-    if (!code)
-        return false;
-
-    uint64_t bias = mapping->start - mapping->offset + code->p_offset - code->p_vaddr;
-
-    *module = (Module){file_for(symbols, mapping, image), low + bias, high + bias, bias};
-    return true;
+    return false;
 }
 
 void symbols_fix(Symbols *symbols, const char *path)
@@ -87,15 +93,7 @@ void symbols_fix(Symbols *symbols, const char *path)
     const Image *image = path ? locator_fix(symbols->locator, path) : NULL;
 
     if (image)
-        symbols->fixed = (Module){file_for(symbols, &(Mapping){.name = path}, image), .start = UINT64_MAX};
-    for (int i = 0; image && i < image->header.e_phnum; i++) {
-        const GElf_Phdr *segment = &image->segments[i];
-
-        if (segment->p_type == PT_LOAD) {
-            symbols->fixed.start = MIN(symbols->fixed.start, segment->p_vaddr);
-            symbols->fixed.end = MAX(symbols->fixed.end, segment->p_vaddr + segment->p_memsz);
-        }
-    }
+        symbols->fixed = module_with_bias(file_for(symbols, path, image), 0);
 }
 
 /* Libraries are mapped downwards, so this is the order in which they were loaded. */

@@ -1,6 +1,17 @@
 /* From addresses to the names in symbol tables, and back. */
+#include <inttypes.h>
+
 #include "debugger/symbols/internal.h"
 #include "decode/basics.h"
+#include "decode/text.h"
+
+bool ends_with_parts(const char *name, const char *tail, const char *separators)
+{
+    size_t length = strlen(name), size = strlen(tail);
+
+    return size <= length && strcmp(name + length - size, tail) == 0 &&
+           (size == length || strchr(separators, name[length - size - 1]));
+}
 
 void image_add_symbol(Image *image, char *name, uint64_t address, uint64_t size)
 {
@@ -69,6 +80,22 @@ Place symbols_place(Symbols *symbols, uint64_t address)
 
     place.symbol = symbols_readable(symbols, place.symbol, true);
     return place;
+}
+
+int symbols_print_name(Symbols *symbols, uint64_t address, FILE *out)
+{
+    Place place = symbols_place(symbols, address);
+
+    if (!place.symbol)
+        return 0;
+    return place.offset ? text_print(out, " <%s+%" PRIu64 ">", place.symbol, place.offset)
+                        : text_print(out, " <%s>", place.symbol);
+}
+
+void symbols_print_address(Symbols *symbols, uint64_t address, FILE *out)
+{
+    fprintf(out, "0x%" PRIx64, address);
+    symbols_print_name(symbols, address, out);
 }
 
 /* A version, as in "stdout@GLIBC_2.2.5", is no part of the name. */
@@ -168,8 +195,7 @@ void symbols_each(Symbols *symbols, unsigned kinds, const char *prefix, SymbolVi
         Dwarf_Die unit;
 
         offer_symbols(&search, file_symbols(file), symbols->modules[i].bias);
-        while (kinds & SYMBOL_FILES && (file->has_own_dwarf || file->role == FILE_PROGRAM) &&
-               file_next_unit(file, &cursor, &unit))
+        while (kinds & SYMBOL_FILES && file_is_quick(file) && file_next_unit(file, &cursor, &unit))
             if (dwarf_diename(&unit))
                 offer(&search, SYMBOL_FILES, basename(dwarf_diename(&unit)), 0);
     }

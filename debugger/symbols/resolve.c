@@ -1,9 +1,9 @@
-/* From the places that a user names to addresses. The separate debug files of libraries are large and compressed, so
- * they are searched only for what the others lack. */
+/* From the places that a user names to addresses. */
 #include <ctype.h>
 #include <dwarf.h>
 
 #include "debugger/symbols/internal.h"
+#include "decode/basics.h"
 #include "decode/nearest.h"
 
 typedef struct {
@@ -63,12 +63,7 @@ static bool parse(Search *search, const char *text, const char *current_path, ch
 
 static bool ends_path(const char *path, const char *tail)
 {
-    tail += strncmp(tail, "./", 2) == 0 ? 2 : 0;
-
-    size_t length = strlen(path), size = strlen(tail);
-
-    return size <= length && strcmp(path + length - size, tail) == 0 &&
-           (size == length || path[length - size - 1] == '/');
+    return ends_with_parts(path, after_prefix(tail, "./") ?: tail, "/");
 }
 
 static void add(Search *search, uint64_t address)
@@ -84,11 +79,6 @@ static uint64_t past_prologue(Symbols *symbols, uint64_t address)
     FunctionRange function;
 
     return symbols_function_at(symbols, address, &function) && function.start == address ? function.body : address;
-}
-
-static bool is_quick(const ModuleFile *file)
-{
-    return file->has_own_dwarf || file->role == FILE_PROGRAM;
 }
 
 /* ---- Functions ---- */
@@ -192,7 +182,7 @@ static bool find_function(Search *search, char error[SYMBOLS_ERROR_SIZE])
         search->module = &symbols->modules[i];
         if (file->role == FILE_LOADER && (search->count || (is_early && !search->file && *search->function != '_')))
             break;
-        if (is_quick(file))
+        if (file_is_quick(file))
             find_described(search);
         find_in_table(search, strstr(search->function, "@plt") ? file_stubs(file) : file_symbols(file),
                       search->module->bias);
@@ -288,7 +278,7 @@ static bool find_file(Search *search, char error[SYMBOLS_ERROR_SIZE])
             Dwarf_Die unit;
 
             search->module = &symbols->modules[i];
-            while (is_quick(search->module->file) == !pass && file_next_unit(search->module->file, &cursor, &unit))
+            while (file_is_quick(search->module->file) == !pass && file_next_unit(search->module->file, &cursor, &unit))
                 find_in_unit(search, &unit);
         }
     if (search->source.path)

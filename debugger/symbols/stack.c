@@ -1,6 +1,7 @@
 /* Unwinding. A frame's shape comes from a signal's trampoline, from the unwind tables, or else from the guest's reading
  * of the code. A register that nothing is known to have saved keeps its value, as in GDB. */
 #include <dwarf.h>
+#include <sys/param.h>
 
 #include "debugger/symbols/location.h"
 #include "decode/basics.h"
@@ -209,18 +210,16 @@ static void leave_window(const Subject *subject, const StackFrame *frame, StackF
     load_window(subject, caller, true);
 }
 
-/* The rules that libdw starts from are not to be trusted, so "undefined" means lost only for the return address. */
-static FrameRegister apply_rule(const Step *step, unsigned column, FrameRegister same, FrameRegister undefined)
+/* The rules that libdw starts from are not to be trusted, so "undefined" counts as "same". */
+static FrameRegister apply_rule(const Step *step, unsigned column, FrameRegister same)
 {
     const Subject *subject = step->context.subject;
     Dwarf_Op space[3], *ops;
     size_t length;
     Piece piece;
 
-    if (dwarf_frame_register(step->facts.row, (int)column, space, &ops, &length))
+    if (dwarf_frame_register(step->facts.row, (int)column, space, &ops, &length) || !length)
         return same;
-    if (!length)
-        return ops ? undefined : same;
     location_evaluate(&step->context, ops, length, &piece);
 
     int index = piece.kind == PIECE_REGISTER ? subject->symbols->dwarf_registers[piece.number] : -1;
@@ -243,9 +242,9 @@ static FrameRegister follow_row(const Step *step, const StackFrame *frame, Stack
     for (unsigned column = 0; column < symbols->frames->general_count; column++) {
         int index = symbols->dwarf_registers[column];
 
-        caller->registers[index] = apply_rule(step, column, frame->registers[index], frame->registers[index]);
+        caller->registers[index] = apply_rule(step, column, frame->registers[index]);
     }
-    return apply_rule(step, dwarf_frame_info(step->facts.row, NULL, NULL, NULL), link, link);
+    return apply_rule(step, dwarf_frame_info(step->facts.row, NULL, NULL, NULL), link);
 }
 
 static FrameRegister follow_shape(const Step *step, const StackFrame *frame, StackFrame *caller)
@@ -293,12 +292,21 @@ static bool leave_call(const Subject *subject, const Step *step, const StackFram
     return link.kept != KEPT_NOWHERE && link.value && moves_out && is_code;
 }
 
+/* A handler may have come from any stack, so a damaged context can lead back to itself. Brent's method finds that. */
+static bool is_going_round(StackFrame *caller, uint64_t cfa)
+{
+    if (caller->handlers && caller->marked_cfa == cfa && caller->marked_pc == caller->pc)
+        return true;
+    caller->handlers++;
+    if (powerof2(caller->handlers)) {
+        caller->marked_cfa = cfa;
+        caller->marked_pc = caller->pc;
+    }
+    return false;
+}
+
 static bool leave_handler(const Subject *subject, const Step *step, const StackFrame *frame, StackFrame *caller)
 {
-    enum { DEEPEST_SIGNAL = 1 << 20 }; /* a forged context may lead back to itself */
-
-    if (frame->level > DEEPEST_SIGNAL)
-        return false;
     if (step->is_trap) {
         leave_window(subject, frame, caller);
         caller->pc = step->trap_pc;
@@ -309,7 +317,7 @@ static bool leave_handler(const Subject *subject, const Step *step, const StackF
     }
     caller->site = caller->pc;
     caller->is_interrupted = true;
-    return true;
+    return !is_going_round(caller, step->cfa);
 }
 
 bool stack_caller(const Subject *subject, const StackFrame *frame, StackFrame *caller)
@@ -330,6 +338,13 @@ bool stack_caller(const Subject *subject, const StackFrame *frame, StackFrame *c
         return false;
     *caller = next;
     return true;
+}
+
+bool stack_real_caller(const Subject *subject, const StackFrame *frame, StackFrame *caller)
+{
+    for (*caller = *frame; caller->is_inlined;)
+        stack_caller(subject, caller, caller);
+    return stack_caller(subject, caller, caller);
 }
 
 bool stack_caller_within_main(const Subject *subject, const StackFrame *frame, StackFrame *caller)

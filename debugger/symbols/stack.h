@@ -39,12 +39,17 @@ typedef struct {
     bool is_interrupted; /* it is the innermost or was stopped by a signal or a trap, and so is not in a call */
     unsigned window;     /* how many register windows are newer than its own */
     FrameRegister registers[FRAME_REGISTERS]; /* by their index in Guest.registers */
+    /* How many handlers lie within it, and the frame of one of them with the pc that it returns to. */
+    unsigned handlers;
+    uint64_t marked_cfa, marked_pc;
 } StackFrame;
 
 void stack_innermost(const Subject *subject, StackFrame *frame);
 /* Returns false at the outermost frame, and where the stack makes no sense. The two may be the same object. */
 bool stack_caller(const Subject *subject, const StackFrame *frame, StackFrame *caller);
-/* The same, but a backtrace ends at main, as GDB's does. */
+/* The same, for the real function in which an inlined one lies. */
+bool stack_real_caller(const Subject *subject, const StackFrame *frame, StackFrame *caller);
+/* The same as the first, but a backtrace ends at main, as GDB's does. */
 bool stack_caller_within_main(const Subject *subject, const StackFrame *frame, StackFrame *caller);
 
 /* NULL if it has no name. */

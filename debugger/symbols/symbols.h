@@ -3,6 +3,8 @@
  * they must be escaped to be shown. Arrays that are returned are the caller's to free. */
 #pragma once
 
+#include <stdio.h>
+
 #include "cpu/cpu.h"
 #include "system/locator.h"
 
@@ -32,6 +34,9 @@ bool symbols_module_has_lines(Symbols *symbols, size_t index);
 
 /* A label's Place.file is "". */
 Place symbols_place(Symbols *symbols, uint64_t address);
+/* As in "0x10074 <main+8>", escaped. The second writes only what follows the number, and returns its length. */
+void symbols_print_address(Symbols *symbols, uint64_t address, FILE *out);
+int symbols_print_name(Symbols *symbols, uint64_t address, FILE *out);
 /* A function, variable or label, in the first module that has one of that name. */
 bool symbols_address(Symbols *symbols, const char *name, uint64_t *address);
 /* Whether the address is in a linkage table, and so only on the way to a function. */

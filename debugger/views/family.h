@@ -47,5 +47,3 @@ void view_register_named(const ViewRequest *request, const char *name);
 uint64_t view_register_value(const Cpu *cpu, const char *name);
 /* One or more lines of lanes, lowest first. */
 void view_lanes(const char *title, const LaneType *type, const uint8_t *bytes, size_t size, FILE *out);
-
-#define LANE_TYPE(name) value_lane_named(name, strlen(name))

@@ -12,13 +12,13 @@ static void print_trap_state(const Subject *subject, FILE *out)
 
     fprintf(out, "Traps are %s, and PIL is %u. The %s is at ", leon->psr & PSR_ET ? "enabled" : "disabled",
             (unsigned)(leon->psr >> PSR_PIL_SHIFT), leon->asr17 & ASR17_SV ? "single vector" : "table");
-    view_address(subject->symbols, leon->tbr & TBR_TBA, out);
+    symbols_print_address(subject->symbols, leon->tbr & TBR_TBA, out);
     fputs(".\n", out);
     if (!leon_open_trap(leon, &trap))
         return;
     leon_describe_trap(trap, text);
     fprintf(out, "In the handler of %s, taken at ", text);
-    view_address(subject->symbols, leon->trap_pc, out);
+    symbols_print_address(subject->symbols, leon->trap_pc, out);
     fputs(".\n", out);
 }
 

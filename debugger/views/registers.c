@@ -70,11 +70,7 @@ uint64_t view_register_value(const Cpu *cpu, const char *name)
 
 static const char *float_text(const Reading *reading, char text[VALUE_TEXT_SIZE])
 {
-    LaneType type = {"", 8 * reading->size, LANE_FLOAT};
-
-    if (reading->is_empty)
-        return "empty";
-    return value_lane_text(&type, reading->bytes, 0, text);
+    return reading->is_empty ? "empty" : value_float_text(8 * reading->size, reading->bytes, text);
 }
 
 static bool print_fields(const Guest *guest, const Reading *reading, FILE *out)
@@ -132,7 +128,7 @@ static void print_meaning(const Subject *subject, const Reading *reading, FILE *
     } else if (is->lane_bits) {
         fprintf(out, "%-12" PRId64 " %s", (int64_t)sign_extend(word, bits), float_text(reading, text));
     } else if (is->kind == REGISTER_PC || subject->read(subject->context, word, text, 1)) {
-        view_address(subject->symbols, word, out);
+        symbols_print_address(subject->symbols, word, out);
     } else {
         fprintf(out, "%" PRId64, (int64_t)sign_extend(word, bits));
     }
@@ -200,10 +196,8 @@ static bool choose(ViewRequest *request, bool takes_types, Choice *choice)
         if (type && (choice->count || guest_find_register(guest, word) < 0)) {
             choice->types[choice->type_count++] = type;
         } else if (!choose_registers(guest, word, choice)) {
-            Nearest nearest = nearest_to(word, length);
+            Nearest nearest = guest_nearest_register(guest, word);
 
-            for (int number = 0; guest_register(guest, number); number++)
-                nearest_offer(&nearest, guest_register(guest, number)->name);
             return view_fail(request, "%s has no register '%s'%s", guest->name, word, nearest_hint(&nearest));
         }
     }

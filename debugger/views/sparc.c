@@ -112,8 +112,7 @@ static bool print_float(ViewRequest *request)
 
         if (!pairs[n / 2])
             continue;
-        fprintf(request->out, "d%-13u 0x%016" PRIx64 "  %s", n, pairs[n / 2],
-                value_lane_text(LANE_TYPE("f64"), bytes, 0, text));
+        fprintf(request->out, "d%-13u 0x%016" PRIx64 "  %s", n, pairs[n / 2], value_float_text(64, bytes, text));
         for (unsigned odd = 0; odd < 2 && n < 32; odd++)
             fprintf(request->out, "  f%u=%s", n + odd, value_lane_text(LANE_TYPE("f32"), bytes, !odd, text));
         fputc('\n', request->out);
@@ -131,7 +130,7 @@ static void print_stop(const Subject *subject, FILE *out)
     if (!(subject->cpu->at.mode & MODE_PENDING))
         return;
     fputs("In a delay slot; control then goes to ", out);
-    view_address(subject->symbols, subject->cpu->at.pending, out);
+    symbols_print_address(subject->symbols, subject->cpu->at.pending, out);
     fputs(".\n", out);
 }
 

@@ -71,22 +71,6 @@ uint64_t view_trap_count(const Cpu *cpu)
     return family->trap_count ? family->trap_count(cpu) : 0;
 }
 
-static int print_symbol(Symbols *symbols, uint64_t address, FILE *out)
-{
-    Place place = symbols_place(symbols, address);
-
-    if (!place.symbol)
-        return 0;
-    return place.offset ? text_print(out, " <%s+%" PRIu64 ">", place.symbol, place.offset)
-                        : text_print(out, " <%s>", place.symbol);
-}
-
-void view_address(Symbols *symbols, uint64_t address, FILE *out)
-{
-    fprintf(out, "0x%" PRIx64, address);
-    print_symbol(symbols, address, out);
-}
-
 static int print_bytes(const Subject *subject, uint64_t address, size_t size, FILE *out)
 {
     enum { WIDTH = 16 };
@@ -111,7 +95,7 @@ size_t view_instruction(const Subject *subject, uint64_t address, bool with_byte
 
     int column = fprintf(out, "%s 0x%" PRIx64, address == cpu->at.pc ? "=>" : "  ", address);
 
-    column += print_symbol(subject->symbols, address, out);
+    column += symbols_print_name(subject->symbols, address, out);
     column += fprintf(out, ":  ");
     if (with_bytes)
         column += print_bytes(subject, address, size, out);
@@ -119,7 +103,7 @@ size_t view_instruction(const Subject *subject, uint64_t address, bool with_byte
         fprintf(out, "%.*s\n%*s", (int)(bar - rest), rest, column - (int)strlen(" || "), "");
     fputs(rest, out);
     if (family->target && family->target(cpu, address, &target))
-        print_symbol(subject->symbols, target, out);
+        symbols_print_name(subject->symbols, target, out);
     fputc('\n', out);
     return size;
 }

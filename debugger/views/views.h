@@ -34,8 +34,6 @@ void view_stop(const Subject *subject, FILE *out);
 size_t view_instruction(const Subject *subject, uint64_t address, bool with_bytes, FILE *out);
 /* Ends a line that has reached `column` with the registers that differ from an earlier processor's. */
 void view_changes(const Subject *subject, const Cpu *before, int column, FILE *out);
-/* As in "0x10074 <main+8>", with no newline. */
-void view_address(Symbols *symbols, uint64_t address, FILE *out);
 
 typedef enum { CROSSING_NONE, CROSSING_CALL, CROSSING_RETURN, CROSSING_TRAP_RETURN } Crossing;
 

@@ -32,7 +32,7 @@ static void print_stack_register(const X86Cpu *x86, unsigned depth, FILE *out)
     fprintf(out, "st%u  R%u  %-7s  0x%04" PRIx64 "%016" PRIx64, depth, physical, tags[tag], value.sign_exponent,
             value.significand);
     if (tag != EMPTY && (!*class || strstr(class, "denormal")))
-        fprintf(out, "  %s", value_lane_text(LANE_TYPE("f80"), (const uint8_t *)&value, 0, text));
+        fprintf(out, "  %s", value_float_text(80, (const uint8_t *)&value, text));
     fprintf(out, "%s%s\n", tag != EMPTY && *class ? "  " : "", tag != EMPTY ? class : "");
 }
 
@@ -45,7 +45,7 @@ static bool print_float(ViewRequest *request)
     view_register_named(request, "fcw");
     view_register_named(request, "fsw");
     fprintf(request->out, "%-14s 0x%04" PRIx64 "\n%-14s ", "ftw", x87_get(x86, X87_TAGS), "instruction");
-    view_address(request->subject->symbols, x87_get(x86, X87_INSTRUCTION_POINTER), request->out);
+    symbols_print_address(request->subject->symbols, x87_get(x86, X87_INSTRUCTION_POINTER), request->out);
     fprintf(request->out, ", opcode 0x%" PRIx64 ", operand 0x%" PRIx64 "\n", x87_get(x86, X87_OPCODE),
             x87_get(x86, X87_OPERAND_POINTER));
     view_register_named(request, "mxcsr");

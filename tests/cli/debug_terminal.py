@@ -55,6 +55,18 @@ def test_editing():
     s.ends_with(0)
 
 
+def test_breakpoint_commands():
+    s = Session("--arch", "sparc", "--asm", "again: ba again; inc %o0")
+    s.ask("break again\n", "Breakpoint 1")
+    for line in "commands", "silent", "", 'printf "turn %d\\n", $o0', "continue":
+        s.type(line + "\n", "\n.*?> ")
+    s.ask("end\n", "")
+    s.type("continue\n", "turn 100")
+    s.ask("\003", "Interrupted")
+    s.type("\004", "quit")
+    s.ends_with(0)
+
+
 def test_interrupts():
     s = Session("./spin", NO_COLOR="1")
     s.type("run\n", "ready")
@@ -79,5 +91,6 @@ def test_a_fatal_signal_restores_the_terminal():
 
 
 test_editing()
+test_breakpoint_commands()
 test_interrupts()
 test_a_fatal_signal_restores_the_terminal()

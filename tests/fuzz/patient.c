@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -9,16 +10,20 @@
 #include "debugger/targets/snippet.h"
 #include "tests/fuzz/fuzz.h"
 
-enum { LAST_COUNT = 400, LARGEST_COPY = 16 << 10, MOST_COPIES = 4 };
+enum { LAST_COUNT = 400, LARGEST_COPY = 16 << 10, MOST_COPIES = 4, MOST_STOPS = 500 };
 
 static const Patient *current;
 static TargetOps snippet_ops, own_ops;
+static unsigned stops; /* from 1, in the console */
 
-/* The snippet's memory names no files, so the linker turns the symbols to the loader's. */
+/* The snippet's memory names no files, so the linker turns the symbols to the loader's. Each stop comes here, so
+ * this also presses Ctrl-C for a breakpoint whose commands go round for ever. */
 bool __real_symbols_refresh(Symbols *symbols, Memory *memory);
 
 bool __wrap_symbols_refresh(Symbols *symbols, Memory *memory)
 {
+    if (stops && ++stops % MOST_STOPS == 0)
+        raise(SIGINT);
     return __real_symbols_refresh(symbols, current->loaded.cpu ? current->loaded.cpu->memory : memory);
 }
 
@@ -129,7 +134,9 @@ void patient_examine(Patient *patient, const char *commands)
 
     for (char *rest = copy; rest;)
         *APPEND(scripts, count) = (ConsoleScript){.text = strsep(&rest, "\n")};
+    stops = 1;
     console_run(&patient->debuggee, scripts, count, true);
+    stops = 0;
     free(scripts);
     free(copy);
 }

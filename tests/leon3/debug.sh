@@ -32,3 +32,15 @@ grep '^tick [0-9]' output | diff -u <(printf 'tick %d\n' 1 2 3) -
 debug "$guests/tasks.elf" continue 'info traps' 'goto 300000' reverse-stepi continue 'info traps' < /dev/null
 grep -E '^Count|\(0x..\)$' output | sed '/^Count \(300000\|299999\)/d' | sort | uniq -u | diff -u /dev/null -
 expect_line output '^passed$'
+
+# This image leaves trap frames that lead to each other, and a backtrace must still end.
+cat > round.s << 'END'
+    rett %g0
+    .org 0x20
+    call .+0x20000000
+END
+sparc64-linux-gnu-as -32 round.s -o round.o
+sparc64-linux-gnu-objcopy -O binary round.o round.bin
+debug round.bin continue 'backtrace 100' < /dev/null
+expect_line output '^#1 '
+(($(grep -c '^#' output) < 20)) || fail "the backtrace goes round: $(< output)"
