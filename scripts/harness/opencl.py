@@ -68,7 +68,7 @@ def judge(test: Path, environment: dict[str, str]) -> str:
 
 def run(icd: Path, chip: str, engine: str, match: str) -> Counter[str]:
     if not icd.is_file():
-        sys.exit(f"{icd} does not exist: build it with scripts/demo")
+        sys.exit(f"{icd} does not exist: build it with scripts/build")
     environment = {**os.environ, "OCL_ICD_VENDORS": str(icd.resolve()), "LD_LIBRARY_PATH": str(root() / "lib"),
                    "TERCET_GPU": chip, "TERCET_ENGINE": engine}
     chosen = [test for test in tests(chip) if match in test.name]

@@ -46,6 +46,13 @@ def kernels(scratch: Path) -> Iterator[bytes]:
         yield scratch.read_bytes()
     call(["llc-19", "-mtriple=r600--", "-mcpu=rv770", "-filetype=obj", ROOT / "tests/cli/shaders.ll", "-o", scratch])
     yield scratch.read_bytes()
+    yield with_odd_section_table(scratch.read_bytes())
+
+
+def with_odd_section_table(elf32: bytes) -> bytes:
+    """Only UBSan shows a header that is read in place. The table must come last in the file."""
+    offset = int.from_bytes(elf32[32:36], "little")
+    return elf32[:32] + (offset + 1).to_bytes(4, "little") + elf32[36:offset] + b"\0" + elf32[offset:]
 
 
 def files(folder: Path) -> Iterator[bytes]:
@@ -101,6 +108,7 @@ def debugger(folder: Path) -> Iterator[bytes]:
     for number, piece in enumerate(pieces(commands, 5)):
         yield bytes([CONSOLE, number % (SHADER + 1)]) + b"tbreak area\ncontinue\n" + piece
     yield bytes([CONSOLE, BOARD]) + b"continue\ninfo traps\ninfo devices\nx/8x 0x80000300\nset $psr = 0xe0\nbacktrace"
+    yield bytes([CONSOLE, 0]) + b'break area\ncommands\nprintf "%-4s%#lx%.2Lf%c\\n", "a", $sp, 1.5, 65\nrun\nend\nrun'
 
 
 def engines(folder: Path) -> Iterator[bytes]:

@@ -1,5 +1,6 @@
 #include <criterion/criterion.h>
 #include <dirent.h>
+#include <elf.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -105,6 +106,36 @@ Test(gpu_object, is_refused_or_consistent_whatever_byte_is_wrong)
         product.bytes[i / 3] ^= change;
     }
     cr_assert_gt(refused, 1000);
+}
+
+Test(gpu_object, may_have_its_headers_at_odd_addresses)
+{
+    GpuProduct product;
+    const GpuObject *aligned = read_sample(&product);
+    uint8_t *moved = calloc(2 * product.size + 8, 1);
+    char error[GPU_ERROR_SIZE];
+    Elf32_Ehdr header;
+
+    memcpy(&header, product.bytes, sizeof header);
+
+    const size_t table_size = (size_t)header.e_shnum * header.e_shentsize, odd = product.size | 1;
+    const uint8_t *table = product.bytes + header.e_shoff;
+
+    header.e_shoff = odd;
+    for (uint8_t *start = moved; start < moved + 4; start++) {
+        memcpy(start, product.bytes, product.size);
+        memcpy(start, &header, sizeof header);
+        memcpy(start + odd, table, table_size);
+
+        GpuObject *object = gpu_object_read(start, odd + table_size, error);
+
+        cr_assert(object, "%s", error);
+        cr_assert(object->function_count == aligned->function_count && object->text_size == aligned->text_size);
+        cr_assert_arr_eq(object->text, aligned->text, aligned->text_size);
+        cr_assert(gpu_find_entry(object, "first")->signature);
+        gpu_object_free(object);
+    }
+    free(moved);
 }
 
 Test(gpu_compile, passes_only_the_options_of_opencl)
