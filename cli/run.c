@@ -114,6 +114,7 @@ static void apply_option(Setup *setup, int option)
     case '0': setup->name = optarg; break;
     case OPTION_PROGRAM_FD: options->file = (int)run_parse_number("--program-fd", optarg, 0, INT_MAX); break;
     case OPTION_MESSAGES_FD: setup->messages = (int)run_parse_number("--messages-fd", optarg, 3, INT_MAX); break;
+    case OPTION_KEPT_LIMITS: options->kept_limits = optarg; break;
     case 'h':
         fputs(run_usage, stdout);
         run_flush_output();

@@ -77,9 +77,10 @@ const struct option run_options[] = {
     {"texture", required_argument, NULL, OPTION_TEXTURE},
     {"target", required_argument, NULL, OPTION_TARGET},
     {"help", no_argument, NULL, 'h'},
-    /* How a guest's execve passes descriptors on. */
+    /* How a guest's execve passes descriptors and limits on. */
     {"program-fd", required_argument, NULL, OPTION_PROGRAM_FD},
     {"messages-fd", required_argument, NULL, OPTION_MESSAGES_FD},
+    {"kept-limits", required_argument, NULL, OPTION_KEPT_LIMITS},
     {0},
 };
 

@@ -16,6 +16,7 @@ enum {
     OPTION_GDB,
     OPTION_PROGRAM_FD,
     OPTION_MESSAGES_FD,
+    OPTION_KEPT_LIMITS,
     /* Only for a board */
     OPTION_BOARD,
     OPTION_WINDOWS,

@@ -23,6 +23,8 @@ typedef struct {
 #define BIT(host, guest) {guest, guest, host, host, #host}
 #define CHOICE(host_mask, host, guest_mask, guest) {guest_mask, guest, host_mask, host, #host}
 #define VALUE(host, guest) {~0U, guest, ~0U, host, #host}
+/* For a value that the guest calls by another name, or by none that is the same in both its word sizes. */
+#define RENAMED(host, guest, name) {~0U, guest, ~0U, host, name}
 /* These only give a name to what is the same everywhere. */
 #define SAME_BIT(host) {host, host, host, host, #host}
 #define SAME_CHOICE(mask, host) {mask, host, mask, host, #host}
@@ -221,8 +223,9 @@ enum { LINUX_ERRNO_COUNT = 134 };
 struct Cpu;
 
 struct LinuxAbi {
-    const char *machine; /* as uname says it */
-    uint8_t word_size;   /* of a long and a pointer */
+    const char *machine;    /* as uname says it */
+    const LinuxAbi *narrow; /* the 32-bit one of a 64-bit ABI */
+    uint8_t word_size;      /* of a long and a pointer */
     uint8_t int64_alignment;
     bool big_endian;          /* also: of the two registers that hold a 64-bit argument, the first has the upper half */
     uint64_t rlimit_infinity; /* in a struct rlimit */

@@ -1,10 +1,11 @@
-/* What system calls remember about a process, beyond what the host's kernel does. It starts as zeros. */
+/* What system calls remember about a process, beyond what the host's kernel does. */
 #pragma once
 
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <sys/resource.h>
+
+#include "system/linux/kept_limits.h"
 
 /* Whether what passes through a descriptor must be converted. */
 typedef enum {
@@ -19,8 +20,7 @@ typedef enum {
 enum { KNOWN_FILES = 1 << 14 };
 
 typedef struct {
-    /* The limits that the guest has set, of those that would starve Tercet. Under memory_lock. */
-    struct rlimit limits[RLIM_NLIMITS];
-    bool has_limit[RLIM_NLIMITS];
+    KeptLimits limits; /* under memory_lock */
+
     _Atomic uint8_t file_kinds[KNOWN_FILES];
 } CallState;

@@ -119,10 +119,9 @@ static const char *map_stack(const Process *process, const Image *image)
     const GElf_Phdr *wish = image_segment(image, PT_GNU_STACK);
     uint64_t top = process->arch->stack_top;
     bool executes = wish ? wish->p_flags & PF_X : process->arch->unmarked != UNMARKED_ONLY_CODE;
-    struct rlimit limit = {0};
+    struct rlimit limit = kept_limit(&process->calls.limits, RLIMIT_STACK);
 
     process->program->reads_execute = !wish && process->arch->unmarked == UNMARKED_ALL_READABLE;
-    getrlimit(RLIMIT_STACK, &limit);
 
     uint64_t size = page_up(process, MAX(MIN(limit.rlim_cur, top / 8), LEAST_STACK));
     Mapping stack = {

@@ -131,6 +131,8 @@ static Process *create(const ProcessOptions *options, Executable *executable)
         .own_files = {[OWN_MESSAGES] = STDERR_FILENO, [OWN_TRACE] = -1},
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
+    if (options->kept_limits)
+        kept_limits_parse(&process->calls.limits, options->kept_limits);
     if (!process->program || !create_machine(process, executable) || !load(process, executable)) {
         process_destroy(process);
         return NULL;

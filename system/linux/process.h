@@ -75,6 +75,7 @@ typedef struct {
     /* The start of a command that runs another guest as this one was run. It must take the options that
      * calls/exec.c adds. */
     char *const *command;
+    const char *kept_limits; /* from the guest that executed this one, or NULL */
     /* There is more to say than a crash: fatal signals must reach `end`, and a child keeps OWN_MESSAGES. */
     bool observed;
 

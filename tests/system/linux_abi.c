@@ -87,9 +87,9 @@ static void claim_flags(FILE *source, const Target *target)
 
 Test(linux_abi, every_flag_has_its_number)
 {
-    compile_claims((const char *[]){"asm/termios", "linux/fcntl", "linux/mman", "linux/sockios", "netinet/in",
-                                    "netinet/tcp", "netinet/udp", "poll", "signal", "sys/resource", "time", "unistd",
-                                    NULL},
+    compile_claims((const char *[]){"asm/termios", "linux/fcntl", "linux/fs", "linux/mman", "linux/sockios",
+                                    "netinet/in", "netinet/tcp", "netinet/udp", "poll", "signal", "sys/resource",
+                                    "time", "unistd", NULL},
                    claim_flags);
 }
 

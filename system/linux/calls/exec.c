@@ -12,7 +12,7 @@
 #include "system/linux/syscall.h"
 
 /* The kernel allows 6 MiB for strings and pointers together. */
-enum { MOST_STRINGS = 1 << 20, OWN_WORDS = 8 };
+enum { MOST_STRINGS = 1 << 20, OWN_WORDS = 10 };
 
 typedef struct {
     Thread *thread;
@@ -113,10 +113,16 @@ static int64_t run_guest(Exec *exec, int file)
     bool passes_messages = process->options.observed && messages > STDERR_FILENO;
     char program_option[32];
     char messages_option[32];
+    char limits[KEPT_LIMITS_TEXT_SIZE];
 
     snprintf(program_option, sizeof program_option, "--program-fd=%d", file);
     snprintf(messages_option, sizeof messages_option, "--messages-fd=%d", messages);
     word = pass_loader_variables(exec, word);
+    kept_limits_print(&process->calls.limits, limits);
+    if (*limits) {
+        *word++ = "--kept-limits";
+        *word++ = limits;
+    }
     if (passes_messages) {
         *word++ = messages_option;
         fcntl(messages, F_SETFD, 0);
@@ -124,7 +130,7 @@ static int64_t run_guest(Exec *exec, int file)
 
     char *const own[] = {program_option, "-0", exec->argc ? exec->argv[0] : "", "--", exec->name};
 
-    _Static_assert(1 + COUNT_OF(own) < OWN_WORDS, "there is room for these and a null pointer");
+    _Static_assert(3 + COUNT_OF(own) < OWN_WORDS, "there is room for all and a null pointer");
     word = mempcpy(word, own, sizeof own);
     if (exec->argc)
         memcpy(word, exec->argv + 1, (exec->argc - 1) * sizeof *word);

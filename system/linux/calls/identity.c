@@ -102,10 +102,11 @@ int64_t sys_prctl(Thread *thread, const Arg *arg)
 int64_t sys_personality(Thread *thread, const Arg *arg)
 {
     bool only_asks = arg[0].u == UINT32_MAX;
+    uint64_t harmless = ADDR_NO_RANDOMIZE | UNAME26 | PER_LINUX32;
 
     (void)thread;
     /* The others would change how the host maps Tercet's own memory. */
-    return only_asks || !(arg[0].u & ~(ADDR_NO_RANDOMIZE | UNAME26)) ? host_result(personality(arg[0].u)) : -EINVAL;
+    return only_asks || !(arg[0].u & ~harmless) ? host_result(personality(arg[0].u)) : -EINVAL;
 }
 
 int64_t sys_uname(Thread *thread, const Arg *arg)
@@ -114,8 +115,11 @@ int64_t sys_uname(Thread *thread, const Arg *arg)
 
     if (!name || uname(name))
         return -EFAULT;
-    memset(name->machine, 0, sizeof name->machine);
-    snprintf(name->machine, sizeof name->machine, "%s", thread->process->abi->machine);
+
+    const LinuxAbi *abi = thread->process->abi;
+    bool is_linux32 = strcmp(name->machine, "x86_64") != 0; /* The host has heeded that personality. */
+
+    strncpy(name->machine, is_linux32 && abi->narrow ? abi->narrow->machine : abi->machine, sizeof name->machine - 1);
     return 0;
 }
 

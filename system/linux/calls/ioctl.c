@@ -1,5 +1,6 @@
 /* ioctl, for files, terminals and network interfaces. A request that has no row never reaches the host. */
 #include <asm/termbits.h>
+#include <linux/fs.h>
 #include <linux/sockios.h>
 #include <net/if.h>
 #include <stdlib.h>
@@ -123,6 +124,10 @@ static const Command requests[] = {
     IOCTL(FIOCLEX,        PLAIN,  VOID),
     IOCTL(FIONCLEX,       PLAIN,  VOID),
     IOCTL(FIOQSIZE,       PLAIN,  OUT(INT64)),
+    IOCTL(FIGETBSZ,       PLAIN,  OUT(INT)),
+    IOCTL(FICLONE,        PLAIN,  FD),
+    IOCTL(FS_IOC_GETFLAGS, PLAIN,  OUT(INT)),
+    IOCTL(FS_IOC_SETFLAGS, PLAIN,  IN(INT)),
 
     IOCTL(SIOCATMARK,     PLAIN,  OUT(INT)),
     IOCTL(SIOCGPGRP,      PLAIN,  OUT(INT)),

@@ -7,47 +7,23 @@
 #include "system/linux/executable.h"
 #include "system/linux/syscall.h"
 
-/* The host would count Tercet's own memory, and the guest's whole reservation, against these. */
-static bool would_starve_tercet(int resource)
-{
-    return resource == RLIMIT_AS || resource == RLIMIT_DATA || resource == RLIMIT_STACK;
-}
-
-/* Such a limit is remembered for the guest to read back, and the host's is only ever raised. */
-static int remember_limit(CallState *state, int resource, const struct rlimit *wanted, struct rlimit *old)
-{
-    struct rlimit host, current;
-
-    if (getrlimit(resource, &host))
-        return -errno;
-    current = state->has_limit[resource] ? state->limits[resource] : host;
-    if (old)
-        *old = current;
-    if (!wanted)
-        return 0;
-    if (wanted->rlim_cur > wanted->rlim_max)
-        return -EINVAL;
-    if (wanted->rlim_max > current.rlim_max && geteuid() != 0)
-        return -EPERM;
-    host = (struct rlimit){MAX(host.rlim_cur, wanted->rlim_cur), MAX(host.rlim_max, wanted->rlim_max)};
-    if (setrlimit(resource, &host))
-        return -errno;
-    state->limits[resource] = *wanted;
-    state->has_limit[resource] = true;
-    return 0;
-}
-
 int64_t sys_prlimit(Thread *thread, const Arg *arg)
 {
     Process *process = thread->process;
-    int pid = (int)arg[0].i, resource = (int)arg[1].i, error;
+    int pid = (int)arg[0].i, resource = (int)arg[1].i;
+    const struct rlimit *wanted = arg[2].p;
+    struct rlimit *old = arg[3].p;
 
-    if (!would_starve_tercet(resource) || (pid && syscall(SYS_tgkill, getpid(), pid, 0)))
-        return host_result(prlimit(pid, resource, arg[2].p, arg[3].p));
+    if (!limit_is_kept(resource) || (pid && syscall(SYS_tgkill, getpid(), pid, 0)))
+        return host_result(prlimit(pid, resource, wanted, old));
     memory_lock(process->memory);
-    error = remember_limit(&process->calls, resource, arg[2].p, arg[3].p);
-    if (!error && resource == RLIMIT_STACK && arg[2].p)
-        process_grow_stack(process, ((const struct rlimit *)arg[2].p)->rlim_cur);
+    if (old)
+        *old = kept_limit(&process->calls.limits, resource);
+
+    int error = wanted ? kept_limit_set(&process->calls.limits, resource, *wanted) : 0;
+
+    if (!error && wanted && resource == RLIMIT_STACK)
+        process_grow_stack(process, wanted->rlim_cur);
     memory_unlock(process->memory);
     return error;
 }

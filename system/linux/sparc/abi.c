@@ -57,6 +57,7 @@ const LinuxAbi sparc32_linux_abi = {
 
 const LinuxAbi sparc64_linux_abi = {
     .machine = "sparc64",
+    .narrow = &sparc32_linux_abi,
     .word_size = 8,
     .int64_alignment = 8,
     .big_endian = true,

@@ -25,6 +25,7 @@ const LinuxAbi i386_linux_abi = {
 
 const LinuxAbi x86_64_linux_abi = {
     .machine = "x86_64",
+    .narrow = &i386_linux_abi,
     .word_size = 8,
     .int64_alignment = 8,
     .rlimit_infinity = UINT64_MAX,

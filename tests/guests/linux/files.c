@@ -1,7 +1,9 @@
 // targets: sparc32plus sparc64 i386 x86_64
 // flags: -D_FILE_OFFSET_BITS=64
 // Opening, reading, writing and describing files, also beyond 4 GiB.
+#include <linux/fs.h>
 #include <sys/file.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -161,6 +163,21 @@ static void copies(int file)
     EQUAL(from, far + 3);
 }
 
+/* A file system may have neither. Linux itself refuses to clone a directory, before it asks. */
+static void flags_and_clones(int file)
+{
+    int flags = -1, size = 0, directory = open(".", O_RDONLY);
+    struct statx status;
+
+    FAILS(ioctl(file, FICLONE, directory), EISDIR);
+    HOLDS(!ioctl(file, FIGETBSZ, &size) && size > 0 && size <= 1 << 20);
+    if (ioctl(file, FS_IOC_GETFLAGS, &flags))
+        return;
+    flags |= FS_NODUMP_FL;
+    EQUAL(ioctl(file, FS_IOC_SETFLAGS, &flags) + statx(file, "", AT_EMPTY_PATH, 0, &status), 0);
+    EQUAL(status.stx_attributes & STATX_ATTR_NODUMP, status.stx_attributes_mask & STATX_ATTR_NODUMP);
+}
+
 int main(void)
 {
     int file;
@@ -173,5 +190,6 @@ int main(void)
     extended_attributes(file);
     locks(file);
     copies(file);
+    flags_and_clones(file);
     return failed;
 }

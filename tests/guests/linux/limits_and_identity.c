@@ -3,6 +3,7 @@
 #include <linux/capability.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/random.h>
 #include <sys/resource.h>
@@ -115,15 +116,43 @@ static void starve(void)
     _exit(failed || sum != 2000000);
 }
 
-int main(void)
+static const struct rlimit small_stack = {2 << 20, 3 << 20}, large_data = {1 << 30, 1 << 30};
+
+static void execute_with_settings(void)
+{
+    EQUAL(setrlimit(RLIMIT_STACK, &small_stack) + setrlimit(RLIMIT_DATA, &large_data), 0);
+    HOLDS(personality(PER_LINUX32) >= 0);
+    if (!failed)
+        execl("/proc/self/exe", "settings", "inherited", NULL);
+    _exit(1);
+}
+
+static int inherits_settings(void)
+{
+    struct rlimit stack, data;
+    struct utsname name;
+
+    EQUAL(getrlimit(RLIMIT_STACK, &stack) + getrlimit(RLIMIT_DATA, &data) + uname(&name), 0);
+    EQUAL(memcmp(&stack, &small_stack, sizeof stack) | memcmp(&data, &large_data, sizeof data), 0);
+    HOLDS(!strcmp(name.machine, "i686") || !strcmp(name.machine, "sparc"));
+    return failed;
+}
+
+int main(int argc, char **argv)
 {
     int status;
 
+    if (!strcmp(argv[argc - 1], "inherited"))
+        return inherits_settings();
     identity();
     machine();
     limits();
     if (!fork())
         starve();
+    HOLDS(wait(&status) > 0);
+    EQUAL(status, 0);
+    if (!fork())
+        execute_with_settings();
     HOLDS(wait(&status) > 0);
     EQUAL(status, 0);
     return failed;
