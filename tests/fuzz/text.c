@@ -4,6 +4,7 @@
 
 #include "cli/case_options.h"
 #include "cli/case_report.h"
+#include "cli/cli.h"
 #include "cli/disasm_listing.h"
 #include "decode/hex.h"
 #include "tests/fuzz/fuzz.h"
@@ -59,7 +60,8 @@ static void run_case(const Arch *arch, const char *bytes, size_t size)
         report_print_json(stdout, &c, &report);
         case_print_command(stdout, &c);
     } else {
-        report_print_json_error(stdout, error);
+        cli_listen_for_errors(report_print_json_error);
+        case_refuse(error);
     }
     report_free(&report);
     stages_free(&stages);
