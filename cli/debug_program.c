@@ -103,7 +103,7 @@ Debuggee debuggee_of_run(int argc, char **argv, bool is_batch)
     launch.request = run_read_request(argc, argv);
     firmware = (Firmware){&launch.request, is_batch || isatty(STDIN_FILENO) ? SERIAL_FOR_CONSOLE : SERIAL_OUTPUT_ONLY};
     if (launch.request.is_for_board)
-        return (Debuggee){.start = start_board, .context = &firmware};
+        return (Debuggee){.start = start_board, .context = &firmware, .has_no_checks = true};
     if (launch.request.is_for_gpu)
         return (Debuggee){.start = start_launch, .add_labels = add_labels, .context = &launch};
     return (Debuggee){.start = start_program, .set_arguments = set_arguments, .context = &launch.request};

@@ -36,6 +36,9 @@ const char *gpu_option(const GpuRun *run, int id);
 /* Reads up to `most` numbers, such as X,Y,Z, from an option, and returns how many there are: 0 without the option. */
 unsigned gpu_option_sizes(const GpuRun *run, int id, uint32_t least, uint32_t *sizes, unsigned most);
 
+/* Reads or compiles the file, and sets the object, the chip and the function. */
+void gpu_find_function(GpuRun *run);
+
 /* Each stage plans its launch from the options, and afterwards gives its outputs. */
 GpuWork *plan_kernel(GpuRun *run), *plan_pixel_shader(GpuRun *run), *plan_vertex_shader(GpuRun *run);
 void finish_kernel(const GpuRun *run), finish_pixel_shader(const GpuRun *run), finish_vertex_shader(const GpuRun *run);

@@ -49,6 +49,8 @@ static bool add_catch(Console *console, char *text, BreakKind kind, bool (*parse
 /* Checks cannot begin in the middle of a run. */
 static bool catch_finding(Console *console, char *text)
 {
+    if (console->debuggee->has_no_checks)
+        return fail(console, "a board is not checked for findings");
     console->wants_checks = true;
     if (!debugger_target(console->debugger)->is_checked) {
         if (!console->is_fresh || console->is_altered)

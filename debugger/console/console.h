@@ -10,7 +10,7 @@ enum { CONSOLE_ERROR_SIZE = 1024 };
 
 /* What is being debugged. */
 typedef struct {
-    /* Starts it afresh, or returns NULL and says why. With `checks`, it looks for findings if it can. */
+    /* Starts it afresh, or returns NULL and says why. With `checks`, it looks for findings. */
     Target *(*start)(void *context, bool checks, char error[CONSOLE_ERROR_SIZE]);
     /* The rest may be NULL. This gives its next start these arguments, up to a NULL. */
     void (*set_arguments)(void *context, char **words);
@@ -18,6 +18,7 @@ typedef struct {
     /* It has ended or trapped, and the user has changed nothing in it. */
     void (*on_end)(void *context, FILE *out);
     void *context;
+    bool has_no_checks;
     CodeRange code; /* of a snippet, whose listings stop at its end; otherwise empty */
 } Debuggee;
 

@@ -44,3 +44,5 @@ sparc64-linux-gnu-objcopy -O binary round.o round.bin
 debug round.bin continue 'backtrace 100' < /dev/null
 expect_line output '^#1 '
 (($(grep -c '^#' output) < 20)) || fail "the backtrace goes round: $(< output)"
+
+expect_error 2 'a board is not checked' debug --batch -ex 'catch finding' --board leon3 "$hello" < /dev/null
