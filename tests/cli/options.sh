@@ -40,11 +40,11 @@ for command in $(offers '' | tr ' ' '\n' | grep -v '^-'); do
     done
 done
 
-# The two with descriptors are for Tercet's own use.
+# Three are for Tercet's own use, across a guest's execve.
 {
     grep -hoP '^\| `\K--[a-z-]+' "$top"/docs/*.md
     grep -hoP '\{"\K[a-z-]+(?=", [a-z]+_argument)' "$top"/cli/*.c | sed 's/^/--/; s/^--ex$/-ex/'
-} | grep -vxFf offered | grep -vxE -- '--(program|messages)-fd' > unlisted || true
+} | grep -vxFf offered | grep -vxE -- '--(program-fd|messages-fd|kept-limits)' > unlisted || true
 [[ ! -s unlisted ]] || fail "no --help has $(< unlisted)"
 
 expect_error 2 "unknown option '--expct'; did you mean '--expect'?" exec --expct o0=1
