@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "cpu/check/check.h"
+#include "decode/basics.h"
 
 /* Another stack, as a coroutine has, is at least this far away. */
 enum { LARGEST_SLIP = 4096 };
@@ -169,7 +170,7 @@ static bool may_pop(const Boundary *boundary, unsigned popped)
 static bool check_window(const Boundary *boundary, const OpenCall *call)
 {
     const Cpu *cpu = boundary->cpu;
-    int opened = (int8_t)((window_of(cpu) - call->window) << 5) >> 5; /* there are eight */
+    int opened = (int)sign_extend(window_of(cpu) - call->window, 3); /* there are eight */
     uint64_t address = opened ? boundary_blame(boundary) : 0;
 
     if (address)

@@ -23,7 +23,7 @@ Checks *checks_create(const Guest *guest, FindingHook *hook, void *context);
 void checks_destroy(Checks *checks);
 /* Makes them those of a whole program, whose kernel flushes whatever it writes or maps. */
 void checks_watch_program(Checks *checks, Memory *memory);
-/* OpenCall these around fork, with the memory locked. They take NULL. */
+/* Call these around fork, with the memory locked. They take NULL. */
 void checks_before_fork(Checks *checks);
 void checks_after_fork(Checks *checks);
 
@@ -139,5 +139,5 @@ typedef struct {
     bool is_stub;    /* a jump such as a linkage table makes, and not as longjmp or an unwinder does */
 } Transfer;
 
-/* OpenCall this just before the operation that ends the block. */
+/* Call this just before the operation that ends the block. */
 void lift_checked_transfer(Lifter *lifter, Transfer transfer);

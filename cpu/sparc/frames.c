@@ -4,12 +4,20 @@
 #include <string.h>
 
 #include "cpu/sparc/leon.h"
+#include "decode/basics.h"
 
 static SparcOp op_at(const Cpu *cpu, uint64_t pc)
 {
     SparcInsn insn;
 
     return sparc_read_insn(cpu, pc, &insn) ? insn.op : SPARC_INVALID;
+}
+
+bool sparc_is_call(const Cpu *cpu, uint64_t pc)
+{
+    SparcOp op = pc % 4 ? SPARC_INVALID : op_at(cpu, pc);
+
+    return op == SPARC_CALL || op == SPARC_JMPL;
 }
 
 static bool leaves_for_good(SparcOp op)
@@ -65,7 +73,7 @@ static bool has_saved(const Cpu *cpu, uint64_t function, uint64_t pc)
 
 static bool guess(const Cpu *cpu, const FramePoint *point, FrameShape *shape)
 {
-    *shape = (FrameShape){.cfa = {true, SPARC_SP, cpu->guest->address_bits == 64 ? SPARC_STACK_BIAS : 0}};
+    *shape = (FrameShape){.cfa = {true, SPARC_SP, sparc_stack_bias(cpu)}};
     if (point->is_in_call)
         shape->has_window = true;
     else if (point->function)
@@ -98,9 +106,9 @@ static const char *const dwarf_names[] = {
 /* clang-format on */
 
 #define COMMON_FRAMES                                                                                         \
-    .dwarf_names = dwarf_names, .dwarf_count = sizeof dwarf_names / sizeof *dwarf_names, .general_count = 32, \
-    .sp = SPARC_SP, .fp = SPARC_FP, .thread_pointer = "g7", .link_distance = 8, .pair_results = {"o0", "o1"}, \
-    .guess = guess, .first_out = SPARC_O0, .first_in_window = SPARC_L0, .has_left_window = has_left_window
+    .dwarf_names = dwarf_names, .dwarf_count = COUNT_OF(dwarf_names), .general_count = 32, .sp = SPARC_SP,    \
+    .fp = SPARC_FP, .thread_pointer = "g7", .link_distance = 8, .pair_results = {"o0", "o1"}, .guess = guess, \
+    .first_out = SPARC_O0, .first_in_window = SPARC_L0, .has_left_window = has_left_window
 
 const GuestFrames sparc_frames_32 = {COMMON_FRAMES, .float_results = {"f0", "d0"},
                                      .read_live_window = read_live_window};

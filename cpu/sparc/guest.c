@@ -4,9 +4,10 @@
 #include <stdio.h>
 
 #include "cpu/sparc/check.h"
-#include "cpu/sparc/frames.h"
+#include "cpu/sparc/guest.h"
 #include "cpu/sparc/registers.h"
 #include "cpu/sparc/windows.h"
+#include "decode/basics.h"
 
 uint64_t sparc_npc(const SparcCpu *sparc)
 {
@@ -50,7 +51,7 @@ static void enter(Cpu *cpu, const GuestEntry *entry)
 
     sparc_drop_windows(sparc);
     sparc_set_pc(sparc, entry->pc, entry->pc + 4);
-    *sparc_register(sparc, SPARC_SP) = entry->stack_top - (word == 8 ? SPARC_STACK_BIAS : 0);
+    *sparc_register(sparc, SPARC_SP) = entry->stack_top - sparc_stack_bias(cpu);
     if (entry->return_address)
         *sparc_register(sparc, SPARC_O7) = entry->return_address - 8;
     for (unsigned i = 0; i < entry->argument_count; i++) {
@@ -80,7 +81,7 @@ bool sparc_read_insn(const Cpu *cpu, uint64_t pc, SparcInsn *insn)
     return true;
 }
 
-static size_t disassemble(const Cpu *cpu, uint64_t pc, char text[GUEST_TEXT_SIZE])
+size_t sparc_disassemble(const Cpu *cpu, uint64_t pc, char text[GUEST_TEXT_SIZE])
 {
     SparcInsn insn;
 
@@ -88,15 +89,6 @@ static size_t disassemble(const Cpu *cpu, uint64_t pc, char text[GUEST_TEXT_SIZE
         return 0;
     sparc_print(&insn, pc, cpu->features, text);
     return 4;
-}
-
-bool sparc_is_in_leaf(const SparcCpu *sparc, uint64_t link)
-{
-    const Cpu *cpu = &sparc->cpu;
-    SparcInsn insn;
-
-    return sparc_read_insn(cpu, link, &insn) && (insn.op == SPARC_CALL || insn.op == SPARC_JMPL) &&
-           sparc_runs_in_leaf(cpu, cpu->at.pc, cpu->at.mode & MODE_PENDING);
 }
 
 static void describe_illegal(const Cpu *cpu, uint32_t word, char text[GUEST_TEXT_SIZE])
@@ -132,7 +124,7 @@ static void describe_trap(const Cpu *cpu, char text[GUEST_TEXT_SIZE])
 static const char *const trap_names[] = {
     "illegal-instruction", "privileged-instruction", "privileged-action", "data-access",   "division-by-zero",
     "tag-overflow",        "float-exception",        "window-misaligned", "software-trap", NULL};
-_Static_assert(sizeof trap_names / sizeof *trap_names == SPARC_TRAP_SOFTWARE - TRAP_GUEST + 2, "each trap has a name");
+_Static_assert(COUNT_OF(trap_names) == SPARC_TRAP_SOFTWARE - TRAP_GUEST + 2, "each trap has a name");
 
 static const CpuModel v8_models[] = {{"max", SPARC_ALL_V8}, {"v8", SPARC_ALL_V8}, {NULL, 0}};
 static const CpuModel v9_models[] = {
@@ -144,23 +136,24 @@ static const CpuModel v9_models[] = {
     {NULL, 0},
 };
 
-static const char *const results[] = {"o0", "o1", "f0", "f1", NULL};
+const char *const sparc_results[] = {"o0", "o1", "f0", "f1", NULL};
 static const char *const v8_conditions[] = {"y", "icc.n", "icc.z", "icc.v", "icc.c", "fcc0", NULL};
 static const char *const v9_conditions[] = {"y", "ccr", "fcc0", "fcc1", "fcc2", "fcc3", NULL};
 
-static const uint32_t busiest_slots[] = {IR_BANKED + SPARC_SP - SPARC_O0, IR_BANKED, 0}; /* and %o0 */
+const uint32_t sparc_busiest_slots[] = {IR_BANKED + SPARC_SP - SPARC_O0, IR_BANKED, 0}; /* and %o0 */
 
 #define SPARC_GUEST(id, bits, version)                                                                                 \
     {                                                                                                                  \
         .name = #id, .remote = &id##_remote, .cpu_size = sizeof(SparcCpu), .address_bits = (bits), .big_endian = true, \
         .bank_slots = SPARC_BANK_SLOTS, .float_policy = {FLOAT_NAN_SECOND, true, false}, .models = version##_models,   \
         .registers = sparc_registers_##version, .register_count = SPARC_REGISTER_COUNT_##version,                      \
-        .views = sparc_views_##version, .view_count = SPARC_VIEW_COUNT_##version, .results = results,                  \
+        .views = sparc_views_##version, .view_count = SPARC_VIEW_COUNT_##version, .results = sparc_results,            \
         .conditions = version##_conditions, .trap_names = trap_names, .enter = enter, .skip = skip,                    \
         .bank_limits = offsetof(SparcCpu, save_limit), .bank_depth = SPARC_WINDOWS - 2,                                \
-        .busiest_slots = busiest_slots, .reset = reset, .lift = sparc_lift, .read_register = sparc_read_register,      \
-        .write_register = sparc_write_register, .disassemble = disassemble, .describe_trap = describe_trap,            \
-        .backtrace = sparc_backtrace, .rules = &sparc_rules_##bits,                                                    \
+        .busiest_slots = sparc_busiest_slots, .reset = reset, .lift = sparc_lift,                                      \
+        .read_register = sparc_read_register, .write_register = sparc_write_register,                                  \
+        .disassemble = sparc_disassemble, .describe_trap = describe_trap, .backtrace = sparc_backtrace,                \
+        .rules = &sparc_rules_##bits,                                                                                  \
     }
 
 const Guest sparc_guest = SPARC_GUEST(sparc, 32, v8);

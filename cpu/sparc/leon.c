@@ -4,8 +4,10 @@
 #include <string.h>
 
 #include "cpu/sparc/check.h"
+#include "cpu/sparc/guest.h"
 #include "cpu/sparc/registers.h"
 #include "cpu/sparc/windows.h"
+#include "decode/basics.h"
 
 static void reset(Cpu *cpu)
 {
@@ -77,7 +79,7 @@ static void write_register(Cpu *cpu, unsigned index, const void *value)
     memcpy(&word, value, sizeof word);
     switch (index) {
     case REG_PSR: set_psr(leon, word); break;
-    case REG_WIM: leon->wim = word & ((1ULL << leon_windows(cpu)) - 1); break;
+    case REG_WIM: leon->wim = word & low_mask(leon_windows(cpu)); break;
     case REG_TBR: leon->tbr = word & (TBR_TBA | TBR_TT); break;
     case REG_ASR17: leon->asr17 ^= (leon->asr17 ^ word) & (ASR17_SV | ASR17_DWT); break;
     case REG_ASR18: leon->asr18 = word; break;
@@ -86,18 +88,10 @@ static void write_register(Cpu *cpu, unsigned index, const void *value)
     }
 }
 
-static size_t disassemble(const Cpu *cpu, uint64_t pc, char text[GUEST_TEXT_SIZE])
-{
-    return sparc_guest.disassemble(cpu, pc, text);
-}
-
 static void describe_trap(const Cpu *cpu, char text[GUEST_TEXT_SIZE])
 {
     leon_describe_trap(cpu->trap, text);
 }
-
-static const char *const results[] = {"o0", "o1", "f0", "f1", NULL};
-static const uint32_t busiest_slots[] = {IR_BANKED + SPARC_SP - SPARC_O0, IR_BANKED, 0}; /* and %o0 */
 
 const Guest leon3_guest = {
     .name = "sparc",
@@ -106,7 +100,7 @@ const Guest leon3_guest = {
     .big_endian = true,
     .bank_slots = SPARC_BANK_SLOTS,
     .bank_limits = offsetof(SparcCpu, save_limit),
-    .busiest_slots = busiest_slots,
+    .busiest_slots = sparc_busiest_slots,
     .float_policy = {FLOAT_NAN_SECOND, true, false},
     .registers = sparc_registers_leon,
     .register_count = SPARC_REGISTER_COUNT_leon,
@@ -114,13 +108,13 @@ const Guest leon3_guest = {
     .view_count = SPARC_VIEW_COUNT_leon,
     .rules = &leon3_rules,
     .remote = &leon3_remote,
-    .results = results,
+    .results = sparc_results,
     .reset = reset,
     .lift = leon_lift,
     .read_register = read_register,
     .write_register = write_register,
     .normalise = normalise,
-    .disassemble = disassemble,
+    .disassemble = sparc_disassemble,
     .describe_trap = describe_trap,
     .backtrace = leon_backtrace,
 };

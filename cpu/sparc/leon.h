@@ -20,8 +20,7 @@ static inline unsigned leon_windows(const Cpu *cpu)
     return (unsigned)(cpu->features >> LEON_WINDOWS_SHIFT);
 }
 
-enum { PSR_PIL_SHIFT = 8, PSR_ICC_SHIFT = 20, TBR_TT_SHIFT = 4 };
-enum { PSR_CWP = 0x1f, PSR_ET = 1 << 5, PSR_PS = 1 << 6, PSR_S = 1 << 7, PSR_PIL = 15 << 8, PSR_EF = 1 << 12 };
+enum { TBR_TT_SHIFT = 4 };
 enum { PSR_CONTROL = PSR_PIL | PSR_S | PSR_PS | PSR_ET, TBR_TT = 0xff << TBR_TT_SHIFT };
 enum { ASR17_SV = 1 << 13, ASR17_DWT = 1 << 14, ASR17_V8 = 1 << 8 };
 #define PSR_VERSION 0xf3000000U

@@ -7,8 +7,6 @@
 #include "cpu/sparc/leon.h"
 #include "cpu/sparc/windows.h"
 
-enum { WINDOW = 16, WINDOW_BYTES = 8 * WINDOW };
-
 static size_t ring_words(const SparcCpu *sparc)
 {
     return (size_t)WINDOW * leon_windows(&sparc->cpu);
@@ -169,13 +167,6 @@ static bool read_spilled_window(const Cpu *cpu, uint64_t sp, uint64_t registers[
     return true;
 }
 
-static bool is_call(const Cpu *cpu, uint64_t pc)
-{
-    SparcInsn insn;
-
-    return pc % 4 == 0 && sparc_read_insn(cpu, pc, &insn) && (insn.op == SPARC_CALL || insn.op == SPARC_JMPL);
-}
-
 /* A handler that has traps disabled may have moved to any window, so the walk starts in the trap's. */
 size_t leon_backtrace(const Cpu *cpu, uint64_t *pcs, size_t capacity)
 {
@@ -189,7 +180,7 @@ size_t leon_backtrace(const Cpu *cpu, uint64_t *pcs, size_t capacity)
 
     for (unsigned age = first; count < capacity; age++) {
         pcs[count++] = pc;
-        if (may_be_leaf && count < capacity && is_call(cpu, link) && sparc_runs_in_leaf(cpu, pc, true))
+        if (may_be_leaf && count < capacity && sparc_is_call(cpu, link) && sparc_runs_in_leaf(cpu, pc, true))
             pcs[count++] = link;
         if (age < end)
             copy_window(leon, age, saved);
@@ -197,7 +188,7 @@ size_t leon_backtrace(const Cpu *cpu, uint64_t *pcs, size_t capacity)
             break;
         link = saved[SPARC_I7 - SPARC_L0];
         may_be_leaf = leon_find_trap(cpu, age, saved[SPARC_FP - SPARC_L0], &pc);
-        if (!may_be_leaf && !is_call(cpu, pc = link))
+        if (!may_be_leaf && !sparc_is_call(cpu, pc = link))
             break;
     }
     return count;

@@ -35,14 +35,9 @@ IrRef sparc_sum(SparcLift *s)
     return ir_op(s->ir, IR_ADD, first, sparc_operand2(s));
 }
 
-void sparc_lift_illegal(SparcLift *s)
-{
-    lift_trap(s->lifter, SPARC_TRAP_ILLEGAL, ir_const(s->ir, s->word));
-}
-
 void lift_illegal(SparcLift *s)
 {
-    sparc_lift_illegal(s);
+    lift_trap(s->lifter, SPARC_TRAP_ILLEGAL, ir_const(s->ir, s->word));
 }
 
 void lift_privileged(SparcLift *s)

@@ -38,6 +38,12 @@ static inline IrSlot sparc_register_slot(unsigned number)
     return number < SPARC_O0 ? SLOT(g) + 8 * number : IR_BANKED + number - SPARC_O0;
 }
 
+/* sparc_wrap, as IR. */
+static inline IrRef sparc_lift_wrap(SparcLift *s, IrRef address)
+{
+    return ir_op_imm(s->ir, IR_AND, address, sparc_wrap(s->lifter->cpu, UINT64_MAX));
+}
+
 IrRef sparc_read(SparcLift *s, unsigned number);
 void sparc_write(SparcLift *s, unsigned number, IrRef value);
 /* rs2 or the immediate. */
@@ -49,11 +55,9 @@ IrRef sparc_register_condition(SparcLift *s);
 SparcInsn sparc_peek(SparcLift *s, int64_t distance);
 /* What a delayed transfer probably is: IR_CALL, IR_RETURN or IR_JUMP. */
 IrCode sparc_transfer_code(const SparcInsn *transfer, const SparcInsn *slot);
-void sparc_lift_illegal(SparcLift *s);
 /* rs1 plus the second operand. */
 IrRef sparc_sum(SparcLift *s);
-/* What save and restore do to the windows. */
-void sparc_lift_save(SparcLift *s);
+/* What restore and return do to the windows. */
 void sparc_lift_restore(SparcLift *s);
 /* Guest.lift */
 void sparc_lift(Lifter *lifter);

@@ -4,8 +4,6 @@
 
 #include "cpu/sparc/check.h"
 
-enum { COND_NEVER = 0, COND_ALWAYS = 8 };
-
 static IrRef float_condition(SparcLift *s)
 {
     enum { NE = 1, LG, UL, L, UG, G, U };
@@ -28,7 +26,7 @@ IrRef sparc_condition(SparcLift *s)
     static const uint8_t conds[] = {0, COND_EQ, COND_LE, COND_LT, COND_LEU, COND_LTU, COND_NEGATIVE, COND_OVERFLOW};
     bool negated = s->in.cond >= 8;
 
-    if (s->in.cond % 8 == COND_NEVER)
+    if (s->in.cond % 8 == SPARC_NEVER)
         return ir_const(s->ir, negated);
     if (s->in.cc < SPARC_ICC)
         return float_condition(s);
@@ -40,11 +38,6 @@ IrRef sparc_register_condition(SparcLift *s)
     static const uint8_t conds[] = {0, COND_EQ, COND_LE, COND_LT};
 
     return ir_cmp_imm(s->ir, conds[s->in.cond % 4] ^ (s->in.cond >= 4), sparc_read(s, s->in.rs1), 0);
-}
-
-static IrRef wrap(SparcLift *s, IrRef address)
-{
-    return ir_op_imm(s->ir, IR_AND, address, sparc_wrap(s->lifter->cpu, UINT64_MAX));
 }
 
 static uint64_t relative(const SparcLift *s, int64_t distance)
@@ -75,8 +68,8 @@ static void delay(SparcLift *s, IrCode transfer, IrRef target)
 static void branch_in_delay_slot(SparcLift *s, IrRef taken, IrRef target)
 {
     IrRef slot = s->lifter->pending;
-    IrRef untaken = s->in.annul ? wrap(s, ir_op_imm(s->ir, IR_ADD, slot, 4)) : slot;
-    IrRef after = wrap(s, ir_op_imm(s->ir, IR_ADD, untaken, 4));
+    IrRef untaken = s->in.annul ? sparc_lift_wrap(s, ir_op_imm(s->ir, IR_ADD, slot, 4)) : slot;
+    IrRef after = sparc_lift_wrap(s, ir_op_imm(s->ir, IR_ADD, untaken, 4));
 
     jump(s, ir_select(s->ir, IR_I64, taken, slot, untaken), ir_select(s->ir, IR_I64, taken, target, after));
 }
@@ -84,7 +77,7 @@ static void branch_in_delay_slot(SparcLift *s, IrRef taken, IrRef target)
 void lift_branch(SparcLift *s)
 {
     Ir *ir = s->ir;
-    bool always = s->in.op != SPARC_BPR && s->in.cond == COND_ALWAYS;
+    bool always = s->in.op != SPARC_BPR && s->in.cond == SPARC_ALWAYS;
     IrRef target = ir_const(ir, relative(s, s->in.imm));
 
     if (always && s->in.annul) {
@@ -163,7 +156,7 @@ void lift_call(SparcLift *s)
 
 static IrRef checked_target(SparcLift *s)
 {
-    IrRef target = wrap(s, sparc_sum(s));
+    IrRef target = sparc_lift_wrap(s, sparc_sum(s));
 
     ir_trap_if(s->ir, ir_cmp_imm(s->ir, COND_NE, ir_op_imm(s->ir, IR_AND, target, 3), 0), TRAP_ALIGNMENT, target);
     return target;
@@ -189,7 +182,7 @@ void lift_tcc(SparcLift *s)
 {
     IrRef number = ir_op_imm(s->ir, IR_AND, sparc_sum(s), 0x7f);
 
-    if (s->in.cond == COND_ALWAYS)
+    if (s->in.cond == SPARC_ALWAYS)
         lift_trap(s->lifter, SPARC_TRAP_SOFTWARE, number);
     else
         ir_trap_if(s->ir, sparc_condition(s), SPARC_TRAP_SOFTWARE, number);

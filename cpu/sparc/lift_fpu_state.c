@@ -2,16 +2,11 @@
 #include "cpu/sparc/fpu.h"
 #include "cpu/sparc/lift.h"
 
-static bool is_v9(const SparcLift *s)
-{
-    return s->lifter->cpu->features & SPARC_V9;
-}
-
 void sparc_use_fpu(SparcLift *s, unsigned dirty)
 {
     Ir *ir = s->ir;
 
-    if (is_v9(s))
+    if (sparc_is_v9(s))
         ir_put(ir, IR_I64, SLOT(fprs), ir_op_imm(ir, IR_OR, ir_get(ir, IR_I64, SLOT(fprs)), SPARC_FPRS_FEF | dirty));
 }
 
@@ -89,7 +84,7 @@ IrRef sparc_read_fsr(SparcLift *s)
     fsr = merge(ir, fsr, rounding, FSR_RD_SHIFT);
     fsr = merge(ir, fsr, ir_op_imm(ir, IR_AND, last_fpop, FSR_FTT), 0);
     fsr = merge(ir, fsr, read_soft_control(s, SLOT(tem), FSR_TEM), 0);
-    for (unsigned i = 0; i < (is_v9(s) ? 4 : 1); i++)
+    for (unsigned i = 0; i < (sparc_is_v9(s) ? 4 : 1); i++)
         fsr = merge(ir, fsr, ir_get(ir, IR_I64, SLOT(fcc) + 8 * i), fsr_fcc_shift(i));
     return ir_op_imm(ir, IR_OR, fsr, fsr_version(s->lifter->cpu->features));
 }

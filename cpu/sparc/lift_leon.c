@@ -7,7 +7,9 @@
 
 #include <endian.h>
 
-enum { WINDOW = 16, OP_ARITHMETIC = 2, OP_MEMORY, COND_ALWAYS = 8 };
+#include "cpu/sparc/windows.h"
+
+enum { OP_ARITHMETIC = 2, OP_MEMORY };
 enum { FTT_UNIMPLEMENTED = 3, FTT_SEQUENCE_ERROR, FTT_INVALID_REGISTER = 6 };
 
 /* The CWP after a save, whose step is -1, or after a restore. */
@@ -258,7 +260,7 @@ static void lift_instruction(LeonLift *l)
     case SPARC_CBCCC:
     case SPARC_LDC ... SPARC_CPOP2: lift_trap_type(s, TT_CP_DISABLED); break;
     case SPARC_TCC:
-        if (s->in.cond == COND_ALWAYS)
+        if (s->in.cond == SPARC_ALWAYS)
             take_trap(s, ir_op_imm(ir, IR_OR, ir_op_imm(ir, IR_AND, sparc_sum(s), TT_SOFTWARE - 1), TT_SOFTWARE));
         else
             sparc_lift_row(s);

@@ -1,5 +1,6 @@
 /* LEON's state registers, and the accumulator that lives in two of them. A write takes effect at once. */
 #include "cpu/sparc/lift_leon.h"
+#include "decode/basics.h"
 
 enum { ASR_Y = 0, ASR_CONFIGURATION = 17, ASR_ACCUMULATOR, ASR_POWER_DOWN };
 
@@ -153,7 +154,7 @@ void leon_lift_write_state(SparcLift *s)
     switch (s->in.op) {
     case SPARC_WRPSR: write_psr(s, value); break;
     case SPARC_PWR: write_et(s, value); break;
-    case SPARC_WRWIM: LEON_PUT(s, wim, ir_op_imm(ir, IR_AND, value, (1ULL << leon_windows(s->lifter->cpu)) - 1)); break;
+    case SPARC_WRWIM: LEON_PUT(s, wim, ir_op_imm(ir, IR_AND, value, low_mask(leon_windows(s->lifter->cpu)))); break;
     case SPARC_WRTBR: LEON_PUT(s, tbr, merge(ir, LEON_GET(s, tbr), value, TBR_TBA)); break;
     default: write_asr(s, value);
     }

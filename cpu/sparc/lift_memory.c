@@ -44,11 +44,6 @@ static Space space_of(unsigned asi, uint32_t features)
     }
 }
 
-static IrRef effective_address(SparcLift *s, IrRef address)
-{
-    return ir_op_imm(s->ir, IR_AND, address, sparc_wrap(s->lifter->cpu, UINT64_MAX));
-}
-
 /* Finds what the instruction refers to, or ends the block with a trap if that is not in one of the `allowed` spaces. */
 static bool resolve(SparcLift *s, unsigned allowed, Reference *to)
 {
@@ -67,7 +62,7 @@ static bool resolve(SparcLift *s, unsigned allowed, Reference *to)
     else if (asi < ASI_PRIMARY)
         lift_trap(s->lifter, SPARC_TRAP_PRIVILEGED_ACTION, ir_const(s->ir, asi));
     else if (!(space & (allowed | SPACE_PLAIN)))
-        lift_trap(s->lifter, SPARC_TRAP_DATA_ACCESS, effective_address(s, to->address));
+        lift_trap(s->lifter, SPARC_TRAP_DATA_ACCESS, sparc_lift_wrap(s, to->address));
     return !s->lifter->ended;
 }
 
@@ -75,7 +70,7 @@ static void require_alignment(SparcLift *s, const Reference *to, unsigned bytes)
 {
     IrRef misaligned = ir_cmp_imm(s->ir, COND_NE, ir_op_imm(s->ir, IR_AND, to->address, bytes - 1), 0);
 
-    ir_trap_if(s->ir, misaligned, TRAP_ALIGNMENT, effective_address(s, to->address));
+    ir_trap_if(s->ir, misaligned, TRAP_ALIGNMENT, sparc_lift_wrap(s, to->address));
 }
 
 static IrRef emit_access(SparcLift *s, IrOp access)
@@ -184,12 +179,6 @@ void lift_cas(SparcLift *s)
         sparc_write(s, s->in.rd, exchange(s, IR_CAS, &at, s->in.op == SPARC_CASA ? IR_32 : IR_64, value, expected));
 }
 
-void lift_prefetch(SparcLift *s)
-{
-    if (s->in.rd >= 5 && s->in.rd <= 15)
-        sparc_lift_illegal(s);
-}
-
 /* How a double, a quad or a block moves: as doublewords, with the offset of each being its index times 8, xor `swap`.
  */
 typedef struct {
@@ -208,7 +197,7 @@ static bool plan_doublewords(SparcLift *s, const Reference *reference, SparcRegi
     if (sparc_trap_misaligned_quad(s))
         return false;
     if (s->in.rd % (2 * plan->count))
-        sparc_lift_illegal(s);
+        lift_illegal(s);
     else if (is_block)
         require_alignment(s, reference, 64);
     return !s->lifter->ended;
@@ -258,11 +247,11 @@ static void lift_partial_store(SparcLift *s, const Reference *to, IrRef value)
     IrRef mask = ir_op_imm(s->ir, IR_AND, sparc_read(s, s->in.rs2), 0xff);
 
     if (s->in.has_imm) {
-        sparc_lift_illegal(s);
+        lift_illegal(s);
         return;
     }
     require_alignment(s, to, 8);
-    ir_call(s->ir, IR_NOTIFY, &helper, effective_address(s, to->address), value,
+    ir_call(s->ir, IR_NOTIFY, &helper, sparc_lift_wrap(s, to->address), value,
             ir_op_imm(s->ir, IR_OR, mask, to->asi << 8));
 }
 

@@ -16,7 +16,7 @@ static void refuse(SparcLift *s, unsigned asr)
     if (sparc_is_v9(s) && privileged >> asr & 1)
         lift_privileged(s);
     else
-        sparc_lift_illegal(s);
+        lift_illegal(s);
 }
 
 static uint64_t evaluate_ccr(Cpu *cpu, uint64_t kind, uint64_t a, uint64_t b)
@@ -100,8 +100,8 @@ void lift_membar(SparcLift *s)
         ir_emit(s->ir, (IrOp){.code = IR_FENCE});
 }
 
-/* Rewritten code takes effect at once, so there is no cache to flush. */
-void lift_flush(SparcLift *s)
+/* There is no cache to fill or to flush: rewritten code takes effect at once. */
+void lift_hint(SparcLift *s)
 {
     (void)s;
 }

@@ -231,8 +231,3 @@ void lift_move_bits(SparcLift *s)
 
     write_rd(s, s->in.op == SPARC_MOVSTOSW ? ir_sext(s->ir, bits, 32) : bits);
 }
-
-void lift_shutdown(SparcLift *s)
-{
-    lift_trap(s->lifter, SPARC_TRAP_PRIVILEGED_OPCODE, ir_const(s->ir, s->word));
-}

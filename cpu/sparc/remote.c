@@ -25,15 +25,13 @@
         ROW("psr", 32, "uint32", __VA_ARGS__), \
         ROW("wim tbr", 32, "uint32"), ROW("pc npc", 32, "code_ptr"), ROW("fsr csr", 32, "uint32"))}
 
-enum { TSTATE_IE = 0x200 };
-
 static const RemoteFeature features_v8[] = {FEATURES_32(USER_PSR(PSR_S)), {0}};
 static const RemoteFeature features_leon[] = {
     FEATURES_32(.ones = 0), {.name = "org.tercet.sparc.leon", .rows = ROWS(ROW("asr17 asr18", 32, "uint32"))}, {0}};
 
 /* GDB takes V8+ for V8. With the rest as registers too, it restores them after it has called a function. */
 static const RemoteFeature features_v8plus[] = {
-    FEATURES_32(USER_PSR(0xff000000 | PSR_S)),
+    FEATURES_32(USER_PSR(PSR_V8PLUS | PSR_S)),
     {.name = "org.tercet.sparc.v8plus", .rows = ROWS(
         DOUBLES,
         ROW("g1h g2h g3h g4h g5h g6h g7h o0h o1h o2h o3h o4h o5h o7h fsrh", 32, "uint32",

@@ -25,10 +25,7 @@ static uint64_t link(const Cpu *cpu)
 
 static uint64_t call_before(const Cpu *cpu, uint64_t address)
 {
-    SparcInsn insn;
-
-    return sparc_read_insn(cpu, address - 8, &insn) && (insn.op == SPARC_CALL || insn.op == SPARC_JMPL) ? address - 8
-                                                                                                        : 0;
+    return sparc_is_call(cpu, address - 8) ? address - 8 : 0;
 }
 
 static unsigned window(const Cpu *cpu)

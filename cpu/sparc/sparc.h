@@ -34,6 +34,12 @@ enum {
 enum { SPARC_WINDOWS = 8, SPARC_STACK_BIAS = 2047 };
 enum { SPARC_FPRS_DL = 1 << 0, SPARC_FPRS_DU = 1 << 1, SPARC_FPRS_FEF = 1 << 2 };
 
+/* V8's PSR and V9's TSTATE. At user level they only show in signal frames and to debuggers. */
+enum { PSR_PIL_SHIFT = 8, PSR_ICC_SHIFT = 20 };
+enum { PSR_CWP = 0x1f, PSR_ET = 1 << 5, PSR_PS = 1 << 6, PSR_S = 1 << 7, PSR_PIL = 15 << 8, PSR_EF = 1 << 12 };
+enum { TSTATE_IE = 1 << 9, TSTATE_PEF = 1 << 12 };
+#define PSR_V8PLUS 0xff000000U /* the implementation that Linux makes up */
+
 /* Location.mode */
 enum {
     SPARC_MODE_ASI = 0xff, /* a copy of %asi, while SPARC_MODE_ASI_KNOWN is set */
@@ -77,6 +83,11 @@ static inline uint64_t *sparc_register(const SparcCpu *sparc, unsigned number)
 static inline uint64_t sparc_wrap(const Cpu *cpu, uint64_t address)
 {
     return cpu->guest->address_bits == 32 ? (uint32_t)address : address;
+}
+
+static inline unsigned sparc_stack_bias(const Cpu *cpu)
+{
+    return cpu->guest->address_bits == 64 ? SPARC_STACK_BIAS : 0;
 }
 
 /* Fails if the word cannot be read. */

@@ -13,9 +13,10 @@
 #include <string.h>
 
 #include "cpu/sparc/check.h"
+#include "cpu/sparc/frames.h"
 #include "cpu/widest.h"
 
-enum { WINDOW = 16, WINDOW_BYTES = 8 * WINDOW, OUTS = 0, LOCALS = 8, HOME = (SPARC_FILE_WORDS - SPARC_RING_WORDS) / 2 };
+enum { LOCALS = 8, HOME = (SPARC_FILE_WORDS - SPARC_RING_WORDS) / 2 };
 /* Seven windows fit, since the outs of an eighth would be the ins of the first. */
 enum { SPAN_BYTES = (SPARC_WINDOWS - 2) * WINDOW_BYTES };
 
@@ -189,7 +190,7 @@ static uint64_t spill_others(Cpu *cpu, uint64_t a, uint64_t b, uint64_t c)
     return 0;
 }
 
-void sparc_lift_save(SparcLift *s)
+static void lift_save(SparcLift *s)
 {
     static const IrHelper helper = {"prepare_save", prepare_save};
 
@@ -208,7 +209,7 @@ void lift_window(SparcLift *s)
     IrRef sum = sparc_sum(s);
 
     if (s->in.op == SPARC_SAVE)
-        sparc_lift_save(s);
+        lift_save(s);
     else
         sparc_lift_restore(s);
     sparc_write(s, s->in.rd, sum);
@@ -310,7 +311,8 @@ size_t sparc_backtrace(const Cpu *cpu, uint64_t *pcs, size_t capacity)
 
     if (capacity)
         pcs[count++] = cpu->at.pc;
-    if (count < capacity && sparc_is_in_leaf(sparc, link))
+    if (count < capacity && sparc_is_call(cpu, link) &&
+        sparc_runs_in_leaf(cpu, cpu->at.pc, cpu->at.mode & MODE_PENDING))
         pcs[count++] = link;
     for (uint64_t bank = cpu->bank; count < capacity; bank += WINDOW_BYTES) {
         if (bank <= sparc->restore_limit)

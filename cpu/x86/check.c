@@ -131,7 +131,6 @@ void x86_check_transfer(X86Lift *s, IrCode code, IrRef target)
         return;
     lift_checked_transfer(
         s->lifter,
-        (Transfer){code, s->lifter->pc, target,
-                   .popped = code == IR_RETURN && has_operand ? (uint16_t)s->operands[0].imm.value.u : 0,
+        (Transfer){code, s->lifter->pc, target, .popped = code == IR_RETURN ? x86_popped_bytes(s) : 0,
                    .is_stub = code == IR_JUMP && has_operand && s->operands[0].type != ZYDIS_OPERAND_TYPE_REGISTER});
 }

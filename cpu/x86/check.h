@@ -19,6 +19,3 @@ static inline void x86_check_writes(X86Lift *s)
 void x86_check_transfer(X86Lift *s, IrCode code, IrRef target);
 /* Before an operation of the x87. Returns what X86Cpu.x87_filled is to become. */
 IrRef x86_check_x87(X86Lift *s, ExtendedInsn insn);
-
-/* The start of the call that ends at an address, or 0 if there is none. In guest.c. */
-uint64_t x86_call_before(const Cpu *cpu, uint64_t address);

@@ -43,7 +43,7 @@ static void describe_cache(uint32_t index, uint32_t result[4])
         uint32_t type, level, size;
     } caches[] = {{DATA, 1, 32 << 10}, {CODE, 1, 32 << 10}, {UNIFIED, 2, L2_SIZE}, {UNIFIED, 3, 16 << 20}};
 
-    if (index >= sizeof caches / sizeof *caches)
+    if (index >= COUNT_OF(caches))
         return;
     result[X86_RAX] = caches[index].type | caches[index].level << 5 | SELF_INITIALISING;
     result[X86_RBX] = (WAYS - 1) << 22 | (LINE_SIZE - 1);

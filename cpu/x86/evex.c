@@ -31,7 +31,7 @@ static void count_lanes(const X86Lift *s, X86Evex *evex)
 
 IrRef x86_chosen_lanes(X86Lift *s)
 {
-    return ir_op_imm(s->ir, IR_AND, s->evex->mask ?: ir_const(s->ir, UINT64_MAX), x86_mask(s->evex->lanes));
+    return ir_op_imm(s->ir, IR_AND, s->evex->mask ?: ir_const(s->ir, UINT64_MAX), low_mask(s->evex->lanes));
 }
 
 /* Above the lanes that it counts, a mask changes nothing. */
@@ -41,7 +41,7 @@ IrRef x86_selector(X86Lift *s, Lane lane, IrType type, unsigned half)
     IrRef bits = evex->mask;
 
     if (evex->lanes * lane_size(lane) < ir_type_size(type))
-        bits = ir_op_imm(s->ir, IR_OR, bits, ~x86_mask(evex->lanes));
+        bits = ir_op_imm(s->ir, IR_OR, bits, ~low_mask(evex->lanes));
     return ir_vector_imm(s->ir, VECTOR_SPREAD, lane, type, bits, IR_NONE, half * evex->lanes / 2);
 }
 

@@ -34,12 +34,12 @@ static IrRef fold_copies(X86Lift *s, IrRef mask, unsigned lanes)
 {
     Ir *ir = s->ir;
 
-    mask = ir_op_imm(ir, IR_AND, mask, x86_mask(s->evex->lanes));
+    mask = ir_op_imm(ir, IR_AND, mask, low_mask(s->evex->lanes));
     if (lanes == 1)
         return ir_cmp_imm(ir, COND_NE, mask, 0);
     for (unsigned width = s->evex->lanes / 2; width >= lanes; width /= 2)
         mask = ir_op(ir, IR_OR, mask, ir_op_imm(ir, IR_SHR, mask, width));
-    return ir_op_imm(ir, IR_AND, mask, x86_mask(lanes));
+    return ir_op_imm(ir, IR_AND, mask, low_mask(lanes));
 }
 
 static void check_alignment(X86Lift *s, const Reach *reach)

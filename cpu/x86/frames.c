@@ -1,7 +1,7 @@
 /* The x86's stack frames. Without unwind tables, the way to a function's return shows what it has on the stack. */
 #include "cpu/x86/frames.h"
 
-#include "cpu/x86/check.h"
+#include "cpu/x86/x86.h"
 
 enum { MOST_STEPS = 2048, MOST_CALLEE_STEPS = 256, MOST_PATHS = 32, SEEN_SIZE = 4096 };
 
@@ -15,6 +15,48 @@ typedef struct {
 static int word_size(const Cpu *cpu)
 {
     return (int)cpu->guest->address_bits / 8;
+}
+
+bool x86_read_word(const Cpu *cpu, uint64_t address, uint64_t *word)
+{
+    *word = 0;
+    return memory_read(cpu->memory, address, word, word_size(cpu));
+}
+
+uint64_t x86_call_before(const Cpu *cpu, uint64_t address)
+{
+    static const uint8_t likeliest_first[] = {5, 6, 2, 3, 4, 7, 8};
+    X86Decoded decoded;
+
+    for (size_t i = 0; i < sizeof likeliest_first; i++) {
+        uint64_t start = address - likeliest_first[i];
+
+        if (x86_read_insn(cpu, start, &decoded) && decoded.in.mnemonic == ZYDIS_MNEMONIC_CALL &&
+            decoded.in.length == likeliest_first[i])
+            return start;
+    }
+    return 0;
+}
+
+/* A function that has pushed nothing has its return address on top of the stack. The others are found only if they keep
+ * a frame pointer. */
+size_t x86_backtrace(const Cpu *cpu, uint64_t *pcs, size_t capacity)
+{
+    const uint64_t *r = ((const X86Cpu *)cpu)->r;
+    uint64_t frame = r[X86_RBP], least = r[X86_RSP], link;
+    size_t count = 0;
+
+    if (count < capacity)
+        pcs[count++] = cpu->at.pc;
+    if (count < capacity && x86_read_word(cpu, least, &link) && (pcs[count] = x86_call_before(cpu, link)))
+        count++;
+    while (count < capacity && frame >= least && x86_read_word(cpu, frame + word_size(cpu), &link) &&
+           (pcs[count] = x86_call_before(cpu, link))) {
+        count++;
+        least = frame + 1;
+        x86_read_word(cpu, frame, &frame);
+    }
+    return count;
 }
 
 /* The index of a whole general register, or -1. */
@@ -104,7 +146,7 @@ static uint64_t link_in(const Cpu *cpu, const FramePoint *point, const FrameShap
 {
     uint64_t link = 0, address = point->registers[shape->cfa.base] + shape->cfa.offset - word_size(cpu);
 
-    return shape->cfa.is_known && memory_read(cpu->memory, address, &link, word_size(cpu)) ? link : 0;
+    return shape->cfa.is_known && x86_read_word(cpu, address, &link) ? link : 0;
 }
 
 static bool has_caller(const Cpu *cpu, const FramePoint *point, const FrameShape *shape)
@@ -172,7 +214,8 @@ static bool guess(const Cpu *cpu, const FramePoint *point, FrameShape *shape)
 
 /* clang-format off */
 #define EIGHT(prefix) prefix "0", prefix "1", prefix "2", prefix "3", prefix "4", prefix "5", prefix "6", prefix "7"
-#define MORE(prefix) prefix "8", prefix "9", prefix "10", prefix "11", prefix "12", prefix "13", prefix "14", prefix "15"
+#define MORE(prefix) prefix "8", prefix "9", prefix "10", prefix "11", prefix "12", prefix "13", \
+    prefix "14", prefix "15"
 
 static const char *const dwarf_names_32[] = {
     "eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi", "eip", "eflags",
@@ -185,7 +228,7 @@ static const char *const dwarf_names_64[] = {
 /* clang-format on */
 
 #define COMMON_FRAMES(names) \
-    .dwarf_names = names, .dwarf_count = sizeof names / sizeof *names, .sp = X86_RSP, .fp = X86_RBP, .guess = guess
+    .dwarf_names = names, .dwarf_count = COUNT_OF(names), .sp = X86_RSP, .fp = X86_RBP, .guess = guess
 
 const GuestFrames x86_frames_32 = {
     COMMON_FRAMES(dwarf_names_32),  .general_count = 8,

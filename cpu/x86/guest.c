@@ -145,48 +145,6 @@ static void describe_trap(const Cpu *cpu, char text[GUEST_TEXT_SIZE])
     snprintf(text, GUEST_TEXT_SIZE, format, cpu->trap.value);
 }
 
-static bool read_word(const Cpu *cpu, uint64_t address, uint64_t *word)
-{
-    *word = 0;
-    return memory_read(cpu->memory, address, word, cpu->guest->address_bits / 8);
-}
-
-uint64_t x86_call_before(const Cpu *cpu, uint64_t address)
-{
-    static const uint8_t likeliest_first[] = {5, 6, 2, 3, 4, 7, 8};
-    X86Decoded decoded;
-
-    for (size_t i = 0; i < sizeof likeliest_first; i++) {
-        uint64_t start = address - likeliest_first[i];
-
-        if (x86_read_insn(cpu, start, &decoded) && decoded.in.mnemonic == ZYDIS_MNEMONIC_CALL &&
-            decoded.in.length == likeliest_first[i])
-            return start;
-    }
-    return 0;
-}
-
-/* A function that has pushed nothing has its return address on top of the stack. The others are found only if they keep
- * a frame pointer. */
-static size_t backtrace(const Cpu *cpu, uint64_t *pcs, size_t capacity)
-{
-    const uint64_t *r = ((const X86Cpu *)cpu)->r;
-    uint64_t frame = r[X86_RBP], least = r[X86_RSP], link;
-    size_t count = 0;
-
-    if (count < capacity)
-        pcs[count++] = cpu->at.pc;
-    if (count < capacity && read_word(cpu, least, &link) && (pcs[count] = x86_call_before(cpu, link)))
-        count++;
-    while (count < capacity && frame >= least && read_word(cpu, frame + cpu->guest->address_bits / 8, &link) &&
-           (pcs[count] = x86_call_before(cpu, link))) {
-        count++;
-        least = frame + 1;
-        read_word(cpu, frame, &frame);
-    }
-    return count;
-}
-
 static const char *const trap_names[] = {"division-by-zero",
                                          "single-step",
                                          "debug",
@@ -202,7 +160,7 @@ static const char *const trap_names[] = {"division-by-zero",
                                          "system-call",
                                          "system-call",
                                          NULL};
-_Static_assert(sizeof trap_names / sizeof *trap_names == X86_TRAP_INT80 - TRAP_GUEST + 2, "each trap has a name");
+_Static_assert(COUNT_OF(trap_names) == X86_TRAP_INT80 - TRAP_GUEST + 2, "each trap has a name");
 
 #define V1 (X86_HAS(MMX) | X86_HAS(FXSR) | X86_HAS(SSE) | X86_HAS(SSE2) | X86_HAS(CLFLUSH))
 #define V2                                                                                                     \
@@ -239,7 +197,7 @@ static const uint32_t busiest_slots[] = {
         .skip = skip, .busiest_slots = busiest_slots, .memo_size = sizeof(X86Memo), .reset = reset,              \
         .normalise = normalise, .lift = x86_lift, .read_register = x86_read_register,                            \
         .write_register = x86_write_register, .disassemble = disassemble, .describe_trap = describe_trap,        \
-        .backtrace = backtrace, .rules = &x86_rules_##bits, .remote = &x86_remote_##bits,                        \
+        .backtrace = x86_backtrace, .rules = &x86_rules_##bits, .remote = &x86_remote_##bits,                    \
     }
 
 const Guest i386_guest = X86_GUEST("i386", 32);

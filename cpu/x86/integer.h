@@ -15,11 +15,6 @@ static inline unsigned x86_width(const X86Lift *s)
     return s->in->operand_width;
 }
 
-static inline uint64_t x86_mask(unsigned bits)
-{
-    return UINT64_MAX >> (64 - bits) % 64;
-}
-
 /* Arithmetic narrower than 32 bits is done in 32, and leaves anything above the result. */
 static inline IrType x86_type(unsigned bits)
 {
@@ -73,14 +68,15 @@ IrRef x86_exchange(X86Lift *s, IrCode code, unsigned operand, IrRef value, IrRef
 void x86_set_carry_and_overflow(X86Lift *s, IrRef carry, IrRef overflow);
 void x86_set_zero_flag(X86Lift *s, IrRef holds);
 
-/* lift_stack.c. These count in operands of the instruction's width, from the stack pointer upward, and leave it alone.
- */
+/* lift_stack.c. These count upward from the stack pointer, in operands of the instruction's width, and leave it
+ * alone. */
 IrRef x86_load_stack(X86Lift *s, int index);
 void x86_store_stack(X86Lift *s, int index, IrRef value);
 /* Adds that many operands, and then bytes, to the stack pointer. */
 void x86_move_stack(X86Lift *s, int operands, uint64_t bytes);
 void x86_push(X86Lift *s, IrRef value);
-/* What popf does with the value. */
+
+/* lift_flags.c. What popf does with the value. */
 void x86_write_eflags(X86Lift *s, IrRef eflags);
 
 /* lift_segments.c. A write may trap, and then changes the register. */
@@ -90,10 +86,7 @@ void x86_lift_far(X86Lift *s);
 
 static inline bool x86_is_selector(const X86Lift *s, unsigned operand)
 {
-    const ZydisDecodedOperand *op = &s->operands[operand];
-
-    return op->type == ZYDIS_OPERAND_TYPE_REGISTER && op->reg.value >= ZYDIS_REGISTER_ES &&
-           op->reg.value <= ZYDIS_REGISTER_GS;
+    return x86_is_register_in(s, operand, ZYDIS_REGISTER_ES, ZYDIS_REGISTER_GS);
 }
 
 /* lift_control.c. These work at the address size: one compares rcx with 0, and one adds to a register. */
@@ -102,28 +95,6 @@ void x86_advance(X86Lift *s, unsigned number, int64_t step);
 
 /* lift_string.c. Whether the count is not zero, or IR_NONE if the instruction does not repeat. */
 IrRef x86_string_has_work(X86Lift *s);
-
-/* segments.c. The descriptor that a selector names, or 0 if user code may not see one. */
-uint64_t x86_descriptor(const X86Cpu *x86, uint16_t selector);
-
-enum {
-    X86_DESCRIPTOR_ACCESS_SHIFT = 40,
-    X86_SEGMENT_READ_WRITE = 1 << 1, /* readable if it is code, and writable if it is data */
-    X86_SEGMENT_CODE = 1 << 3,
-    X86_SEGMENT_PRESENT = 1 << 7,
-};
-
-static inline bool x86_is_readable(uint64_t descriptor)
-{
-    return descriptor && (descriptor >> X86_DESCRIPTOR_ACCESS_SHIFT & (X86_SEGMENT_CODE | X86_SEGMENT_READ_WRITE)) !=
-                             X86_SEGMENT_CODE;
-}
-
-static inline bool x86_is_writable(uint64_t descriptor)
-{
-    return (descriptor >> X86_DESCRIPTOR_ACCESS_SHIFT & (X86_SEGMENT_CODE | X86_SEGMENT_READ_WRITE)) ==
-           X86_SEGMENT_READ_WRITE;
-}
 
 /* The part of EFLAGS that the mode holds, with the bits that are always set. */
 static inline uint32_t x86_mode_flags(uint64_t mode)

@@ -10,6 +10,31 @@
 
 #define X86_SLOT(field) ((IrSlot)offsetof(X86Cpu, field))
 
+static inline IrSlot x86_general_slot(unsigned number)
+{
+    return X86_SLOT(r) + (IrSlot)sizeof(uint64_t) * number;
+}
+
+static inline IrSlot x86_vector_slot(unsigned number)
+{
+    return X86_SLOT(v) + (IrSlot)sizeof(X86Vector) * number;
+}
+
+static inline IrSlot x86_mmx_slot(unsigned number)
+{
+    return X86_SLOT(x87.registers) + (IrSlot)sizeof(Extended) * number;
+}
+
+static inline IrSlot x86_opmask_slot(unsigned number)
+{
+    return X86_SLOT(k) + (IrSlot)sizeof(uint64_t) * number;
+}
+
+static inline IrSlot x86_base_slot(X86SegmentName name)
+{
+    return X86_SLOT(segments[0].base) + (IrSlot)sizeof(X86Segment) * name;
+}
+
 /* One instruction on its way to IR. A routine that changes the mode by a constant just writes `lifter->mode`. */
 typedef struct {
     Lifter *lifter;
@@ -59,6 +84,18 @@ static inline bool x86_is_memory(const X86Lift *s, unsigned operand)
     return s->operands[operand].type == ZYDIS_OPERAND_TYPE_MEMORY;
 }
 
+static inline bool x86_is_register_in(const X86Lift *s, unsigned operand, ZydisRegister first, ZydisRegister last)
+{
+    const ZydisDecodedOperand *op = &s->operands[operand];
+
+    return op->type == ZYDIS_OPERAND_TYPE_REGISTER && op->reg.value >= first && op->reg.value <= last;
+}
+
+static inline bool x86_ends_in_immediate(const X86Lift *s)
+{
+    return s->operands[x86_operand_count(s) - 1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
+}
+
 static inline unsigned x86_bits(const X86Lift *s, unsigned operand)
 {
     return s->operands[operand].size;
@@ -70,10 +107,22 @@ static inline unsigned x86_imm8(const X86Lift *s)
     return (uint8_t)s->operands[x86_operand_count(s) - 1].imm.value.u;
 }
 
+/* The bytes of arguments that a return pops. */
+static inline unsigned x86_popped_bytes(const X86Lift *s)
+{
+    return x86_operand_count(s) ? (uint16_t)s->operands[0].imm.value.u : 0;
+}
+
 /* The size in an IrAccess. */
 static inline unsigned x86_size(unsigned bits)
 {
     return bits == 80 ? IR_80 : (unsigned)__builtin_ctz(bits) - 3;
+}
+
+/* The IrAccess bit that makes addresses wrap in 32-bit mode. */
+static inline unsigned x86_wrapping(const X86Lift *s)
+{
+    return x86_in_64(s) ? 0 : IR_ADDRESS_32;
 }
 
 /* The address of a memory operand, without and with its segment's base. A vector index is left out. */
@@ -135,10 +184,7 @@ static inline unsigned x86_source(const X86Lift *s, unsigned n)
 
 static inline bool x86_is_mmx(const X86Lift *s, unsigned operand)
 {
-    const ZydisDecodedOperand *op = &s->operands[operand];
-
-    return op->type == ZYDIS_OPERAND_TYPE_REGISTER && op->reg.value >= ZYDIS_REGISTER_MM0 &&
-           op->reg.value <= ZYDIS_REGISTER_MM7;
+    return x86_is_register_in(s, operand, ZYDIS_REGISTER_MM0, ZYDIS_REGISTER_MM7);
 }
 
 /* IR_V256 if the prefix asks for that or more, and otherwise IR_V128. */
@@ -179,7 +225,7 @@ bool x86_needs_alignment(const X86Lift *s, unsigned bits);
 /* The IrAccess of a masked load or store. */
 static inline unsigned x86_lane_access(const X86Lift *s, IrType type, Lane lane)
 {
-    return x86_size(8 * ir_type_size(type)) | (x86_in_64(s) ? 0 : IR_ADDRESS_32) |
+    return x86_size(8 * ir_type_size(type)) | x86_wrapping(s) |
            (unsigned)__builtin_ctz(lane_size(lane)) << IR_LANE_SHIFT;
 }
 
@@ -204,10 +250,7 @@ void x86_put_opmask(X86Lift *s, ZydisRegister reg, IrRef value);
 
 static inline bool x86_is_opmask(const X86Lift *s, unsigned operand)
 {
-    const ZydisDecodedOperand *op = &s->operands[operand];
-
-    return op->type == ZYDIS_OPERAND_TYPE_REGISTER && op->reg.value >= ZYDIS_REGISTER_K0 &&
-           op->reg.value <= ZYDIS_REGISTER_K7;
+    return x86_is_register_in(s, operand, ZYDIS_REGISTER_K0, ZYDIS_REGISTER_K7);
 }
 
 static inline IrRef x86_read_opmask(X86Lift *s, unsigned operand)

@@ -115,7 +115,7 @@ static void write_funnel(X86Lift *s, IrRef value, IrRef filler)
     unsigned bits = 8 * lane_size(lane), last = x86_operand_count(s) - 1;
     bool is_left = x86_row_op(s) == VECTOR_SHL;
 
-    if (s->operands[last].type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
+    if (x86_ends_in_immediate(s)) {
         value = shift(s, is_left ? VECTOR_SHL_IMM : VECTOR_SHR_IMM, lane, value, x86_imm8(s) % bits);
         filler = shift(s, is_left ? VECTOR_SHR_IMM : VECTOR_SHL_IMM, lane, filler, bits - x86_imm8(s) % bits);
     } else {
@@ -162,7 +162,7 @@ void x86_lift_packed_multiply_52(X86Lift *s)
     middle = DO(ADD, LANE_64, middle, DO(MUL_HALVES_U, LANE_64, a1, b0));
     if (x86_row_op(s) == VECTOR_MUL) {
         part = DO(ADD, LANE_64, low, shift(s, VECTOR_SHL_IMM, LANE_64, middle, DIGIT));
-        part = DO(AND, LANE_64, part, SPLAT(LANE_64, (1ULL << 2 * DIGIT) - 1));
+        part = DO(AND, LANE_64, part, SPLAT(LANE_64, low_mask(2 * DIGIT)));
     } else {
         part = DO(ADD, LANE_64, middle, shift(s, VECTOR_SHR_IMM, LANE_64, low, DIGIT));
         part = shift(s, VECTOR_SHR_IMM, LANE_64, part, DIGIT);
@@ -244,7 +244,7 @@ void x86_lift_packed_truncate(X86Lift *s)
 {
     Lane lane = x86_row_lane(s);
     unsigned size = lane_size(s->evex->lane);
-    uint64_t greatest = UINT64_MAX >> (64 - 8 * size + (x86_row_op(s) == VECTOR_MIN_S));
+    uint64_t greatest = low_mask(8 * size - (x86_row_op(s) == VECTOR_MIN_S));
     X86Halves source = x86_read_whole(s, 1);
 
     for (unsigned i = 0; i < 2 && source.half[i] && x86_row_op(s) != VECTOR_AND; i++) {

@@ -8,7 +8,7 @@ static bool is_far(const X86Lift *s)
 
 static uint64_t relative_target(const X86Lift *s)
 {
-    return (s->next + s->operands[0].imm.value.u) & x86_mask(x86_width(s));
+    return (s->next + s->operands[0].imm.value.u) & low_mask(x86_width(s));
 }
 
 static IrRef read_target(X86Lift *s)
@@ -48,7 +48,7 @@ void x86_lift_ret(X86Lift *s)
     }
 
     IrRef target = x86_load_stack(s, 0);
-    x86_move_stack(s, 1, x86_operand_count(s) ? (uint16_t)s->operands[0].imm.value.u : 0);
+    x86_move_stack(s, 1, x86_popped_bytes(s));
     x86_jump(s, IR_RETURN, target);
 }
 

@@ -1,4 +1,6 @@
 /* Moves and exchanges of general registers. */
+#include <sys/param.h>
+
 #include "cpu/x86/integer.h"
 
 void x86_lift_mov(X86Lift *s)
@@ -23,7 +25,7 @@ void x86_lift_movsx(X86Lift *s)
 
 void x86_lift_lea(X86Lift *s)
 {
-    unsigned bits = x86_width(s) < s->in->address_width ? x86_width(s) : s->in->address_width;
+    unsigned bits = MIN(x86_width(s), s->in->address_width);
 
     x86_write(s, 0, x86_zero_extend(s, x86_address_sum(s, 1, x86_type(bits)), bits));
 }

@@ -1,19 +1,14 @@
 /* The instructions that work on AVX-512's mask registers. A row gives the width, and above that an IrCode. */
 #include "cpu/x86/integer.h"
 
-static IrSlot opmask_slot(ZydisRegister reg)
-{
-    return X86_SLOT(k) + (IrSlot)sizeof(uint64_t) * (reg - ZYDIS_REGISTER_K0);
-}
-
 IrRef x86_get_opmask(X86Lift *s, ZydisRegister reg)
 {
-    return ir_get(s->ir, IR_I64, opmask_slot(reg));
+    return ir_get(s->ir, IR_I64, x86_opmask_slot(reg - ZYDIS_REGISTER_K0));
 }
 
 void x86_put_opmask(X86Lift *s, ZydisRegister reg, IrRef value)
 {
-    ir_put(s->ir, IR_I64, opmask_slot(reg), value);
+    ir_put(s->ir, IR_I64, x86_opmask_slot(reg - ZYDIS_REGISTER_K0), value);
 }
 
 static unsigned width(const X86Lift *s)
@@ -23,7 +18,7 @@ static unsigned width(const X86Lift *s)
 
 static IrRef cut(X86Lift *s, IrRef value)
 {
-    return ir_op_imm(s->ir, IR_AND, value, x86_mask(width(s)));
+    return ir_op_imm(s->ir, IR_AND, value, low_mask(width(s)));
 }
 
 static IrRef combine(X86Lift *s, IrRef a, IrRef b)
@@ -80,7 +75,7 @@ void x86_lift_opmask_shift(X86Lift *s)
 
 void x86_lift_opmask_unpack(X86Lift *s)
 {
-    IrRef low = ir_op_imm(s->ir, IR_AND, x86_read_opmask(s, 2), x86_mask(width(s) / 2));
+    IrRef low = ir_op_imm(s->ir, IR_AND, x86_read_opmask(s, 2), low_mask(width(s) / 2));
 
     write_cut(s, combine(s, ir_op_imm(s->ir, IR_SHL, x86_read_opmask(s, 1), width(s) / 2), low));
 }

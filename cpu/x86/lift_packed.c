@@ -8,15 +8,10 @@ static uint32_t aux_for(const X86Lift *s, VectorOp op)
     return vector_aux(op, x86_row_lane(s), ir_type_size(x86_vector_type(s)));
 }
 
-static bool has_immediate(const X86Lift *s)
-{
-    return s->operands[x86_operand_count(s) - 1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
-}
-
 static void write_result(X86Lift *s, VectorOp op, IrRef a, IrRef b)
 {
     IrRef c = op == VECTOR_SHA256_ROUNDS ? x86_get_vector(s, 0) : IR_NONE;
-    unsigned imm = has_immediate(s) ? x86_imm8(s) : 0;
+    unsigned imm = x86_ends_in_immediate(s) ? x86_imm8(s) : 0;
 
     x86_write_vector(s, 0, ir_vector_emit(s->ir, IR_VECTOR, x86_vector_type(s), aux_for(s, op), imm, a, b, c));
 }
@@ -37,7 +32,7 @@ void x86_lift_packed_shift(X86Lift *s)
 {
     VectorOp op = x86_row_op(s);
 
-    if (!has_immediate(s)) {
+    if (!x86_ends_in_immediate(s)) {
         /* One count serves every lane, and is loaded whatever the mask. */
         if (s->evex)
             s->evex->memory_mask = IR_NONE;

@@ -1,14 +1,10 @@
 /* Segment registers, descriptors and far transfers. */
 #include "cpu/x86/integer.h"
-
-static IrSlot segment_slot(X86SegmentName name)
-{
-    return X86_SLOT(segments) + (IrSlot)sizeof(X86Segment) * name;
-}
+#include "cpu/x86/segments.h"
 
 IrRef x86_read_selector(X86Lift *s, ZydisRegister segment)
 {
-    return ir_get(s->ir, IR_I64, segment_slot(segment - ZYDIS_REGISTER_ES) + offsetof(X86Segment, selector));
+    return ir_get(s->ir, IR_I64, X86_SLOT(segments[0].selector) + sizeof(X86Segment) * (segment - ZYDIS_REGISTER_ES));
 }
 
 static uint64_t load_segment(Cpu *cpu, uint64_t name, uint64_t selector, uint64_t unused)
@@ -83,7 +79,7 @@ void x86_lift_far(X86Lift *s)
     if (s->in->mnemonic == ZYDIS_MNEMONIC_RET) {
         IrRef target = read_far_return(s);
 
-        x86_move_stack(s, 2, x86_operand_count(s) ? (uint16_t)s->operands[0].imm.value.u : 0);
+        x86_move_stack(s, 2, x86_popped_bytes(s));
         x86_jump(s, IR_JUMP, target);
         return;
     }
@@ -119,7 +115,7 @@ void x86_lift_iret(X86Lift *s)
 /* The parameter of these two is the X86SegmentName. */
 void x86_lift_read_base(X86Lift *s)
 {
-    x86_write(s, 0, ir_get(s->ir, IR_I64, segment_slot(s->parameter) + offsetof(X86Segment, base)));
+    x86_write(s, 0, ir_get(s->ir, IR_I64, x86_base_slot(s->parameter)));
 }
 
 void x86_lift_write_base(X86Lift *s)
@@ -130,15 +126,14 @@ void x86_lift_write_base(X86Lift *s)
     IrRef canonical = ir_op_imm(ir, IR_SAR, ir_op_imm(ir, IR_SHL, base, UNUSED_ADDRESS_BITS), UNUSED_ADDRESS_BITS);
 
     x86_trap_if(s, ir_cmp(ir, COND_NE, IR_I64, base, canonical), X86_TRAP_PROTECTION);
-    ir_put(ir, IR_I64, segment_slot(s->parameter) + offsetof(X86Segment, base), base);
+    ir_put(ir, IR_I64, x86_base_slot(s->parameter), base);
 }
 
 /* Returns the answer of lar, lsl, verr or verw, or UINT64_MAX if that is no. */
 static uint64_t query_descriptor(Cpu *cpu, uint64_t mnemonic, uint64_t selector, uint64_t unused)
 {
-    enum { IN_PAGES = 55 };
     uint64_t descriptor = x86_descriptor((X86Cpu *)cpu, (uint16_t)selector);
-    uint64_t limit = (descriptor & 0xffff) | (descriptor >> 32 & 0xf0000);
+    uint64_t limit = x86_descriptor_limit(descriptor);
 
     (void)unused;
     if (!descriptor || (mnemonic == ZYDIS_MNEMONIC_VERR && !x86_is_readable(descriptor)) ||
@@ -146,7 +141,7 @@ static uint64_t query_descriptor(Cpu *cpu, uint64_t mnemonic, uint64_t selector,
         return UINT64_MAX;
     if (mnemonic == ZYDIS_MNEMONIC_LAR)
         return descriptor >> 32 & 0x00ffff00;
-    return descriptor >> IN_PAGES & 1 ? limit << 12 | 0xfff : limit;
+    return descriptor >> X86_DESCRIPTOR_IN_PAGES & 1 ? limit << 12 | 0xfff : limit;
 }
 
 void x86_lift_query_descriptor(X86Lift *s)

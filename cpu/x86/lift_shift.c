@@ -63,7 +63,7 @@ void x86_lift_rotate(X86Lift *s)
     unsigned bits = x86_bits(s, 0);
     bool is_left = s->parameter == IR_SHL;
     /* Copies of a narrow operand fill the word. */
-    IrRef a = bits < 32 ? x86_op_imm(s, IR_MUL, x86_read_unsigned(s, 0), UINT32_MAX / x86_mask(bits)) : x86_read(s, 0);
+    IrRef a = bits < 32 ? x86_op_imm(s, IR_MUL, x86_read_unsigned(s, 0), UINT32_MAX / low_mask(bits)) : x86_read(s, 0);
     Count count = read_count(s);
     IrRef result = x86_op(s, IR_ROR, a, is_left ? x86_op(s, IR_SUB, ir_const(s->ir, 0), count.value) : count.value);
 
@@ -79,7 +79,7 @@ enum { RING_WIDTH_PLACE = 8, RING_CARRY = 1 << 16 };
 static uint64_t rotate_with_carry(Cpu *cpu, uint64_t value, uint64_t request, uint64_t carry)
 {
     unsigned bits = (uint8_t)(request >> RING_WIDTH_PLACE), count = (uint8_t)request % (bits + 1);
-    unsigned __int128 ring = (unsigned __int128)carry << bits | (value & x86_mask(bits));
+    unsigned __int128 ring = (unsigned __int128)carry << bits | (value & low_mask(bits));
 
     (void)cpu;
     ring = ring << count | ring >> (bits + 1 - count);

@@ -3,11 +3,6 @@
 #include "cpu/x86/evex.h"
 #include "decode/x86/shuffle.h"
 
-static unsigned last_operand(const X86Lift *s)
-{
-    return x86_operand_count(s) - 1;
-}
-
 enum { HALF = sizeof(IrWide) };
 
 /* One half of a result, whose bytes count through the halves of both sources. No shuffle takes it from more than two.
@@ -88,6 +83,7 @@ void x86_lift_low_lane_move(X86Lift *s)
         x86_lift_vector_move(s);
 }
 
+/* The parameter says whether a store takes the upper half. */
 void x86_lift_half_move(X86Lift *s)
 {
     if (x86_lift_constant_shuffle(s))
@@ -108,7 +104,7 @@ void x86_lift_vzeroupper(X86Lift *s)
     IrRef zero = ir_vector_const(s->ir, IR_V128, (IrWide){0});
 
     for (unsigned i = 0; i < (s->is_exhausted ? X86_FEW_VECTORS : vector_registers(s)); i++)
-        ir_put(s->ir, IR_V128, X86_SLOT(v) + i * sizeof(X86Vector) + VECTOR_GROUP, zero);
+        ir_put(s->ir, IR_V128, x86_vector_slot(i) + VECTOR_GROUP, zero);
     if (!s->is_exhausted)
         ir_put(s->ir, IR_I64, X86_SLOT(has_few_uppers), ir_const(s->ir, 1));
     for (unsigned i = 0; i < vector_registers(s); i++)
@@ -182,59 +178,4 @@ void x86_lift_pinsr(X86Lift *s)
 void x86_lift_pextr(X86Lift *s)
 {
     x86_write(s, 0, ir_vector_extract(s->ir, s->parameter, x86_read_vector(s, 1), lane_index(s, 1)));
-}
-
-/* One of SSE4a's bit fields. As on AMD's processors, one that runs past bit 63 ends there. */
-typedef struct {
-    IrRef ones, start;
-} Field;
-
-static IrRef quadword(X86Lift *s, unsigned operand, unsigned index)
-{
-    return ir_vector_extract(s->ir, LANE_64, x86_read_vector(s, operand), index);
-}
-
-/* Its length and start are the immediates, or else the low bytes of a quadword of the source. A length of 0 is 64. */
-static Field read_field(X86Lift *s, unsigned index)
-{
-    Ir *ir = s->ir;
-    const ZydisDecodedOperand *last = &s->operands[last_operand(s)];
-    IrRef length = last->type == ZYDIS_OPERAND_TYPE_IMMEDIATE
-                       ? ir_const(ir, (uint8_t)last[-1].imm.value.u | x86_imm8(s) << 8)
-                       : quadword(s, 1, index);
-    IrRef excess = ir_op(ir, IR_SUB, ir_const(ir, 0), length);
-
-    return (Field){ir_op(ir, IR_SHR, ir_const(ir, UINT64_MAX), ir_op_imm(ir, IR_AND, excess, 63)),
-                   ir_op_imm(ir, IR_AND, ir_op_imm(ir, IR_SHR, length, 8), 63)};
-}
-
-static bool lift_field_of_bytes(X86Lift *s)
-{
-    X86Shuffle shuffle;
-    const ZydisDecodedOperand *sources[2];
-
-    return x86_decode_shuffle(s->in, s->operands, &shuffle, sources) &&
-           x86_shuffle_lane(&shuffle, 0) != X86_LANE_UNDEFINED && x86_lift_constant_shuffle(s);
-}
-
-void x86_lift_extrq(X86Lift *s)
-{
-    if (lift_field_of_bytes(s))
-        return;
-
-    Field field = read_field(s, 0);
-    IrRef bits = ir_op(s->ir, IR_AND, ir_op(s->ir, IR_SHR, quadword(s, 0, 0), field.start), field.ones);
-    x86_write_vector(s, 0, ir_vector_from_integer(s->ir, LANE_64, bits));
-}
-
-void x86_lift_insertq(X86Lift *s)
-{
-    if (lift_field_of_bytes(s))
-        return;
-
-    Ir *ir = s->ir;
-    Field field = read_field(s, 1);
-    IrRef old = quadword(s, 0, 0), moved = ir_op(ir, IR_SHL, quadword(s, 1, 0), field.start);
-    IrRef changes = ir_op(ir, IR_AND, ir_op(ir, IR_XOR, old, moved), ir_op(ir, IR_SHL, field.ones, field.start));
-    x86_write_vector(s, 0, ir_vector_from_integer(ir, LANE_64, ir_op(ir, IR_XOR, old, changes)));
 }

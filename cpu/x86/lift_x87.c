@@ -28,7 +28,7 @@ static IrRef run(X86Lift *s, ExtendedInsn insn, IrRef value)
     if (s->lifter->mode & X86_MODE_X87 || insn.op >= EXTENDED_FIRST_C_ONLY)
         return call(s, &helper, insn.bits, value);
 
-    IrRef result = ir_extended(s->ir, insn, x86_in_64(s) ? 0 : IR_ADDRESS_32, value);
+    IrRef result = ir_extended(s->ir, insn, x86_wrapping(s), value);
     if (filled)
         ir_put(s->ir, IR_I64, X86_SLOT(x87_filled), filled);
     return result;
@@ -127,11 +127,6 @@ void x86_lift_fnop(X86Lift *s)
 {
     x86_lift_fwait(s);
     note_instruction(s);
-}
-
-void x86_lift_x87_obsolete(X86Lift *s)
-{
-    (void)s;
 }
 
 void x86_lift_x87_control(X86Lift *s)

@@ -24,7 +24,7 @@ static const uint32_t places[][2] = {
     {X86_MXCSR_RC_HIGH, 2 << ROUNDING_SHIFT},
 };
 
-enum { PLACE_COUNT = sizeof places / sizeof *places };
+enum { PLACE_COUNT = COUNT_OF(places) };
 
 /* "Down" and "toward zero" trade the numbers 1 and 3, so the low bit of the mode flips the high one. */
 _Static_assert(FLOAT_TO_ZERO == 1 && FLOAT_UP == 2 && FLOAT_DOWN == 3, "MXCSR has down, up and toward zero");

@@ -19,14 +19,14 @@ unsigned x86_register_number(ZydisRegister reg)
 
 IrRef x86_get(X86Lift *s, unsigned number)
 {
-    return ir_get(s->ir, IR_I64, X86_SLOT(r) + 8 * number);
+    return ir_get(s->ir, IR_I64, x86_general_slot(number));
 }
 
 /* A value with the same low bits. Looking through an earlier narrow write frees a read from the rest of the register.
  */
 static IrRef low_part(const Ir *ir, IrRef value, unsigned bits)
 {
-    uint64_t mask = x86_mask(bits);
+    uint64_t mask = low_mask(bits);
     const IrOp *op = &ir->ops[value];
 
     if (bits < 32 && op->code == IR_OR && (ir->bits[op->args[0]].zeros & mask) == mask)
@@ -41,7 +41,7 @@ IrRef x86_zero_extend(X86Lift *s, IrRef value, unsigned bits)
 
     if (bits == 64 || (bits == 32 && is_register && !x86_in_64(s)))
         return value;
-    return ir_op_imm(s->ir, IR_AND, value, x86_mask(bits));
+    return ir_op_imm(s->ir, IR_AND, value, low_mask(bits));
 }
 
 IrRef x86_sign_extend(X86Lift *s, IrRef value, unsigned bits)
@@ -53,15 +53,15 @@ static void merge(X86Lift *s, unsigned number, uint64_t mask, IrRef value)
 {
     IrRef rest = ir_op_imm(s->ir, IR_AND, x86_get(s, number), ~mask);
 
-    ir_put(s->ir, IR_I64, X86_SLOT(r) + 8 * number, ir_op(s->ir, IR_OR, rest, ir_op_imm(s->ir, IR_AND, value, mask)));
+    ir_put(s->ir, IR_I64, x86_general_slot(number), ir_op(s->ir, IR_OR, rest, ir_op_imm(s->ir, IR_AND, value, mask)));
 }
 
 void x86_put(X86Lift *s, unsigned number, unsigned bits, IrRef value)
 {
     if (bits < 32)
-        merge(s, number, x86_mask(bits), value);
+        merge(s, number, low_mask(bits), value);
     else
-        ir_put(s->ir, IR_I64, X86_SLOT(r) + 8 * number, x86_zero_extend(s, value, bits));
+        ir_put(s->ir, IR_I64, x86_general_slot(number), x86_zero_extend(s, value, bits));
 }
 
 IrRef x86_address_sum(X86Lift *s, unsigned operand, IrType type)
@@ -99,8 +99,7 @@ IrRef x86_segment_address(X86Lift *s, ZydisRegister segment, IrRef offset)
     if (segment < ZYDIS_REGISTER_FS && !(s->lifter->mode & X86_MODE_SEGMENTED))
         return offset;
 
-    IrSlot slot = X86_SLOT(segments) + (IrSlot)sizeof(X86Segment) * (segment - ZYDIS_REGISTER_ES);
-    IrRef address = ir_op(ir, IR_ADD, offset, ir_get(ir, IR_I64, slot + offsetof(X86Segment, base)));
+    IrRef address = ir_op(ir, IR_ADD, offset, ir_get(ir, IR_I64, x86_base_slot(segment - ZYDIS_REGISTER_ES)));
     if (x86_in_64(s))
         return address;
     x86_trap_if(s, ir_cmp_imm(ir, COND_LEU, x86_read_selector(s, segment), X86_SELECTOR_LEVEL), X86_TRAP_PROTECTION);
@@ -125,38 +124,26 @@ IrRef x86_address(X86Lift *s, unsigned operand)
 
 ZydisRegister x86_data_segment(const X86Lift *s)
 {
-    static const ZydisInstructionAttributes prefixes[X86_SEGMENTS] = {
-        ZYDIS_ATTRIB_HAS_SEGMENT_ES, ZYDIS_ATTRIB_HAS_SEGMENT_CS, ZYDIS_ATTRIB_HAS_SEGMENT_SS,
-        ZYDIS_ATTRIB_HAS_SEGMENT_DS, ZYDIS_ATTRIB_HAS_SEGMENT_FS, ZYDIS_ATTRIB_HAS_SEGMENT_GS};
-
-    for (unsigned name = 0; name < X86_SEGMENTS; name++)
-        if (s->in->attributes & prefixes[name])
-            return ZYDIS_REGISTER_ES + name;
-    return ZYDIS_REGISTER_DS;
-}
-
-static unsigned wrapping(const X86Lift *s)
-{
-    return x86_in_64(s) ? 0 : IR_ADDRESS_32;
+    return x86_segment_override(s->in) ?: ZYDIS_REGISTER_DS;
 }
 
 IrRef x86_load(X86Lift *s, IrType type, unsigned access, IrRef address)
 {
-    return ir_load(s->ir, type, access | wrapping(s), address);
+    return ir_load(s->ir, type, access | x86_wrapping(s), address);
 }
 
 void x86_store(X86Lift *s, IrType type, unsigned access, IrRef address, IrRef value)
 {
-    ir_store(s->ir, type, access | wrapping(s), address, value);
+    ir_store(s->ir, type, access | x86_wrapping(s), address, value);
 }
 
 IrRef x86_exchange(X86Lift *s, IrCode code, unsigned operand, IrRef value, IrRef expected)
 {
     IrRef address = x86_address(s, operand);
 
-    return ir_emit(
-        s->ir,
-        (IrOp){.code = code, .args = {address, value, expected}, .aux = x86_size(x86_bits(s, operand)) | wrapping(s)});
+    return ir_emit(s->ir, (IrOp){.code = code,
+                                 .args = {address, value, expected},
+                                 .aux = x86_size(x86_bits(s, operand)) | x86_wrapping(s)});
 }
 
 IrRef x86_read(X86Lift *s, unsigned operand)

@@ -5,7 +5,7 @@
 #include "cpu/x86/registers.h"
 #include "cpu/x86/x87.h"
 
-enum { MXCSR_MODES = 0xffc0, MXCSR_PLACE = 16 };
+enum { MXCSR_MODES = X86_MXCSR_DEFINED & ~X86_MXCSR_FLAGS, MXCSR_PLACE = 16 };
 
 /* An x87 register has a tag of its own, so only its use by MMX is followed. The MMX views come after the last
  * register. */
@@ -17,26 +17,25 @@ static RegisterPlace place(const Cpu *cpu, unsigned index)
     const char *name = index < st0 ? cpu->guest->registers[index].name : NULL;
 
     if (index < first.vector)
-        return (RegisterPlace){X86_SLOT(r) + 8 * index, cpu->guest->address_bits / 8, name};
+        return (RegisterPlace){x86_general_slot(index), cpu->guest->address_bits / 8, name};
     if (index < first.mask)
-        return (RegisterPlace){X86_SLOT(v) + (IrSlot)sizeof(X86Vector) * (index - first.vector), sizeof(X86Vector),
-                               name};
+        return (RegisterPlace){x86_vector_slot(index - first.vector), sizeof(X86Vector), name};
     if (index < first.other)
-        return (RegisterPlace){X86_SLOT(k) + 8 * (index - first.mask), 8, name};
+        return (RegisterPlace){x86_opmask_slot(index - first.mask), 8, name};
     if (index == first.other + 1)
         return (RegisterPlace){X86_SLOT(flags), sizeof(FlagRecipe), name};
     if (index < st0)
         return (RegisterPlace){0};
 
     unsigned number = index - st0 < 8 ? extended_physical(extended_unit(cpu), index - st0) : index - st0 - 8;
-    return (RegisterPlace){X86_SLOT(x87.registers) + (IrSlot)sizeof(Extended) * number, 8, mmx[number]};
+    return (RegisterPlace){x86_mmx_slot(number), 8, mmx[number]};
 }
 
 static uint64_t link(const Cpu *cpu)
 {
-    uint64_t address = 0;
+    uint64_t address;
 
-    memory_read(cpu->memory, ((const X86Cpu *)cpu)->r[X86_RSP], &address, cpu->guest->address_bits / 8);
+    x86_read_word(cpu, ((const X86Cpu *)cpu)->r[X86_RSP], &address);
     return address;
 }
 
@@ -69,7 +68,7 @@ static void check_x87(const Boundary *boundary)
                    "MMX still has the x87's registers at this %s; put emms before it", where);
     else if (address)
         cpu_report(cpu, FINDING_X87_STACK_LEAK, address, "the x87 stack holds %u value%s at this %s; pop %s", values,
-                   values == 1 ? "" : "s", where,
+                   plural(values), where,
                    results       ? "all but the result"
                    : values == 1 ? "it"
                                  : "them");

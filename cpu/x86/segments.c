@@ -1,5 +1,4 @@
-/* The descriptor table that Linux shows to user code, and the rules for loading a segment register from it. */
-#include "cpu/x86/integer.h"
+#include "cpu/x86/segments.h"
 
 enum { SELECTOR_LOCAL = 1 << 2, PROCESSOR_NUMBER_SELECTOR = 0x7b };
 
@@ -42,7 +41,7 @@ uint32_t x86_load_segment(X86Cpu *x86, X86SegmentName name, uint16_t selector)
 
     if (trap)
         return trap;
-    x86->segments[name] = (X86Segment){selector, (descriptor >> 16 & 0xffffff) | descriptor >> 56 << 24};
+    x86->segments[name] = (X86Segment){selector, x86_descriptor_base(descriptor)};
     x86->cpu.at.mode &= ~(uint64_t)X86_MODE_SEGMENTED;
     if (!is_flat(x86, X86_DS) || !is_flat(x86, X86_ES) || !is_flat(x86, X86_SS))
         x86->cpu.at.mode |= X86_MODE_SEGMENTED;

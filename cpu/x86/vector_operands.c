@@ -13,16 +13,6 @@ static bool is_general(const ZydisDecodedOperand *op)
     return op->type == ZYDIS_OPERAND_TYPE_REGISTER && op->reg.value <= ZYDIS_REGISTER_R15;
 }
 
-static IrSlot mmx_slot(ZydisRegister reg)
-{
-    return X86_SLOT(x87.registers) + (IrSlot)sizeof(Extended) * x86_vector_number(reg);
-}
-
-static IrSlot vector_slot(unsigned number)
-{
-    return X86_SLOT(v) + (IrSlot)sizeof(X86Vector) * number;
-}
-
 bool x86_needs_alignment(const X86Lift *s, unsigned bits)
 {
     ZydisExceptionClass class = s->in->meta.exception_class;
@@ -56,7 +46,7 @@ static IrRef fit(X86Lift *s, IrType type, IrRef value)
 
 IrRef x86_get_vector(X86Lift *s, unsigned number)
 {
-    return ir_get(s->ir, x86_is_vex(s) ? IR_V256 : IR_V128, vector_slot(number));
+    return ir_get(s->ir, x86_is_vex(s) ? IR_V256 : IR_V128, x86_vector_slot(number));
 }
 
 /* The search for unset inputs has to see the write, even of a zero over a zero. */
@@ -65,7 +55,7 @@ void x86_clear_upper_half(X86Lift *s, unsigned number)
     const Checker *checker = s->lifter->cpu->checker;
 
     if (number >= X86_VEX_VECTORS || s->lifter->mode & X86_MODE_ZMM || (checker && checker->unset))
-        ir_put(s->ir, IR_V256, vector_slot(number) + sizeof(IrWide), ir_vector_const(s->ir, IR_V256, (IrWide){0}));
+        ir_put(s->ir, IR_V256, x86_vector_slot(number) + sizeof(IrWide), ir_vector_const(s->ir, IR_V256, (IrWide){0}));
 }
 
 static void put_lower_half(X86Lift *s, unsigned number, IrType type, IrRef value)
@@ -73,9 +63,9 @@ static void put_lower_half(X86Lift *s, unsigned number, IrType type, IrRef value
     if (type == IR_V256 && number >= X86_FEW_VECTORS && number < X86_VEX_VECTORS)
         ir_put(s->ir, IR_I64, X86_SLOT(has_few_uppers), ir_const(s->ir, 0));
     if (!x86_is_vex(s))
-        ir_put(s->ir, IR_V128, vector_slot(number), fit(s, IR_V128, value));
+        ir_put(s->ir, IR_V128, x86_vector_slot(number), fit(s, IR_V128, value));
     else
-        ir_put(s->ir, IR_V256, vector_slot(number),
+        ir_put(s->ir, IR_V256, x86_vector_slot(number),
                type == IR_V256 ? fit(s, IR_V256, value) : ir_unary(s->ir, IR_LOW_HALF, IR_V256, value));
 }
 
@@ -96,7 +86,8 @@ X86Halves x86_get_whole(X86Lift *s, ZydisRegister reg)
     unsigned number = x86_vector_number(reg);
     IrRef lower = x86_get_vector(s, number);
 
-    return (X86Halves){{lower, is_zmm(reg) ? ir_get(s->ir, IR_V256, vector_slot(number) + sizeof(IrWide)) : IR_NONE}};
+    return (X86Halves){
+        {lower, is_zmm(reg) ? ir_get(s->ir, IR_V256, x86_vector_slot(number) + sizeof(IrWide)) : IR_NONE}};
 }
 
 static void put_whole(X86Lift *s, ZydisRegister reg, X86Halves value)
@@ -108,7 +99,7 @@ static void put_whole(X86Lift *s, ZydisRegister reg, X86Halves value)
         return;
     }
     put_lower_half(s, number, IR_V256, value.half[0]);
-    ir_put(s->ir, IR_V256, vector_slot(number) + sizeof(IrWide), fit(s, IR_V256, value.half[1]));
+    ir_put(s->ir, IR_V256, x86_vector_slot(number) + sizeof(IrWide), fit(s, IR_V256, value.half[1]));
     s->lifter->mode |= number < X86_VEX_VECTORS ? X86_MODE_ZMM : 0;
 }
 
@@ -125,7 +116,7 @@ X86Halves x86_read_operand(X86Lift *s, unsigned operand)
         return (X86Halves){
             {x86_load(s, op->size == 256 ? IR_V256 : IR_V128, access_of(s, op->size), x86_address(s, operand))}};
     if (x86_is_mmx(s, operand))
-        return (X86Halves){{ir_get(s->ir, IR_V128, mmx_slot(op->reg.value))}};
+        return (X86Halves){{ir_get(s->ir, IR_V128, x86_mmx_slot(x86_vector_number(op->reg.value)))}};
     return x86_get_whole(s, op->reg.value);
 }
 
@@ -146,7 +137,7 @@ static void put_mmx(X86Lift *s, ZydisRegister reg, IrRef value)
 
     for (unsigned i = 0; i < VECTOR_GROUP; i++)
         mask.u8[i] = (uint8_t)(i < 8 ? i : SHUFFLE_B + i);
-    ir_put(s->ir, IR_V128, mmx_slot(reg), ir_shuffle(s->ir, IR_V128, value, exponent, mask));
+    ir_put(s->ir, IR_V128, x86_mmx_slot(x86_vector_number(reg)), ir_shuffle(s->ir, IR_V128, value, exponent, mask));
 }
 
 void x86_write_operand(X86Lift *s, unsigned operand, X86Halves value)

@@ -4,6 +4,7 @@
 #include "cpu/cpu.h"
 #include "cpu/ir/extended.h"
 #include "cpu/ir/flags.h"
+#include "decode/basics.h"
 #include "decode/x86/memo.h"
 
 extern const Guest i386_guest, x86_64_guest;
@@ -136,7 +137,7 @@ static inline uint64_t x86_wrap(const Cpu *cpu, uint64_t address)
 
 static inline bool x86_is_canonical(uint64_t address)
 {
-    return (uint64_t)((int64_t)(address << 16) >> 16) == address;
+    return sign_extend(address, 48) == address;
 }
 
 uint32_t x86_eflags(const X86Cpu *x86);

@@ -72,6 +72,5 @@ enum { X87_POINTER_BITS = 48, X87_OPCODE_MASK = 0x7ff };
 
 static inline uint64_t x87_instruction(uint64_t pointer, uint64_t opcode)
 {
-    return pointer << (64 - X87_POINTER_BITS) >> (64 - X87_POINTER_BITS) | (opcode & X87_OPCODE_MASK)
-                                                                               << X87_POINTER_BITS;
+    return (pointer & low_mask(X87_POINTER_BITS)) | (opcode & X87_OPCODE_MASK) << X87_POINTER_BITS;
 }

@@ -35,7 +35,7 @@ static const Slice slices[] = {
 
 /* Unrolled, so that each piece is moved by a few instructions. */
 #define FOR_EACH_SLICE(slice) \
-    _Pragma("GCC unroll 8") for (const Slice *slice = slices; slice < slices + sizeof slices / sizeof *slices; slice++)
+    _Pragma("GCC unroll 8") for (const Slice *slice = slices; slice < slices + COUNT_OF(slices); slice++)
 
 static unsigned piece_count(const X86Cpu *x86, const Slice *slice, uint64_t states)
 {
@@ -193,7 +193,7 @@ static bool is_valid(const X86Cpu *x86, const Header *header)
 
     if (!(header->xcomp_bv & COMPACTED))
         return !(header->xstate_bv & ~xcr0) && !header->xcomp_bv && !header->reserved[0];
-    for (size_t i = 0; i < sizeof header->reserved / sizeof *header->reserved; i++)
+    for (size_t i = 0; i < COUNT_OF(header->reserved); i++)
         reserved |= header->reserved[i];
     return x86->cpu.features & X86_HAS(XSAVEC) && !reserved && !(header->xcomp_bv & ~(xcr0 | COMPACTED)) &&
            !(header->xstate_bv & ~(header->xcomp_bv & xcr0));

@@ -209,7 +209,7 @@ static SectionId section_named(const char *text)
     for (size_t i = 0; i < COUNT_OF(discarded); i++)
         if (after_prefix_in_any_case(text, discarded[i]))
             return SECTION_DISCARDED;
-    if (strncasecmp(text + (*text == '.'), "text", 4) == 0 || strstr(text, "\"ax") || strstr(text, "#execinstr"))
+    if (after_prefix_in_any_case(text + (*text == '.'), "text") || strstr(text, "\"ax") || strstr(text, "#execinstr"))
         return SECTION_CODE;
     return SECTION_DATA;
 }

@@ -1,5 +1,6 @@
 /* The lines of `tercet disasm` as input. Its branches name addresses, so each line must keep its own. */
 #include "decode/asm/job.h"
+#include "decode/basics.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -71,7 +72,7 @@ char *take_listing_heading(Job *job, char *line)
     char *next = next_line(line);
     size_t length = strcspn(line, "\r\n");
     Columns columns;
-    if ((strncmp(line, "section ", 8) == 0 || strncmp(line, "segment ", 8) == 0) &&
+    if ((after_prefix(line, "section ") || after_prefix(line, "segment ")) &&
         (is_listed_line(job, next) || is_listed_line(job, next_line(next)))) {
         job->at_listed_section = true;
         return next;

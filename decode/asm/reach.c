@@ -1,6 +1,7 @@
 /* Instructions that hold the distance to a label, and may have a short and a long form. There are many of them, and
  * each pass may move them all, so once one is known to be just a label's distance its text is not read again. */
 #include "decode/asm/job.h"
+#include "decode/basics.h"
 
 typedef struct {
     AsmReach reach;
@@ -11,9 +12,7 @@ typedef struct {
 
 static int64_t distance_from(const AsmReach *reach, AsmValue target, uint64_t end)
 {
-    unsigned unused = 64 - reach->wrap_bits;
-
-    return target.known ? (int64_t)((target.number - end) << unused) >> unused : 0;
+    return target.known ? (int64_t)sign_extend(target.number - end, reach->wrap_bits) : 0;
 }
 
 static void emit_reach(Job *job, const AsmReach *reach, AsmValue target)

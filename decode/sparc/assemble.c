@@ -1,5 +1,6 @@
 /* The SPARC assembler. The kinds of a statement's operands choose among its mnemonic's forms, and then their values
  * must fit that form's fields. */
+#include "decode/basics.h"
 #include "decode/sparc/mnemonics.h"
 #include "decode/sparc/names.h"
 #include "decode/sparc/parse.h"
@@ -119,7 +120,7 @@ static void offer_registers(Nearest *nearest)
         int count;
     } lists[] = {{sparc_register_names, 32}, {sparc_asr_names, 32}, {sparc_privileged_names, 32}, {sparc_cc_names, 8}};
 
-    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (int j = 0; j < lists[i].count; j++)
             nearest_offer(nearest, lists[i].names[j]);
 }

@@ -1,9 +1,9 @@
 #include "decode/sparc/parse.h"
 
+#include "decode/basics.h"
 #include "decode/sparc/names.h"
 
 #include <stdio.h>
-#include <strings.h>
 
 /* The parts of a constant: (x >> shift & mask), of x or of its complement. */
 static const struct {
@@ -66,7 +66,7 @@ static int named_constant(AsmWord word, Nearest *nearest)
     for (int asi = 0; asi < 256; asi++)
         if (is_named(word, "#ASI_", sparc_asi_names[asi], nearest))
             return asi;
-    for (size_t i = 0; i < sizeof long_asi_names / sizeof *long_asi_names; i++)
+    for (size_t i = 0; i < COUNT_OF(long_asi_names); i++)
         if (is_named(word, "#ASI_", long_asi_names[i].name, nearest))
             return long_asi_names[i].asi;
     return -1;
@@ -96,7 +96,7 @@ static AsmValue parse_part(Asm *as)
 {
     AsmWord name = asm_word_at(as->at + 1);
 
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
         if (asm_word_is(name, parts[i].name)) {
             asm_skip(as, 1 + name.length);
             asm_expect(as, '(');
@@ -209,7 +209,7 @@ void sparc_parse_operands(Asm *as, SparcStatement *statement)
         parse_argument(as, argument);
         /* An address space follows its address with no comma. */
         more = asm_accept(as, ',') || (argument->in_brackets && *as->at && !strchr("%[", *as->at)) ||
-               (argument->in_brackets && strncasecmp(as->at, "%asi", 4) == 0);
+               (argument->in_brackets && after_prefix_in_any_case(as->at, "%asi"));
         if (!more && *as->at)
             asm_expected(as, "',' or the end of the statement");
     }

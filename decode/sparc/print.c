@@ -94,7 +94,7 @@ static char *put_condition(char *out, const SparcInsn *in, const SparcName *name
 {
     uint64_t target;
 
-    return in->cond == COND_ALWAYS && sparc_target(in, 0, 0, &target) ? out : stpcpy(out, names[in->cond]);
+    return in->cond == SPARC_ALWAYS && sparc_target(in, 0, 0, &target) ? out : stpcpy(out, names[in->cond]);
 }
 
 static char *put_asi(char *out, const SparcInsn *in, uint32_t features)

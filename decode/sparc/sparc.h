@@ -35,6 +35,9 @@ typedef enum {
 
 typedef enum { SPARC_FCC0, SPARC_FCC1, SPARC_FCC2, SPARC_FCC3, SPARC_ICC, SPARC_XCC = 6 } SparcCc;
 
+/* Of SparcInsn.cond. Its top bit negates the rest. */
+enum { SPARC_NEVER = 0, SPARC_ALWAYS = 8 };
+
 /* Fields that an instruction lacks are zero. */
 typedef struct {
     SparcOp op;

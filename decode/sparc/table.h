@@ -84,7 +84,7 @@ typedef struct {
     SparcFeature feature;
 } Row;
 
-enum { COND_ALWAYS = 8, REGISTER_O7 = 15, REGISTER_I7 = 31 };
+enum { REGISTER_O7 = 15, REGISTER_I7 = 31 };
 
 /* What an alias may ask of an instruction. */
 typedef enum {

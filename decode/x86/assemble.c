@@ -1,4 +1,5 @@
 /* The x86 assembler: a statement's prefixes and mnemonic, and its way through the other parts to bytes. */
+#include "decode/basics.h"
 #include "decode/x86/parse.h"
 
 enum { REMEMBERED = 128 };
@@ -182,7 +183,7 @@ static bool fit_wide_immediate(X86Statement statement, unsigned bits, X86Encodin
     statement.arguments[1].value.number = INT64_MAX;
     if (!x86_fit(&statement, bits, encoding))
         return false;
-    x86_patch(encoding, encoding->length - 8, 8, number);
+    number_to_bytes(encoding->bytes + encoding->length - 8, 8, false, number);
     return true;
 }
 

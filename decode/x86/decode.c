@@ -55,3 +55,15 @@ bool x86_target(const X86Decoded *decoded, uint64_t pc, uint64_t *target)
             return true;
     return false;
 }
+
+ZydisRegister x86_segment_override(const ZydisDecodedInstruction *in)
+{
+    static const ZydisInstructionAttributes prefixes[] = {ZYDIS_ATTRIB_HAS_SEGMENT_ES, ZYDIS_ATTRIB_HAS_SEGMENT_CS,
+                                                          ZYDIS_ATTRIB_HAS_SEGMENT_SS, ZYDIS_ATTRIB_HAS_SEGMENT_DS,
+                                                          ZYDIS_ATTRIB_HAS_SEGMENT_FS, ZYDIS_ATTRIB_HAS_SEGMENT_GS};
+
+    for (ZydisRegister segment = ZYDIS_REGISTER_ES; segment <= ZYDIS_REGISTER_GS; segment++)
+        if (in->attributes & prefixes[segment - ZYDIS_REGISTER_ES])
+            return segment;
+    return ZYDIS_REGISTER_NONE;
+}

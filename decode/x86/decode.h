@@ -21,5 +21,7 @@ enum { X86_WITHOUT_LZCNT = 1 << 0, X86_WITHOUT_TZCNT = 1 << 1 };
 X86DecodeResult x86_decode(const uint8_t *bytes, size_t size, unsigned bits, unsigned without, X86Decoded *decoded);
 /* A constant shuffle gets a comment that says what it does. */
 void x86_print(const X86Decoded *decoded, uint64_t pc, char text[X86_TEXT_SIZE]);
+/* The segment register that a prefix names, or ZYDIS_REGISTER_NONE. */
+ZydisRegister x86_segment_override(const ZydisDecodedInstruction *in);
 /* Finds the address that a branch or a rip-relative operand names. */
 bool x86_target(const X86Decoded *decoded, uint64_t pc, uint64_t *target);

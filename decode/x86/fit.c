@@ -3,6 +3,7 @@
  * The encoder wants to be told things that the text leaves open, such as how an immediate is extended, and in places it
  * is wrong. So each way to put the request is tried in turn, and one counts only if its bytes decode to the statement.
  */
+#include "decode/basics.h"
 #include "decode/x86/parse.h"
 
 enum { MODRM_REGISTERS = 0xc0, EVEX_LENGTH = 0x60 };
@@ -35,13 +36,6 @@ void x86_add_prefix(X86Statement *statement, uint8_t prefix)
     /* With this many, no instruction fits anyway. */
     if (statement->prefix_count < X86_MAX_LENGTH)
         statement->prefixes[statement->prefix_count++] = prefix;
-}
-
-static int64_t sign_extend(int64_t value, unsigned bits)
-{
-    unsigned unused = (64 - bits) % 64;
-
-    return (int64_t)((uint64_t)value << unused) >> unused;
 }
 
 /* As a signed or an unsigned number. */
@@ -155,12 +149,6 @@ static int64_t stand_in_address(const Fit *fit, int64_t address)
     return fit->statement->wide || address != (int32_t)address ? INT64_MAX : INT32_MIN + 1;
 }
 
-void x86_patch(X86Encoding *encoding, size_t offset, size_t size, uint64_t value)
-{
-    for (size_t i = 0; i < size; i++)
-        encoding->bytes[offset + i] = value >> 8 * i;
-}
-
 static bool decode(Fit *fit)
 {
     X86Encoding *encoding = fit->encoding;
@@ -184,7 +172,7 @@ static bool try_request(Fit *fit)
     if (statement->address_bits && statement->address_bits != fit->bits)
         ensure_prefix(encoding, 0x67);
     if (fit->absolute && decode(fit))
-        x86_patch(encoding, raw->disp.offset, raw->disp.size / 8, fit->absolute->value.number);
+        number_to_bytes(encoding->bytes + raw->disp.offset, raw->disp.size / 8, false, fit->absolute->value.number);
     if (!decode(fit) || !is_statement(fit))
         return false;
     /* A move to or from a control or debug register ignores the mod field, but assemblers fill it in. */
@@ -217,7 +205,7 @@ static bool extend_immediates(Fit *fit, unsigned bits, bool is_signed)
         if (argument->type != ZYDIS_OPERAND_TYPE_IMMEDIATE || argument->to_target)
             continue;
         if (bits > 0 && bits < 64 && fits_in(value, bits))
-            value = is_signed ? sign_extend(value, bits) : value & (((int64_t)1 << bits) - 1);
+            value = (int64_t)(is_signed ? sign_extend(value, bits) : value & low_mask(bits));
         changed |= *immediate != value;
         *immediate = value;
     }
@@ -269,8 +257,9 @@ static void add_operand(Fit *fit, const X86Argument *argument)
     } else if (argument->type == ZYDIS_OPERAND_TYPE_POINTER) {
         operand->ptr = (struct ZydisEncoderOperandPtr_){argument->selector, number};
     } else if (argument->type == ZYDIS_OPERAND_TYPE_MEMORY) {
-        operand->mem = (struct ZydisEncoderOperandMem_){argument->reg, argument->index, argument->scale,
-                                                        sign_extend(number, fit->address_bits), argument->size};
+        operand->mem =
+            (struct ZydisEncoderOperandMem_){argument->reg, argument->index, argument->scale,
+                                             (int64_t)sign_extend(number, fit->address_bits), argument->size};
         if (!argument->reg && !argument->index) {
             fit->absolute = argument;
             operand->mem.displacement = stand_in_address(fit, number);

@@ -1,4 +1,5 @@
 /* Ways of writing an x86 instruction's operands that are not the encoder's. */
+#include "decode/basics.h"
 #include "decode/x86/parse.h"
 
 #define M(id) ZYDIS_MNEMONIC_##id
@@ -106,7 +107,7 @@ static void normalise_string(Asm *as, X86Statement *statement, const char *roles
 
 static void normalise_strings(Asm *as, X86Statement *statement)
 {
-    for (size_t i = 0; i < sizeof strings / sizeof *strings; i++) {
+    for (size_t i = 0; i < COUNT_OF(strings); i++) {
         for (int j = 0; j < 4; j++) {
             if (strings[i].by_size[j] != statement->mnemonic)
                 continue;
@@ -129,7 +130,7 @@ static const struct {
 
 static void normalise_natural_size(X86Statement *statement, unsigned bits)
 {
-    for (size_t i = 0; i < sizeof natural_sizes / sizeof *natural_sizes; i++)
+    for (size_t i = 0; i < COUNT_OF(natural_sizes); i++)
         if (statement->mnemonic == natural_sizes[i].plain && statement->operand_bits != 16)
             statement->mnemonic = bits == 64 ? natural_sizes[i].in_64_bits : natural_sizes[i].in_32_bits;
 }
@@ -203,7 +204,7 @@ static bool expand_x87(X86Statement *statement, int attempt)
                                   statement->mnemonic != M(FSTP)
                             : attempt == 1 && statement->mnemonic == M(FXCH) && drop(statement, 1, ZYDIS_REGISTER_ST0);
     if (statement->count == 0) {
-        for (size_t i = 0; i < sizeof arithmetic / sizeof *arithmetic; i++)
+        for (size_t i = 0; i < COUNT_OF(arithmetic); i++)
             if (statement->mnemonic == arithmetic[i].plain)
                 statement->mnemonic = arithmetic[i].popping;
         if (statement->mnemonic == M(FLD) || statement->mnemonic == M(FST) || statement->mnemonic == M(FSTP))

@@ -1,4 +1,5 @@
 /* The names of x86 instructions and prefixes: Zydis's, and the others that the manuals and assemblers have. */
+#include "decode/basics.h"
 #include "decode/x86/parse.h"
 
 #define IS(id) .mnemonic = ZYDIS_MNEMONIC_##id
@@ -128,20 +129,14 @@ static ZydisMnemonic find_joined(const char *start, const char *rest)
     return find_mnemonic(name);
 }
 
-/* Gives what follows `start` in the name, or NULL. */
-static const char *rest_after(const char *name, const char *start)
-{
-    return *start && strncmp(name, start, strlen(start)) == 0 ? name + strlen(start) : NULL;
-}
-
 static const char conditional[][5] = {"j", "set", "cmov"};
 
 static ZydisMnemonic find_conditional(const char *name)
 {
-    for (size_t i = 0; i < sizeof conditional / sizeof *conditional; i++) {
-        const char *condition = rest_after(name, conditional[i]);
+    for (size_t i = 0; i < COUNT_OF(conditional); i++) {
+        const char *condition = after_prefix(name, conditional[i]);
 
-        for (size_t j = 0; condition && j < sizeof conditions / sizeof *conditions; j++)
+        for (size_t j = 0; condition && j < COUNT_OF(conditions); j++)
             if (strcmp(condition, conditions[j].other) == 0)
                 return find_joined(conditional[i], conditions[j].own);
     }
@@ -150,11 +145,12 @@ static ZydisMnemonic find_conditional(const char *name)
 
 static bool find_with_predicate(const char *name, X86Name *found)
 {
-    for (size_t i = 0; i < sizeof families / sizeof *families; i++) {
-        const char *middle = rest_after(name, families[i].start);
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        const char *middle = after_prefix(name, families[i].start);
 
         for (int number = 0; middle && number < families[i].count; number++) {
-            const char *type = rest_after(middle, families[i].predicates[number]);
+            const char *predicate = families[i].predicates[number];
+            const char *type = *predicate ? after_prefix(middle, predicate) : NULL;
 
             /* A type is short, as are ps, ub and qdq; cmpltxchg is not a name. */
             found->mnemonic = type && strlen(type) <= 3 ? find_joined(families[i].start, type) : 0;
@@ -176,7 +172,7 @@ bool x86_find_name(const char *name, X86Name *found)
         found->mnemonic = ZYDIS_MNEMONIC_INVALID;
     if (!found->mnemonic)
         found->mnemonic = find_conditional(name);
-    for (size_t i = 0; !found->mnemonic && i < sizeof others / sizeof *others; i++) {
+    for (size_t i = 0; !found->mnemonic && i < COUNT_OF(others); i++) {
         if (strcmp(name, others[i].name) == 0) {
             *found = others[i];
             return true;
@@ -199,10 +195,10 @@ void x86_report_unknown_mnemonic(Asm *as, AsmWord word)
     }
     for (ZydisMnemonic mnemonic = ZYDIS_MNEMONIC_INVALID + 1; mnemonic <= ZYDIS_MNEMONIC_MAX_VALUE; mnemonic++)
         nearest_offer(&nearest, ZydisMnemonicGetString(mnemonic));
-    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
+    for (size_t i = 0; i < COUNT_OF(others); i++)
         nearest_offer(&nearest, others[i].name);
-    for (size_t i = 0; i < sizeof conditional / sizeof *conditional; i++) {
-        for (size_t j = 0; j < sizeof conditions / sizeof *conditions; j++) {
+    for (size_t i = 0; i < COUNT_OF(conditional); i++) {
+        for (size_t j = 0; j < COUNT_OF(conditions); j++) {
             stpcpy(stpcpy(name, conditional[i]), conditions[j].other);
             nearest_offer(&nearest, name);
         }

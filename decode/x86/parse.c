@@ -1,6 +1,8 @@
 /* The operands of Intel's syntax, as Zydis, GNU as and NASM write them. */
 #include "decode/x86/parse.h"
 
+#include "decode/basics.h"
+
 /* Registers */
 
 static const struct {
@@ -66,7 +68,7 @@ ZydisRegister x86_register_named(AsmWord name)
         return extended_register(name, lower[name.length - 1]);
     if (lower[name.length - 1] > '9')
         return lettered_register(lower, name.length);
-    for (size_t i = 0; i < sizeof banks / sizeof *banks; i++) {
+    for (size_t i = 0; i < COUNT_OF(banks); i++) {
         int number = lower[0] == banks[i].prefix[0] ? asm_numbered_name(name, banks[i].prefix, banks[i].count) : -1;
 
         if (number >= 0)
@@ -113,7 +115,7 @@ static const struct {
 
 const char *x86_size_name(unsigned size)
 {
-    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
         if (sizes[i].size == size)
             return sizes[i].name;
     return NULL;
@@ -130,7 +132,7 @@ static bool take_keyword(Parser *parser, const char name[8])
 {
     X86Argument *argument = parser->argument;
 
-    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         if (memcmp(name, sizes[i].name, sizeof sizes->name) == 0) {
             argument->size = sizes[i].size;
             return true;

@@ -86,7 +86,6 @@ typedef struct {
 /* Finds bytes that decode to the statement. A memory operand must have its size. A branch and an operand with
  * `to_target` are left with a distance of 0. */
 bool x86_fit(const X86Statement *statement, unsigned bits, X86Encoding *encoding);
-void x86_patch(X86Encoding *encoding, size_t offset, size_t size, uint64_t value);
 /* The index of the memory operand, or -1. */
 int x86_memory_argument(const X86Statement *statement);
 uint8_t x86_segment_prefix(ZydisRegister segment);

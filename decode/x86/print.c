@@ -1,4 +1,5 @@
 /* x86 instructions to text. */
+#include "decode/basics.h"
 #include "decode/x86/decode.h"
 
 #include <inttypes.h>
@@ -62,14 +63,8 @@ static char *put_hidden_prefixes(char *out, const X86Decoded *decoded)
     const ZydisDecodedInstruction *in = &decoded->in;
     Shown shown = shown_by_operands(decoded);
 
-    for (ZydisRegister segment = ZYDIS_REGISTER_ES; segment <= ZYDIS_REGISTER_GS && !shown.memory; segment++) {
-        static const ZydisInstructionAttributes attributes[] = {
-            ZYDIS_ATTRIB_HAS_SEGMENT_ES, ZYDIS_ATTRIB_HAS_SEGMENT_CS, ZYDIS_ATTRIB_HAS_SEGMENT_SS,
-            ZYDIS_ATTRIB_HAS_SEGMENT_DS, ZYDIS_ATTRIB_HAS_SEGMENT_FS, ZYDIS_ATTRIB_HAS_SEGMENT_GS};
-
-        if (in->attributes & attributes[segment - ZYDIS_REGISTER_ES])
-            out = stpcpy(stpcpy(out, ZydisRegisterGetString(segment)), " ");
-    }
+    if (x86_segment_override(in) && !shown.memory)
+        out = stpcpy(stpcpy(out, ZydisRegisterGetString(x86_segment_override(in))), " ");
     if ((in->attributes & ZYDIS_ATTRIB_HAS_ADDRESSSIZE) && !shown.address_register &&
         in->mnemonic != ZYDIS_MNEMONIC_JCXZ && in->mnemonic != ZYDIS_MNEMONIC_JECXZ)
         out = stpcpy(out, in->address_width == 16 ? "addr16 " : "addr32 ");
@@ -100,7 +95,7 @@ void x86_print(const X86Decoded *decoded, uint64_t pc, char text[X86_TEXT_SIZE])
     if (in.mnemonic == ZYDIS_MNEMONIC_NOP && in.operand_count_visible == 2)
         in.operand_count_visible = 1;
     ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_INTEL);
-    for (size_t i = 0; i < sizeof style / sizeof *style; i++)
+    for (size_t i = 0; i < COUNT_OF(style); i++)
         ZydisFormatterSetProperty(&formatter, style[i].name, style[i].value);
 
     char *start = put_hidden_prefixes(text, decoded);

@@ -1,4 +1,5 @@
 /* What an x86 statement leaves open, and what is wrong with one: both are found by trying its neighbours. */
+#include "decode/basics.h"
 #include "decode/x86/parse.h"
 
 #include <stdio.h>
@@ -18,7 +19,7 @@ bool x86_fit_any_form(const X86Statement *statement, unsigned bits, X86Encoding 
 
 static const uint16_t memory_sizes[] = {1, 2, 4, 8, 16, 32, 64, 6, 10, 0, 14, 28, 48, 94, 108, 512, 576};
 
-enum { SIZE_COUNT = sizeof memory_sizes / sizeof *memory_sizes };
+enum { SIZE_COUNT = COUNT_OF(memory_sizes) };
 
 /* The size that assemblers assume where several are possible, or 0. */
 static unsigned usual_size(const X86Statement *statement, unsigned bits)

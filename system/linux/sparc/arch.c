@@ -43,7 +43,7 @@ static int start(Cpu *cpu, uint64_t entry, uint64_t stack)
     SparcCpu *sparc = (SparcCpu *)cpu;
 
     sparc_linux_jump(sparc, entry);
-    *sparc_register(sparc, SPARC_SP) = stack - WINDOW_REGISTERS * word_size(cpu) - stack_bias(cpu);
+    *sparc_register(sparc, SPARC_SP) = stack - WINDOW_REGISTERS * word_size(cpu) - sparc_stack_bias(cpu);
     if (cpu->features & SPARC_V9)
         sparc_set_asi(sparc, ASI_PRIMARY_NO_FAULT);
     return 0;
@@ -51,7 +51,7 @@ static int start(Cpu *cpu, uint64_t entry, uint64_t stack)
 
 static uint64_t stack_pointer(const Cpu *cpu)
 {
-    return register_word((const SparcCpu *)cpu, SPARC_SP) + stack_bias(cpu);
+    return register_word((const SparcCpu *)cpu, SPARC_SP) + sparc_stack_bias(cpu);
 }
 
 static void finish_call(Cpu *cpu, int64_t result)
@@ -70,7 +70,7 @@ static int prepare_clone(Thread *thread, CloneRequest *request)
 {
     SparcCpu *sparc = sparc_of(thread);
     Memory *memory = thread->process->memory;
-    uint64_t bias = stack_bias(thread->cpu);
+    uint64_t bias = sparc_stack_bias(thread->cpu);
     uint64_t sp = register_word(sparc, SPARC_SP);
     uint64_t size = register_word(sparc, SPARC_FP) - sp;
     uint64_t top = (request->stack + bias) & ~UINT64_C(15);

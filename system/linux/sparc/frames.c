@@ -13,8 +13,6 @@ enum {
     PT_REGS_MAGIC = 0x57ac6c00,
     V8PLUS_MAGIC = 0x130e269,
     V8PLUS_SIZE = 68,
-    PSR_EF = 0x1000,
-    PSR_V8PLUS = 0xff, /* in the top byte */
     MOV_TO_G1 = 0x82102000,
     TA_0X10 = 0x91d02010,
     NR_RT_SIGRETURN = 101,
@@ -210,7 +208,7 @@ bool sparc_linux_enter_handler(Thread *thread, const Delivery *delivery)
     if (!address)
         return false;
     sparc_drop_windows(sparc);
-    *sparc_register(sparc, SPARC_SP) = address - stack_bias(thread->cpu);
+    *sparc_register(sparc, SPARC_SP) = address - sparc_stack_bias(thread->cpu);
     *sparc_register(sparc, SPARC_O0) = signal_to_guest(thread->process, frame.info.si_signo);
     *sparc_register(sparc, SPARC_O1) = frame.info_at;
     *sparc_register(sparc, SPARC_O2) = frame.registers_at;
@@ -227,7 +225,7 @@ static bool read_frame(const Thread *thread, Frame *frame)
 
     Record fpu = record_at(thread->process, RECORD_READ, frame->fpu_at);
     Record windows = record_at(thread->process, RECORD_READ, frame->windows_at);
-    uint64_t sp = frame->registers[SPARC_SP] + stack_bias(thread->cpu);
+    uint64_t sp = frame->registers[SPARC_SP] + sparc_stack_bias(thread->cpu);
 
     if (frame->fpu_at)
         record_fpu(&fpu, frame);
@@ -240,7 +238,7 @@ static bool read_frame(const Thread *thread, Frame *frame)
 
 static void restore_state(SparcCpu *sparc, const Frame *frame)
 {
-    bool is_v8plus = frame->is_v9 && !is_64_bit(&sparc->cpu) && frame->state >> 24 == PSR_V8PLUS;
+    bool is_v8plus = frame->is_v9 && !is_64_bit(&sparc->cpu) && (frame->state & PSR_V8PLUS) == PSR_V8PLUS;
     bool has_uppers = is_v8plus && frame->uppers[0] == V8PLUS_MAGIC;
 
     for (unsigned i = SPARC_G1; i < SPARC_L0; i++)
@@ -250,7 +248,7 @@ static void restore_state(SparcCpu *sparc, const Frame *frame)
     if (is_64_bit(&sparc->cpu))
         sparc_linux_set_tstate(sparc, frame->state);
     else
-        sparc_set_ccr(sparc, (frame->state >> 20 & 0xf) | (is_v8plus ? frame->state >> 12 & 0xf0 : 0));
+        sparc_set_ccr(sparc, (frame->state >> PSR_ICC_SHIFT & 0xf) | (is_v8plus ? frame->state >> 12 & 0xf0 : 0));
     if (has_uppers)
         sparc_set_asi(sparc, (uint8_t)frame->asi);
     if (!frame->fpu_at)

@@ -1,10 +1,11 @@
 /* What the files of this folder share. */
 #pragma once
 
+#include "cpu/remote.h"
 #include "cpu/sparc/sparc.h"
 #include "system/linux/signals.h"
 
-enum { SPARC_O1 = SPARC_O0 + 1, SPARC_O2, WINDOW_REGISTERS = 16 };
+enum { SPARC_O1 = SPARC_O0 + 1, SPARC_O2 };
 
 static inline SparcCpu *sparc_of(const Thread *thread)
 {
@@ -19,14 +20,7 @@ static inline bool is_64_bit(const Cpu *cpu)
 /* A register as an address or an argument. */
 static inline uint64_t register_word(const SparcCpu *sparc, unsigned number)
 {
-    uint64_t value = *sparc_register(sparc, number);
-
-    return is_64_bit(&sparc->cpu) ? value : (uint32_t)value;
-}
-
-static inline uint64_t stack_bias(const Cpu *cpu)
-{
-    return is_64_bit(cpu) ? SPARC_STACK_BIAS : 0;
+    return sparc_wrap(&sparc->cpu, *sparc_register(sparc, number));
 }
 
 /* As a return from a trap does, it ignores the address's lowest two bits. */

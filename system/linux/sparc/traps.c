@@ -1,4 +1,5 @@
 /* What Linux does about each trap. */
+#include "cpu/sparc/fpu.h"
 #include "system/linux/sparc/kernel.h"
 #include "system/linux/syscall.h"
 #include "system/linux/thread.h"
@@ -22,7 +23,7 @@ enum { ICC = 0xf, EMT_TAGOVF = 1 };
 void sparc_linux_jump(SparcCpu *sparc, uint64_t pc)
 {
     pc &= ~UINT64_C(3);
-    sparc_set_pc(sparc, pc, is_64_bit(&sparc->cpu) ? pc + 4 : (uint32_t)(pc + 4));
+    sparc_set_pc(sparc, pc, pc + 4);
 }
 
 void sparc_linux_advance(SparcCpu *sparc)
@@ -33,17 +34,14 @@ void sparc_linux_advance(SparcCpu *sparc)
 
 uint64_t sparc_linux_psr(const SparcCpu *sparc)
 {
-    enum { PSR_S = 0x80 };
     uint64_t ccr = sparc_ccr(sparc);
-    uint64_t v8plus = 0xff000000 | (ccr >> 4) << 16; /* a made-up implementation, and xcc */
+    uint64_t v8plus = PSR_V8PLUS | (ccr >> 4) << 16; /* a made-up implementation, and xcc */
 
-    return (sparc->cpu.features & SPARC_V9 ? v8plus : 0) | (ccr & ICC) << 20 | PSR_S | sparc_cwp(sparc);
+    return (sparc->cpu.features & SPARC_V9 ? v8plus : 0) | (ccr & ICC) << PSR_ICC_SHIFT | PSR_S | sparc_cwp(sparc);
 }
 
 uint64_t sparc_linux_tstate(const SparcCpu *sparc)
 {
-    enum { TSTATE_IE = 0x200, TSTATE_PEF = 0x1000 };
-
     return (uint64_t)sparc_ccr(sparc) << 32 | sparc->asi << 24 | (sparc->fprs & SPARC_FPRS_FEF ? TSTATE_PEF : 0) |
            TSTATE_IE | sparc_cwp(sparc);
 }
@@ -105,10 +103,9 @@ static void software_trap(Thread *thread, unsigned number)
 
 static int float_code(uint64_t fsr)
 {
-    enum { FTT = 7 << 14, FTT_IEEE_754 = 1 << 14 };
     static const int codes[] = {FPE_FLTRES, FPE_FLTDIV, FPE_FLTUND, FPE_FLTOVF, FPE_FLTINV}; /* by bit of cexc */
 
-    for (int bit = COUNT_OF(codes) - 1; (fsr & FTT) == FTT_IEEE_754 && bit >= 0; bit--)
+    for (int bit = COUNT_OF(codes) - 1; (fsr & FSR_FTT) == FTT_IEEE_754_EXCEPTION && bit >= 0; bit--)
         if (fsr >> bit & 1)
             return codes[bit];
     return FPE_FLTUNK;

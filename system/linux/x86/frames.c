@@ -12,7 +12,6 @@ enum {
     UNUSED_FPSTATE_SIZE = 624,
     X86_RF = 1 << 16,
     RESTORED_FLAGS = X86_STATUS_FLAGS | X86_TF | X86_DF | X86_AC,
-    USER_PRIVILEGE = 3,
 };
 
 /* By whether the handler takes a siginfo_t. Unwinders know a frame by these very bytes. */
@@ -225,10 +224,10 @@ static bool restore_segments(X86Cpu *x86, const Frame *frame)
         uint16_t selector = frame->selectors[name];
 
         if (name != X86_CS && name != X86_SS)
-            x86_linux_load_segment(x86, name, selector > USER_PRIVILEGE ? selector | USER_PRIVILEGE : selector);
+            x86_linux_load_segment(x86, name, selector > X86_SELECTOR_LEVEL ? selector | X86_SELECTOR_LEVEL : selector);
     }
-    return (uint16_t)(frame->selectors[X86_CS] | USER_PRIVILEGE) == x86->segments[X86_CS].selector &&
-           (!x86_load_segment(x86, X86_SS, frame->selectors[X86_SS] | USER_PRIVILEGE) ||
+    return (uint16_t)(frame->selectors[X86_CS] | X86_SELECTOR_LEVEL) == x86->segments[X86_CS].selector &&
+           (!x86_load_segment(x86, X86_SS, frame->selectors[X86_SS] | X86_SELECTOR_LEVEL) ||
             (frame->is_64 && !(frame->context_flags & UC_STRICT_RESTORE_SS)));
 }
 

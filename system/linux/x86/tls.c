@@ -1,4 +1,5 @@
 /* Thread-local storage: the bases of fs and gs on x86-64, and three descriptors on i386. */
+#include "cpu/x86/segments.h"
 #include "system/linux/syscall.h"
 #include "system/linux/x86/kernel.h"
 
@@ -56,14 +57,15 @@ enum {
 static const struct {
     uint8_t flag, bit;
 } places[] = {{READ_ONLY, 41}, {EXPANDS_DOWN, 42}, {NOT_PRESENT, 47},
-              {USEABLE, 52},   {IS_32_BIT, 54},    {LIMIT_IN_PAGES, 55}};
+              {USEABLE, 52},   {IS_32_BIT, 54},    {LIMIT_IN_PAGES, X86_DESCRIPTOR_IN_PAGES}};
 
 static uint64_t pack(const UserDesc *desc)
 {
     enum { ACCESSED_USER_DATA = 0x71 };
     uint64_t base = desc->base, limit = desc->limit;
-    uint64_t descriptor = (limit & 0xffff) | (base & 0xffffff) << 16 | (uint64_t)ACCESSED_USER_DATA << 40 |
-                          (limit >> 16 & 0xf) << 48 | base >> 24 << 56;
+    uint64_t descriptor = (limit & 0xffff) | (base & 0xffffff) << 16 |
+                          (uint64_t)ACCESSED_USER_DATA << X86_DESCRIPTOR_ACCESS_SHIFT | (limit >> 16 & 0xf) << 48 |
+                          base >> 24 << 56;
 
     for (size_t i = 0; i < COUNT_OF(places); i++)
         if ((desc->flags ^ EMPTY_FLAGS) & places[i].flag)
@@ -73,8 +75,8 @@ static uint64_t pack(const UserDesc *desc)
 
 static void unpack(uint64_t descriptor, UserDesc *desc)
 {
-    desc->base = (descriptor >> 16 & 0xffffff) | descriptor >> 56 << 24;
-    desc->limit = (descriptor & 0xffff) | (descriptor >> 48 & 0xf) << 16;
+    desc->base = x86_descriptor_base(descriptor);
+    desc->limit = x86_descriptor_limit(descriptor);
     desc->flags = EMPTY_FLAGS;
     for (size_t i = 0; i < COUNT_OF(places); i++)
         if (descriptor >> places[i].bit & 1)

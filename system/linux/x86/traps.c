@@ -77,7 +77,11 @@ static int float_code(const X86Cpu *x86, X86Trap kind)
     /* In order of priority, with the bits that the x87's status word and MXCSR have for them. */
     static const struct {
         uint8_t bits, code;
-    } causes[] = {{0x01, FPE_FLTINV}, {0x04, FPE_FLTDIV}, {0x08, FPE_FLTOVF}, {0x12, FPE_FLTUND}, {0x20, FPE_FLTRES}};
+    } causes[] = {{X86_MXCSR_IE, FPE_FLTINV},
+                  {X86_MXCSR_ZE, FPE_FLTDIV},
+                  {X86_MXCSR_OE, FPE_FLTOVF},
+                  {X86_MXCSR_UE | X86_MXCSR_DE, FPE_FLTUND},
+                  {X86_MXCSR_PE, FPE_FLTRES}};
     uint64_t unmasked = kind == X86_TRAP_X87 ? x87_get(x86, X87_STATUS) & ~x87_get(x86, X87_CONTROL)
                                              : x86_mxcsr(x86) & ~(x86_mxcsr(x86) >> X86_MXCSR_MASK_SHIFT);
 

@@ -7,7 +7,7 @@
 #define SPLAT(value) ir_vector_splat(s->ir, LANE_8, x86_vector_type(s), value)
 
 /* Horner's rule, from the top bit of b. */
-void x86_lift_field_multiply(X86Lift *s)
+void x86_lift_gfni_multiply(X86Lift *s)
 {
     IrRef b = x86_read_vector(s, x86_source(s, 1)), a = x86_read_vector(s, x86_source(s, 0));
     IrRef zero = SPLAT(0), polynomial = SPLAT(0x1b), product = DO(AND, DO(GREATER_S, zero, b), a);
@@ -42,7 +42,7 @@ static IrRef parities(X86Lift *s, IrRef x, IrRef matrix, unsigned first, unsigne
 }
 
 /* The parameter says whether the bytes are first inverted. */
-void x86_lift_field_affine(X86Lift *s)
+void x86_lift_gfni_affine(X86Lift *s)
 {
     IrRef matrix = x86_read_vector(s, x86_source(s, 1)), x = x86_read_vector(s, x86_source(s, 0));
     IrRef product = parities(s, s->parameter ? DO(FIELD_INVERSE, x, IR_NONE) : x, matrix, 0, 1);
