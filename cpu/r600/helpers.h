@@ -106,6 +106,7 @@ typedef union {
     };
 } R600LdsAccess;
 
+bool r600_has_lds_op(R600LdsOp op);
 /* The third argument is the second access, or 0. */
 const IrHelper *r600_lds_helper(R600LdsOp op);
 /* Takes any fault that that one would. */

@@ -69,7 +69,7 @@ bool r600_calls_before(const Stretch *s, const ClauseGroup *at)
             r600_alu_kind(alu->op, s->l->chip) == ALU_IN_C)
             return true;
         for (unsigned i = 0; i < alu->sources; i++)
-            if (is_indirect(stretch_operand(s, at, alu, i)))
+            if (is_indirect(clause_operand(at, alu, i)))
                 return true;
     }
     return false;
@@ -89,7 +89,7 @@ static void call_indirect(Stretch *s, const R600Alu *alu, const IrHelper *helper
 /* A row that holds the source, which may take a loop of its own to fill. */
 static unsigned source_row(Stretch *s, const ClauseGroup *at, const R600Alu *alu, unsigned index)
 {
-    Operand operand = stretch_operand(s, at, alu, index);
+    Operand operand = clause_operand(at, alu, index);
     bool is_modified = alu->src[index].abs || alu->src[index].neg;
 
     if (operand.kind == OPERAND_ROW && !is_modified)
@@ -147,16 +147,15 @@ void r600_lift_calls_before(Stretch *s, const ClauseGroup *at)
 
     FOR_EACH_ALU (alu, at) {
         for (unsigned i = 0; i < alu->sources; i++) {
-            Operand operand = stretch_operand(s, at, alu, i);
+            Operand operand = clause_operand(at, alu, i);
 
             if (is_indirect(operand))
                 call_indirect(s, alu, operand.kind == OPERAND_INDIRECT_GPR ? &r600_read_gpr : &r600_read_constant,
                               operand, stage_row(alu, i));
         }
         if (writes_indirectly(alu))
-            call_indirect(s, alu, &r600_probe_gpr, stretch_indirect_gpr(alu, alu->dst_gpr, alu->dst_chan),
-                          stage_row(alu, R600_STAGE_INDEX));
-        if (r600_alu_kind(alu->op, s->l->chip) == ALU_IN_C && stretch_first_like(s, at, alu) == alu)
+            call_indirect(s, alu, &r600_probe_gpr, clause_destination(alu), stage_row(alu, R600_STAGE_INDEX));
+        if (r600_alu_kind(alu->op, s->l->chip) == ALU_IN_C && clause_first_like(at, alu) == alu)
             call_function(s, at, alu);
     }
     FOR_EACH_ALU (alu, at)
@@ -173,7 +172,7 @@ void r600_lift_calls_before(Stretch *s, const ClauseGroup *at)
 void r600_lift_calls_after(Stretch *s, const ClauseGroup *at)
 {
     FOR_EACH_ALU (alu, at) {
-        Operand operand = stretch_indirect_gpr(alu, alu->dst_gpr, alu->dst_chan);
+        Operand operand = clause_destination(alu);
 
         if (!operand.by_loop_index)
             operand.indirect.index_row = stage_row(alu, R600_STAGE_INDEX);

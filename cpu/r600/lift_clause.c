@@ -4,7 +4,7 @@
 #include "cpu/ir/instrument.h"
 #include "cpu/r600/unset.h"
 
-enum { STRETCH_OPS = 1200, LEGAL = -1 };
+enum { STRETCH_OPS = 1200 };
 
 typedef struct {
     uint8_t bytes[R600_MAX_ALU_CLAUSE * R600_SLOT_SIZE];
@@ -23,97 +23,6 @@ typedef struct {
     IrRef outcomes[OUTCOMES];
 } Turn;
 
-static bool reads(const ClauseGroup *at, unsigned first_sel, unsigned last_sel)
-{
-    FOR_EACH_ALU (alu, at)
-        for (unsigned i = 0; i < alu->sources; i++)
-            if (alu->src[i].sel >= first_sel && alu->src[i].sel <= last_sel)
-                return true;
-    return false;
-}
-
-static bool has(const ClauseGroup *at, R600AluOp op)
-{
-    FOR_EACH_ALU (alu, at)
-        if (alu->op == op)
-            return true;
-    return false;
-}
-
-static void decode(const R600Lifter *l, const Clause *clause, ClauseGroup *at)
-{
-    size_t offset = at->offset < clause->readable ? at->offset : clause->readable;
-
-    r600_decode_group(clause->bytes + offset, clause->readable - offset, l->chip->generation, &at->group);
-}
-
-static ClauseGroup following(const R600Lifter *l, const Clause *clause, const ClauseGroup *at)
-{
-    ClauseGroup next = *at;
-
-    next.offset += at->group.size;
-    next.produced = 0;
-    for (unsigned queue = 0; queue < 2; queue++)
-        if (at->popped[queue] < at->pushed[queue])
-            next.popped[queue] += reads(at, R600_SRC_LDS_OQ_A_POP + queue, R600_SRC_LDS_OQ_A_POP + queue);
-    FOR_EACH_ALU (alu, at) {
-        next.produced |= (unsigned)(r600_alu_kind(alu->op, l->chip) != ALU_NOTHING) << alu->slot;
-        for (unsigned queue = 0; alu->op == R600_ALU_LDS && queue < r600_lds_rows[alu->lds_op].results; queue++)
-            next.pushed[queue]++;
-    }
-    decode(l, clause, &next);
-    return next;
-}
-
-static bool has_legal_operands(const Stretch *s, const ClauseGroup *at, const R600Alu *alu)
-{
-    int parameter = alu->op >= R600_ALU_INTERP_XY && alu->op <= R600_ALU_INTERP_LOAD_P20 ? alu->sources - 1 : -1;
-
-    for (int i = 0; i < alu->sources; i++) {
-        OperandKind kind = stretch_operand(s, at, alu, (unsigned)i).kind;
-
-        if (kind == OPERAND_ILLEGAL || (i == parameter && kind != OPERAND_PARAMETER))
-            return false;
-    }
-    return alu->pred_sel != R600_PRED_ZERO - 1 && !(writes_indirectly(alu) && alu->index_mode > R600_INDEX_LOOP);
-}
-
-/* On Cayman, fields that other chips ignore here choose among kinds of exit and of index register. */
-static bool is_missing(const R600Chip *chip, const R600Alu *alu)
-{
-    return r600_alu_kind(alu->op, chip) == ALU_MISSING || (alu->op == R600_ALU_LDS && !r600_has_lds_op(alu->lds_op)) ||
-           (chip->generation == R600_GEN_CAYMAN &&
-            ((alu->update_exec && alu->omod) || (alu->op == R600_ALU_MOVA_INT && alu->dst_gpr)));
-}
-
-/* Returns an R600Illegal, or LEGAL. */
-static int judge(const Stretch *s, const ClauseGroup *at)
-{
-    const R600Group *group = &at->group;
-    const R600Chip *chip = s->l->chip;
-    unsigned results = 0;
-
-    if (group->error)
-        return R600_ILLEGAL_GROUP + (int)group->error;
-    FOR_EACH_ALU (alu, at) {
-        unsigned partners = r600_partners(alu, chip->generation);
-
-        if (is_missing(chip, alu))
-            return R600_ILLEGAL_MISSING;
-        if (!has_legal_operands(s, at, alu))
-            return R600_ILLEGAL_OPERAND;
-        for (unsigned slot = 0; slot < R600_SLOTS; slot++)
-            if (partners >> slot & 1 && (alu->slot == R600_SLOT_T || group->in_slot[slot] < 0 ||
-                                         group->alu[group->in_slot[slot]].op != alu->op))
-                return R600_ILLEGAL_LONE_SLOT;
-        results += alu->op == R600_ALU_LDS && r600_lds_rows[alu->lds_op].results;
-    }
-    for (unsigned queue = 0; queue < 2; queue++)
-        if (at->pushed[queue] + results - at->popped[queue] > R600_QUEUE_DEPTH)
-            return R600_ILLEGAL_QUEUE;
-    return LEGAL;
-}
-
 static bool ends_clause(const R600Lifter *l, const ClauseGroup *at)
 {
     return at->offset + at->group.size >= r600_clause_size(&l->cf);
@@ -124,17 +33,9 @@ static bool ends_stretch(const R600Lifter *l, const ClauseGroup *at)
     FOR_EACH_ALU (alu, at)
         if (writes_indirectly(alu))
             return true;
-    return !l->lifter->may_fuse || r600_is_followed(l) || ends_clause(l, at) || has(at, R600_ALU_GROUP_BARRIER) ||
+    return !l->lifter->may_fuse || r600_is_followed(l) || ends_clause(l, at) ||
+           clause_has(at, R600_ALU_GROUP_BARRIER) ||
            instrument_stops_at(l->lifter->cpu->instrument, clause_start(l) + at[1].offset);
-}
-
-/* The select that all of its instructions have, or else R600_PRED_ALWAYS. */
-static unsigned common_predicate(const ClauseGroup *at)
-{
-    FOR_EACH_ALU (alu, at)
-        if (alu->pred_sel != at->group.alu[0].pred_sel || alu->update_pred)
-            return R600_PRED_ALWAYS;
-    return at->group.count ? at->group.alu[0].pred_sel : R600_PRED_ALWAYS;
 }
 
 /* Loads the constants of the groups that it takes. */
@@ -146,10 +47,10 @@ static void choose_groups(Stretch *s, Clause *clause)
         stretch_load_constants(s, at);
         slots += at->group.count;
         clause->count++;
-        at[1] = following(s->l, clause, at);
+        at[1] = clause_next(at, clause->bytes, clause->readable);
         if (ends_stretch(s->l, at) || slots + R600_SLOTS > STRETCH_SLOTS || s->constant_count > STRETCH_CONSTANTS ||
-            judge(s, &at[1]) != LEGAL || r600_calls_before(s, &at[1]) ||
-            (clause->is_idle && common_predicate(&at[1]) != common_predicate(at)))
+            clause_judge(&at[1]) != LEGAL || r600_calls_before(s, &at[1]) ||
+            (clause->is_idle && clause_predicate(&at[1]) != clause_predicate(at)))
             return;
     }
 }
@@ -160,7 +61,7 @@ static bool shares_predicate(const Clause *clause)
 
     for (const ClauseGroup *at = clause->groups; at < &clause->groups[clause->count]; at++) {
         /* PV holds a result in the lanes that fail, too. */
-        if (common_predicate(at) != pred_sel || reads(&at[1], R600_SRC_PV, R600_SRC_PS))
+        if (clause_predicate(at) != pred_sel || clause_reads(&at[1], R600_SRC_PV, R600_SRC_PS))
             return false;
     }
     return pred_sel != R600_PRED_ALWAYS;
@@ -194,8 +95,8 @@ static void narrow_outcome(Stretch *s, Turn *turn, const R600Alu *alu, bool is_p
 static void commit(Stretch *s, Turn *turn, const R600Alu *alu, bool is_partial, AluResult result)
 {
     s->values[R600_ROW_FORWARD + alu->slot] = result.value;
-    if (address_row(s->l, alu))
-        write_result(s, turn, alu, is_partial, address_row(s->l, alu), result.value);
+    if (address_row(s->l->chip, alu))
+        write_result(s, turn, alu, is_partial, address_row(s->l->chip, alu), result.value);
     if (writes_indirectly(alu))
         stretch_stage(s, stage_row(alu, R600_STAGE_RESULT), result.value);
     else if (alu->write)
@@ -232,7 +133,7 @@ static void lift_group(Stretch *s, const Clause *clause, const ClauseGroup *at, 
         turn->old_predicate = turn->outcomes[PREDICATE];
     FOR_EACH_ALU (alu, at) {
         unsigned partners = r600_partners(alu, s->l->chip->generation) | 1U << alu->slot;
-        const R600Alu *like = stretch_first_like(s, at, alu);
+        const R600Alu *like = clause_first_like(at, alu);
 
         if (is_predicated(clause, alu) && !turn->old_predicate)
             turn->old_predicate = stretch_spread(s, predicate);
@@ -256,7 +157,7 @@ static unsigned keep_forwarded(Stretch *s, const ClauseGroup *last)
 
         if (ends_clause(s->l, last) || !(last[1].produced >> alu->slot & 1))
             continue;
-        if (!alu->pred_sel || reads(&last[1], R600_SRC_PV, R600_SRC_PS))
+        if (!alu->pred_sel || clause_reads(&last[1], R600_SRC_PV, R600_SRC_PS))
             stretch_stage(s, row, s->values[row]);
         shown |= (unsigned)!alu->pred_sel << alu->slot;
     }
@@ -363,15 +264,15 @@ static int begin_stretch(Stretch *s, Clause *clause)
     uint64_t offset = l->lifter->pc - clause_start(l);
 
     clause->readable = lift_peek_some(l->lifter, clause_start(l), clause->bytes, r600_clause_size(&l->cf));
-    find_windows(l, s->windows);
     if (l->lifter->mode & R600_MODE_FULL) /* as it is already, but now the builder knows */
         PUT(l->ir, active, ir_const(l->ir, UINT64_MAX));
-    *at = (ClauseGroup){.offset = 0};
-    decode(l, clause, at);
+    *at = (ClauseGroup){.chip = l->chip};
+    find_windows(l, at->windows);
+    clause_decode(at, clause->bytes, clause->readable);
     while (at->offset < offset && !at->group.error)
-        *at = following(l, clause, at);
+        *at = clause_next(at, clause->bytes, clause->readable);
     r600_begin(l, at->group.size ? at->group.size : R600_SLOT_SIZE);
-    return at->offset == offset ? judge(s, at) : R600_ILLEGAL_PLACE;
+    return at->offset == offset ? clause_judge(at) : R600_ILLEGAL_PLACE;
 }
 
 static void lift_stretch(Stretch *s, Clause *clause)
@@ -382,7 +283,7 @@ static void lift_stretch(Stretch *s, Clause *clause)
     clause->shares_predicate = shares_predicate(clause);
     clause->is_idle &= clause->shares_predicate;
     s->file = ir_read(ir, IR_I64, IR_NONE, offsetof(R600Cpu, file));
-    s->mask = r600_executing(ir, clause->shares_predicate ? common_predicate(clause->groups) : R600_PRED_ALWAYS);
+    s->mask = r600_executing(ir, clause->shares_predicate ? clause_predicate(clause->groups) : R600_PRED_ALWAYS);
     if (clause->is_idle) {
         PUT(ir, forwarded, ir_const(ir, 0));
     } else {
@@ -399,11 +300,11 @@ static void lift_stretch(Stretch *s, Clause *clause)
 static void end_stretch(R600Lifter *l, const ClauseGroup *last)
 {
     Lifter *lifter = l->lifter;
-    unsigned pred_sel = ends_clause(l, last) ? R600_PRED_ALWAYS : common_predicate(&last[1]);
+    unsigned pred_sel = ends_clause(l, last) ? R600_PRED_ALWAYS : clause_predicate(&last[1]);
 
     if (ends_clause(l, last))
         r600_close_clause(l);
-    if (has(last, R600_ALU_GROUP_BARRIER)) {
+    if (clause_has(last, R600_ALU_GROUP_BARRIER)) {
         r600_yield(l);
         return;
     }

@@ -78,91 +78,6 @@ void stretch_write(Stretch *s, unsigned row, IrRef value)
     s->values[row] = value;
 }
 
-const R600Alu *stretch_first_like(const Stretch *s, const ClauseGroup *at, const R600Alu *alu)
-{
-    FOR_EACH_ALU (other, at)
-        if (other->op == alu->op && other->omod == alu->omod && other->clamp == alu->clamp &&
-            other->index_mode == alu->index_mode && other->pred_sel == alu->pred_sel &&
-            !r600_partners(alu, s->l->chip->generation) &&
-            !memcmp(other->src, alu->src, alu->sources * sizeof *alu->src))
-            return other;
-    return alu;
-}
-
-static Operand indexed(OperandKind kind, const R600Alu *alu, unsigned base, unsigned component, unsigned ar)
-{
-    Operand operand = {alu->index_mode > R600_INDEX_LOOP ? OPERAND_ILLEGAL : kind,
-                       .by_loop_index = alu->index_mode == R600_INDEX_LOOP};
-
-    operand.indirect.base = base;
-    operand.indirect.component = component;
-    operand.indirect.index_row = operand.by_loop_index ? R600_ROWS : R600_ROW_AR + ar;
-    return operand;
-}
-
-Operand stretch_indirect_gpr(const R600Alu *alu, unsigned gpr, unsigned component)
-{
-    return indexed(OPERAND_INDIRECT_GPR, alu, gpr, component, R600_INDEX_AR_X);
-}
-
-static Operand constant(const Stretch *s, const R600Alu *alu, const R600Source *source, R600Kcache window,
-                        unsigned index)
-{
-    unsigned number = window.line * R600_KCACHE_LINE + index, offset = 16 * number + 4 * source->chan;
-    bool has_four_ars = s->l->chip->generation < R600_GEN_EVERGREEN;
-    Operand operand = indexed(OPERAND_INDIRECT_CONSTANT, source->rel ? alu : &(R600Alu){0}, number, source->chan,
-                              has_four_ars ? alu->index_mode % 4 : R600_INDEX_AR_X);
-
-    operand.indirect.bank = window.bank;
-    operand.by_loop_line = window.mode == R600_KCACHE_LOCK_LOOP;
-    if (!source->rel)
-        operand.indirect.index_row = R600_ROWS;
-    if (source->rel || operand.by_loop_line)
-        return operand;
-    if (offset >= R600_CONSTANT_BUFFER_SIZE)
-        return (Operand){.kind = OPERAND_BITS};
-    return (Operand){OPERAND_CONSTANT, .value = R600_CONSTANTS + window.bank * R600_CONSTANT_BUFFER_SIZE + offset};
-}
-
-/* What nothing has produced reads as zero. */
-static Operand row_if(bool exists, unsigned row)
-{
-    return (Operand){exists ? OPERAND_ROW : OPERAND_BITS, .value = exists ? row : 0};
-}
-
-Operand stretch_operand(const Stretch *s, const ClauseGroup *at, const R600Alu *alu, unsigned index)
-{
-    static const uint32_t inline_constants[] = {0, 0x3f800000, 1, UINT32_MAX, 0x3f000000};
-    const R600Source *source = &alu->src[index];
-    R600Generation generation = s->l->chip->generation;
-    bool is_evergreen = generation >= R600_GEN_EVERGREEN;
-    unsigned sel = source->sel, queue = (sel - R600_SRC_LDS_OQ_A) % 2, window, number;
-
-    if (r600_kcache_source(sel, generation, &window, &number))
-        return constant(s, alu, source, s->windows[window], number);
-    if (sel >= R600_SRC_CFILE && !is_evergreen)
-        return constant(s, alu, source, (R600Kcache){0}, sel - R600_SRC_CFILE);
-    switch (sel) {
-    case 0 ... R600_GPRS - 1:
-        return source->rel ? stretch_indirect_gpr(alu, sel, source->chan) : row_if(true, 4 * sel + source->chan);
-    case R600_SRC_ZERO ... R600_SRC_HALF:
-        return (Operand){OPERAND_BITS, .value = inline_constants[sel - R600_SRC_ZERO]};
-    case R600_SRC_LITERAL: return (Operand){OPERAND_BITS, .value = at->group.literals[source->chan]};
-    case R600_SRC_PV: return row_if(at->produced >> source->chan & 1, R600_ROW_FORWARD + source->chan);
-    case R600_SRC_PS:
-        if (generation == R600_GEN_CAYMAN)
-            break;
-        return row_if(at->produced >> R600_SLOT_T & 1, R600_ROW_FORWARD + R600_SLOT_T);
-    case R600_SRC_LDS_OQ_A ... R600_SRC_LDS_OQ_B_POP:
-        if (!is_evergreen)
-            break;
-        return row_if(at->popped[queue] < at->pushed[queue], queue_row(queue, at->popped[queue]));
-    case R600_SRC_PARAM ... R600_SRC_PARAM_END - 1: return (Operand){.kind = OPERAND_PARAMETER};
-    default: break;
-    }
-    return (Operand){.kind = OPERAND_ILLEGAL};
-}
-
 static IrRef loaded_constant(const Stretch *s, uint32_t address)
 {
     for (unsigned i = 0; i < s->constant_count; i++)
@@ -175,7 +90,7 @@ void stretch_load_constants(Stretch *s, const ClauseGroup *at)
 {
     FOR_EACH_ALU (alu, at) {
         for (unsigned i = 0; i < alu->sources; i++) {
-            Operand operand = stretch_operand(s, at, alu, i);
+            Operand operand = clause_operand(at, alu, i);
 
             if (operand.kind != OPERAND_CONSTANT || loaded_constant(s, operand.value))
                 continue;
@@ -190,7 +105,7 @@ IrRef stretch_source(Stretch *s, const ClauseGroup *at, const R600Alu *alu, unsi
 {
     Ir *ir = s->ir;
     const R600Source *source = &alu->src[index];
-    Operand operand = stretch_operand(s, at, alu, index);
+    Operand operand = clause_operand(at, alu, index);
     IrRef value;
 
     switch (operand.kind) {

@@ -86,9 +86,9 @@ static void lift_copy(R600Lifter *l, unsigned pred_sel, FlowKind kind, unsigned 
 }
 
 /* Whether the result is the same whatever the registers hold. */
-static bool is_idiom(const Stretch *s, const ClauseGroup *at, const R600Alu *alu)
+static bool is_idiom(const ClauseGroup *at, const R600Alu *alu)
 {
-    Operand a = stretch_operand(s, at, alu, 0), b = stretch_operand(s, at, alu, 1);
+    Operand a = clause_operand(at, alu, 0), b = clause_operand(at, alu, 1);
 
     if (alu->op == R600_ALU_XOR_INT || alu->op == R600_ALU_SUB_INT || alu->op == R600_ALU_SETE_INT)
         return !memcmp(&alu->src[0], &alu->src[1], sizeof *alu->src);
@@ -106,8 +106,8 @@ static void follow_alu(Stretch *s, const ClauseGroup *at, const R600Alu *alu)
                     : alu->op >= R600_ALU_CNDE && alu->op <= R600_ALU_CNDGE_INT    ? FLOW_CHOICE
                                                                                    : FLOW_COPY;
 
-    for (unsigned i = 0; i < alu->sources && !is_idiom(s, at, alu); i++) {
-        Operand operand = stretch_operand(s, at, alu, i);
+    for (unsigned i = 0; i < alu->sources && !is_idiom(at, alu); i++) {
+        Operand operand = clause_operand(at, alu, i);
 
         if (operand.kind == OPERAND_ROW)
             rows[i] = operand.value;
@@ -137,8 +137,8 @@ void r600_follow_results(Stretch *s, const ClauseGroup *at)
         FOR_EACH_ALU (other, at)
             if (r600_partners(alu, l->chip->generation) >> other->slot & 1)
                 lift_flow(l, alu->pred_sel, FLOW_COPY, result, result, stage_row(other, R600_STAGE_INDEX), NO_ROW);
-        if (address_row(l, alu))
-            lift_copy(l, alu->pred_sel, FLOW_COPY, address_row(l, alu), result);
+        if (address_row(l->chip, alu))
+            lift_copy(l, alu->pred_sel, FLOW_COPY, address_row(l->chip, alu), result);
         if (writes_indirectly(alu))
             lift_copy(l, alu->pred_sel, FLOW_LOST, NO_ROW, NO_ROW);
         else if (alu->write && r600_alu_kind(alu->op, l->chip) != ALU_NOTHING)
