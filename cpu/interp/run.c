@@ -120,6 +120,12 @@ static uint64_t access_memory(Cpu *cpu, const Step *step, unsigned code, unsigne
     return 0;
 }
 
+typedef union __attribute__((packed, may_alias)) {
+    uint32_t u32;
+    uint64_t u64;
+} Unaligned;
+
+#define INDEXED ((void *)((uintptr_t)cpu + A + step->imm)) /* which may be outside the guest's structure */
 #define AT(offset) (*(uint64_t *)((char *)cpu + (offset)))
 #define AT_32(offset) (*(uint32_t *)((char *)cpu + (offset)))
 #define D AT(step->d)
@@ -402,17 +408,17 @@ REMARK:
     NEXT;
 READ:
     if (step->type == IR_V256)
-        *WIDE(d) = *(const IrWide *)&AT(A + step->imm);
+        memcpy(WIDE(d), INDEXED, sizeof(IrWide));
     else
-        D = step->type == IR_I32 ? AT_32(A + step->imm) : AT(A + step->imm);
+        D = step->type == IR_I32 ? ((const Unaligned *)INDEXED)->u32 : ((const Unaligned *)INDEXED)->u64;
     NEXT;
 WRITE:
     if (step->type == IR_V256)
-        *(IrWide *)&AT(A + step->imm) = *WIDE(b);
+        memcpy(INDEXED, WIDE(b), sizeof(IrWide));
     else if (step->type == IR_I32)
-        AT_32(A + step->imm) = (uint32_t)B;
+        ((Unaligned *)INDEXED)->u32 = (uint32_t)B;
     else
-        AT(A + step->imm) = B;
+        ((Unaligned *)INDEXED)->u64 = B;
     NEXT;
 EACH:
     space->each = step;

@@ -401,6 +401,7 @@ static void add_operation(Translator *t, unsigned ref)
     case IR_VECTOR_FLOAT: add_general(t, ref, STEP_WIDE); break;
     case IR_READ: add_general(t, ref, STEP_READ); break;
     case IR_WRITE: add_general(t, ref, STEP_WRITE); break;
+    case IR_PREFETCH: break;
     case IR_EACH: add_general(t, t->each = (IrRef)ref, STEP_EACH); break;
     case IR_NEXT: add_general(t, ref, STEP_AGAIN); break;
     case IR_COMPUTE: add_general(t, ref, STEP_COMPUTE); break;

@@ -239,6 +239,7 @@ IrRef ir_emit_words(Ir *ir, uint64_t first, uint64_t second, uint64_t third)
     case IR_NEXT: ir->first = (IrRef)ir->count; break;
     case IR_GLIDE:
     case IR_SLIDE: slide_known_slots(ir, op.aux); break;
+    case IR_READ ... IR_PREFETCH:
     case IR_LOAD:
     case IR_STORE: fold_address(ir, &op); break;
     case IR_REMARK:

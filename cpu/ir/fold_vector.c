@@ -127,6 +127,23 @@ static IrRef fold_signs(Ir *ir, const IrOp *op)
                      (1ULL << vector_size(op->aux) / lane_size(lane)) - 1);
 }
 
+/* Truth values that are tested again, as R600's compiler does before each branch. */
+static IrRef fold_with_word(Ir *ir, const IrOp *op, uint32_t word)
+{
+    IrRef a = op->args[0];
+    const IrOp source = ir->ops[a];
+    uint32_t kept;
+
+    if (vector_op(op->aux) == VECTOR_XOR && word == UINT32_MAX)
+        return ir_vector_complement(ir, a);
+    if (op->aux != vector_aux(VECTOR_EQUAL, LANE_32, sizeof(IrWide)) || word)
+        return IR_NONE;
+    if (source.code == IR_VECTOR && vector_op(source.aux) == VECTOR_AND && source.type == IR_V256 &&
+        is_splat(ir, source.args[1], &kept) && kept)
+        a = source.args[0];
+    return ir->ops[a].type == IR_V256 && is_selector(ir, a, 4) ? ir_vector_not(ir, IR_V256, a) : IR_NONE;
+}
+
 IrRef fold_vector(Ir *ir, IrOp *op)
 {
     IrRef *args = op->args;
@@ -146,6 +163,8 @@ IrRef fold_vector(Ir *ir, IrOp *op)
     if (which >= VECTOR_SHL && which <= VECTOR_SAR && vector_lane(op->aux) == LANE_32 && is_splat(ir, args[1], &count))
         return ir_vector_imm(ir, which - VECTOR_SHL + VECTOR_SHL_IMM, LANE_32, op->type, args[0], IR_NONE,
                              count < 32 ? count : 32);
+    if ((which == VECTOR_XOR || which == VECTOR_EQUAL) && is_splat(ir, args[1], &count))
+        return fold_with_word(ir, op, count);
     if (which == VECTOR_BLEND && ir_vector_complement(ir, args[2]))
         return ir_vector_emit(ir, IR_VECTOR, op->type, op->aux, 0, args[1], args[0], ir_vector_complement(ir, args[2]));
     return IR_NONE;

@@ -77,7 +77,7 @@ static const char *check_loop(const Ir *ir, unsigned ref, unsigned *each)
                     return "a value outlives its loop";
         *each = 0;
     } else if (*each && (op->code == IR_GET || (ir_properties[op->code] & IR_EFFECT && op->code != IR_WRITE &&
-                                                op->code != IR_VECTOR_FLOAT))) {
+                                                op->code != IR_PREFETCH && op->code != IR_VECTOR_FLOAT))) {
         return "a loop may not hold this operation";
     } else if (op->code == IR_EACH) {
         *each = ref;

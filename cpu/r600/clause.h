@@ -5,6 +5,8 @@
 #include "cpu/r600/helpers.h"
 #include "cpu/r600/lift_alu.h"
 
+enum { NO_ROW = R600_ROWS };
+
 /* A group, with what the groups before it in its clause have left. */
 typedef struct {
     const R600Chip *chip;
@@ -50,6 +52,11 @@ static inline bool is_indirect(Operand operand)
 static inline bool writes_indirectly(const R600Alu *alu)
 {
     return alu->write && alu->dst_rel && alu->op != R600_ALU_NOP && alu->op != R600_ALU_GROUP_BARRIER;
+}
+
+static inline bool is_kill(const R600Alu *alu)
+{
+    return alu->op >= R600_ALU_KILLE && alu->op <= R600_ALU_KILLGE_UINT;
 }
 
 /* The row of the AR that it loads, or 0. */

@@ -1,4 +1,5 @@
 /* Starts and ends wavefronts. The unit goes from one work-group to the next without leaving generated code. */
+#include "cpu/r600/steps.h"
 #include "cpu/r600/transfer.h"
 
 void r600_prepare(R600Cpu *r600, uint64_t entry, const uint32_t groups[3], const uint32_t local[3], bool has_barriers)
@@ -15,7 +16,16 @@ void r600_prepare(R600Cpu *r600, uint64_t entry, const uint32_t groups[3], const
         dispatch->local_id[0][item] = item % local[0];
         dispatch->local_id[1][item] = item / local[0] % local[1];
         dispatch->local_id[2][item] = item / local[0] / local[1];
+        for (int c = 0; c < 3 && item % SLICE_LANES == 0; c++)
+            dispatch->first_id[c][item / SLICE_LANES] = dispatch->local_id[c][item];
     }
+}
+
+void r600_adopt(R600Cpu *r600, const R600Plan *plan, const uint8_t arguments[R600_ARGUMENTS_SIZE])
+{
+    r600->plan = plan;
+    memcpy(r600->arguments, arguments, sizeof r600->arguments);
+    memset(r600->windows, 0, plan->window_count * sizeof *r600->windows);
 }
 
 /* `place` is where its lanes start, among those of all the files. */
@@ -28,7 +38,7 @@ WIDEST_INLINE void start_wavefront(const R600Dispatch *dispatch, R600Wavefront *
     wavefront->control = (R600Control){.active = lanes, .next_active = lanes, .running = lanes, .alive = lanes};
     wavefront->pc = dispatch->entry;
     wavefront->mode = wavefront->barriers = wavefront->call_depth = 0;
-    wavefront->file = place / R600_LANES * R600_ROWS * sizeof(R600Lanes);
+    wavefront->file = place / R600_LANES * R600_FILE_ROWS * sizeof(R600Lanes);
     wavefront->lanes = lanes;
     wavefront->first_item = (int64_t)dispatch->next_item - shift;
 }
@@ -37,13 +47,19 @@ WIDEST_INLINE void give_ids(R600Cpu *r600, R600Lanes *file, size_t shift, uint32
 {
     const R600Dispatch *dispatch = &r600->dispatch;
     uint64_t slices = FIRST_LANES & ALL_LANES >> (R600_LANES - count);
+    uint64_t as_lanes = r600->plan ? r600->plan->steps[1].live.lanes.words[0] : UINT64_MAX;
 
-    for (int c = 0; c < 3; c++) {
+#pragma GCC unroll 3
+    for (unsigned c = 0; c < 3; c++) {
         const uint32_t *ids = &dispatch->local_id[c][dispatch->next_item];
         Slice group_id = SPLAT(dispatch->group_id[c]);
 
-        IN_SLICES(slices, SLICE_AT(&file[c].lane[shift + first]) = SLICE_AT(&ids[first]));
-        IN_SLICES(slices, SLICE_AT(&file[4 + c].lane[shift + first]) = group_id);
+        SLICE_AT(r600_firsts(file, c)) = SLICE_AT(&dispatch->first_id[c][dispatch->next_item / SLICE_LANES]);
+        SLICE_AT(r600_firsts(file, 4 + c)) = group_id;
+        if (as_lanes >> c & 1)
+            IN_SLICES(slices, SLICE_AT(&file[c].lane[shift + first]) = SLICE_AT(&ids[first]));
+        if (as_lanes >> (4 + c) & 1)
+            IN_SLICES(slices, SLICE_AT(&file[4 + c].lane[shift + first]) = group_id);
     }
 }
 

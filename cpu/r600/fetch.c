@@ -167,27 +167,27 @@ LANE_HELPER(load_word, load(cpu, mask, word, third, (Format){1, 4, false}, ONLY_
 LANE_HELPER(load_words, load(cpu, mask, word, third, (Format){formats[(R600VertexFetch){word}.format].count, 4, false},
                              (R600VertexFetch){word}.selects))
 
-/* Whether it only copies, from one of a kernel's buffers. */
-static bool is_load(R600VertexFetch fetch, Format format)
+unsigned r600_load_size(R600VertexFetch fetch, uint8_t *count)
 {
+    Format format = formats[fetch.format];
+    bool converts = fetch.num_format != NUMBER_INTEGER || fetch.is_signed || format.is_float || fetch.endian;
+
     for (unsigned c = 0; c < 4; c++)
-        if (r600_select(fetch.selects, c) >= format.count && r600_select(fetch.selects, c) <= R600_SEL_ONE)
-            return false;
-    return fetch.num_format == NUMBER_INTEGER && !fetch.is_signed && !format.is_float && !fetch.endian &&
-           !fetch.no_stride && fetch.buffer >= R600_BUFFER_GLOBAL && fetch.buffer <= R600_BUFFER_ARGUMENTS;
+        converts |= r600_select(fetch.selects, c) >= format.count && r600_select(fetch.selects, c) <= R600_SEL_ONE;
+    if (converts || fetch.no_stride || fetch.buffer < R600_BUFFER_GLOBAL || fetch.buffer > R600_BUFFER_ARGUMENTS)
+        return 0;
+    *count = format.count;
+    return format.size == 4 || (format.count == 1 && fetch.selects == ONLY_X) ? format.size : 0;
 }
 
 const IrHelper *r600_vertex_helper(R600VertexFetch fetch)
 {
     static const IrHelper general = {"fetch_vertex", fetch_vertex}, vector = {"load_words", load_words};
     static const IrHelper scalars[] = {{"load_byte", load_byte}, {"load_half", load_half}, {"load_word", load_word}};
-    Format format = formats[fetch.format];
+    uint8_t count;
+    unsigned size = r600_load_size(fetch, &count);
 
-    if (!format.count || fetch.num_format > NUMBER_SCALED || fetch.endian > SWAP_8_IN_32)
+    if (!formats[fetch.format].count || fetch.num_format > NUMBER_SCALED || fetch.endian > SWAP_8_IN_32)
         return NULL;
-    if (!is_load(fetch, format))
-        return &general;
-    return format.count == 1 && fetch.selects == ONLY_X ? &scalars[format.size / 2]
-           : format.size == 4                           ? &vector
-                                                        : &general;
+    return !size ? &general : count == 1 && fetch.selects == ONLY_X ? &scalars[size / 2] : &vector;
 }

@@ -5,8 +5,8 @@
 
 #include "cpu/r600/check.h"
 #include "cpu/r600/lift.h"
-#include "cpu/r600/lift_alu.h"
 #include "cpu/r600/registers.h"
+#include "cpu/r600/steps.h"
 #include "decode/r600/chips.def"
 #include "decode/r600/print.h"
 
@@ -57,7 +57,9 @@ static void copy_state(void *to, const void *from)
     for (unsigned row = 0; row < 4 * R600_OUTPUTS; row++)
         if (source->exported[row] || target->exported[row])
             memcpy(&target->outputs[row], &source->outputs[row], sizeof(R600Lanes));
-    memcpy(to, from, offsetof(R600Cpu, files) - offsetof(Cpu, at) + files * sizeof *source->files);
+    memcpy(to, from,
+           offsetof(R600Cpu, files) - offsetof(Cpu, at) + (files - 1) * sizeof *source->files +
+               R600_ROWS * sizeof(R600Lanes));
 }
 
 static bool read_code(const Cpu *cpu, uint64_t address, uint8_t *bytes, size_t size)
@@ -69,8 +71,14 @@ static bool read_code(const Cpu *cpu, uint64_t address, uint8_t *bytes, size_t s
 static bool find_clause(const Cpu *cpu, uint64_t address, R600Cf *cf, uint64_t *end)
 {
     uint64_t program = r600_program_start(cpu, address), at = program, limit = address + 1;
+    const R600Step *step = r600_step_at(cpu, address);
     uint8_t bytes[R600_SLOT_SIZE];
 
+    if (step) {
+        *cf = step->cf;
+        *end = program + (uint64_t)cf->address * R600_SLOT_SIZE + r600_clause_size(cf);
+        return step->offset != step->cf_offset;
+    }
     if (address == cpu->at.pc && !(cpu->at.mode & R600_MODE_CLAUSE))
         return false;
     if (address == cpu->at.pc)

@@ -5,6 +5,11 @@
 #include "cpu/ir/ir.h"
 #include "cpu/r600/r600.h"
 
+/* A slice is eight lanes, which is what the host works on at once. */
+enum { SLICE_LANES = 8, WHOLE_SLICE = 0xff };
+#define ALL_LANES UINT64_MAX
+#define FIRST_LANES (ALL_LANES / WHOLE_SLICE)
+
 /* Component c takes the select in bits 3c and up. */
 static inline unsigned r600_select(unsigned selects, unsigned component)
 {
@@ -29,6 +34,8 @@ typedef union {
 
 /* Returns NULL for a format that is not implemented. */
 const IrHelper *r600_vertex_helper(R600VertexFetch fetch);
+/* If it only copies words, or one narrow item, from one of a kernel's buffers: their size and count. Otherwise 0. */
+unsigned r600_load_size(R600VertexFetch fetch, uint8_t *count);
 
 typedef enum { R600_TEXTURE_SAMPLE, R600_TEXTURE_COMPARE, R600_TEXTURE_LOAD, R600_TEXTURE_SIZE } R600TextureOp;
 

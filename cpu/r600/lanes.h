@@ -27,6 +27,12 @@ static inline IrRef lanes(Ir *ir, VectorOp op, IrRef a, IrRef b)
     return ir_vector(ir, op, LANE_32, IR_V256, a, b);
 }
 
+/* A word of the R600Cpu, in every lane. */
+static inline IrRef lanes_from(Ir *ir, IrRef index, size_t offset)
+{
+    return lanes(ir, VECTOR_BROADCAST, ir_read(ir, IR_I32, index, offset), IR_NONE);
+}
+
 static inline IrRef lanes_with(Ir *ir, VectorOp op, IrRef a, uint32_t b)
 {
     return lanes(ir, op, a, lanes_constant(ir, b));

@@ -204,7 +204,7 @@ IrRef r600_parameter(Ir *ir, unsigned sel, unsigned term, unsigned component)
 {
     size_t word = ((sel - R600_SRC_PARAM) * 3 + term) * 4 + component;
 
-    return lanes(ir, VECTOR_BROADCAST, ir_read(ir, IR_I32, IR_NONE, offsetof(R600Cpu, parameters) + 4 * word), IR_NONE);
+    return lanes_from(ir, IR_NONE, offsetof(R600Cpu, parameters) + 4 * word);
 }
 
 /* Each pair of slots has j and then i. */

@@ -78,10 +78,10 @@ bool r600_calls_before(const Stretch *s, const ClauseGroup *at)
 static void call_indirect(Stretch *s, const R600Alu *alu, const IrHelper *helper, Operand operand, unsigned row)
 {
     Ir *ir = s->ir;
-    IrRef index = operand.by_loop_index ? r600_loop_index(ir) : ir_const(ir, 0);
+    IrRef index = operand.by_loop_index ? r600_loop_index(s->l) : ir_const(ir, 0);
 
     if (operand.by_loop_line)
-        index = ir_op(ir, IR_ADD, index, ir_op_imm(ir, IR_AND, r600_loop_index(ir), -(uint64_t)R600_KCACHE_LINE));
+        index = ir_op(ir, IR_ADD, index, ir_op_imm(ir, IR_AND, r600_loop_index(s->l), -(uint64_t)R600_KCACHE_LINE));
     operand.indirect.row = row;
     r600_call(s->l, helper, r600_executing(ir, alu->pred_sel), operand.indirect.word, index);
 }

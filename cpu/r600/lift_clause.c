@@ -216,9 +216,7 @@ static void lift_loop(Stretch *s, Clause *clause)
     if (turn.outcomes[PREDICATE])
         PUT(ir, predicate, turn.outcomes[PREDICATE]);
     if (turn.outcomes[STAYS_ACTIVE])
-        PUT(ir, next_active,
-            ir_op(ir, IR_AND, GET(ir, next_active),
-                  ir_op(ir, IR_OR, turn.outcomes[STAYS_ACTIVE], ir_not(ir, s->mask))));
+        stretch_narrow(s, turn.outcomes[STAYS_ACTIVE]);
     if (turn.outcomes[STAYS_ALIVE])
         r600_kill(ir, ir_op(ir, IR_XOR, s->mask, turn.outcomes[STAYS_ALIVE]));
 }
@@ -228,9 +226,10 @@ static void add_count(Ir *ir, IrSlot slot, IrRef amount)
     ir_put(ir, IR_I64, slot, ir_op(ir, IR_ADD, ir_get(ir, IR_I64, slot), amount));
 }
 
-static void count_work(Ir *ir, const Clause *clause)
+static void count_work(R600Lifter *l, const Clause *clause)
 {
-    IrRef lanes = ir_read(ir, IR_I64, current_wavefront(ir), WAVEFRONT(lanes));
+    Ir *ir = l->ir;
+    IrRef lanes = ir_read(ir, IR_I64, current_wavefront(l), WAVEFRONT(lanes));
     IrRef idle = ir_unary(ir, IR_POPCOUNT, IR_I64, ir_and_not(ir, lanes, GET(ir, active)));
     unsigned slots = 0;
 
@@ -282,7 +281,7 @@ static void lift_stretch(Stretch *s, Clause *clause)
     choose_groups(s, clause);
     clause->shares_predicate = shares_predicate(clause);
     clause->is_idle &= clause->shares_predicate;
-    s->file = ir_read(ir, IR_I64, IR_NONE, offsetof(R600Cpu, file));
+    s->file = current_file(s->l);
     s->mask = r600_executing(ir, clause->shares_predicate ? clause_predicate(clause->groups) : R600_PRED_ALWAYS);
     if (clause->is_idle) {
         PUT(ir, forwarded, ir_const(ir, 0));
@@ -293,7 +292,7 @@ static void lift_stretch(Stretch *s, Clause *clause)
         lift_loop(s, clause);
     }
     if (s->l->lifter->cpu->features & R600_FEATURE_COUNTS)
-        count_work(ir, clause);
+        count_work(s->l, clause);
 }
 
 /* LLVM turns a short branch into predicates, so this is where a wavefront that does not take it can pass it by. */

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cpu/r600/lift.h"
+#include "cpu/r600/steps.h"
 
 #define LOOP(field) (WAVEFRONT(loops) + offsetof(R600Loop, field))
 
@@ -41,32 +42,35 @@ static IrRef passing(R600Lifter *l, IrRef lanes)
     return choose(ir, ir_cmp_imm(ir, l->cf.cond == R600_COND_BOOL ? COND_NE : COND_EQ, bit, 0), lanes, ir_const(ir, 0));
 }
 
-static IrRef entry_at(Ir *ir, IrRef index, unsigned size, unsigned count)
+static IrRef entry_at(const R600Lifter *l, IrRef index, unsigned size, unsigned count)
 {
+    Ir *ir = l->ir;
     IrRef offset =
         ir_op_imm(ir, IR_SHL, count ? ir_op_imm(ir, IR_AND, index, count - 1) : index, (unsigned)__builtin_ctz(size));
 
-    return ir_op(ir, IR_ADD, current_wavefront(ir), offset);
+    return ir_op(ir, IR_ADD, current_wavefront(l), offset);
 }
 
-static IrRef mask_at(Ir *ir, IrRef depth)
+static IrRef mask_at(const R600Lifter *l, IrRef depth)
 {
-    return ir_read(ir, IR_I64, entry_at(ir, depth, sizeof(uint64_t), R600_STACK_DEPTH), WAVEFRONT(masks));
+    return ir_read(l->ir, IR_I64, entry_at(l, depth, sizeof(uint64_t), R600_STACK_DEPTH), WAVEFRONT(masks));
 }
 
-static void save_mask(Ir *ir)
+static void save_mask(const R600Lifter *l)
 {
-    ir_write(ir, IR_I64, entry_at(ir, GET(ir, depth), sizeof(uint64_t), 0), WAVEFRONT(masks), GET(ir, active));
+    Ir *ir = l->ir;
+
+    ir_write(ir, IR_I64, entry_at(l, GET(ir, depth), sizeof(uint64_t), 0), WAVEFRONT(masks), GET(ir, active));
 }
 
-static IrRef loop_at(Ir *ir, IrRef level)
+static IrRef loop_at(const R600Lifter *l, IrRef level)
 {
-    return entry_at(ir, level, sizeof(R600Loop), 0);
+    return entry_at(l, level, sizeof(R600Loop), 0);
 }
 
-IrRef r600_loop_index(Ir *ir)
+IrRef r600_loop_index(const R600Lifter *l)
 {
-    return ir_read(ir, IR_I32, loop_at(ir, GET(ir, loop)), LOOP(index));
+    return ir_read(l->ir, IR_I32, loop_at(l, GET(l->ir, loop)), LOOP(index));
 }
 
 static void need_room(Ir *ir, IrRef used, unsigned capacity)
@@ -79,24 +83,30 @@ static void need_entries(Ir *ir, IrRef used, IrRef wanted)
     ir_trap_if(ir, ir_cmp(ir, COND_LTU, IR_I64, used, wanted), R600_TRAP_UNDERFLOW, ir_const(ir, 0));
 }
 
-static void push(Ir *ir)
+static void push(const R600Lifter *l)
 {
+    Ir *ir = l->ir;
+
     need_room(ir, GET(ir, depth), R600_STACK_DEPTH);
-    save_mask(ir);
+    save_mask(l);
     PUT(ir, depth, ir_op_imm(ir, IR_ADD, GET(ir, depth), 1));
 }
 
 /* The mask `count` entries down, less the lanes that have since left the loop or died. */
-static IrRef saved_mask(Ir *ir, unsigned count)
+static IrRef saved_mask(const R600Lifter *l, unsigned count)
 {
-    return ir_op(ir, IR_AND, mask_at(ir, ir_op_imm(ir, IR_SUB, GET(ir, depth), count)), GET(ir, running));
+    Ir *ir = l->ir;
+
+    return ir_op(ir, IR_AND, mask_at(l, ir_op_imm(ir, IR_SUB, GET(ir, depth), count)), GET(ir, running));
 }
 
-static void pop(Ir *ir, unsigned count)
+static void pop(const R600Lifter *l, unsigned count)
 {
+    Ir *ir = l->ir;
+
     if (!count)
         return;
-    PUT(ir, active, saved_mask(ir, count));
+    PUT(ir, active, saved_mask(l, count));
     PUT(ir, depth, ir_op_imm(ir, IR_SUB, GET(ir, depth), count));
 }
 
@@ -109,7 +119,7 @@ static void lift_jump(R600Lifter *l, IrRef jumps, IrRef active)
         IrRef popped = ir_op_imm(ir, IR_MUL, jumps, l->cf.pop_count);
 
         need_entries(ir, GET(ir, depth), popped);
-        active = choose(ir, jumps, saved_mask(ir, l->cf.pop_count), active);
+        active = choose(ir, jumps, saved_mask(l, l->cf.pop_count), active);
         PUT(ir, depth, ir_op(ir, IR_SUB, GET(ir, depth), popped));
     }
     PUT(ir, active, active);
@@ -117,7 +127,7 @@ static void lift_jump(R600Lifter *l, IrRef jumps, IrRef active)
 
 static IrRef active_after_else(R600Lifter *l)
 {
-    return ir_op(l->ir, IR_XOR, GET(l->ir, active), passing(l, saved_mask(l->ir, 1)));
+    return ir_op(l->ir, IR_XOR, GET(l->ir, active), passing(l, saved_mask(l, 1)));
 }
 
 static IrRef loop_constant(R600Lifter *l)
@@ -131,63 +141,87 @@ static IrRef loop_turns(R600Lifter *l)
                                                : ir_op_imm(l->ir, IR_AND, loop_constant(l), 0xfff);
 }
 
-static IrRef loop_field(Ir *ir, size_t field)
+/* A plan's loops have no count, no index and no CONTINUE, and so need only the lanes that run outside them. */
+static IrRef planned_loop_field(const R600Lifter *l, size_t field)
 {
-    return ir_read(ir, IR_I64, loop_at(ir, GET(ir, loop)), field);
+    const R600Step *start = l->step;
+
+    while (start->loops == l->step->loops && start->scope)
+        start = start->scope;
+    return ir_const(l->ir, field == LOOP(depth) ? start->depth + 1 : 0);
 }
 
-static IrRef loop_survivors(Ir *ir)
+static IrRef loop_field(const R600Lifter *l, size_t field)
 {
-    return ir_op(ir, IR_OR, GET(ir, active), loop_field(ir, LOOP(continued)));
+    if (l->step && field != LOOP(running))
+        return planned_loop_field(l, field);
+    return ir_read(l->ir, IR_I64, loop_at(l, GET(l->ir, loop)), field);
+}
+
+static void set_loop_field(const R600Lifter *l, IrRef loop, size_t field, IrRef value)
+{
+    if (!l->step || field == LOOP(running))
+        ir_write(l->ir, IR_I64, loop, field, value);
+}
+
+static IrRef loop_survivors(const R600Lifter *l)
+{
+    return ir_op(l->ir, IR_OR, GET(l->ir, active), loop_field(l, LOOP(continued)));
 }
 
 static void lift_loop_start(R600Lifter *l, IrRef skips)
 {
     Ir *ir = l->ir;
     IrRef constant = loop_constant(l), enters = ir_op_imm(ir, IR_XOR, skips, 1);
-    IrRef loop = loop_at(ir, ir_op_imm(ir, IR_ADD, GET(ir, loop), 1));
+    IrRef loop = loop_at(l, ir_op_imm(ir, IR_ADD, GET(ir, loop), 1));
     bool sets_index = l->cf.op == R600_CF_LOOP_START;
 
     need_room(ir, GET(ir, depth), R600_STACK_DEPTH);
     need_room(ir, GET(ir, loop), R600_LOOP_DEPTH);
-    save_mask(ir);
-    ir_write(ir, IR_I64, loop, LOOP(depth), ir_op_imm(ir, IR_ADD, GET(ir, depth), 1));
-    ir_write(ir, IR_I64, loop, LOOP(running), GET(ir, running));
-    ir_write(ir, IR_I64, loop, LOOP(continued), ir_const(ir, 0));
-    ir_write(ir, IR_I64, loop, LOOP(turns), loop_turns(l));
-    ir_write(ir, IR_I64, loop, LOOP(index),
-             sets_index ? ir_op_imm(ir, IR_AND, ir_op_imm(ir, IR_SHR, constant, 12), 0xfff) : r600_loop_index(ir));
-    ir_write(ir, IR_I64, loop, LOOP(step),
-             sets_index ? ir_sext(ir, ir_op_imm(ir, IR_SHR, constant, 24), 8) : ir_const(ir, 0));
+    save_mask(l);
+    set_loop_field(l, loop, LOOP(depth), ir_op_imm(ir, IR_ADD, GET(ir, depth), 1));
+    set_loop_field(l, loop, LOOP(running), GET(ir, running));
+    set_loop_field(l, loop, LOOP(continued), ir_const(ir, 0));
+    set_loop_field(l, loop, LOOP(turns), loop_turns(l));
+    set_loop_field(l, loop, LOOP(index),
+                   sets_index ? ir_op_imm(ir, IR_AND, ir_op_imm(ir, IR_SHR, constant, 12), 0xfff) : r600_loop_index(l));
+    set_loop_field(l, loop, LOOP(step),
+                   sets_index ? ir_sext(ir, ir_op_imm(ir, IR_SHR, constant, 24), 8) : ir_const(ir, 0));
     PUT(ir, depth, ir_op(ir, IR_ADD, GET(ir, depth), enters));
     PUT(ir, loop, ir_op(ir, IR_ADD, GET(ir, loop), enters));
 }
 
-static void add_to_loop(Ir *ir, size_t field, IrRef amount)
+static void add_to_loop(const R600Lifter *l, size_t field, IrRef amount)
 {
-    ir_write(ir, IR_I64, loop_at(ir, GET(ir, loop)), field, ir_op(ir, IR_ADD, loop_field(ir, field), amount));
+    Ir *ir = l->ir;
+
+    set_loop_field(l, loop_at(l, GET(ir, loop)), field, ir_op(ir, IR_ADD, loop_field(l, field), amount));
 }
 
-static void lift_loop_end(Ir *ir, IrRef repeats)
+static void lift_loop_end(const R600Lifter *l, IrRef repeats)
 {
+    Ir *ir = l->ir;
+
     need_entries(ir, GET(ir, loop), ir_const(ir, 1));
 
-    IrRef ends = ir_op_imm(ir, IR_XOR, repeats, 1), depth = ir_op(ir, IR_SUB, loop_field(ir, LOOP(depth)), ends);
-    IrRef outside = ir_op(ir, IR_AND, loop_field(ir, LOOP(running)), GET(ir, alive));
+    IrRef ends = ir_op_imm(ir, IR_XOR, repeats, 1), depth = ir_op(ir, IR_SUB, loop_field(l, LOOP(depth)), ends);
+    IrRef outside = ir_op(ir, IR_AND, loop_field(l, LOOP(running)), GET(ir, alive));
 
-    PUT(ir, active, choose(ir, repeats, loop_survivors(ir), ir_op(ir, IR_AND, mask_at(ir, depth), outside)));
-    PUT(ir, running, choose(ir, repeats, ir_op(ir, IR_OR, GET(ir, running), loop_field(ir, LOOP(continued))), outside));
+    PUT(ir, active, choose(ir, repeats, loop_survivors(l), ir_op(ir, IR_AND, mask_at(l, depth), outside)));
+    PUT(ir, running, choose(ir, repeats, ir_op(ir, IR_OR, GET(ir, running), loop_field(l, LOOP(continued))), outside));
     PUT(ir, depth, depth);
-    add_to_loop(ir, LOOP(turns), ir_const(ir, UINT64_MAX));
-    add_to_loop(ir, LOOP(index), loop_field(ir, LOOP(step)));
-    ir_write(ir, IR_I64, loop_at(ir, GET(ir, loop)), LOOP(continued), ir_const(ir, 0));
+    add_to_loop(l, LOOP(turns), ir_const(ir, UINT64_MAX));
+    add_to_loop(l, LOOP(index), loop_field(l, LOOP(step)));
+    set_loop_field(l, loop_at(l, GET(ir, loop)), LOOP(continued), ir_const(ir, 0));
     PUT(ir, loop, ir_op(ir, IR_SUB, GET(ir, loop), ends));
 }
 
-static void leave_turn(Ir *ir, IrRef lanes, bool continues)
+static void leave_turn(const R600Lifter *l, IrRef lanes, bool continues)
 {
+    Ir *ir = l->ir;
+
     if (continues)
-        add_to_loop(ir, LOOP(continued), lanes);
+        add_to_loop(l, LOOP(continued), lanes);
     PUT(ir, running, ir_and_not(ir, GET(ir, running), lanes));
     PUT(ir, active, ir_and_not(ir, GET(ir, active), lanes));
 }
@@ -197,19 +231,19 @@ static void lift_loop_exit(R600Lifter *l, IrRef unwinds)
     Ir *ir = l->ir;
 
     need_entries(ir, GET(ir, loop), ir_const(ir, 1));
-    leave_turn(ir, passing(l, GET(ir, active)), l->cf.op == R600_CF_LOOP_CONTINUE);
-    PUT(ir, depth, choose(ir, unwinds, loop_field(ir, LOOP(depth)), GET(ir, depth)));
+    leave_turn(l, passing(l, GET(ir, active)), l->cf.op == R600_CF_LOOP_CONTINUE);
+    PUT(ir, depth, choose(ir, unwinds, loop_field(l, LOOP(depth)), GET(ir, depth)));
 }
 
 static void lift_call(R600Lifter *l, IrRef calls)
 {
     Ir *ir = l->ir;
-    IrRef depth = ir_read(ir, IR_I64, current_wavefront(ir), WAVEFRONT(call_depth));
+    IrRef depth = ir_read(ir, IR_I64, current_wavefront(l), WAVEFRONT(call_depth));
 
     need_room(ir, depth, R600_CALL_DEPTH);
-    ir_write(ir, IR_I64, entry_at(ir, depth, sizeof(uint64_t), 0), WAVEFRONT(returns),
+    ir_write(ir, IR_I64, entry_at(l, depth, sizeof(uint64_t), 0), WAVEFRONT(returns),
              ir_const(ir, l->cf_address + R600_SLOT_SIZE));
-    ir_write(ir, IR_I64, current_wavefront(ir), WAVEFRONT(call_depth), ir_op(ir, IR_ADD, depth, calls));
+    ir_write(ir, IR_I64, current_wavefront(l), WAVEFRONT(call_depth), ir_op(ir, IR_ADD, depth, calls));
 }
 
 static void jump_computed(R600Lifter *l, IrRef pc, IrRef mode)
@@ -221,20 +255,25 @@ static void jump_computed(R600Lifter *l, IrRef pc, IrRef mode)
 static void lift_return(R600Lifter *l)
 {
     Ir *ir = l->ir;
-    IrRef depth = ir_read(ir, IR_I64, current_wavefront(ir), WAVEFRONT(call_depth));
+    IrRef depth = ir_read(ir, IR_I64, current_wavefront(l), WAVEFRONT(call_depth));
 
     need_entries(ir, depth, ir_const(ir, 1));
     depth = ir_op_imm(ir, IR_SUB, depth, 1);
-    ir_write(ir, IR_I64, current_wavefront(ir), WAVEFRONT(call_depth), depth);
-    jump_computed(l, ir_read(ir, IR_I64, entry_at(ir, depth, sizeof(uint64_t), 0), WAVEFRONT(returns)),
-                  ir_const(ir, 0));
+    ir_write(ir, IR_I64, current_wavefront(l), WAVEFRONT(call_depth), depth);
+    jump_computed(l, ir_read(ir, IR_I64, entry_at(l, depth, sizeof(uint64_t), 0), WAVEFRONT(returns)), ir_const(ir, 0));
+}
+
+/* A plan has the rest of R600Control. */
+static size_t saved_size(const R600Lifter *l)
+{
+    return l->step ? offsetof(R600Control, depth) : sizeof(R600Control);
 }
 
 static void resume(R600Lifter *l, IrRef wavefront)
 {
     Ir *ir = l->ir;
 
-    for (size_t field = 0; field < sizeof(R600Control); field += sizeof(uint64_t))
+    for (size_t field = 0; field < saved_size(l); field += sizeof(uint64_t))
         ir_put(ir, IR_I64, offsetof(R600Cpu, now) + field, ir_read(ir, IR_I64, wavefront, WAVEFRONT(control) + field));
 
     IrRef pc = ir_read(ir, IR_I64, wavefront, WAVEFRONT(pc));
@@ -245,9 +284,9 @@ static void resume(R600Lifter *l, IrRef wavefront)
 void r600_yield(R600Lifter *l)
 {
     Ir *ir = l->ir;
-    IrRef wavefront = current_wavefront(ir);
+    IrRef wavefront = current_wavefront(l);
 
-    for (size_t field = 0; field < sizeof(R600Control); field += sizeof(uint64_t))
+    for (size_t field = 0; field < saved_size(l); field += sizeof(uint64_t))
         ir_write(ir, IR_I64, wavefront, WAVEFRONT(control) + field, ir_get(ir, IR_I64, offsetof(R600Cpu, now) + field));
     ir_write(ir, IR_I64, wavefront, WAVEFRONT(pc), ir_const(ir, l->lifter->pc));
     ir_write(ir, IR_I64, wavefront, WAVEFRONT(mode), ir_const(ir, l->lifter->mode));
@@ -261,7 +300,7 @@ void r600_yield(R600Lifter *l)
 static void lift_end_of_program(R600Lifter *l)
 {
     ir_call(l->ir, IR_NOTIFY, &r600_end_wavefront, IR_NONE, IR_NONE, IR_NONE);
-    resume(l, current_wavefront(l->ir));
+    resume(l, current_wavefront(l));
 }
 
 void r600_kill(Ir *ir, IrRef lanes)
@@ -277,29 +316,34 @@ static unsigned pops_after(R600CfOp op)
 }
 
 /* What follows the clause is checked here, since by then the last group will have written its results. */
-static void open_clause(R600Lifter *l)
+void r600_open_clause(R600Lifter *l)
+{
+    Ir *ir = l->ir;
+    R600CfOp op = l->cf.op;
+
+    if (r600_cf_form(&l->cf) != R600_FORM_ALU)
+        return;
+    if (op == R600_CF_ALU_PUSH_BEFORE)
+        push(l);
+    else if (op == R600_CF_ALU_BREAK || op == R600_CF_ALU_CONTINUE)
+        need_entries(ir, GET(ir, loop), ir_const(ir, 1));
+    else if (op != R600_CF_ALU)
+        need_entries(ir, GET(ir, depth), ir_const(ir, op == R600_CF_ALU_ELSE_AFTER ? 1 : pops_after(op)));
+    PUT(ir, next_active, GET(ir, active));
+}
+
+static void enter_clause(R600Lifter *l)
 {
     Ir *ir = l->ir;
     uint64_t clause = (l->cf_address - l->program) / R600_SLOT_SIZE + 1;
-    R600CfOp op = l->cf.op;
 
     if (clause > R600_MODE_CLAUSE) {
         r600_refuse(l, R600_ILLEGAL_PLACE);
         return;
     }
-    if (r600_cf_form(&l->cf) == R600_FORM_CLAUSE) {
-        jump(l, clause_start(l), (uint32_t)clause);
-        return;
-    }
-    if (op == R600_CF_ALU_PUSH_BEFORE)
-        push(ir);
-    else if (op == R600_CF_ALU_BREAK || op == R600_CF_ALU_CONTINUE)
-        need_entries(ir, GET(ir, loop), ir_const(ir, 1));
-    else if (op != R600_CF_ALU)
-        need_entries(ir, GET(ir, depth), ir_const(ir, op == R600_CF_ALU_ELSE_AFTER ? 1 : pops_after(op)));
-
-    PUT(ir, next_active, GET(ir, active));
-    r600_branch(l, ir_cmp_imm(ir, COND_EQ, GET(ir, active), UINT64_MAX), clause_start(l), clause | R600_MODE_FULL);
+    r600_open_clause(l);
+    if (r600_cf_form(&l->cf) == R600_FORM_ALU)
+        r600_branch(l, ir_cmp_imm(ir, COND_EQ, GET(ir, active), UINT64_MAX), clause_start(l), clause | R600_MODE_FULL);
     jump(l, clause_start(l), (uint32_t)clause);
 }
 
@@ -309,11 +353,11 @@ void r600_close_clause(R600Lifter *l)
     IrRef switched_off = ir_op(ir, IR_AND, ir_and_not(ir, GET(ir, active), GET(ir, next_active)), GET(ir, running));
 
     PUT(ir, active, GET(ir, next_active));
-    pop(ir, pops_after(l->cf.op));
+    pop(l, pops_after(l->cf.op));
     if (l->cf.op == R600_CF_ALU_ELSE_AFTER)
-        PUT(ir, active, ir_and_not(ir, saved_mask(ir, 1), GET(ir, active)));
+        PUT(ir, active, ir_and_not(ir, saved_mask(l, 1), GET(ir, active)));
     if (l->cf.op == R600_CF_ALU_BREAK || l->cf.op == R600_CF_ALU_CONTINUE)
-        leave_turn(ir, switched_off, l->cf.op == R600_CF_ALU_CONTINUE);
+        leave_turn(l, switched_off, l->cf.op == R600_CF_ALU_CONTINUE);
     r600_go_on(l);
 }
 
@@ -325,12 +369,12 @@ static bool lift_straight(R600Lifter *l)
 
     switch (l->cf.op) {
     case R600_CF_PUSH:
-        push(ir);
+        push(l);
         PUT(ir, active, lanes);
         return true;
     case R600_CF_POP:
         need_entries(ir, GET(ir, depth), ir_const(ir, l->cf.pop_count));
-        pop(ir, l->cf.pop_count);
+        pop(l, l->cf.pop_count);
         return true;
     case R600_CF_KILL:
         r600_kill(ir, lanes);
@@ -359,11 +403,11 @@ static IrRef is_taken(R600Lifter *l)
     case R600_CF_LOOP_START_DX10:
     case R600_CF_LOOP_START_NO_AL: return ir_op(ir, IR_OR, is_empty(ir, lanes), is_empty(ir, loop_turns(l)));
     case R600_CF_LOOP_END:
-        left = choose(ir, ir_cmp_imm(ir, COND_EQ, loop_field(ir, LOOP(turns)), 1), ir_const(ir, 0), loop_survivors(ir));
+        left = choose(ir, ir_cmp_imm(ir, COND_EQ, loop_field(l, LOOP(turns)), 1), ir_const(ir, 0), loop_survivors(l));
         return ir_cmp_imm(ir, COND_NE, passing(l, left), 0);
     case R600_CF_LOOP_BREAK:
     case R600_CF_LOOP_CONTINUE:
-        left = mask_at(ir, ir_op_imm(ir, IR_SUB, loop_field(ir, LOOP(depth)), 1));
+        left = mask_at(l, ir_op_imm(ir, IR_SUB, loop_field(l, LOOP(depth)), 1));
         return is_empty(ir, ir_op(ir, IR_AND, left, ir_and_not(ir, GET(ir, running), lanes)));
     default: return IR_NONE;
     }
@@ -390,7 +434,7 @@ static void lift_branch(R600Lifter *l, IrRef taken)
         lift_jump(l, taken, active_after_else(l));
         break;
     case R600_CF_CALL: lift_call(l, taken); break;
-    case R600_CF_LOOP_END: lift_loop_end(ir, taken); break;
+    case R600_CF_LOOP_END: lift_loop_end(l, taken); break;
     case R600_CF_LOOP_BREAK:
     case R600_CF_LOOP_CONTINUE: lift_loop_exit(l, taken); break;
     default: lift_loop_start(l, taken);
@@ -423,7 +467,7 @@ void r600_lift_control(R600Lifter *l)
     else if (cf->op == R600_CF_RETURN)
         lift_return(l);
     else if (r600_clause_size(cf) && cf->op != R600_CF_GDS)
-        open_clause(l);
+        enter_clause(l);
     else if (cf->burst)
         r600_lift_export(l);
     else if (lift_straight(l))

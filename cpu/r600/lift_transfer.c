@@ -32,13 +32,19 @@ static void follow_fetch(R600Lifter *l, const R600Fetch *fetch)
                          fetch->dst_rel ? R600_GPRS : fetch->dst_gpr, written);
 }
 
+unsigned r600_exported_components(const IrHelper *helper, R600Export export)
+{
+    bool has_other = export.update == R600_UPDATE_MSKOR || export.update == R600_UPDATE_CMPXCHG;
+
+    return helper == &r600_export ? selected(export.selects, 4)
+           : export.update        ? (unsigned)(export.update != R600_UPDATE_KEEP) | (unsigned)has_other << 3
+                                  : export.components;
+}
+
 static void follow_export(R600Lifter *l, const IrHelper *helper, R600Export export)
 {
     bool reads = helper == &r600_scratch && export.returns;
-    bool has_other = export.update == R600_UPDATE_MSKOR || export.update == R600_UPDATE_CMPXCHG;
-    unsigned used = helper == &r600_export ? selected(export.selects, 4)
-                    : export.update        ? (unsigned)(export.update != R600_UPDATE_KEEP) | (unsigned)has_other << 3
-                                           : export.components;
+    unsigned used = r600_exported_components(helper, export);
 
     r600_follow_transfer(l, l->cf.index_gpr, helper != &r600_export && export.is_indexed, 0, 0);
     for (unsigned i = 0; i < export.burst; i++) {
@@ -52,8 +58,7 @@ static void follow_export(R600Lifter *l, const IrHelper *helper, R600Export expo
 static IrRef gpr_number(R600Lifter *l, unsigned gpr, bool is_relative, unsigned count)
 {
     Ir *ir = l->ir;
-    IrRef number =
-        ir_binary(ir, IR_ADD, IR_I32, is_relative ? r600_loop_index(ir) : ir_const(ir, 0), ir_const(ir, gpr));
+    IrRef number = ir_binary(ir, IR_ADD, IR_I32, is_relative ? r600_loop_index(l) : ir_const(ir, 0), ir_const(ir, gpr));
     IrRef last = ir_op_imm(ir, IR_ADD, number, count - 1);
 
     ir_trap_if(ir, ir_cmp_imm(ir, COND_GEU, last, R600_GPRS), R600_TRAP_REGISTER, last);
@@ -106,6 +111,13 @@ static const IrHelper *describe_texture_fetch(const R600Fetch *fetch, uint64_t *
     return &r600_fetch_texture;
 }
 
+const IrHelper *r600_fetch_helper(const R600Fetch *fetch, uint64_t *word)
+{
+    if (fetch->resource_index_mode || fetch->sampler_index_mode)
+        return NULL;
+    return (fetch->op == R600_FETCH_VFETCH ? describe_vertex_fetch : describe_texture_fetch)(fetch, word);
+}
+
 void r600_lift_fetch(R600Lifter *l)
 {
     Lifter *lifter = l->lifter;
@@ -120,9 +132,8 @@ void r600_lift_fetch(R600Lifter *l)
     }
 
     R600Fetch fetch = r600_decode_fetch(bytes, l->chip->generation);
-    const IrHelper *helper =
-        (fetch.op == R600_FETCH_VFETCH ? describe_vertex_fetch : describe_texture_fetch)(&fetch, &word);
-    if (!helper || fetch.resource_index_mode || fetch.sampler_index_mode) {
+    const IrHelper *helper = r600_fetch_helper(&fetch, &word);
+    if (!helper) {
         r600_refuse(l, fetch.op ? R600_ILLEGAL_MISSING : R600_ILLEGAL_OPCODE);
         return;
     }
@@ -213,10 +224,9 @@ static const IrHelper *describe_stream(const R600Cf *cf, R600Export *export, uns
                                                 4 * R600_STREAM_VECTORS, cf->array_base);
 }
 
-static const IrHelper *describe(const R600Lifter *l, R600Export *export)
+const IrHelper *r600_export_helper(const R600Chip *chip, const R600Cf *cf, R600Export *export)
 {
     enum { TYPE_INDEXED = 1 << 0, TYPE_READ = 1 << 1 /* from Evergreen on, a write that is acknowledged */ };
-    const R600Cf *cf = &l->cf;
 
     export->burst = cf->burst;
     export->components = cf->comp_mask;
@@ -231,7 +241,7 @@ static const IrHelper *describe(const R600Lifter *l, R600Export *export)
         return describe_stream(cf, export, (cf->op - R600_CF_MEM_STREAM0) % R600_STREAMS);
     case R600_CF_MEM_SCRATCH:
         export->base = cf->array_base;
-        export->returns = cf->type & TYPE_READ && l->chip->generation < R600_GEN_EVERGREEN;
+        export->returns = cf->type & TYPE_READ && chip->generation < R600_GEN_EVERGREEN;
         return &r600_scratch;
     default: return NULL;
     }
@@ -240,7 +250,7 @@ static const IrHelper *describe(const R600Lifter *l, R600Export *export)
 void r600_lift_export(R600Lifter *l)
 {
     R600Export export = {0};
-    const IrHelper *helper = describe(l, &export);
+    const IrHelper *helper = r600_export_helper(l->chip, &l->cf, &export);
 
     if (!helper) {
         r600_refuse(l, R600_ILLEGAL_MISSING);

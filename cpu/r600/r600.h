@@ -59,6 +59,9 @@ enum {
     R600_ROWS = R600_ROW_STAGE + R600_SLOTS * R600_STAGES,
 };
 
+/* After its rows, a file has a vector of firsts for each of them, and some to spare: see plan.h. */
+enum { R600_SPARE_FIRSTS = 224, R600_FILE_ROWS = R600_ROWS + (R600_ROWS + R600_SPARE_FIRSTS) / 8 + 1 };
+
 /* What a shader has exported, in vectors of four rows. */
 enum {
     R600_COLOURS = 8,
@@ -118,6 +121,7 @@ typedef struct {
     uint32_t ended;            /* whether any of those has */
     uint64_t barrier;          /* the address of the last one that was reached, when that is checked */
     _Alignas(CPU_ALIGNMENT) uint32_t local_id[3][R600_GROUP_SIZE];
+    uint32_t first_id[3][(R600_GROUP_SIZE + R600_LANES) / 8]; /* that of every eighth work-item */
 } R600Dispatch;
 
 typedef struct {
@@ -129,6 +133,16 @@ typedef struct {
     uint64_t lanes;
     uint32_t origin, pc; /* that register's row, and the instruction that read it, or 0 if none has */
 } R600Unset;
+
+typedef struct R600Plan R600Plan;
+
+/* The addresses at which a load or store needs no call: see direct.h. */
+typedef struct {
+    uint32_t start, count;
+    uint64_t origin; /* where address 0 would be, from the R600Cpu */
+} R600Window;
+
+enum { R600_WINDOWS = 1024, R600_ARGUMENTS_SIZE = 1088 };
 
 typedef struct {
     Cpu cpu;
@@ -146,8 +160,12 @@ typedef struct {
     R600Unset unset[R600_ROWS + 1];      /* the last stands for no row */
     uint64_t exported[4 * R600_OUTPUTS]; /* the lanes of each row */
     _Alignas(CPU_ALIGNMENT) uint8_t lds[R600_LDS_SIZE];
-    R600Lanes files[R600_FILES][R600_ROWS];
+    R600Lanes files[R600_FILES][R600_FILE_ROWS];
     R600Lanes outputs[4 * R600_OUTPUTS];
+
+    const R600Plan *plan;                   /* if not NULL, the kernel runs by it, and the rest is in use */
+    uint8_t arguments[R600_ARGUMENTS_SIZE]; /* the start of constant buffer 0; all other constants are zero */
+    R600Window windows[R600_WINDOWS];
 } R600Cpu;
 
 /* In guest memory. A constant that is not mapped reads as zero. */
@@ -224,6 +242,12 @@ static inline R600Wavefront *r600_wavefront(const R600Cpu *r600)
     return (R600Wavefront *)((char *)r600->wavefronts + r600->wavefront);
 }
 
+/* The firsts of a row. */
+static inline uint32_t *r600_firsts(R600Lanes *file, unsigned row)
+{
+    return (uint32_t *)((char *)&file[R600_ROWS] + row * sizeof(uint32_t[8]));
+}
+
 /* Whether the instruction at the pc has only its end of program left to do. */
 static inline bool r600_is_midway(const Cpu *cpu)
 {
@@ -239,6 +263,8 @@ Location r600_location_after(const Cpu *cpu, Location at);
 
 /* dispatch.c. Readies the unit for groups of this size, which start at `entry`. */
 void r600_prepare(R600Cpu *r600, uint64_t entry, const uint32_t groups[3], const uint32_t local[3], bool has_barriers);
+/* After that: has the kernel run by a plan, until R600Cpu.plan is cleared. */
+void r600_adopt(R600Cpu *r600, const R600Plan *plan, const uint8_t arguments[R600_ARGUMENTS_SIZE]);
 /* Starts the first of the groups from `first` to before `end`. The unit runs them all, and then raises TRAP_END. */
 void r600_start(R600Cpu *r600, uint64_t first, uint64_t end);
 /* Starts one wavefront of `count` lanes, with whatever its registers hold. */

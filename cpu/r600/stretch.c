@@ -8,13 +8,12 @@ enum { FORWARDING_DISTANCE = 48 };
 
 void stretch_open_loop(Stretch *s)
 {
-    const uint64_t firsts = UINT64_MAX / 0xff;
     Ir *ir = s->ir;
-    IrRef carried = ir_op_imm(ir, IR_ADD, ir_op_imm(ir, IR_AND, s->mask, 0x7f * firsts), 0x7f * firsts);
-    IrRef slices = ir_op_imm(ir, IR_AND, ir_op_imm(ir, IR_SHR, ir_op(ir, IR_OR, carried, s->mask), 7), firsts);
+    IrRef carried = ir_op_imm(ir, IR_ADD, ir_op_imm(ir, IR_AND, s->mask, 0x7f * FIRST_LANES), 0x7f * FIRST_LANES);
+    IrRef slices = ir_op_imm(ir, IR_AND, ir_op_imm(ir, IR_SHR, ir_op(ir, IR_OR, carried, s->mask), 7), FIRST_LANES);
 
     /* With no lane at all, the first slice takes a turn that changes nothing. */
-    s->first_lane = ir_each(ir, ir_op(ir, IR_OR, slices, ir_cmp_imm(ir, COND_EQ, s->mask, 0)));
+    s->first_lane = ir_each(ir, s->has_lanes ? slices : ir_op(ir, IR_OR, slices, ir_cmp_imm(ir, COND_EQ, s->mask, 0)));
     s->slice = ir_op(ir, IR_ADD, s->file, ir_op_imm(ir, IR_SHL, s->first_lane, 2));
     s->off_lanes = IR_NONE;
     memset(s->values, 0, sizeof s->values);
@@ -29,8 +28,7 @@ IrRef stretch_close_loop(Stretch *s, IrRef signs)
     if (!signs)
         return ir_next(ir, IR_NONE);
 
-    IrRef bits = ir_vector_emit(ir, IR_VECTOR, IR_I32, vector_aux(VECTOR_SIGNS, LANE_F32, sizeof(IrWide)), 0,
-                                opposite ? opposite : signs, IR_NONE, IR_NONE);
+    IrRef bits = ir_vector_signs(ir, LANE_F32, IR_V256, opposite ? opposite : signs);
     bits = ir_next(ir, ir_op(ir, IR_SHL, bits, s->first_lane));
     return ir_op(ir, IR_AND, opposite ? ir_not(ir, bits) : bits, s->mask);
 }
@@ -56,26 +54,40 @@ IrRef stretch_read(Stretch *s, unsigned row)
     return ir_read(s->ir, IR_V256, s->slice, row_offset(row));
 }
 
-void stretch_stage(Stretch *s, unsigned row, IrRef value)
+void stretch_drop(Stretch *s, unsigned row)
 {
     if (s->stores[row])
         s->ir->ops[s->stores[row]] = (IrOp){.code = IR_NOP};
+}
+
+void stretch_stage(Stretch *s, unsigned row, IrRef value)
+{
+    stretch_drop(s, row);
     s->stores[row] = ir_write(s->ir, IR_V256, s->slice, row_offset(row), value);
     s->values[row] = value;
+}
+
+IrRef stretch_merge(Stretch *s, IrRef index, size_t offset, IrRef value)
+{
+    if (stretch_is_full(s))
+        return value;
+    if (!s->off_lanes)
+        s->off_lanes = stretch_spread(s, ir_not(s->ir, s->mask));
+    return lanes_choose(s->ir, s->off_lanes, ir_read(s->ir, IR_V256, index, offset), value);
 }
 
 /* What later groups read need not be merged, since their results in the other lanes are dropped too. */
 void stretch_write(Stretch *s, unsigned row, IrRef value)
 {
-    IrRef merged = value;
-
-    if (s->ir->bits[s->mask].ones != UINT64_MAX) {
-        if (!s->off_lanes)
-            s->off_lanes = stretch_spread(s, ir_not(s->ir, s->mask));
-        merged = lanes_choose(s->ir, s->off_lanes, ir_read(s->ir, IR_V256, s->slice, row_offset(row)), value);
-    }
-    stretch_stage(s, row, merged);
+    stretch_stage(s, row, stretch_merge(s, s->slice, row_offset(row), value));
     s->values[row] = value;
+}
+
+void stretch_narrow(Stretch *s, IrRef staying)
+{
+    Ir *ir = s->ir;
+
+    PUT(ir, next_active, ir_op(ir, IR_AND, GET(ir, next_active), ir_op(ir, IR_OR, staying, ir_not(ir, s->mask))));
 }
 
 static IrRef loaded_constant(const Stretch *s, uint32_t address)
@@ -101,6 +113,23 @@ void stretch_load_constants(Stretch *s, const ClauseGroup *at)
     }
 }
 
+static IrRef constant_at(const Stretch *s, uint32_t address)
+{
+    uint32_t offset = address - R600_CONSTANTS;
+
+    if (!s->l->step)
+        return lanes(s->ir, VECTOR_BROADCAST, loaded_constant(s, address), IR_NONE);
+    return offset < R600_ARGUMENTS_SIZE ? lanes_from(s->ir, IR_NONE, offsetof(R600Cpu, arguments) + offset)
+                                        : lanes_constant(s->ir, 0);
+}
+
+IrRef stretch_modify(Ir *ir, const R600Source *source, IrRef value)
+{
+    if (source->abs)
+        value = lanes_with(ir, VECTOR_AND, value, ~SIGN_BIT);
+    return source->neg ? lanes_with(ir, VECTOR_XOR, value, SIGN_BIT) : value;
+}
+
 IrRef stretch_source(Stretch *s, const ClauseGroup *at, const R600Alu *alu, unsigned index)
 {
     Ir *ir = s->ir;
@@ -111,11 +140,9 @@ IrRef stretch_source(Stretch *s, const ClauseGroup *at, const R600Alu *alu, unsi
     switch (operand.kind) {
     case OPERAND_ROW: value = stretch_read(s, operand.value); break;
     case OPERAND_BITS: value = lanes_constant(ir, operand.value); break;
-    case OPERAND_CONSTANT: value = lanes(ir, VECTOR_BROADCAST, loaded_constant(s, operand.value), IR_NONE); break;
+    case OPERAND_CONSTANT: value = constant_at(s, operand.value); break;
     case OPERAND_PARAMETER: value = r600_parameter(ir, source->sel, 0, source->chan); break;
     default: value = stretch_read(s, stage_row(alu, index));
     }
-    if (source->abs)
-        value = lanes_with(ir, VECTOR_AND, value, ~SIGN_BIT);
-    return source->neg ? lanes_with(ir, VECTOR_XOR, value, SIGN_BIT) : value;
+    return stretch_modify(ir, source, value);
 }

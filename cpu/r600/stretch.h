@@ -12,7 +12,8 @@ typedef struct {
     R600Lifter *l;
     Ir *ir;
     IrRef file;
-    IrRef mask; /* the lanes that the loop is for */
+    IrRef mask;     /* the lanes that the loop is for */
+    bool has_lanes; /* that is known not to be 0 */
     struct {
         uint32_t address;
         IrRef value;
@@ -23,6 +24,11 @@ typedef struct {
     IrRef first_lane, slice, off_lanes;
     IrRef values[R600_ROWS], stores[R600_ROWS];
 } Stretch;
+
+static inline bool stretch_is_full(const Stretch *s)
+{
+    return s->ir->bits[s->mask].ones == UINT64_MAX;
+}
 
 /* stretch.c */
 void stretch_open_loop(Stretch *s);
@@ -36,6 +42,14 @@ void stretch_write(Stretch *s, unsigned row, IrRef value);
 /* Changes the others too, in a row where they do not matter. */
 void stretch_stage(Stretch *s, unsigned row, IrRef value);
 
+/* Leaves a row as it was, unless the loop has had to read it back. */
+void stretch_drop(Stretch *s, unsigned row);
+/* The value in the lanes of Stretch.mask, and in the others what is at that place. */
+IrRef stretch_merge(Stretch *s, IrRef index, size_t offset, IrRef value);
+/* Of the lanes of Stretch.mask, only these stay active once the clause ends. */
+void stretch_narrow(Stretch *s, IrRef staying);
+
+IrRef stretch_modify(Ir *ir, const R600Source *source, IrRef value);
 /* Before any loop that reads the group's sources. */
 void stretch_load_constants(Stretch *s, const ClauseGroup *at);
 /* With its modifiers. */

@@ -8,9 +8,6 @@
 #include "cpu/r600/helpers.h"
 #include "cpu/widest.h"
 
-enum { SLICE_LANES = 8, WHOLE_SLICE = 0xff };
-#define ALL_LANES UINT64_MAX
-
 typedef uint32_t Slice __attribute__((vector_size(4 * SLICE_LANES), aligned(1)));
 typedef uint8_t Bytes __attribute__((vector_size(SLICE_LANES), aligned(1)));
 typedef uint16_t Halves __attribute__((vector_size(2 * SLICE_LANES), aligned(1)));
@@ -28,8 +25,6 @@ typedef uint16_t Half __attribute__((aligned(1)));
 #define FOR_EACH_LANE(lane, mask)                                                                                     \
     for (uint64_t rest_##lane = (mask), lane; rest_##lane && ((lane) = (unsigned)__builtin_ctzll(rest_##lane), true); \
          rest_##lane &= rest_##lane - 1)
-
-#define FIRST_LANES (ALL_LANES / WHOLE_SLICE)
 
 /* The first lane of each slice that is wholly in the mask. */
 WIDEST_INLINE uint64_t whole_slices(uint64_t mask)

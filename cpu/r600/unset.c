@@ -4,8 +4,6 @@
 
 #include "cpu/r600/registers.h"
 
-enum { NO_ROW = R600_ROWS };
-
 typedef enum {
     FLOW_COPY,   /* `to` is unset where any of the others is */
     FLOW_CHOICE, /* where the first is, or both of the others are */
@@ -100,11 +98,11 @@ static bool is_idiom(const ClauseGroup *at, const R600Alu *alu)
 static void follow_alu(Stretch *s, const ClauseGroup *at, const R600Alu *alu)
 {
     unsigned rows[3] = {NO_ROW, NO_ROW, NO_ROW};
-    FlowKind kind = alu->op == R600_ALU_LDS                                        ? FLOW_ACCESS
-                    : alu->update_exec || alu->update_pred                         ? FLOW_BRANCH
-                    : alu->op >= R600_ALU_KILLE && alu->op <= R600_ALU_KILLGE_UINT ? FLOW_BRANCH
-                    : alu->op >= R600_ALU_CNDE && alu->op <= R600_ALU_CNDGE_INT    ? FLOW_CHOICE
-                                                                                   : FLOW_COPY;
+    FlowKind kind = alu->op == R600_ALU_LDS                                     ? FLOW_ACCESS
+                    : alu->update_exec || alu->update_pred                      ? FLOW_BRANCH
+                    : is_kill(alu)                                              ? FLOW_BRANCH
+                    : alu->op >= R600_ALU_CNDE && alu->op <= R600_ALU_CNDGE_INT ? FLOW_CHOICE
+                                                                                : FLOW_COPY;
 
     for (unsigned i = 0; i < alu->sources && !is_idiom(at, alu); i++) {
         Operand operand = clause_operand(at, alu, i);

@@ -25,8 +25,7 @@ static void emit_read(Emitter *e, const IrOp *op)
     const uint8_t *start = e->as.next;
 
     ASM_AS(&e->as, move_for(op->type), sized(result, place.size), place);
-    if (ir_is_wide(op->type))
-        e->last_load = (LastLoad){(IrRef)e->a.ref, place, start, e->as.next};
+    e->last_load = (LastLoad){(IrRef)e->a.ref, place, start, e->as.next};
 }
 
 static void emit_write(Emitter *e, const IrOp *op)
@@ -36,6 +35,14 @@ static void emit_write(Emitter *e, const IrOp *op)
                                                        : sized(alloc_use(&e->a, op->args[1]), place.size);
 
     ASM_AS(&e->as, move_for(op->type), place, value);
+}
+
+static void emit_prefetch(Emitter *e, const IrOp *op)
+{
+    X86Operand place = take_place(e, op);
+
+    place.size = 1;
+    ASM(&e->as, PREFETCHT0, place);
 }
 
 static bool gathers(const IrOp *each)
@@ -91,6 +98,7 @@ void emit_lanes(Emitter *e, const IrOp *op)
     switch (op->code) {
     case IR_READ: emit_read(e, op); break;
     case IR_WRITE: emit_write(e, op); break;
+    case IR_PREFETCH: emit_prefetch(e, op); break;
     case IR_EACH: emit_each(e, op); break;
     default: emit_next(e, op);
     }

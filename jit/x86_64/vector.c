@@ -107,12 +107,13 @@ bool is_sole_use_of_load(const Emitter *e, IrRef value)
 }
 
 /* The new instruction starts where the load did, and so inherits its site. */
-void absorb_load(Emitter *e, X86Operand *operand, unsigned size)
+bool absorb_load(Emitter *e, X86Operand *operand, unsigned size)
 {
-    if (e->as.next == e->last_load.end && size == e->last_load.address.size) {
-        e->as.next = e->last_load.start;
-        *operand = e->last_load.address;
-    }
+    if (e->as.next != e->last_load.end || size != e->last_load.address.size)
+        return false;
+    e->as.next = e->last_load.start;
+    *operand = e->last_load.address;
+    return true;
 }
 
 static bool is_best_in_memory(const Emitter *e, IrRef value, IrRef other)

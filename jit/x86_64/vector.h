@@ -33,7 +33,7 @@ bool host_has(HostFeature feature);
 /* Ask this before taking the result. If it holds, and the operand may be in memory, call absorb_load just before
  * assembling: if the load is still the last code, that takes it back and puts its address in the operand. */
 bool is_sole_use_of_load(const Emitter *e, IrRef value);
-void absorb_load(Emitter *e, X86Operand *operand, unsigned size);
+bool absorb_load(Emitter *e, X86Operand *operand, unsigned size);
 
 /* Each of these fails, having emitted nothing, if the host cannot do the operation. C code then does it.
  * `op` may be a changed copy of the current operation: another imm, or fewer operands. */

@@ -74,11 +74,16 @@ static ZydisMnemonic low_lane_move(Lane lane)
 
 static void emit_from_integer(Emitter *e, const IrOp *op, Lane lane)
 {
-    int value = alloc_use(&e->a, op->args[0]), result = alloc_result(&e->a, IR_NONE);
+    int value = alloc_use(&e->a, op->args[0]);
+    bool broadcasts = vector_op(op->aux) == VECTOR_BROADCAST,
+         absorbs = broadcasts && is_sole_use_of_load(e, op->args[0]);
+    int result = alloc_result(&e->a, IR_NONE);
+    X86Operand source = whole(result);
 
-    ASM_AS(&e->as, low_lane_move(lane), whole(result), integer_lane(value, lane));
-    if (vector_op(op->aux) == VECTOR_BROADCAST)
-        ASM(&e->as, VPBROADCASTD, sized(result, ir_type_size(op->type)), whole(result));
+    if (!absorbs || !absorb_load(e, &source, 4))
+        ASM_AS(&e->as, low_lane_move(lane), whole(result), integer_lane(value, lane));
+    if (broadcasts)
+        ASM(&e->as, VPBROADCASTD, sized(result, ir_type_size(op->type)), source);
 }
 
 static void emit_insert(Emitter *e, const IrOp *op, Lane lane)

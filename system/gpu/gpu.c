@@ -152,5 +152,6 @@ void gpu_unload(GpuProgram *program)
     pthread_mutex_unlock(&program->gpu->lock);
     if (program->findings)
         findings_destroy(program->findings);
+    free(program->plan);
     free(program);
 }

@@ -6,7 +6,8 @@
 #include "system/gpu/work.h"
 
 /* Constant buffer 0 has the grid, the arguments, and then the dimensions and offsets. */
-enum { GRID_SIZE = 36, IMPLICIT_SIZE = 16, CONSTANTS_SIZE = GRID_SIZE + GPU_MAX_PARAMETER_SIZE + IMPLICIT_SIZE };
+enum { GRID_SIZE = 36, IMPLICIT_SIZE = 16 };
+_Static_assert(GRID_SIZE + GPU_MAX_PARAMETER_SIZE + IMPLICIT_SIZE <= R600_ARGUMENTS_SIZE, "a unit holds them all");
 enum { FEWEST_CHUNKS = 128, LARGEST_CHUNK = 1 << 16 /* work-items */, MOST_BUFFERS = GPU_MAX_PARAMETER_SIZE / 4 };
 
 typedef struct {
@@ -16,7 +17,7 @@ typedef struct {
     uint64_t group_count, chunk_groups;
     uint64_t lds_size;
     size_t constants_size;
-    uint8_t constants[CONSTANTS_SIZE];
+    uint8_t constants[R600_ARGUMENTS_SIZE];
     R600Range globals[MOST_BUFFERS], padded_globals[MOST_BUFFERS];
     R600Device padded;
 } Kernel;
@@ -28,6 +29,8 @@ static void prepare(Worker *worker)
 
     worker->unit->lds_size = (uint32_t)kernel->lds_size;
     r600_prepare(worker->unit, program->code.address, kernel->groups, kernel->launch->local, program->has_barriers);
+    if (program->plan)
+        r600_adopt(worker->unit, program->plan, kernel->constants);
 }
 
 /* A chunk is one batch. */
@@ -159,6 +162,7 @@ static GpuWork *plan(Kernel *kernel)
         return work_refuse(work, "it needs %" PRIu64 " bytes of local memory, and %s has %u", kernel->lds_size,
                            chip->name, chip->lds_size);
     work->items = (uint64_t)items;
+    work->planning = launch->local[0] % 8 == 0 || launch->local[0] == group_size ? GPU_REGULAR_IDS : GPU_ANY_IDS;
     kernel->group_count = (uint64_t)(items / group_size);
     kernel->chunk_groups = MIN(howmany(kernel->group_count, FEWEST_CHUNKS), LARGEST_CHUNK / (uint64_t)group_size);
     work->chunks = howmany(kernel->group_count, kernel->chunk_groups);

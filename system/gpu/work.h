@@ -19,6 +19,9 @@ struct Gpu {
     R600Cpu *units[]; /* each is made when it is first needed */
 };
 
+/* What a kernel's plan may rely on: see cpu/r600/plan.h. */
+typedef enum { GPU_UNPLANNED, GPU_ANY_IDS, GPU_REGULAR_IDS } GpuPlanning;
+
 struct GpuProgram {
     Gpu *gpu;
     const GpuObject *object;
@@ -28,6 +31,8 @@ struct GpuProgram {
     unsigned gprs; /* that it may use */
     /* How it has been translated. */
     bool counts, is_checked;
+    R600Plan *plan; /* NULL if the kernel runs with its whole state */
+    GpuPlanning planning;
     Findings *findings;
     FindingHook *on_finding; /* if set, it takes the place of GpuWatch.finding */
     const GpuWatch *watch;   /* of the launch that is running */
@@ -56,6 +61,7 @@ struct GpuWork {
     R600Range constants[R600_CONSTANT_BUFFERS];
     const R600Device *padded; /* if not NULL, what a worker goes on with after its first overrun */
     uint64_t items, chunks;
+    GpuPlanning planning;            /* the most that this launch allows */
     void (*prepare)(Worker *worker); /* once, before its first chunk */
     /* The first fails past the chunk's last batch. The second may be NULL, and fails when memory runs out. */
     bool (*start_batch)(Worker *worker);

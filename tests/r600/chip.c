@@ -79,22 +79,30 @@ GpuOutcome run_pixels(const Chip *chip, const char *text, const GpuPicture *pict
     return unload(&loaded, chip, text, gpu_shade_pixels(loaded.program, picture, &loaded.report), report);
 }
 
-GpuOutcome run_kernel(const Chip *chip, const char *text, unsigned items, uint32_t *words, size_t count,
+GpuOutcome run_launch(const Chip *chip, const char *text, GpuLaunch launch, uint32_t *words, size_t count,
                       GpuReport *report)
 {
     GpuArgument argument = {.kind = GPU_BUFFER, .size = 4, .alignment = 4};
-    GpuLaunch launch = {
-        .dimensions = 1, .global = {items, 1, 1}, .local = {items, 1, 1}, .arguments = &argument, .argument_count = 1};
-    char whole[TEXT_SIZE];
     Loaded loaded;
 
-    snprintf(whole, sizeof whole, "MOV T8.X, KC0[2].Y; LSHR T9.X, KC0[2].Y, 2; %s", text);
+    launch.arguments = &argument;
+    launch.argument_count = 1;
     cr_assert(gpu_allocate(chip->gpu, count * sizeof *words, &argument.buffer));
     memcpy(argument.buffer.bytes, words, count * sizeof *words);
-    load(&loaded, chip, whole, GPU_COMPUTE);
+    load(&loaded, chip, text, GPU_COMPUTE);
 
     GpuOutcome outcome = gpu_launch(loaded.program, &launch, &loaded.report);
     memcpy(words, argument.buffer.bytes, count * sizeof *words);
     gpu_free(chip->gpu, &argument.buffer);
     return unload(&loaded, chip, text, outcome, report);
+}
+
+GpuOutcome run_kernel(const Chip *chip, const char *text, unsigned items, uint32_t *words, size_t count,
+                      GpuReport *report)
+{
+    GpuLaunch launch = {.dimensions = 1, .global = {items, 1, 1}, .local = {items, 1, 1}};
+    char whole[TEXT_SIZE];
+
+    snprintf(whole, sizeof whole, "MOV T8.X, KC0[2].Y; LSHR T9.X, KC0[2].Y, 2; %s", text);
+    return run_launch(chip, whole, launch, words, count, report);
 }

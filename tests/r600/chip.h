@@ -27,7 +27,10 @@ GpuOutcome run_vertices(const Chip *chip, const char *text, GpuVertices *vertice
 void free_outputs(GpuVertices *vertices);
 GpuOutcome run_pixels(const Chip *chip, const char *text, const GpuPicture *picture, GpuReport *report);
 
-/* One work-group, with 4 KiB of LDS, and one buffer that starts as `words` and is copied back. The text follows a
+/* A kernel with 4 KiB of LDS, whose argument is a buffer that starts as `words` and is copied back. */
+GpuOutcome run_launch(const Chip *chip, const char *text, GpuLaunch launch, uint32_t *words, size_t count,
+                      GpuReport *report);
+/* The same, with one work-group. The text follows a
  * clause that puts the buffer's byte address in T8.X and its dword index in T9.X. T0.X is the work-item. */
 GpuOutcome run_kernel(const Chip *chip, const char *text, unsigned items, uint32_t *words, size_t count,
                       GpuReport *report);

@@ -1,0 +1,262 @@
+/* Finds which rows are live, and which are regular. Both follow a single lane from step to step.
+ *
+ * A first serves a whole slice, so a write to it reaches any lanes there that are waiting. Where those come back, the
+ * row is no longer regular. */
+#include "cpu/r600/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cpu/r600/steps.h"
+#include "decode/basics.h"
+
+static const Pattern irregular = {.is_regular = false}, equal = {.is_regular = true};
+
+static void add_row(RowSet *set, unsigned row)
+{
+    set->words[row / 64] |= (uint64_t)(row != NO_ROW) << row % 64;
+}
+
+static void remove_row(RowSet *set, unsigned row)
+{
+    set->words[row / 64] &= ~(1ULL << row % 64);
+}
+
+static void unite(Live *live, const Live *other)
+{
+    for (size_t i = 0; i < COUNT_OF(live->lanes.words); i++) {
+        live->lanes.words[i] |= other->lanes.words[i];
+        live->firsts.words[i] |= other->firsts.words[i];
+    }
+}
+
+/* Turns what is live after the step into what is live before it. */
+static void pass_back(R600Step *step, Live *live)
+{
+    FOR_EACH_OPERATION (op, step) {
+        op->is_needed = op->has_effect;
+        for (unsigned i = 0; i < MOST_WRITES; i++) {
+            op->is_needed |= has_row(&live->lanes, op->writes[i]) || has_row(&live->firsts, op->writes[i]);
+            remove_row(&live->lanes, op->writes[i]);
+            remove_row(&live->firsts, op->writes[i]);
+        }
+    }
+    FOR_EACH_OPERATION (op, step)
+        for (unsigned i = 0; op->is_needed && i < MOST_READS; i++)
+            add_row(op->sources[i].is_regular ? &live->firsts : &live->lanes, op->reads[i]);
+}
+
+static void find_live_rows(R600Plan *plan)
+{
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        for (R600Step *step = plan->end; step-- > plan->steps;) {
+            Live live = step->is_diverted ? (Live){0} : step[1].live;
+
+            if (step->target)
+                unite(&live, &step->target->live);
+            pass_back(step, &live);
+            has_changed |= memcmp(&live, &step->live, sizeof live) != 0;
+            step->live = live;
+        }
+    }
+}
+
+static void find_kept_rows(R600Plan *plan)
+{
+    for (R600Step *step = &plan->steps[1]; step < plan->end; step++) {
+        step->kept = step->scope->kept;
+        unite(&step->kept, &step->scope->rejoin->live);
+    }
+}
+
+static bool are_same(Pattern a, Pattern b)
+{
+    return a.is_regular == b.is_regular && a.shift == b.shift && a.stride == b.stride;
+}
+
+static Pattern with_stride(uint32_t stride)
+{
+    return (int32_t)stride == (int16_t)stride ? (Pattern){true, .stride = (int16_t)stride} : irregular;
+}
+
+static Pattern result_of(const Operation *op)
+{
+    Pattern a = op->sources[0], b = op->sources[1];
+
+    if (op->rule >= RULE_IRREGULAR)
+        return op->rule == RULE_GIVEN ? op->result : irregular;
+    if (are_same(a, equal) && are_same(b, equal) && are_same(op->sources[2], equal))
+        return equal;
+    if (!a.is_regular || !b.is_regular || a.shift || b.shift)
+        return irregular;
+    switch (op->rule) {
+    case RULE_ADD: return with_stride(a.stride + b.stride);
+    case RULE_SUBTRACT: return with_stride(a.stride - b.stride);
+    case RULE_SCALE: return with_stride((a.stride + b.stride) * op->amount);
+    case RULE_SHIFT: return (Pattern){true, (uint8_t)op->amount, a.stride};
+    default: return irregular;
+    }
+}
+
+/* A store must fill its slice's bytes. In global memory its address counts in words. */
+static bool can_be_direct(const Access *access, Pattern address)
+{
+    if (!access->size || !address.is_regular || access->window >= R600_WINDOWS)
+        return false;
+    if (!access->is_store)
+        return !address.shift && address.stride >= 0;
+    return address.shift == (access->is_local ? 0 : 2) && address.stride == access->size * access->count;
+}
+
+typedef struct {
+    bool is_reached;
+    bool exec_splits, predicate_splits; /* by the tests in this clause */
+    Pattern rows[NO_ROW + 1];
+} Patterns;
+
+static void pass_forward(R600Step *step, Patterns *now)
+{
+    Access *access = &step->access;
+
+    FOR_EACH_OPERATION (op, step) {
+        bool is_access = op == &step->operations[access->operation];
+
+        now->rows[NO_ROW] = equal;
+        if (is_access)
+            access->is_direct = can_be_direct(access, now->rows[op->reads[0]]);
+        for (unsigned i = 0; i < MOST_READS; i++)
+            op->sources[i] =
+                op->rule != RULE_CALL || (is_access && access->is_direct) ? now->rows[op->reads[i]] : irregular;
+        op->result = result_of(op);
+    }
+    FOR_EACH_OPERATION (op, step)
+        for (unsigned i = 0; i < MOST_WRITES; i++)
+            now->rows[op->writes[i]] = op->result;
+}
+
+static void split_scope(R600Step *opener)
+{
+    if (opener->splits_slices)
+        return;
+    opener->splits_slices = true;
+    for (const R600Step *step = opener; step < opener->rejoin; step++)
+        FOR_EACH_OPERATION (op, step)
+            for (unsigned i = 0; i < MOST_WRITES; i++)
+                add_row(&opener->rejoin->spoiled, op->writes[i]);
+    if (opener->second_arm)
+        split_scope(opener->second_arm);
+}
+
+/* A loop splits slices if a BREAK lies within an if that does. */
+static void follow_tests(R600Step *step, Patterns *now)
+{
+    if (step->kind == STEP_OPEN) {
+        now->exec_splits = false;
+        now->predicate_splits = true;
+    }
+    for (unsigned i = 0; step->decides && i < step->operation_count; i++) {
+        bool splits = !are_same(step->operations[i].result, equal);
+
+        now->exec_splits |= step->at.group.alu[i].update_exec && splits;
+        if (step->at.group.alu[i].update_pred)
+            now->predicate_splits = splits;
+    }
+    if (step->kind == STEP_MARK && step->target && !step->is_diverted && now->predicate_splits)
+        split_scope(step);
+    if (step->kind == STEP_CONTROL && step->cf.op == R600_CF_JUMP && now->exec_splits)
+        split_scope(step);
+    if (step->kind == STEP_CONTROL && step->cf.op == R600_CF_LOOP_BREAK) {
+        R600Step *scope = step->scope;
+        bool splits = false;
+
+        for (; scope->cf.op != R600_CF_LOOP_START_DX10; scope = scope->scope)
+            splits |= scope->splits_slices;
+        if (splits)
+            split_scope(scope);
+    }
+}
+
+/* Returns whether that has changed what is known where the paths meet. */
+static bool merge(Patterns *met, const Patterns *path)
+{
+    bool has_changed = path->is_reached && !met->is_reached;
+
+    if (has_changed)
+        *met = *path;
+    for (unsigned row = 0; path->is_reached && row < NO_ROW; row++) {
+        if (met->rows[row].is_regular && !are_same(met->rows[row], path->rows[row])) {
+            met->rows[row] = irregular;
+            has_changed = true;
+        }
+    }
+    return has_changed;
+}
+
+static void settle_patterns(R600Plan *plan, Patterns *const *meetings)
+{
+    for (bool has_changed = true; has_changed;) {
+        Patterns now = {.is_reached = true};
+
+        has_changed = false;
+        for (R600Step *step = plan->steps; step < plan->end; step++) {
+            Patterns *met = meetings[step - plan->steps];
+
+            if (met) {
+                merge(met, &now);
+                now.is_reached = met->is_reached;
+                for (unsigned row = 0; row < NO_ROW; row++)
+                    now.rows[row] = has_row(&step->spoiled, row) ? irregular : met->rows[row];
+            }
+            pass_forward(step, &now);
+            follow_tests(step, &now);
+            if (step->target)
+                has_changed |= merge(meetings[step->target - plan->steps], &now) && step->target < step;
+            if (step->is_diverted)
+                now.is_reached = false;
+        }
+    }
+}
+
+/* Fails when memory runs out. */
+static bool find_patterns(R600Plan *plan)
+{
+    size_t targets = 0;
+    Patterns **meetings = calloc((uint32_t)(plan->end - plan->steps), sizeof(Patterns *));
+
+    for (const R600Step *step = plan->steps; step < plan->end; step++)
+        targets += step->target != NULL;
+
+    Patterns *pool = calloc(targets, sizeof *pool), *next = pool;
+    bool has_room = meetings && pool;
+    for (const R600Step *step = plan->steps; has_room && step < plan->end; step++)
+        if (step->target)
+            meetings[step->target - plan->steps] = next++;
+    if (has_room)
+        settle_patterns(plan, meetings);
+    free(meetings);
+    free(pool);
+    return has_room;
+}
+
+R600Plan *r600_plan(const uint8_t *code, size_t size, const R600Chip *chip, bool has_regular_ids)
+{
+    R600Plan *plan = r600_outline(code, size, chip);
+
+    if (!plan)
+        return NULL;
+    r600_describe_start(plan->steps, has_regular_ids);
+    for (R600Step *step = plan->steps; step < plan->end; step++) {
+        plan->has_barriers |= clause_has(&step->at, R600_ALU_GROUP_BARRIER);
+        step->access.window = plan->window_count;
+        plan->window_count += step->access.size && plan->window_count < R600_WINDOWS;
+    }
+    /* Narrow wavefronts that meet at barriers share their rows. */
+    if ((plan->has_barriers && chip->wavefront_size < R600_LANES) || !find_patterns(plan)) {
+        free(plan);
+        return NULL;
+    }
+    find_live_rows(plan);
+    find_kept_rows(plan);
+    return plan;
+}

@@ -1,0 +1,12 @@
+/* A plan says what a kernel needs of each row at each instruction, so that it can run with less than its whole state.
+ * Only its results and its faults are exact: nothing may look at its registers.
+ *
+ * Most of a kernel's work is on addresses and counters, whose lanes are equal or evenly spaced within each slice. Such
+ * a row is regular, and is kept as its firsts: one vector, with the first lane of each of the eight slices. */
+#pragma once
+
+#include "cpu/r600/r600.h"
+
+/* Returns NULL if the kernel has what LLVM does not emit for plain code, or when memory runs out. `has_regular_ids`
+ * says that no slice spans two rows of a work-group. The result is for free(). */
+R600Plan *r600_plan(const uint8_t *code, size_t size, const R600Chip *chip, bool has_regular_ids);

@@ -1,0 +1,286 @@
+/* A kernel that runs by a plan must store what it does with its whole state, and stop where that does. The kernels are
+ * random, and full of evenly spaced values, divergent branches and registers that are read before they are set. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cpu/r600/plan.h"
+#include "tests/r600/chip.h"
+
+enum { KERNELS = 100, WORDS = 1 << 13, DEEPEST = 3, LIMIT = 1 << 20 };
+
+typedef struct {
+    Random random;
+    FILE *out;
+    unsigned labels, depth;
+    bool has_barriers;
+} Writer;
+
+static __attribute__((format(printf, 2, 3))) void put(Writer *w, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    vfprintf(w->out, format, arguments);
+    va_end(arguments);
+    fputc('\n', w->out);
+}
+
+static const char *const variables[] = {"T2.X", "T2.Y", "T2.Z", "T2.W", "T3.X", "T3.Y", "T3.Z", "T3.W"};
+
+static const char *variable(Writer *w)
+{
+    return PICK(&w->random, variables);
+}
+
+static const char *source(Writer *w)
+{
+    static const char *const others[] = {"T0.X", "T0.X", "T0.X", "T0.Y", "T1.X", "T1.Y", "0",       "1",
+                                         "2",    "4",    "-4",   "17",   "40",   "T4.X", "KC0[1].Z"};
+
+    return one_in(&w->random, 2) ? variable(w) : PICK(&w->random, others);
+}
+
+static void put_arithmetic(Writer *w, const char *suffix)
+{
+    static const char *const operations[] = {"ADD_INT", "ADD_INT",   "ADD_INT",  "SUB_INT", "SUB_INT",
+                                             "LSHL",    "LSHR",      "AND_INT",  "OR_INT",  "XOR_INT",
+                                             "MIN_INT", "SETGT_INT", "MULLO_INT"};
+    const char *to = variable(w), *a = source(w), *b = source(w);
+
+    switch (below(&w->random, 12)) {
+    case 0:
+    case 1: put(w, "MOV %s, %s %s", to, a, suffix); break;
+    case 2: put(w, "MOV %s, -%s %s", to, variable(w), suffix); break;
+    case 3: put(w, "CNDE_INT %s, %s, %s, %s %s", to, a, b, variable(w), suffix); break;
+    case 4: put(w, "BCNT_INT %s, %s %s", to, a, suffix); break;
+    case 5: put(w, "MOV T2.X, T2.Y %s || ADD_INT T2.Y, T2.X, %s %s", suffix, a, suffix); break;
+    case 6: put(w, "ADD_INT _.W, %s, %s %s; LSHL %s, PV.W, 2 %s", a, b, suffix, to, suffix); break;
+    default: put(w, "%s %s, %s, %s %s", PICK(&w->random, operations), to, a, b, suffix);
+    }
+}
+
+/* In T5.X, and seldom far past `room` bytes. */
+static void put_offset(Writer *w, unsigned size, unsigned room, const char *suffix)
+{
+    unsigned stride = (unsigned[]){0, size, size, size, 4, 12}[below(&w->random, 6)];
+
+    if (one_in(&w->random, 8)) {
+        put(w, "MULLO_INT T5.X, %s, %u %s", variable(w), stride, suffix);
+        if (!one_in(&w->random, 8))
+            put(w, "AND_INT T5.X, T5.X, %u %s", room / 2 - 1, suffix);
+        return;
+    }
+    put(w, "MULLO_INT T5.Y, %s, %u %s", one_in(&w->random, 4) ? source(w) : "T0.Y",
+        36 * size / between(&w->random, 1, 4), suffix);
+    put(w, "AND_INT T5.Y, T5.Y, %u %s", room / 4 - 1, suffix);
+    put(w, "MULLO_INT T5.X, T0.X, %u %s; ADD_INT T5.X, T5.X, T5.Y %s", stride, suffix, suffix);
+    if (one_in(&w->random, 40))
+        put(w, "ADD_INT T5.X, T5.X, %d %s", one_in(&w->random, 2) ? -(int)size : (int)(room - 64 * stride), suffix);
+}
+
+static void put_local_access(Writer *w, const char *suffix)
+{
+    static const char *const reads[] = {"READ_RET", "READ_RET", "UBYTE_READ_RET", "USHORT_READ_RET", "BYTE_READ_RET"};
+
+    put_offset(w, one_in(&w->random, 3) ? between(&w->random, 1, 2) : 4, 4096, suffix);
+    if (one_in(&w->random, 2))
+        put(w, "LDS_%s T5.X, %s %s", one_in(&w->random, 4) ? "ADD" : "WRITE", source(w), suffix);
+    else
+        put(w, "LDS_%s T5.X %s; MOV %s, OQAP %s", PICK(&w->random, reads), suffix, variable(w), suffix);
+}
+
+static void put_global_access(Writer *w)
+{
+    static const char *const components[] = {"X", "X", "X", "XY", "XYZW"};
+    unsigned kind = below(&w->random, COUNT_OF(components)), size = 1U << kind, gpr = between(&w->random, 2, 3);
+
+    put(w, "ALU");
+    put_offset(w, size, 4 * WORDS, "");
+    put(w, "ADD_INT T5.X, T5.X, KC0[2].Y");
+    if (size < 4 || one_in(&w->random, 2))
+        put(w, "VTX_READ_%u T%u.%s, T5.X BUFFER=1 OFFSET=%u", 8 * size, gpr, components[kind],
+            4 * below(&w->random, 2));
+    else
+        put(w, "LSHR T6.X, T5.X, 2; MEM_RAT STORE_RAW T%u.%s, T6.X", gpr, components[kind]);
+}
+
+static void put_test(Writer *w, const char *update)
+{
+    static const char *const relations[] = {"E_INT", "NE_INT", "GT_INT", "GE_UINT"};
+    const char *a = source(w), *b = source(w);
+
+    put(w, "PRED_SET%s _, %s, %s UPDATE_%s", PICK(&w->random, relations), a, b, update);
+}
+
+static void put_predicated(Writer *w)
+{
+    put(w, "ALU");
+    put_test(w, "PRED");
+    for (int count = between(&w->random, 1, 4); count--;) {
+        const char *suffix = (const char *[]){"PRED_SEL=ZERO", "PRED_SEL=ONE", ""}[below(&w->random, 5) / 2];
+
+        (one_in(&w->random, 4) ? put_local_access : put_arithmetic)(w, suffix);
+    }
+}
+
+static void put_block(Writer *w);
+
+static void put_if(Writer *w)
+{
+    unsigned label = w->labels++;
+
+    put(w, one_in(&w->random, 4) ? "PUSH; ALU" : "ALU_PUSH_BEFORE");
+    put_test(w, "EXEC");
+    if (one_in(&w->random, 2)) {
+        put(w, "JUMP end%u POP=1", label);
+    } else {
+        put(w, "JUMP else%u", label);
+        put_block(w);
+        put(w, "else%u: ELSE end%u POP=1", label, label);
+    }
+    put_block(w);
+    put(w, one_in(&w->random, 2) ? "POP POP=1" : "ALU_POP_AFTER; ADD_INT T4.X, T4.X, T0.X");
+    put(w, "end%u:", label);
+}
+
+static void put_break(Writer *w, unsigned loop)
+{
+    unsigned label = w->labels++;
+
+    put(w, "JUMP end%u POP=1; LOOP_BREAK last%u; POP POP=1; end%u:", label, loop, label);
+}
+
+static void put_loop(Writer *w)
+{
+    unsigned label = w->labels++, counter = 8 + w->depth;
+
+    put(w, "ALU; AND_INT T%u.X, %s, 3; LOOP_START_DX10 end%u; top%u:", counter, source(w), label, label);
+    put_block(w);
+    if (one_in(&w->random, 3)) {
+        put(w, "ALU_PUSH_BEFORE");
+        put_test(w, "EXEC");
+        put_break(w, label);
+        put_block(w);
+    }
+    put(w, "ALU_PUSH_BEFORE; ADD_INT T%u.X, T%u.X, -1; PRED_SETGT_INT _, 0, T%u.X UPDATE_EXEC", counter, counter,
+        counter);
+    put_break(w, label);
+    put(w, "last%u: LOOP_END top%u; end%u:", label, label, label);
+}
+
+static void put_statement(Writer *w)
+{
+    switch (below(&w->random, w->depth > DEEPEST ? 10 : 13)) {
+    case 0 ... 2: put_global_access(w); break;
+    case 3: put_predicated(w); break;
+    case 4:
+        put(w, "ALU");
+        put_local_access(w, "");
+        put(w, w->has_barriers ? "GROUP_BARRIER" : "NOP");
+        break;
+    case 10 ... 11: put_if(w); break;
+    case 12: put_loop(w); break;
+    default: put(w, "ALU"); put_arithmetic(w, "");
+    }
+}
+
+static void put_block(Writer *w)
+{
+    w->depth++;
+    for (int count = w->depth == 1 ? 10 : between(&w->random, 1, 4); count--;)
+        put_statement(w);
+    w->depth--;
+}
+
+/* It ends by adding some of its variables to the work-item's own word. */
+static char *random_kernel(Random random)
+{
+    char *text;
+    size_t size;
+    Writer w = {random, open_memstream(&text, &size), .has_barriers = random.state & 1};
+
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        if (!one_in(&w.random, 8))
+            put(&w, "MOV %s, %s", variables[i], (const char *[]){"T0.X", "T0.Y", "T1.X", "3"}[below(&w.random, 4)]);
+    put_block(&w);
+    put(&w, "ALU; MULLO_INT T5.X, T0.Y, KC0[1].Z; ADD_INT T5.X, T5.X, T0.X; LSHL T5.X, T5.X, 2");
+    put(&w, "ADD_INT T5.X, T5.X, KC0[2].Y; VTX_READ_32 T7.X, T5.X BUFFER=1; LSHR T6.X, T5.X, 2");
+    for (int i = 0; i < 4; i++)
+        put(&w, "MULLO_INT T7.X, T7.X, 1021; ADD_INT T7.X, T7.X, %s", variable(&w));
+    put(&w, "MEM_RAT STORE_RAW T7.X, T6.X; CF_END");
+    fclose(w.out);
+    return text;
+}
+
+typedef struct {
+    GpuOutcome outcome;
+    GpuReport report;
+    uint32_t words[WORDS];
+} Result;
+
+static void run(const Chip *chip, const char *text, GpuLaunch launch, Result *result)
+{
+    for (uint32_t i = 0; i < WORDS; i++)
+        result->words[i] = i * 2654435761U >> i % 29;
+    result->outcome = run_launch(chip, text, launch, result->words, WORDS, &result->report);
+}
+
+/* The limit also makes the groups run in order. Counting is done with the whole state. */
+static bool check_kernel(const Chip *chip, Random random)
+{
+    static const uint32_t shapes[][2] = {{64, 1}, {64, 3}, {16, 12}, {8, 17}, {100, 1}, {12, 11}};
+    static Result planned, whole;
+    const uint32_t *local = PICK(&random, shapes);
+    GpuLaunch launch = {2, .global = {2 * local[0], 2 * local[1], 1}, .local = {local[0], local[1], 1},
+                        .watch.limit = one_in(&random, 8) ? between(&random, 1, 2000) : LIMIT};
+    char *text = random_kernel(random);
+    TcAssembly code = assembled(chip->generation, text);
+    R600Plan *plan = r600_plan(code.bytes, code.size, r600_default_chip(chip->generation), true);
+
+    cr_assert(plan, "no plan for:\n%s", text);
+    run(chip, text, launch, &planned);
+    launch.watch.counts = true;
+    run(chip, text, launch, &whole);
+    cr_assert_str_eq(planned.report.message, whole.report.message, "%s: '%s', not '%s', in:\n%s", chip->name,
+                     planned.report.message, whole.report.message, text);
+    cr_assert_eq(planned.report.counts.instructions, whole.report.counts.instructions, "%s:\n%s", chip->name, text);
+    cr_assert_arr_eq(planned.words, whole.words, sizeof whole.words, "%s:\n%s", chip->name, text);
+    free(plan);
+    asm_free(&code);
+    free(text);
+    return whole.outcome == GPU_DONE;
+}
+
+Test(r600_plans, a_plan_changes_no_result_and_no_stop)
+{
+    unsigned count = getenv("TERCET_PROGRAMS") ? strtoul(getenv("TERCET_PROGRAMS"), NULL, 10) : KERNELS;
+
+    EACH_CHIP (chip, NEW) {
+        unsigned finished = 0;
+
+        for (unsigned i = 0; i < count; i++)
+            finished += check_kernel(chip, random_stream(chip - all_chips(), i));
+        cr_expect_gt(finished, count / 2, "%s: only %u kernels end", chip->name, finished);
+    }
+}
+
+Test(r600_plans, there_is_none_for_what_breaks_its_rules)
+{
+    static const char *const texts[] = {
+        "MOVA_INT _, T0.X; MOV T1.X, T[2+AR].X; CF_END",
+        "KILLE_INT _, T0.X, 0; CF_END",
+        "PRED_SETE_INT _, T0.X, 0 UPDATE_EXEC; CF_END",
+        "ALU_PUSH_BEFORE; PRED_SETE_INT _, T0.X, 0 UPDATE_EXEC; JUMP 1f POP=1; POP POP=1; NOP; 1: CF_END",
+        "LOOP_START_DX10 2f; 1: LOOP_BREAK 2f; LOOP_END 1b; 2: CF_END",
+        "MOV T1.X, 1 PRED_SEL=ONE; MOV T1.Y, PV.X; CF_END",
+        "MOV T1.X, 1 PRED_SEL=ONE || MOV T1.Y, 1; CF_END",
+    };
+
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        TcAssembly code = assembled(R600_GEN_EVERGREEN, texts[i]);
+
+        cr_expect_null(r600_plan(code.bytes, code.size, r600_default_chip(R600_GEN_EVERGREEN), true), "%s", texts[i]);
+        asm_free(&code);
+    }
+}
