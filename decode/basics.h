@@ -8,6 +8,8 @@
 #include <strings.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+/* For a function that its callers' constant arguments reduce to very little. */
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 /* These two take from 1 to 64 bits. */
 static inline uint64_t low_mask(unsigned bits)

@@ -56,6 +56,7 @@ static const SourceBlock *source_at(Graph *graph, Ir *scratch, Location at)
         memory_seal(graph->cpu->memory, at.pc);
 
     LiftedBlock lifted = lift_block(scratch, graph->cpu, at, 0);
+    ir_remove_unused(scratch);
     if (graph->block_count == MAX_BLOCKS || scratch->count > sizeof graph->ops / sizeof(IrOp) - graph->op_count)
         return NULL;
 

@@ -118,16 +118,12 @@ static IrRef lower_vector(Ir *ir, IrOp op)
     return value;
 }
 
-static IrRef replay(Program *program, IrOp op, const IrRef *values)
+static IrRef replay_effect(Program *program, IrOp op)
 {
-    for (int i = 0; i < 3; i++)
-        op.args[i] = values[op.args[i]];
     if ((op.code == IR_REMARK || op.code == IR_OBSERVE) && program->graph.options->journal)
         return IR_NONE;
     if (op.code == IR_NOTIFY && op.aux == IR_CALLS_HOOK)
         op.args[0] = IR_NONE; /* the hook itself needs no count */
-    if (op.code == IR_INSN)
-        program->pc = op.imm;
     if (op.code == IR_SLIDE)
         op = slide(program, op);
     if (op.code == IR_HELPER)
@@ -139,6 +135,17 @@ static IrRef replay(Program *program, IrOp op, const IrRef *values)
     if (op.code == IR_VECTOR || op.code == IR_VECTOR_FLOAT)
         return lower_vector(&program->ir, op);
     return ir_emit(&program->ir, op);
+}
+
+/* Adds an operation of a block to the region. `values` has what the block's earlier ones became. */
+ALWAYS_INLINE IrRef replay(Program *program, const IrOp *source, const IrRef *values)
+{
+    IrOp op = {
+        source->code, source->type,     {values[source->args[0]], values[source->args[1]], values[source->args[2]]},
+        source->aux,  source->extended, .imm = source->imm};
+
+    program->pc = op.code == IR_INSN ? op.imm : program->pc;
+    return op.code <= IR_BITCAST ? ir_emit(&program->ir, op) : replay_effect(program, op);
 }
 
 /* Replays, ahead of a loop, those of its operations that give the same on every turn. */
@@ -153,10 +160,17 @@ static void hoist(Program *program, const IrOp *ops, unsigned each, IrRef *value
         for (int i = 0; i < 3; i++)
             is_steady &= op->args[i] < each || is_hoisted[op->args[i]];
         if (is_steady && (op->code == IR_CONST || count++ < MAX_HOISTED)) {
-            values[ref] = replay(program, *op, values);
+            values[ref] = replay(program, op, values);
             is_hoisted[ref] = true;
         }
     }
+}
+
+static IrOp leave_for(Ir *ir, IrCode code, IrRef condition, Location at)
+{
+    IrRef pending = at.mode & MODE_PENDING ? ir_const(ir, at.pending) : IR_NONE;
+
+    return (IrOp){.code = code, .args = {condition, ir_const(ir, at.pc), pending}, .aux = at.mode & MODE_GUEST};
 }
 
 /* Returns the side on which the run goes on, which is the one that comes next in the order unless that is ruled out. */
@@ -167,8 +181,16 @@ static unsigned branch(Program *program, const GraphNode *node, IrRef condition,
 
     if (ir_is_const(ir, condition))
         return node->next[ir->ops[condition].imm];
+
+    const GraphNode *beyond = &program->graph.nodes[program->graph.nodes[node->next[!side]].next[0]];
+
+    condition = side ? ir_cmp_imm(ir, COND_EQ, condition, 0) : condition;
+    if (beyond->kind == NODE_COLD) {
+        ir_emit(ir, leave_for(ir, IR_LEAVE_IF, condition, beyond->at));
+        return node->next[side];
+    }
     ir_emit(ir, (IrOp){.code = IR_GOTO_IF,
-                       .args = {side ? ir_cmp_imm(ir, COND_EQ, condition, 0) : condition},
+                       .args = {condition},
                        .aux = node->next[!side],
                        .imm = side ? 100 - node->percent : node->percent});
     arrive(program, node->next[!side]);
@@ -209,7 +231,7 @@ static unsigned add_block(Program *program, const GraphNode *node, unsigned foll
         if (op->code == IR_EACH)
             hoist(program, block->ops, ref, values, is_hoisted);
         if (op->code != IR_NOP && op != block->branch && !is_hoisted[ref])
-            values[ref] = replay(program, *op, values);
+            values[ref] = replay(program, op, values);
     }
     if (block->always_traps) { /* so this is never reached */
         ir_emit(&program->ir, (IrOp){.code = IR_LEAVE, .args = {IR_NONE, ir_const(&program->ir, node->at.pc)}});
@@ -231,7 +253,7 @@ static unsigned add_block(Program *program, const GraphNode *node, unsigned foll
     } else if (last.code == IR_CALL) {
         last.code = IR_JUMP;
     }
-    replay(program, last, values);
+    replay(program, &last, values);
     return NO_NODE;
 }
 
@@ -244,11 +266,12 @@ static unsigned add_node(Program *program, const GraphNode *node, unsigned follo
     if (node->kind == NODE_EDGE || node->kind == NODE_RESUME)
         return node->next[0];
 
-    IrRef pc = ir_const(ir, node->at.pc);
-    IrRef pending = node->at.mode & MODE_PENDING ? ir_const(ir, node->at.pending) : IR_NONE;
-    uint32_t mode = node->at.mode & MODE_GUEST;
-    ir_emit(ir, node->kind == NODE_COLD ? (IrOp){.code = IR_LEAVE, .args = {IR_NONE, pc, pending}, .aux = mode}
-                                        : (IrOp){.code = IR_JUMP, .args = {pc, pending, ir_const(ir, mode)}});
+    IrOp leave = leave_for(ir, IR_LEAVE, IR_NONE, node->at);
+
+    if (node->kind == NODE_COLD)
+        ir_emit(ir, leave);
+    else
+        ir_emit(ir, (IrOp){.code = IR_JUMP, .args = {leave.args[1], leave.args[2], ir_const(ir, leave.aux)}});
     return NO_NODE;
 }
 

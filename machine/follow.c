@@ -36,6 +36,7 @@ static unsigned lift(Runner *runner, uint64_t room)
     memory_seal(cpu->memory, cpu->at.pc);
     if (!*singles && room > 1) {
         *singles = lift_block(ir, cpu, cpu->at, 0).instructions;
+        ir_remove_unused(ir);
         if (*singles <= room && unset_spares(cpu->checker->unset, ir)) {
             unsigned instructions = *singles;
 
@@ -45,7 +46,11 @@ static unsigned lift(Runner *runner, uint64_t room)
     }
     *singles -= *singles > 0;
     cpu->alone = 1;
-    return lift_block(ir, cpu, cpu->at, 1).instructions;
+
+    unsigned instructions = lift_block(ir, cpu, cpu->at, 1).instructions;
+
+    ir_remove_unused(ir);
+    return instructions;
 }
 
 /* Returns whether a whole block has run. */

@@ -66,8 +66,8 @@ struct Machine {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     Runner *runners;
-    unsigned running;
-    bool stopping;
+    atomic_uint running; /* these two are also used without the lock */
+    atomic_bool stopping;
     uint64_t tickets, turn; /* in lockstep */
     MachineStats stats;
 

@@ -8,12 +8,21 @@ static bool takes_turns(const Machine *machine)
     return machine->options.engine == ENGINE_LOCKSTEP;
 }
 
+/* A thread counts itself in and then looks for a stop, while world_stop does the reverse, so one sees the other. */
 void world_enter(Runner *runner)
 {
     Machine *machine = runner->machine;
 
+    if (!takes_turns(machine)) {
+        machine->running++;
+        if (!machine->stopping)
+            return;
+        world_leave(runner);
+    }
     pthread_mutex_lock(&machine->lock);
+
     uint64_t ticket = machine->tickets++;
+
     while (machine->stopping || (takes_turns(machine) && machine->turn != ticket))
         pthread_cond_wait(&machine->changed, &machine->lock);
     machine->running++;
@@ -24,11 +33,12 @@ void world_leave(Runner *runner)
 {
     Machine *machine = runner->machine;
 
-    pthread_mutex_lock(&machine->lock);
     machine->running--;
+    if (!machine->stopping && !takes_turns(machine))
+        return;
+    pthread_mutex_lock(&machine->lock);
     machine->turn++;
-    if (machine->stopping || takes_turns(machine))
-        pthread_cond_broadcast(&machine->changed);
+    pthread_cond_broadcast(&machine->changed);
     pthread_mutex_unlock(&machine->lock);
 }
 

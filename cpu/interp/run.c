@@ -11,7 +11,6 @@
 #include "cpu/ir/wide.h"
 #include "cpu/masked.h"
 
-#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define RELAXED(object) atomic_load_explicit(&(object), memory_order_relaxed)
 #define SET_RELAXED(object, value) atomic_store_explicit(&(object), value, memory_order_relaxed)
 
@@ -36,7 +35,7 @@ static void store_bank(Cpu *cpu)
 }
 
 /* Converts between a number and its form in memory, in either direction. */
-static ALWAYS_INLINE uint64_t in_byte_order(uint64_t value, unsigned access)
+ALWAYS_INLINE uint64_t in_byte_order(uint64_t value, unsigned access)
 {
     bool big = access & IR_BIG_ENDIAN;
 
@@ -57,7 +56,7 @@ static ALWAYS_INLINE uint64_t in_byte_order(uint64_t value, unsigned access)
     default: ACTION(uint64_t); break;    \
     }
 
-static ALWAYS_INLINE uint64_t load(const void *host, unsigned access)
+ALWAYS_INLINE uint64_t load(const void *host, unsigned access)
 {
     uint64_t value;
 
@@ -67,7 +66,7 @@ static ALWAYS_INLINE uint64_t load(const void *host, unsigned access)
     return access & IR_SIGNED ? sign_extend(value, 8 * ir_access_size(access)) : value;
 }
 
-static ALWAYS_INLINE void store(void *host, unsigned access, uint64_t value)
+ALWAYS_INLINE void store(void *host, unsigned access, uint64_t value)
 {
 #define STORE(T) __atomic_store_n((T *)host, (T)in_byte_order(value, access), __ATOMIC_RELEASE)
     BY_SIZE(access, STORE)
@@ -134,7 +133,7 @@ typedef union __attribute__((packed, may_alias)) {
 #define C AT(step->c)
 #define WIDE(field) ((IrWide *)&AT(step->field))
 
-static ALWAYS_INLINE void set_wide(Cpu *cpu, const Step *step, const IrWide *value)
+ALWAYS_INLINE void set_wide(Cpu *cpu, const Step *step, const IrWide *value)
 {
     if (step->type == IR_V256)
         *WIDE(d) = *value;
@@ -157,7 +156,7 @@ static void run_wide(Cpu *cpu, const Step *step)
 }
 
 /* One load and one store for each size: a wide read of narrower writes would have to wait for them. */
-static ALWAYS_INLINE void load_wide(IrWide *value, const void *host, size_t size)
+ALWAYS_INLINE void load_wide(IrWide *value, const void *host, size_t size)
 {
     typedef uint64_t Pair __attribute__((vector_size(16)));
     uint64_t low = 0;
@@ -201,7 +200,7 @@ static void access_wide(Cpu *cpu, const Step *step)
 /* Those that baseline code leaves to the interpreter. */
 #define SHARED_STEPS(X) X(GET_32) X(PUT_32) X(PURE) X(MEMORY) X(WIDE_CONST) X(WIDE) X(WIDE_MEMORY) X(COMPUTE) X(SLIDE)
 
-static ALWAYS_INLINE void run_shared(Cpu *cpu, const Step *step, StepKind kind)
+ALWAYS_INLINE void run_shared(Cpu *cpu, const Step *step, StepKind kind)
 {
     switch (kind) {
     case STEP_GET_32: D = AT_32(step->a); break;
@@ -255,7 +254,7 @@ void interp_perform(Cpu *cpu, const Step *step)
 
 /* Cold code is seldom in the host's cache. A block's steps mostly lie just after it. Fetching from address 0 is slow.
  */
-static ALWAYS_INLINE void fetch_ahead(const Block *block, const Block *otherwise)
+ALWAYS_INLINE void fetch_ahead(const Block *block, const Block *otherwise)
 {
     enum { LINE = 64, LINES = 4 };
 
@@ -264,7 +263,7 @@ static ALWAYS_INLINE void fetch_ahead(const Block *block, const Block *otherwise
         __builtin_prefetch((const char *)(block ? block : otherwise) + line * LINE);
 }
 
-static ALWAYS_INLINE const Step *begin_block(Workspace *space, const Block *block)
+ALWAYS_INLINE const Step *begin_block(Workspace *space, const Block *block)
 {
     fetch_ahead(RELAXED(block->next[BLOCK_ONWARD]), block);
     fetch_ahead(RELAXED(block->next[BLOCK_BRANCH]), block);
@@ -272,7 +271,7 @@ static ALWAYS_INLINE const Step *begin_block(Workspace *space, const Block *bloc
     return block->steps->steps;
 }
 
-static ALWAYS_INLINE bool may_enter(const Cpu *cpu, Block *block, uint64_t limit, bool heeds_fuses)
+ALWAYS_INLINE bool may_enter(const Cpu *cpu, Block *block, uint64_t limit, bool heeds_fuses)
 {
     if (!block || cpu->executed + block->instructions > limit)
         return false;

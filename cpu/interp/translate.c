@@ -22,34 +22,55 @@ typedef struct {
     Step *next, *barrier; /* no step before the barrier may be merged with a later one */
     Mark marks[BLOCK_MAX_INSTRUCTIONS + 1];
     unsigned instructions;
-    IrRef last_use[MAX_OPS], first_put[MAX_OPS];
-    IrRef each;              /* the start of the open loop, through which earlier values must last */
-    IrRef fused;             /* a comparison that the branch makes itself */
-    uint16_t place[MAX_OPS]; /* 0 for a constant that no step has needed */
+    IrRef ref;   /* the operation in hand */
+    IrRef each;  /* the start of the open loop, through which earlier values must last */
+    IrRef fused; /* a comparison that the branch makes itself */
     struct Temporaries {
-        uint16_t spare[TEMPORARIES];
-        unsigned spare_count, count;
+        unsigned count;
+        IrRef holders[TEMPORARIES];
     } narrow, wide;
+    struct Use {
+        IrRef last, first_put;
+        IrRef next_writer; /* the first later operation that may write a slot */
+        uint16_t place;    /* 0 for a constant that no step has needed */
+    } uses[MAX_OPS];
 } Translator;
 
-static void find_uses(Translator *t)
+static void note_use(Translator *t, IrRef value, IrRef user)
+{
+    t->uses[value].last = t->uses[value].last > user ? t->uses[value].last : user;
+}
+
+/* Lists, last first, the operations that need steps. Returns the end of the list. */
+static IrRef *find_uses(Translator *t, IrRef *list)
 {
     const Ir *ir = t->ir;
-    IrRef pending = IR_NONE;
+    IrRef next_writer = (IrRef)ir->count, instruction_end = (IrRef)ir->count;
 
-    for (unsigned ref = 1; ref < ir->count; ref++) {
+    memset(t->uses, 0, ir->count * sizeof *t->uses);
+    for (IrRef ref = (IrRef)ir->count; --ref;) {
         const IrOp *op = &ir->ops[ref];
 
-        t->last_use[ref] = t->first_put[ref] = t->place[ref] = 0;
-        for (int i = 0; i < 3; i++)
-            t->last_use[op->args[i]] = (IrRef)ref;
-        if (op->code == IR_PUT && !t->first_put[op->args[0]])
-            t->first_put[op->args[0]] = (IrRef)ref;
-        if (op->code == IR_INSN)
-            pending = op->args[0];
-        /* A stop reads the pending target. */
-        t->last_use[pending] = (IrRef)ref;
+        if (op->code == IR_CONST || !(t->uses[ref].last || ir_properties[op->code] & IR_EFFECT))
+            continue;
+        *list++ = ref;
+        t->uses[ref].next_writer = next_writer;
+        if (op->code == IR_INSN) { /* a stop reads the pending target */
+            note_use(t, op->args[0], instruction_end - 1);
+            instruction_end = ref;
+            continue;
+        }
+        note_use(t, op->args[0], ref);
+        if (op->code == IR_PUT) {
+            t->uses[op->args[0]].first_put = next_writer = ref;
+            continue;
+        }
+        note_use(t, op->args[1], ref);
+        note_use(t, op->args[2], ref);
+        if (op->code == IR_HELPER || op->code == IR_SLIDE)
+            next_writer = ref;
     }
+    return list;
 }
 
 static uint16_t slot_offset(IrSlot slot)
@@ -59,46 +80,46 @@ static uint16_t slot_offset(IrSlot slot)
 }
 
 /* Whether the slot of `access` is left alone by the operations strictly between two others. */
-static bool slot_is_kept(const Translator *t, const IrOp *access, unsigned after, unsigned before)
+ALWAYS_INLINE bool slot_is_kept(const Translator *t, const IrOp *access, unsigned after, unsigned before)
 {
-    for (unsigned ref = after + 1; ref < before; ref++) {
+    for (unsigned ref = t->uses[after].next_writer; ref < before; ref = t->uses[ref].next_writer) {
         const IrOp *op = &t->ir->ops[ref];
 
-        if (op->code == IR_HELPER || (op->code == IR_SLIDE && access->aux & IR_BANKED) ||
-            (op->code == IR_PUT && ir_slots_overlap(op->aux, op->type, access->aux, access->type)))
+        if (op->code == IR_PUT ? ir_slots_overlap(op->aux, op->type, access->aux, access->type)
+                               : op->code == IR_HELPER || access->aux & IR_BANKED)
             return false;
     }
     return true;
 }
 
-static uint16_t new_temporary(Translator *t, bool is_wide)
+/* Takes the first temporary whose value has served. */
+static uint16_t new_temporary(Translator *t, IrRef value)
 {
+    const bool is_wide = ir_is_wide(t->ir->ops[value].type);
     struct Temporaries *pool = is_wide ? &t->wide : &t->narrow;
+    unsigned i = 0;
 
-    if (pool->spare_count)
-        return pool->spare[--pool->spare_count];
-    assert(pool->count < (is_wide ? WIDE_TEMPORARIES : TEMPORARIES));
-    return (uint16_t)(is_wide ? FIRST_WIDE + sizeof(IrWide) * pool->count++ : FIRST_TEMPORARY + 8 * pool->count++);
+    while (i < pool->count && (pool->holders[i] <= t->each || t->uses[pool->holders[i]].last >= t->ref))
+        i++;
+    assert(i < (is_wide ? WIDE_TEMPORARIES : TEMPORARIES));
+    pool->count += i == pool->count;
+    pool->holders[i] = value;
+    return t->uses[value].place = (uint16_t)(is_wide ? FIRST_WIDE + sizeof(IrWide) * i : FIRST_TEMPORARY + 8 * i);
 }
 
 /* A comparison just before the branch can have no other use. */
-static IrRef find_fused(const Ir *ir)
+static IrRef find_fused(const Ir *ir, const IrRef *list, const IrRef *end)
 {
-    const IrOp *ops = ir->ops;
-    IrRef condition = IR_NONE;
+    const IrOp *branch = end - list > 2 ? &ir->ops[list[1]] : NULL;
 
-    for (unsigned ref = ir->count - 1; --ref;) {
-        if (ops[ref].code == IR_BRANCH)
-            condition = ops[ref].args[0];
-        else if (ops[ref].code != IR_CONST && ops[ref].code != IR_NOP)
-            return ref == condition && ops[ref].code == IR_CMP ? condition : IR_NONE;
-    }
-    return IR_NONE;
+    return branch && branch->code == IR_BRANCH && branch->args[0] == list[2] && ir->ops[list[2]].code == IR_CMP
+               ? list[2]
+               : IR_NONE;
 }
 
 static bool is_held_in(const Translator *t, IrRef value, uint16_t offset, IrType type)
 {
-    return ir_slots_overlap(t->place[value], ir_result_type(&t->ir->ops[value]), offset, type);
+    return ir_slots_overlap(t->uses[value].place, ir_result_type(&t->ir->ops[value]), offset, type);
 }
 
 /* A value can be made in the slot where it will be put, if nothing could notice the early write. */
@@ -108,11 +129,13 @@ static bool can_write_early(const Translator *t, unsigned ref, unsigned put)
     uint16_t offset = slot_offset(ops[put].aux);
 
     if (ops[put].type == IR_F32 || !slot_is_kept(t, &ops[put], ref, put) ||
-        !slot_is_kept(t, &ops[put], put, t->last_use[ref]))
+        !slot_is_kept(t, &ops[put], put, t->uses[ref].last))
         return false;
     for (unsigned between = ref + 1; between < put; between++) {
         const IrOp *op = &ops[between];
 
+        if (!t->uses[between].next_writer) /* it has no step */
+            continue;
         if (ir_properties[op->code] & IR_MAY_STOP || op->code == IR_OBSERVE ||
             (op->code == IR_GET && ir_slots_overlap(op->aux, op->type, ops[put].aux, ops[put].type)))
             return false;
@@ -125,10 +148,11 @@ static bool can_write_early(const Translator *t, unsigned ref, unsigned put)
 
 static uint16_t destination(Translator *t, unsigned ref)
 {
-    unsigned put = t->first_put[ref];
+    unsigned put = t->uses[ref].first_put;
 
-    return t->place[ref] = put && can_write_early(t, ref, put) ? slot_offset(t->ir->ops[put].aux)
-                                                               : new_temporary(t, ir_is_wide(t->ir->ops[ref].type));
+    if (put && can_write_early(t, ref, put))
+        return t->uses[ref].place = slot_offset(t->ir->ops[put].aux);
+    return new_temporary(t, (IrRef)ref);
 }
 
 static bool is_small_constant(const Step *step)
@@ -173,7 +197,7 @@ static bool is_fast_access(const Step *step)
 }
 
 /* Such an access ends by adding aux to c, as a push or a pop needs. */
-static inline bool merge_increment(const Translator *t, Step *last, const Step *step)
+static bool merge_increment(const Translator *t, Step *last, const Step *step)
 {
     if (step->kind != (t->guest->address_bits == 32 ? STEP_ADD_I32_IMM : STEP_ADD_I64_IMM) || step->d != step->a ||
         (int64_t)step->imm != (int32_t)step->imm || !is_fast_access(last) || last->c != SINK)
@@ -183,29 +207,33 @@ static inline bool merge_increment(const Translator *t, Step *last, const Step *
     return true;
 }
 
-static inline __attribute__((always_inline)) void add_step(Translator *t, Step step)
+ALWAYS_INLINE Step *add_step(Translator *t, Step step)
 {
+    step.instruction = (uint8_t)(t->instructions - 1);
     *t->next = step;
-    t->next->instruction = (uint8_t)(t->instructions - 1);
-    if (is_fast_access(&step)) {
-        t->next->c = SINK;
-        t->next->aux = 0;
-    }
-    if (t->next == t->barrier ||
-        !(step.kind == STEP_MOVE || is_small_constant(&step) ? merge_moves(t->next - 1, t->next)
-                                                             : merge_increment(t, t->next - 1, &step)))
-        t->next++;
+    return t->next++;
 }
 
-static uint16_t operand(Translator *t, IrRef ref)
+/* For any step that only copies. */
+ALWAYS_INLINE void add_move(Translator *t, Step step)
 {
-    if (!ref || (ir_is_const(t->ir, ref) && !t->ir->ops[ref].imm))
-        return WORKSPACE(zero);
-    if (!t->place[ref]) {
-        t->place[ref] = new_temporary(t, false);
-        add_step(t, (Step){STEP_CONST, .d = t->place[ref], .imm = t->ir->ops[ref].imm});
-    }
-    return t->place[ref];
+    Step *added = add_step(t, step);
+
+    if (added != t->barrier && (step.kind == STEP_MOVE || is_small_constant(&step)) && merge_moves(added - 1, added))
+        t->next--;
+}
+
+static uint16_t place_constant(Translator *t, IrRef ref)
+{
+    if (!ref || !t->ir->ops[ref].imm)
+        return t->uses[ref].place = WORKSPACE(zero);
+    add_move(t, (Step){STEP_CONST, .d = new_temporary(t, ref), .imm = t->ir->ops[ref].imm});
+    return t->uses[ref].place;
+}
+
+ALWAYS_INLINE uint16_t operand(Translator *t, IrRef ref)
+{
+    return t->uses[ref].place ? t->uses[ref].place : place_constant(t, ref);
 }
 
 static void add_general(Translator *t, unsigned ref, StepKind kind)
@@ -224,7 +252,7 @@ static void add_general(Translator *t, unsigned ref, StepKind kind)
 }
 
 /* `kind` takes two operands, and the next kind takes one and a constant. */
-static Step binary_step(Translator *t, const IrOp *op, StepKind kind)
+ALWAYS_INLINE Step binary_step(Translator *t, const IrOp *op, StepKind kind)
 {
     Step step = {kind, op->code, op->type, .aux = op->aux, .a = operand(t, op->args[0])};
 
@@ -239,46 +267,46 @@ static Step binary_step(Translator *t, const IrOp *op, StepKind kind)
 
 static void add_pure(Translator *t, unsigned ref)
 {
+#define X(name, width) [IR_##name][IR_##width] = STEP_##name##_##width + 1,
+    static const uint8_t fast_steps[IR_CODE_COUNT][IR_F80] = {FAST_OPERATIONS(X)};
+#undef X
     const IrOp *op = &t->ir->ops[ref];
 
-#define X(name, width)                                         \
-    if (op->code == IR_##name && op->type == IR_##width) {     \
-        Step step = binary_step(t, op, STEP_##name##_##width); \
-        step.d = destination(t, ref);                          \
-        add_step(t, step);                                     \
-        return;                                                \
-    }
-    FAST_OPERATIONS(X)
-#undef X
-    if (op->code == IR_SEXT && op->aux == 32 && op->type == IR_I64)
+    if (fast_steps[op->code][op->type]) {
+        Step step = binary_step(t, op, fast_steps[op->code][op->type] - 1);
+
+        step.d = destination(t, ref);
+        if (t->next == t->barrier || !merge_increment(t, t->next - 1, &step))
+            add_step(t, step);
+    } else if (op->code == IR_SEXT && op->aux == 32 && op->type == IR_I64) {
         add_general(t, ref, STEP_SEXT_32);
-    else
+    } else {
         add_general(t, ref,
                     ir_is_wide(op->type)                          ? STEP_WIDE
                     : op->code == IR_SELECT && op->type != IR_I32 ? STEP_SELECT
                                                                   : STEP_PURE);
+    }
 }
 
-static StepKind memory_step(const Translator *t, const IrOp *op)
+static void add_access(Translator *t, unsigned ref)
 {
-    unsigned usual = t->guest->address_bits == 32 ? IR_ADDRESS_32 : 0;
+#define LOADING(name, access) [access] = STEP_LOAD_##name,
+#define STORING(name, access) [access] = STEP_STORE_##name,
+    static const uint8_t fast_steps[2][IR_HALF_ALIGNED] = {{FAST_LOADS(LOADING)}, {FAST_STORES(STORING)}};
+    const IrOp *op = &t->ir->ops[ref];
+    const unsigned access = op->aux ^ (t->guest->address_bits == 32 ? IR_ADDRESS_32 : 0);
+    const bool may_be_fast = op->code <= IR_STORE && access < IR_HALF_ALIGNED && !t->is_checked;
+    const StepKind kind = may_be_fast ? fast_steps[op->code == IR_STORE][access] : 0;
 
-    if (ir_is_wide(op->type))
-        return STEP_WIDE_MEMORY;
-    if (t->is_checked)
-        return STEP_MEMORY;
+    if (!kind || ir_is_wide(op->type)) {
+        add_general(t, ref, ir_is_wide(op->type) ? STEP_WIDE_MEMORY : STEP_MEMORY);
+        return;
+    }
 
-#define X(name, access)                                       \
-    if (op->code == IR_LOAD && op->aux == (usual | (access))) \
-        return STEP_LOAD_##name;
-    FAST_LOADS(X)
-#undef X
-#define X(name, access)                                        \
-    if (op->code == IR_STORE && op->aux == (usual | (access))) \
-        return STEP_STORE_##name;
-    FAST_STORES(X)
-#undef X
-    return STEP_MEMORY;
+    const uint16_t address = operand(t, op->args[0]), value = operand(t, op->args[1]);
+    const uint16_t result = op->code == IR_LOAD ? destination(t, ref) : 0;
+
+    add_step(t, (Step){kind, op->code, op->type, .d = result, .a = address, .b = value, .c = SINK, .imm = op->imm});
 }
 
 static StepKind move_step(IrType type)
@@ -311,10 +339,10 @@ static void add_get(Translator *t, unsigned ref)
 {
     const IrOp *op = &t->ir->ops[ref];
 
-    if (op->type != IR_F32 && slot_is_kept(t, op, ref, t->last_use[ref]))
-        t->place[ref] = slot_offset(op->aux);
+    if (op->type != IR_F32 && slot_is_kept(t, op, ref, t->uses[ref].last))
+        t->uses[ref].place = slot_offset(op->aux);
     else
-        add_step(t, (Step){op->type == IR_F32 ? STEP_GET_32 : move_step(op->type), .d = destination(t, ref),
+        add_move(t, (Step){op->type == IR_F32 ? STEP_GET_32 : move_step(op->type), .d = destination(t, ref),
                            .a = slot_offset(op->aux)});
 }
 
@@ -324,9 +352,9 @@ static void add_put(Translator *t, const IrOp *op, unsigned ref)
     uint16_t offset = slot_offset(op->aux);
 
     if (ir_is_const(t->ir, value) && t->ir->ops[value].imm)
-        add_step(t, (Step){STEP_CONST, .d = offset, .imm = t->ir->ops[value].imm});
-    else if (t->first_put[value] != ref || t->place[value] != offset)
-        add_step(t,
+        add_move(t, (Step){STEP_CONST, .d = offset, .imm = t->ir->ops[value].imm});
+    else if (t->uses[value].first_put != ref || t->uses[value].place != offset)
+        add_move(t,
                  (Step){op->type == IR_F32 ? STEP_PUT_32 : move_step(op->type), .d = offset, .a = operand(t, value)});
 }
 
@@ -342,7 +370,7 @@ static void add_mark(Translator *t, const IrOp *op)
     if (ir_is_const(t->ir, pending))
         t->pending = t->ir->ops[pending].imm;
     else if (pending)
-        mark.pending = t->place[pending];
+        mark.pending = t->uses[pending].place;
     t->marks[t->instructions++] = mark;
 }
 
@@ -394,16 +422,20 @@ static void add_operation(Translator *t, unsigned ref)
     case IR_LOAD_MASKED:
     case IR_STORE_MASKED:
     case IR_PROBE:
-    case IR_FENCE: add_general(t, ref, memory_step(t, op)); break;
+    case IR_FENCE: add_access(t, ref); break;
     case IR_VCONST: add_wide_constant(t, ref); break;
     case IR_LOW_HALF:
     case IR_VECTOR:
     case IR_VECTOR_FLOAT: add_general(t, ref, STEP_WIDE); break;
     case IR_READ: add_general(t, ref, STEP_READ); break;
     case IR_WRITE: add_general(t, ref, STEP_WRITE); break;
+    case IR_FORETELL:
     case IR_PREFETCH: break;
     case IR_EACH: add_general(t, t->each = (IrRef)ref, STEP_EACH); break;
-    case IR_NEXT: add_general(t, ref, STEP_AGAIN); break;
+    case IR_NEXT:
+        add_general(t, ref, STEP_AGAIN);
+        t->each = IR_NONE;
+        break;
     case IR_COMPUTE: add_general(t, ref, STEP_COMPUTE); break;
     case IR_HELPER:
     case IR_NOTIFY: add_general(t, ref, STEP_HELPER); break;
@@ -423,29 +455,10 @@ static void add_operation(Translator *t, unsigned ref)
     }
 }
 
-static void release(Translator *t, IrRef value, unsigned ref)
-{
-    if (value > t->each && t->last_use[value] <= ref && t->place[value] >= FIRST_TEMPORARY &&
-        t->place[value] < sizeof(Cpu)) {
-        struct Temporaries *pool = t->place[value] >= FIRST_WIDE ? &t->wide : &t->narrow;
-
-        pool->spare[pool->spare_count++] = t->place[value];
-        t->place[value] = 0;
-    }
-}
-
-static void end_loop(Translator *t, unsigned ref)
-{
-    IrRef each = t->each;
-
-    t->each = IR_NONE;
-    for (IrRef value = 1; value <= each; value++)
-        release(t, value, ref);
-}
-
 size_t interp_translate(const Ir *ir, const Cpu *cpu, Steps *space, size_t capacity)
 {
     Translator t; /* too large to clear for every block */
+    IrRef list[MAX_OPS];
 
     assert(ir->count <= MAX_OPS && cpu->guest->bank_slots <= MAX_BANK_SLOTS);
     /* Each operation makes at most three steps. */
@@ -455,20 +468,16 @@ size_t interp_translate(const Ir *ir, const Cpu *cpu, Steps *space, size_t capac
     t.guest = cpu->guest;
     t.is_checked = cpu->checked;
     t.next = t.barrier = space->steps;
-    t.narrow.spare_count = t.narrow.count = t.wide.spare_count = t.wide.count = 0;
-    t.pending = t.instructions = t.each = t.first_put[IR_NONE] = 0;
-    find_uses(&t);
-    t.fused = find_fused(ir);
-    for (unsigned ref = 1; ref < ir->count; ref++) {
-        if (ir->ops[ref].code == IR_NOP || ir->ops[ref].code == IR_CONST || ref == t.fused)
-            continue;
-        add_operation(&t, ref);
-        for (int i = 0; i < 3; i++)
-            release(&t, ir->ops[ref].args[i], ref);
-        release(&t, (IrRef)ref, ref);
-        if (ir->ops[ref].code == IR_NEXT)
-            end_loop(&t, ref);
-    }
+    t.narrow.count = t.wide.count = 0;
+    t.pending = t.instructions = t.each = 0;
+
+    const IrRef *next = find_uses(&t, list);
+
+    t.uses[IR_NONE].place = WORKSPACE(zero);
+    t.fused = find_fused(ir, list, next);
+    while (next > list)
+        if ((t.ref = *--next) != t.fused)
+            add_operation(&t, t.ref);
 
     Tail *tail = (Tail *)t.next;
     memcpy(tail->exits, t.exits, sizeof t.exits);

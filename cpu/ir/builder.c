@@ -29,33 +29,59 @@ void ir_forget(Ir *ir)
     ir->known_count = 0;
 }
 
-static inline __attribute__((always_inline)) IrRef append(Ir *ir, const IrOp *op, IrBits bits)
+_Static_assert(sizeof(IrOp) == 24 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "ir_emit knows the layout");
+
+ALWAYS_INLINE IrOp op_of(uint64_t first, uint64_t second, uint64_t third)
 {
-    if (ir->count == IR_CAPACITY) {
+    IrOp op;
+
+    memcpy(&op, (uint64_t[]){first, second, third}, sizeof op);
+    return op;
+}
+
+ALWAYS_INLINE IrRef append(Ir *ir, const IrOp *op)
+{
+    const unsigned ref = ir->count;
+
+    if (__builtin_expect(ref == IR_CAPACITY, false)) {
         ir->full = true;
         return IR_NONE;
     }
 
-    volatile uint64_t *words = (uint64_t *)&ir->ops[ir->count];
-    words[0] = ir_first_word(op);
-    words[1] = ir_second_word(op);
-    words[2] = op->imm;
-    ir->bits[ir->count] = bits;
-    ir->holders[ir->count] = 0;
-    if (ir_properties[op->code] & IR_MAY_STOP || op->code == IR_GOTO_IF || op->code == IR_BRANCH ||
-        op->code == IR_OBSERVE)
-        ir->last_look = (IrRef)ir->count;
-    return (IrRef)ir->count++;
+    volatile uint64_t *words = (uint64_t *)&ir->ops[ref];
+    uint64_t parts[3];
+
+    memcpy(parts, op, sizeof parts);
+    words[0] = parts[0];
+    words[1] = parts[1];
+    words[2] = parts[2];
+    ir->count = ref + 1;
+    return (IrRef)ref;
 }
 
-IrRef ir_append(Ir *ir, IrOp op)
+ALWAYS_INLINE IrRef append_value(Ir *ir, const IrOp *op, IrBits bits)
 {
-    return append(ir, &op, known_bits(ir, &op));
+    const IrRef ref = append(ir, op);
+
+    if (ref) {
+        ir->bits[ref] = bits;
+        ir->holders[ref] = 0;
+    }
+    return ref;
 }
 
-bool ir_can_bypass(const Ir *ir, IrRef value, IrRef operand)
+IrRef ir_append_words(Ir *ir, uint64_t first, uint64_t second, uint64_t third)
 {
-    return !ir->holders[value] || ir->holders[operand];
+    const IrOp op = op_of(first, second, third);
+    const IrRef ref = append(ir, &op);
+
+    if (ir_properties[op.code] & IR_LOOKS)
+        ir->last_look = ref;
+    if (ir_properties[op.code] & IR_VALUE) {
+        ir->holders[ref] = 0;
+        ir->bits[ref] = known_bits(ir, &ir->ops[ref]);
+    }
+    return ref;
 }
 
 /* The Cpu comes first, so no other slot has the key of a banked one. */
@@ -64,7 +90,7 @@ static unsigned slot_key(IrSlot slot)
     return slot & IR_BANKED ? slot - IR_BANKED : slot / 8;
 }
 
-const IrKnown *ir_known(const Ir *ir, IrSlot slot, IrType type)
+ALWAYS_INLINE IrKnown *find_known(Ir *ir, IrSlot slot, IrType type)
 {
     unsigned index = ir->known_index[slot_key(slot)];
 
@@ -76,13 +102,18 @@ const IrKnown *ir_known(const Ir *ir, IrSlot slot, IrType type)
     return NULL;
 }
 
-static void place_known(Ir *ir, unsigned index)
+const IrKnown *ir_known(const Ir *ir, IrSlot slot, IrType type)
+{
+    return find_known((Ir *)ir, slot, type);
+}
+
+ALWAYS_INLINE void place_known(Ir *ir, unsigned index)
 {
     if (ir->known[index].type == IR_I64)
         ir->known_index[slot_key(ir->known[index].slot)] = (uint8_t)index;
 }
 
-static void add_known(Ir *ir, IrSlot slot, IrType type, IrRef value, IrRef put)
+ALWAYS_INLINE void add_known(Ir *ir, IrSlot slot, IrType type, IrRef value, IrRef put)
 {
     if (ir->known_count == IR_KNOWN_SLOTS)
         return;
@@ -107,18 +138,15 @@ void ir_know(Ir *ir, IrSlot slot, IrBits bits, unsigned group)
     ir->known[ir->known_count - 1].group = (uint8_t)group;
 }
 
-static IrRef emit_get(Ir *ir, const IrOp *op)
+/* The first read of a slot about which there are facts also reads those that equal it. */
+static IrRef get_known(Ir *ir, IrKnown *known)
 {
-    const IrKnown *known = ir_known(ir, op->aux, op->type);
+    const IrRef value = append_value(ir, &(IrOp){.code = IR_GET, .aux = known->slot}, known->bits);
 
-    if (known && known->value)
-        return known->value;
-
-    IrRef value = append(ir, op, known ? known->bits : (IrBits){0, 0});
-    if (!known)
-        add_known(ir, op->aux, op->type, value, IR_NONE);
-    for (IrKnown *other = ir->known; known && other < &ir->known[ir->known_count]; other++) {
-        if (other == known || (known->group && other->group == known->group)) {
+    known->value = value;
+    ir->holders[value]++;
+    for (IrKnown *other = ir->known; known->group && other < &ir->known[ir->known_count]; other++) {
+        if (other != known && other->group == known->group) {
             other->value = value;
             ir->holders[value]++;
         }
@@ -126,8 +154,21 @@ static IrRef emit_get(Ir *ir, const IrOp *op)
     return value;
 }
 
+IrRef ir_get(Ir *ir, IrType type, IrSlot slot)
+{
+    IrKnown *known = find_known(ir, slot, type);
+
+    if (known)
+        return known->value ? known->value : get_known(ir, known);
+
+    const IrRef value = append_value(ir, &(IrOp){.code = IR_GET, .type = type, .aux = slot}, (IrBits){0, 0});
+
+    add_known(ir, slot, type, value, IR_NONE);
+    return value;
+}
+
 /* A pointer that is stepped before an access, and written after it, is better stepped in place afterwards. */
-static IrRef made_late(Ir *ir, IrRef value)
+ALWAYS_INLINE IrRef made_late(Ir *ir, IrRef value)
 {
     const IrOp *op = &ir->ops[value];
 
@@ -136,32 +177,39 @@ static IrRef made_late(Ir *ir, IrRef value)
     for (const IrOp *later = op + 1; later < &ir->ops[ir->count]; later++)
         if (later->args[0] == value || later->args[1] == value || later->args[2] == value || later->code == IR_INSN)
             return value;
-    return append(ir, op, ir->bits[value]);
+    return append_value(ir, op, ir->bits[value]);
 }
 
-static IrRef emit_put(Ir *ir, const IrOp *op)
+static void forget_overlaps(Ir *ir, IrType type, IrSlot slot)
 {
-    IrKnown *known = (IrKnown *)ir_known(ir, op->aux, op->type);
-    IrRef value = op->args[0];
+    for (unsigned i = ir->known_count; i--;)
+        if (ir->known[i].type != type && ir_slots_overlap(ir->known[i].slot, ir->known[i].type, slot, type))
+            remove_known(ir, i);
+}
+
+void ir_put(Ir *ir, IrType type, IrSlot slot, IrRef value)
+{
+    IrKnown *known = find_known(ir, slot, type);
 
     if (known && known->value == value)
-        return IR_NONE;
+        return;
     value = made_late(ir, value);
+
+    const IrRef put = append(ir, &(IrOp){.code = IR_PUT, .type = type, .args = {value}, .aux = slot});
+
     if (known) {
-        if (known->put > ir->last_look && op->type == IR_I64)
+        if (known->put > ir->last_look && type == IR_I64)
             ir->ops[known->put] = (IrOp){.code = IR_NOP};
-        known->put = (IrRef)ir->count;
+        known->put = put;
         ir->holders[known->value]--;
         ir->holders[value]++;
         known->value = value;
         known->group = 0;
     } else {
-        add_known(ir, op->aux, op->type, value, (IrRef)ir->count);
+        add_known(ir, slot, type, value, put);
     }
-    for (unsigned i = op->type == IR_I64 ? 0 : ir->known_count; i--;)
-        if (ir->known[i].type != op->type && ir_slots_overlap(ir->known[i].slot, ir->known[i].type, op->aux, op->type))
-            remove_known(ir, i);
-    return append(ir, &(IrOp){.code = IR_PUT, .type = op->type, .args = {value}, .aux = op->aux}, (IrBits){0, 0});
+    if (type != IR_I64)
+        forget_overlaps(ir, type, slot);
 }
 
 static void slide_known_slots(Ir *ir, uint32_t slots)
@@ -187,7 +235,7 @@ static IrRef *bucket_for(Ir *ir, uint64_t key)
 /* Buckets are never cleared, so one may name any operation, or none. */
 static bool is_current(const Ir *ir, IrRef ref)
 {
-    return ref >= ir->first && ref < ir->count;
+    return ref < ir->count && ref >= ir->first;
 }
 
 IrRef ir_const(Ir *ir, uint64_t value)
@@ -196,52 +244,81 @@ IrRef ir_const(Ir *ir, uint64_t value)
 
     if (is_current(ir, *bucket) && ir_is_const(ir, *bucket) && ir->ops[*bucket].imm == value)
         return *bucket;
-    return *bucket = append(ir, &(IrOp){.code = IR_CONST, .imm = value}, (IrBits){~value, value});
+    return *bucket = append_value(ir, &(IrOp){.code = IR_CONST, .imm = value}, (IrBits){~value, value});
 }
 
-static bool are_same(const IrOp *a, const IrOp *b)
+ALWAYS_INLINE bool are_same(const IrOp *a, const IrOp *b)
 {
     return *(const uint64_t *)a == ir_first_word(b) && ((const uint64_t *)a)[1] == ir_second_word(b) &&
            a->imm == b->imm;
 }
 
-static IrRef emit_shared(Ir *ir, const IrOp *op)
+ALWAYS_INLINE IrRef *bucket_of(Ir *ir, const IrOp *op)
 {
-    uint64_t operands = op->args[0] | (uint32_t)op->args[1] << 12 | (uint64_t)op->args[2] << 24;
-    IrRef *bucket = bucket_for(ir, (operands << 8 | op->code) + (op->imm + op->aux) * 0xd6e8feb86659fd93);
-
-    if (is_current(ir, *bucket) && are_same(&ir->ops[*bucket], op) &&
-        (ir->count - *bucket < SHARING_DISTANCE || ir->holders[*bucket]))
-        return *bucket;
-
-    IrBits bits = known_bits(ir, op);
-    return ir_is_exact(bits) ? ir_const(ir, bits.ones) : (*bucket = append(ir, op, bits));
+    return bucket_for(ir, ir_first_word(op) + (op->imm + op->aux) * 0xd6e8feb86659fd93);
 }
 
-_Static_assert(sizeof(IrOp) == 24 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "ir_emit knows the layout");
-
-IrRef ir_emit_words(Ir *ir, uint64_t first, uint64_t second, uint64_t third)
+ALWAYS_INLINE bool can_share(const Ir *ir, IrRef ref, const IrOp *op)
 {
-    IrOp op;
+    return is_current(ir, ref) && are_same(&ir->ops[ref], op) &&
+           (ir->count - ref < SHARING_DISTANCE || ir->holders[ref]);
+}
 
-    memcpy(&op, (uint64_t[]){first, second, third}, sizeof op);
-    if (ir->full)
-        return IR_NONE;
+static __attribute__((noinline)) IrRef emit_folded(Ir *ir, uint64_t first, uint64_t second, uint64_t third)
+{
+    IrOp op = op_of(first, second, third);
+    const IrRef folded = ir->full ? IR_NONE : fold(ir, &op);
+
+    if (folded || ir->full)
+        return folded;
+
+    IrRef *bucket = bucket_of(ir, &op);
+
+    if (can_share(ir, *bucket, &op))
+        return *bucket;
+
+    const IrBits bits = known_bits(ir, &op);
+
+    return ir_is_exact(bits) ? ir_const(ir, bits.ones) : (*bucket = append_value(ir, &op, bits));
+}
+
+/* Half of all arithmetic adds a constant to a pointer, and no rule would change that. */
+IrRef ir_emit_pure(Ir *ir, uint64_t first, uint64_t second, uint64_t third)
+{
+    const IrOp op = op_of(first, second, third);
+    const IrOp *a = &ir->ops[op.args[0]], *b = &ir->ops[op.args[1]];
+
+    if (op.code != IR_ADD || op.type != IR_I64 || b->code != IR_CONST || !b->imm || a->code == IR_CONST)
+        return emit_folded(ir, first, second, third);
+
+    IrRef *bucket = bucket_of(ir, &op);
+
+    if (!can_share(ir, *bucket, &op))
+        *bucket = append_value(ir, &op, sum_bits(ir->bits[op.args[0]], ir->bits[op.args[1]], 0));
+    return *bucket;
+}
+
+IrRef ir_emit_access(Ir *ir, uint64_t first, uint64_t second, uint64_t third)
+{
+    IrOp op = op_of(first, second, third);
+
+    fold_address(ir, &op);
+    return ir->last_look = append_value(ir, &op, op.type == IR_I64 ? loaded_bits(op.aux) : (IrBits){0, 0});
+}
+
+IrRef ir_emit_other(Ir *ir, uint64_t first, uint64_t second, uint64_t third)
+{
+    IrOp op = op_of(first, second, third);
+
     switch (op.code) {
-    case IR_CONST: return ir_const(ir, op.imm);
-    case IR_INSN: return append(ir, &op, (IrBits){0, 0});
-    case IR_GET: return emit_get(ir, &op);
-    case IR_PUT: return emit_put(ir, &op);
     case IR_HELPER:
         while (ir->known_count)
             remove_known(ir, ir->known_count - 1);
         break;
+    case IR_FORETELL ... IR_PREFETCH: fold_address(ir, &op); return ir_append(ir, op);
     case IR_NEXT: ir->first = (IrRef)ir->count; break;
     case IR_GLIDE:
     case IR_SLIDE: slide_known_slots(ir, op.aux); break;
-    case IR_READ ... IR_PREFETCH:
-    case IR_LOAD:
-    case IR_STORE: fold_address(ir, &op); break;
     case IR_REMARK:
     case IR_OBSERVE:
     case IR_TRAP_IF:
@@ -250,11 +327,7 @@ IrRef ir_emit_words(Ir *ir, uint64_t first, uint64_t second, uint64_t third)
         break;
     default: break;
     }
-    if (!(ir_properties[op.code] & IR_SHARED))
-        return append(ir, &op, known_bits(ir, &op));
-
-    IrRef folded = fold(ir, &op);
-    return folded ? folded : emit_shared(ir, &op);
+    return (ir_properties[op.code] & IR_SHARED ? emit_folded : ir_append_words)(ir, first, second, third);
 }
 
 void ir_remove_unused(Ir *ir)
@@ -265,11 +338,9 @@ void ir_remove_unused(Ir *ir)
     for (unsigned i = ir->count; --i;) {
         IrOp *op = &ir->ops[i];
 
-        if (!used[i] && !(ir_properties[op->code] & IR_EFFECT)) {
+        if (used[i] || ir_properties[op->code] & IR_EFFECT)
+            used[op->args[0]] = used[op->args[1]] = used[op->args[2]] = true;
+        else
             *op = (IrOp){.code = IR_NOP};
-            continue;
-        }
-        for (int k = 0; k < 3; k++)
-            used[op->args[k]] = true;
     }
 }

@@ -4,7 +4,7 @@
 #include "cpu/ir/ir.h"
 #include "decode/basics.h"
 
-static inline __attribute__((always_inline)) bool ir_compare(Cond cond, IrType type, uint64_t a, uint64_t b)
+ALWAYS_INLINE bool ir_compare(Cond cond, IrType type, uint64_t a, uint64_t b)
 {
     /* At the top of the word, narrow operands order as they did at the bottom. */
     unsigned shift = 64 - 8 * ir_type_size(type);
@@ -60,8 +60,7 @@ static inline uint32_t ir_crc32c(uint32_t remainder, uint64_t data, unsigned byt
     return remainder;
 }
 
-static inline __attribute__((always_inline)) uint64_t ir_evaluate(IrCode code, IrType type, unsigned aux, uint64_t a,
-                                                                  uint64_t b, uint64_t c)
+ALWAYS_INLINE uint64_t ir_evaluate(IrCode code, IrType type, unsigned aux, uint64_t a, uint64_t b, uint64_t c)
 {
     unsigned bits = 8 * ir_type_size(type);
     uint64_t mask = ir_type_mask(type);
@@ -106,8 +105,8 @@ static inline FloatFormat ir_float_format(unsigned type)
 }
 
 /* For IR_TO_INT, `aux` is the type of the operand. */
-static inline __attribute__((always_inline)) uint64_t
-ir_evaluate_float(FloatEnv *env, IrCode code, IrType type, unsigned aux, uint64_t a, uint64_t b, uint64_t c)
+ALWAYS_INLINE uint64_t ir_evaluate_float(FloatEnv *env, IrCode code, IrType type, unsigned aux, uint64_t a, uint64_t b,
+                                         uint64_t c)
 {
     FloatFormat format = ir_float_format(type);
 

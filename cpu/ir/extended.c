@@ -2,7 +2,7 @@
  * changes the stack only if no unmasked exception forbids it. */
 #include "cpu/ir/extended.h"
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#include "decode/basics.h"
 
 enum { BEFORE_RESULT = EXTENDED_INVALID | EXTENDED_DENORMAL | EXTENDED_DIVIDE_BY_ZERO };
 enum { EMPTY_STACK = EXTENDED_INVALID | EXTENDED_STACK_FAULT, FULL_STACK = EMPTY_STACK | EXTENDED_C1 };
@@ -387,6 +387,7 @@ typedef enum {
 static const uint8_t kinds[] = {
 #define EXTENDED(id, kind, function) kind,
 #include "cpu/ir/extended.def"
+#include "decode/basics.h"
 #undef EXTENDED
 };
 

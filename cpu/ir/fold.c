@@ -4,17 +4,7 @@
 
 #include "cpu/ir/evaluate.h"
 
-enum { MAX_DISPLACEMENT = MEMORY_GUARD / 4, MULTIPLY_LATENCY = 3 };
-
-static bool is_op_imm(const Ir *ir, IrRef ref, IrCode code, uint64_t *imm)
-{
-    const IrOp *op = &ir->ops[ref];
-
-    if (op->code != code || !ir_is_const(ir, op->args[1]))
-        return false;
-    *imm = ir->ops[op->args[1]].imm;
-    return true;
-}
+enum { MULTIPLY_LATENCY = 3 };
 
 static bool is_boolean(const Ir *ir, IrRef ref)
 {
@@ -24,16 +14,6 @@ static bool is_boolean(const Ir *ir, IrRef ref)
 static bool is_condition(const Ir *ir, IrRef ref)
 {
     return ir->ops[ref].code == IR_CMP || ir->ops[ref].code == IR_FLAG;
-}
-
-/* A value with the same low 32 bits. */
-static IrRef without_extension(const Ir *ir, IrRef ref)
-{
-    const IrOp *op = &ir->ops[ref];
-    uint64_t mask;
-    bool extends = (op->code == IR_SEXT && op->aux == 32) || (is_op_imm(ir, ref, IR_AND, &mask) && mask == UINT32_MAX);
-
-    return extends && ir_can_bypass(ir, ref, op->args[0]) ? op->args[0] : ref;
 }
 
 static bool is_sign_extended(const Ir *ir, IrRef ref, unsigned bits)
@@ -107,7 +87,6 @@ static IrRef fold_mask(Ir *ir, IrRef value, uint64_t mask)
 static IrRef fold_with_constant(Ir *ir, IrOp *op, uint64_t k)
 {
     IrRef a = op->args[0];
-    IrOp source = ir->ops[a];
     uint64_t mask = ir_type_mask(op->type);
     bool unchanged = k == 0;
 
@@ -122,8 +101,10 @@ static IrRef fold_with_constant(Ir *ir, IrOp *op, uint64_t k)
     case IR_OR: unchanged = (k & ~ir->bits[a].ones) == 0; break;
     case IR_XOR:
         if (k == 1 && is_condition(ir, a)) {
-            source.aux ^= 1;
-            return ir_emit(ir, source);
+            IrOp negation = ir->ops[a];
+
+            negation.aux ^= 1;
+            return ir_emit(ir, negation);
         }
         break;
     case IR_SHR:
@@ -179,18 +160,24 @@ typedef struct {
     unsigned latency;
 } Multiple;
 
+static bool may_multiply(const Ir *ir, const IrOp *op)
+{
+    const bool scales = op->code == IR_SHL || op->code == IR_MUL;
+
+    return (scales || op->code == IR_ADD || op->code == IR_SUB) && op->type == IR_I64 &&
+           scales == ir_is_const(ir, op->args[1]);
+}
+
 static Multiple as_multiple(const Ir *ir, const IrOp *op, IrRef ref, unsigned depth)
 {
     const Multiple itself = {ref, 1, 0};
-    bool by_constant = ir_is_const(ir, op->args[1]);
 
-    if (op->type != IR_I64 || !depth ||
-        (by_constant ? op->code != IR_SHL && op->code != IR_MUL : op->code != IR_ADD && op->code != IR_SUB))
+    if (!depth || !may_multiply(ir, op))
         return itself;
 
     Multiple a = as_multiple(ir, &ir->ops[op->args[0]], op->args[0], depth - 1);
     uint64_t k = ir->ops[op->args[1]].imm;
-    if (by_constant)
+    if (ir_is_const(ir, op->args[1]))
         return op->code == IR_MUL ? (Multiple){a.base, a.factor * k, a.latency + MULTIPLY_LATENCY}
                                   : (Multiple){a.base, a.factor << k % 64, a.latency + 1};
 
@@ -204,6 +191,9 @@ static Multiple as_multiple(const Ir *ir, const IrOp *op, IrRef ref, unsigned de
 /* Compilers for guests whose multiplier is slow spell a product as a long chain of shifts and sums. */
 static IrRef fold_product(Ir *ir, const IrOp *op)
 {
+    if (!may_multiply(ir, op))
+        return IR_NONE;
+
     Multiple product = as_multiple(ir, op, IR_NONE, MULTIPLY_LATENCY + 1);
 
     return product.latency > MULTIPLY_LATENCY ? ir_op_imm(ir, IR_MUL, product.base, product.factor) : IR_NONE;
@@ -228,10 +218,8 @@ static void order_operands(const Ir *ir, IrOp *op)
 
 static bool has_constant_operands(const Ir *ir, const IrOp *op)
 {
-    for (int i = 0; i < 3; i++)
-        if (op->args[i] && !ir_is_const(ir, op->args[i]))
-            return false;
-    return true;
+    _Static_assert(IR_NOP == 0 && IR_CONST == 1, "a missing operand counts as constant");
+    return (ir->ops[op->args[0]].code | ir->ops[op->args[1]].code | ir->ops[op->args[2]].code) <= IR_CONST;
 }
 
 IrRef fold(Ir *ir, IrOp *op)
@@ -274,25 +262,4 @@ IrRef fold(Ir *ir, IrOp *op)
     if (ir_is_const(ir, args[1]))
         return fold_with_constant(ir, op, ops[args[1]].imm);
     return args[0] == args[1] ? fold_equal_operands(ir, op) : IR_NONE;
-}
-
-void fold_address(const Ir *ir, IrOp *op)
-{
-    bool narrow = op->aux & IR_ADDRESS_32;
-
-    for (;;) {
-        IrRef address = narrow ? without_extension(ir, op->args[0]) : op->args[0];
-        const IrOp *sum = &ir->ops[address];
-        uint64_t k;
-
-        op->args[0] = address;
-        if (!is_op_imm(ir, address, IR_ADD, &k) || (sum->type == IR_I32 && !narrow) ||
-            !ir_can_bypass(ir, address, sum->args[0]))
-            return;
-        k = narrow ? sign_extend(op->imm + k, 32) : op->imm + k;
-        if (k + MAX_DISPLACEMENT > 2ULL * MAX_DISPLACEMENT)
-            return;
-        op->args[0] = sum->args[0];
-        op->imm = k;
-    }
 }

@@ -9,6 +9,7 @@
 #include "cpu/cpu.h"
 #include "cpu/ir/extended.h"
 #include "cpu/ir/flags.h"
+#include "decode/basics.h"
 
 enum {
     IR_VALUE = 1 << 0,
@@ -17,10 +18,11 @@ enum {
     IR_SHARED = 1 << 3,   /* equal operands give an equal result */
     IR_COMMUTES = 1 << 4,
     IR_LAST = 1 << 5,
+    IR_LOOKS = 1 << 6, /* every slot may be seen there */
     IR_PURE = IR_VALUE | IR_SHARED,
-    IR_STOPS = IR_EFFECT | IR_MAY_STOP,
+    IR_STOPS = IR_EFFECT | IR_MAY_STOP | IR_LOOKS,
     IR_FLOAT = IR_VALUE | IR_EFFECT,
-    IR_ARITHMETIC = IR_FLOAT | IR_MAY_STOP, /* the JIT may leave rare operands to the interpreter */
+    IR_ARITHMETIC = IR_FLOAT | IR_STOPS, /* the JIT may leave rare operands to the interpreter */
     IR_ENDS = IR_EFFECT | IR_LAST,
 };
 
@@ -150,7 +152,9 @@ static inline bool ir_is_wide(IrType type)
 
 static inline unsigned ir_type_size(IrType type)
 {
-    return (const uint8_t[]){8, 4, 2, 1, 4, 8, 16, 32, 16}[type];
+    static const uint8_t sizes[] = {8, 4, 2, 1, 4, 8, 16, 32, 16};
+
+    return sizes[type];
 }
 
 static inline IrType ir_integer_type(unsigned bits)
@@ -232,46 +236,74 @@ static inline bool ir_jump_target(const IrOp *ops, const IrOp *jump, Location *t
 void ir_reset(Ir *ir, unsigned bank_slots);
 /* Starts a run that uses no earlier value. */
 void ir_forget(Ir *ir);
-IrRef ir_emit_words(Ir *ir, uint64_t first, uint64_t second, uint64_t third);
+IrRef ir_const(Ir *ir, uint64_t value);
+IrRef ir_get(Ir *ir, IrType type, IrSlot slot);
+void ir_put(Ir *ir, IrType type, IrSlot slot, IrRef value);
+/* The parts of ir_emit. */
+IrRef ir_emit_pure(Ir *ir, uint64_t first, uint64_t second, uint64_t third);
+IrRef ir_emit_access(Ir *ir, uint64_t first, uint64_t second, uint64_t third);
+IrRef ir_emit_other(Ir *ir, uint64_t first, uint64_t second, uint64_t third);
+IrRef ir_append_words(Ir *ir, uint64_t first, uint64_t second, uint64_t third);
 
 /* An operation travels as words. Written to memory field by field and read back whole, it would stall the host. */
-static inline __attribute__((always_inline)) uint64_t ir_first_word(const IrOp *op)
+ALWAYS_INLINE uint64_t ir_first_word(const IrOp *op)
 {
     return op->code | op->type << 8 | (uint64_t)op->args[0] << 16 | (uint64_t)op->args[1] << 32 |
            (uint64_t)op->args[2] << 48;
 }
 
-static inline __attribute__((always_inline)) uint64_t ir_second_word(const IrOp *op)
+ALWAYS_INLINE uint64_t ir_second_word(const IrOp *op)
 {
     return op->aux | (uint64_t)op->extended.bits << 32;
 }
 
-static inline __attribute__((always_inline)) IrRef ir_emit(Ir *ir, IrOp op)
+/* Adds an operation just as it is. */
+ALWAYS_INLINE IrRef ir_append(Ir *ir, IrOp op)
 {
-    return ir_emit_words(ir, ir_first_word(&op), ir_second_word(&op), op.imm);
+    return ir_append_words(ir, ir_first_word(&op), ir_second_word(&op), op.imm);
 }
 
-/* Adds an operation just as it is. */
-IrRef ir_append(Ir *ir, IrOp op);
+/* Most callers name the code, so that no test of it is left. */
+ALWAYS_INLINE IrRef ir_emit(Ir *ir, IrOp op)
+{
+    const uint64_t first = ir_first_word(&op), second = ir_second_word(&op);
+
+    switch (op.code) {
+    case IR_CONST: return ir_const(ir, op.imm);
+    case IR_GET: return ir_get(ir, op.type, op.aux);
+    case IR_PUT: ir_put(ir, op.type, op.aux, op.args[0]); return IR_NONE;
+    case IR_ADD ... IR_BITCAST: return ir_emit_pure(ir, first, second, op.imm);
+    case IR_LOAD ... IR_STORE: return ir_emit_access(ir, first, second, op.imm);
+    case IR_INSN:
+    case IR_BRANCH ... IR_GOTO: return ir_append_words(ir, first, second, op.imm);
+    default: return ir_emit_other(ir, first, second, op.imm);
+    }
+}
+
 /* Tells the builder what is known of an integer slot that it has not met. */
 void ir_know(Ir *ir, IrSlot slot, IrBits bits, unsigned group);
 /* Returns NULL if nothing is known of the slot. */
 const IrKnown *ir_known(const Ir *ir, IrSlot slot, IrType type);
-/* Whether using `operand` in place of `value`, which was made from it, keeps no more values alive. */
-bool ir_can_bypass(const Ir *ir, IrRef value, IrRef operand);
 /* Turns what has no effect and no use into IR_NOP. */
 void ir_remove_unused(Ir *ir);
 
-IrRef ir_const(Ir *ir, uint64_t value);
+/* Whether using `operand` in place of `value`, which was made from it, keeps no more values alive. */
+static inline bool ir_can_bypass(const Ir *ir, IrRef value, IrRef operand)
+{
+    return !ir->holders[value] || ir->holders[operand];
+}
+
+/* For arithmetic of any kind. */
+static inline IrRef ir_binary(Ir *ir, IrCode code, IrType type, IrRef a, IrRef b)
+{
+    const uint64_t word = ir_first_word(&(IrOp){.code = code, .type = type, .args = {a, b}});
+
+    return code >= IR_ADD && code <= IR_BITCAST ? ir_emit_pure(ir, word, 0, 0) : ir_emit_other(ir, word, 0, 0);
+}
 
 static inline IrRef ir_unary(Ir *ir, IrCode code, IrType type, IrRef a)
 {
-    return ir_emit(ir, (IrOp){.code = code, .type = type, .args = {a}});
-}
-
-static inline IrRef ir_binary(Ir *ir, IrCode code, IrType type, IrRef a, IrRef b)
-{
-    return ir_emit(ir, (IrOp){.code = code, .type = type, .args = {a, b}});
+    return ir_binary(ir, code, type, a, IR_NONE);
 }
 
 /* The commonest cases: 64 bits wide, and with a constant. */
@@ -282,6 +314,8 @@ static inline IrRef ir_op(Ir *ir, IrCode code, IrRef a, IrRef b)
 
 static inline IrRef ir_op_imm(Ir *ir, IrCode code, IrRef a, uint64_t b)
 {
+    if (code == IR_AND && (ir->bits[a].zeros | b) == UINT64_MAX) /* as most extensions turn out */
+        return a;
     return ir_op(ir, code, a, ir_const(ir, b));
 }
 
@@ -308,16 +342,6 @@ static inline IrRef ir_cmp_imm(Ir *ir, Cond cond, IrRef a, uint64_t b)
 static inline IrRef ir_select(Ir *ir, IrType type, IrRef condition, IrRef then, IrRef otherwise)
 {
     return ir_emit(ir, (IrOp){.code = IR_SELECT, .type = type, .args = {condition, then, otherwise}});
-}
-
-static inline IrRef ir_get(Ir *ir, IrType type, IrSlot slot)
-{
-    return ir_emit(ir, (IrOp){.code = IR_GET, .type = type, .aux = slot});
-}
-
-static inline void ir_put(Ir *ir, IrType type, IrSlot slot, IrRef value)
-{
-    ir_emit(ir, (IrOp){.code = IR_PUT, .type = type, .args = {value}, .aux = slot});
 }
 
 /* `index` is in bytes, or IR_NONE. */

@@ -18,16 +18,6 @@ static unsigned significant_bits(IrBits a)
     return ~a.zeros ? 64 - (unsigned)__builtin_clzll(~a.zeros) : 0;
 }
 
-/* A bit of the sum is known if both operands' are, and the least and greatest sums carry alike into it. */
-static IrBits sum_bits(IrBits a, IrBits b, unsigned carry)
-{
-    uint64_t greatest = ~a.zeros + ~b.zeros + carry, least = a.ones + b.ones + carry;
-    uint64_t carries_known = ~(greatest ^ a.zeros ^ b.zeros) | (least ^ a.ones ^ b.ones);
-    uint64_t known = (a.zeros | a.ones) & (b.zeros | b.ones) & carries_known;
-
-    return (IrBits){~least & known, least & known};
-}
-
 static IrBits shifted_bits(const IrOp *op, IrBits a, uint64_t count)
 {
     /* Bits that may be one move as the value's do, and so do those that must be. */
@@ -47,7 +37,7 @@ static unsigned vector_result_bits(uint32_t aux)
 
 static IrBits wide_bits(const Ir *ir, const IrOp *op)
 {
-    IrBits a = ir->bits[op->args[0]], b = ir->bits[op->args[1]], c = ir->bits[op->args[2]];
+    const IrBits a = ir->bits[op->args[0]], b = ir->bits[op->args[1]];
 
     switch (op->code) {
     case IR_ADD: return sum_bits(a, b, 0);
@@ -74,10 +64,10 @@ static IrBits wide_bits(const Ir *ir, const IrOp *op)
     case IR_FCMP: return (IrBits){~low_bits(2), 0};
     case IR_VECTOR: return (IrBits){~low_bits(vector_result_bits(op->aux)), 0};
     case IR_GET_FENV: return (IrBits){~(uint64_t)FLOAT_ENV_BITS, 0};
-    case IR_SELECT: return (IrBits){b.zeros & c.zeros, b.ones & c.ones};
+    case IR_SELECT: return (IrBits){b.zeros & ir->bits[op->args[2]].zeros, b.ones & ir->bits[op->args[2]].ones};
     case IR_LOAD:
     case IR_SWAP:
-    case IR_CAS: return (IrBits){op->aux & IR_SIGNED ? 0 : ~low_bits(8 * ir_access_size(op->aux)), 0};
+    case IR_CAS: return loaded_bits(op->aux);
     default: return (IrBits){0, 0};
     }
 }

@@ -22,7 +22,7 @@ static bool read_piece(Lifter *lifter, uint64_t address)
     return readable;
 }
 
-size_t lift_peek_some(Lifter *lifter, uint64_t address, void *bytes, size_t size)
+size_t lift_peek_pieces(Lifter *lifter, uint64_t address, void *bytes, size_t size)
 {
     size_t done = 0;
 
@@ -109,6 +109,14 @@ void lift_transfer(Lifter *lifter, IrRef mode)
     lifter->ended = true;
 }
 
+void lift_prefetch_at(Lifter *lifter, IrRef address)
+{
+    const unsigned access = lifter->cpu->guest->address_bits == 32 ? IR_ADDRESS_32 : 0;
+
+    if (!lifter->cpu->checked)
+        ir_emit(lifter->ir, (IrOp){.code = IR_FORETELL, .args = {address}, .aux = access});
+}
+
 void lift_trap(Lifter *lifter, uint32_t kind, IrRef value)
 {
     ir_trap_if(lifter->ir, ir_const(lifter->ir, 1), kind, value);
@@ -166,6 +174,5 @@ LiftedBlock lift_block(Ir *ir, const Cpu *cpu, Location at, unsigned most)
     if (instrument_calls_out(cpu->instrument))
         instrument_block(&lifter, most == 1);
     assert(!ir->full);
-    ir_remove_unused(ir);
     return (LiftedBlock){lifter.instructions, {lifter.start, lifter.end}, lifter.context};
 }

@@ -41,11 +41,24 @@ typedef struct {
     CodeRange own, context; /* the bytes that were read */
 } LiftedBlock;
 
-/* Replaces the contents of `ir` with the block at `at` or, unless `most` is 0, with that many instructions at most. */
+/* Replaces the contents of `ir` with the block at `at` or, unless `most` is 0, with that many instructions at most.
+ * Operations that nothing uses are left in. */
 LiftedBlock lift_block(Ir *ir, const Cpu *cpu, Location at, unsigned most);
 
 /* Reads code, and returns how many of the bytes are executable. */
-size_t lift_peek_some(Lifter *lifter, uint64_t address, void *bytes, size_t size);
+size_t lift_peek_pieces(Lifter *lifter, uint64_t address, void *bytes, size_t size);
+
+/* The same. Most code lies in the piece that was last read, and cannot change unseen. */
+ALWAYS_INLINE size_t lift_peek_some(Lifter *lifter, uint64_t address, void *bytes, size_t size)
+{
+    const uint64_t offset = address % LIFTER_PIECE_SIZE;
+
+    if (address - offset != lifter->piece || offset + size > LIFTER_PIECE_SIZE ||
+        lifter->piece_code == MEMORY_CODE_VOLATILE || lifter->cpu->instrument)
+        return lift_peek_pieces(lifter, address, bytes, size);
+    memcpy(bytes, lifter->piece_bytes + offset, size);
+    return size;
+}
 
 static inline bool lift_peek(Lifter *lifter, uint64_t address, void *bytes, size_t size)
 {
@@ -60,5 +73,7 @@ void lift_unreadable(Lifter *lifter, const void *bytes, size_t size);
 void lift_end(Lifter *lifter, IrRef mode);
 /* Ends the block with the transfer that was pending. */
 void lift_transfer(Lifter *lifter, IrRef mode);
+/* Passes on the guest's hint that it will soon read at an address. */
+void lift_prefetch_at(Lifter *lifter, IrRef address);
 /* Ends the block with a trap of the current instruction. */
 void lift_trap(Lifter *lifter, uint32_t kind, IrRef value);

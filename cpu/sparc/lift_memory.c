@@ -179,6 +179,11 @@ void lift_cas(SparcLift *s)
         sparc_write(s, s->in.rd, exchange(s, IR_CAS, &at, s->in.op == SPARC_CASA ? IR_32 : IR_64, value, expected));
 }
 
+void lift_prefetch(SparcLift *s)
+{
+    lift_prefetch_at(s->lifter, sparc_sum(s));
+}
+
 /* How a double, a quad or a block moves: as doublewords, with the offset of each being its index times 8, xor `swap`.
  */
 typedef struct {

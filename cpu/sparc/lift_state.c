@@ -100,8 +100,8 @@ void lift_membar(SparcLift *s)
         ir_emit(s->ir, (IrOp){.code = IR_FENCE});
 }
 
-/* There is no cache to fill or to flush: rewritten code takes effect at once. */
-void lift_hint(SparcLift *s)
+/* There is no cache to flush: rewritten code takes effect at once. */
+void lift_flush(SparcLift *s)
 {
     (void)s;
 }

@@ -132,13 +132,20 @@ static void lift_decoded(X86Lift *s, const uint8_t *bytes)
 }
 
 /* Reads no further than it must: the next page may hold data, whose every change would discard the block. */
-static X86DecodeResult fetch(Lifter *lifter, uint8_t *bytes, size_t *size, X86Decoded *decoded)
+static X86DecodeResult fetch(X86Lift *s, uint8_t *bytes, size_t *size, X86Decoded *decoded)
 {
+    Lifter *lifter = s->lifter;
     size_t in_piece = LIFTER_PIECE_SIZE - lifter->pc % LIFTER_PIECE_SIZE;
     X86Memo *memo = lifter->cpu->memo;
 
-    *size = lift_peek_some(lifter, lifter->pc, bytes, in_piece < X86_MAX_LENGTH ? in_piece : X86_MAX_LENGTH);
-    if (memo && x86_recall(memo, bytes, *size, decoded))
+    *size = in_piece >= X86_MAX_LENGTH ? lift_peek_some(lifter, lifter->pc, bytes, X86_MAX_LENGTH)
+                                       : lift_peek_some(lifter, lifter->pc, bytes, in_piece);
+
+    X86Recalled recalled = memo ? x86_recall(memo, bytes, *size, decoded->operands) : (X86Recalled){0};
+
+    s->in = recalled.in ? recalled.in : &decoded->in;
+    s->operands = recalled.in ? recalled.operands : decoded->operands;
+    if (recalled.in)
         return X86_DECODED;
 
     X86DecodeResult result = x86_decode_for(lifter->cpu, bytes, *size, decoded);
@@ -155,8 +162,8 @@ void x86_lift(Lifter *lifter)
     X86Decoded decoded;
     uint8_t bytes[X86_MAX_LENGTH];
     size_t size;
-    X86DecodeResult result = fetch(lifter, bytes, &size, &decoded);
-    X86Lift s = {.lifter = lifter, .ir = lifter->ir, .in = &decoded.in, .operands = decoded.operands};
+    X86Lift s = {.lifter = lifter, .ir = lifter->ir};
+    X86DecodeResult result = fetch(&s, bytes, &size, &decoded);
 
     if (lifter->mode & X86_MODE_STEPPED) {
         lift_begin(lifter, bytes, size);

@@ -6,6 +6,12 @@ void x86_lift_nop(X86Lift *s)
     (void)s;
 }
 
+void x86_lift_prefetch(X86Lift *s)
+{
+    if (x86_is_memory(s, 0))
+        lift_prefetch_at(s->lifter, x86_effective_address(s, 0));
+}
+
 void x86_lift_mfence(X86Lift *s)
 {
     ir_emit(s->ir, (IrOp){.code = IR_FENCE});

@@ -26,16 +26,26 @@ ZydisMnemonic set_mnemonic(HostCond cond)
     return sets[cond];
 }
 
+void assemble_into(Assembler *as, const CodeSpace *space)
+{
+    as->space = space;
+    as->next = space->code + space->used;
+    as->end = space->code + space->size - FETCH_SIZE;
+    as->is_muted = as->is_full = false;
+}
+
 static inline uint8_t *reserve(Assembler *as, size_t size)
 {
+    const uint8_t *place = as->next;
+
     if (as->is_muted || as->is_full)
         return NULL;
-    if ((size_t)(as->next - as->space->code) + size + FETCH_SIZE > as->space->size) {
+    if (place + size > as->end) {
         as->is_full = true;
         return NULL;
     }
-    as->next += size;
-    return (uint8_t *)(as->next - size + as->space->to_writable);
+    as->next = place + size;
+    return (uint8_t *)place + as->space->to_writable;
 }
 
 void assemble_data(Assembler *as, const void *bytes, size_t size)
@@ -114,27 +124,34 @@ static void learn(struct Encoding *encoding, const X86Insn *insn)
     }
 }
 
-static const struct Encoding *encoding_of(Assembler *as, const X86Insn *insn, const uint64_t key[3])
+/* All of an operand but its number. */
+ALWAYS_INLINE uint64_t form_of(const X86Operand *operand)
 {
-    uint64_t hash = (key[0] * 0xd6e8feb86659fd93 + key[1] * 0xca5a826395121157 + key[2]) * 0x9e3779b97f4a7c15;
-    uint16_t *place = &as->places[(hash >> 48) % REMEMBERED_ENCODINGS];
+    uint64_t form;
 
+    memcpy(&form, operand, sizeof form);
+    return form;
+}
+
+static __attribute__((noinline)) struct Encoding *remember(Assembler *as, uint16_t *place, const X86Insn *insn,
+                                                           uint64_t numbers)
+{
     if (!*place)
         *place = (uint16_t)++as->remembered_count;
 
-    struct Encoding *encoding = &as->remembered[*place - 1];
-    if ((encoding->key[0] ^ key[0]) | (encoding->key[1] ^ key[1]) | (encoding->key[2] ^ key[2])) {
-        for (int i = 0; i < 3; i++)
-            encoding->key[i] = key[i];
-        learn(encoding, insn);
-    }
+    struct Encoding *encoding = &as->remembered[*place];
+
+    encoding->numbers = numbers;
+    for (int i = 0; i < X86_MAX_OPERANDS; i++)
+        encoding->forms[i] = form_of(&insn->operands[i]);
+    learn(encoding, insn);
     return encoding;
 }
 
-static void assemble_afresh(Assembler *as, const X86Insn *insn)
+static void assemble_afresh(Assembler *as, X86Insn insn)
 {
     uint8_t bytes[X86_MAX_LENGTH];
-    size_t length = x86_encode(insn, bytes);
+    size_t length = x86_encode(&insn, bytes);
 
     assert(length);
     assemble_data(as, bytes, length);
@@ -161,42 +178,70 @@ static inline void fill_in(uint8_t *place, int64_t value, unsigned count)
         memcpy(place, &value, 8);
 }
 
-void assemble(Assembler *as, const X86Insn *insn)
+ALWAYS_INLINE X86Insn insn_of(unsigned mnemonic, bool locked, const X86Operand *operands, int count)
 {
-    uint64_t key[3] = {0, 0, insn->mnemonic << 1 | insn->locked};
-    unsigned counts[X86_MAX_OPERANDS] = {0};
+    X86Insn insn = {.mnemonic = mnemonic, .locked = locked};
 
-    if (as->is_muted)
-        return;
+    memcpy(insn.operands, operands, count * sizeof *operands);
+    return insn;
+}
+
+/* The first `count` operands are all that there are. */
+ALWAYS_INLINE void assemble_shape(Assembler *as, unsigned mnemonic, bool locked, const X86Operand *operands, int count)
+{
+    uint64_t numbers = (mnemonic << 1 | locked) << 1 | (count > 2), hash = 0;
+    unsigned sizes[X86_MAX_OPERANDS] = {0};
+
 #pragma GCC unroll 4
-    for (int i = 0; i < X86_MAX_OPERANDS; i++) {
-        const X86Operand *o = &insn->operands[i];
+    for (int i = 0; i < count; i++) {
+        const X86Operand *o = &operands[i];
 
-        if (!o->type)
-            break;
-        key[i / 2] |= (uint64_t)(o->type | o->size << 3 | o->scale << 9 | o->in_gs << 13 | o->reg << 14 |
-                                 (unsigned)o->index << 23)
-                      << i % 2 * 32;
-        if (o->type == ZYDIS_OPERAND_TYPE_REGISTER)
+        hash = (hash + form_of(o)) * 0xd6e8feb86659fd93;
+        if (!o->value && o->reg != ZYDIS_REGISTER_RIP)
             continue;
-        counts[i] = free_bytes(o);
-        if (!counts[i] && (uint64_t)o->value > UINT8_MAX) {
-            assemble_afresh(as, insn);
+        sizes[i] = free_bytes(o);
+        if (!sizes[i] && (uint64_t)o->value > UINT8_MAX) {
+            assemble_afresh(as, insn_of(mnemonic, locked, operands, count));
             return;
         }
-        key[2] |= (counts[i] ? 256 + counts[i] * 2 + (o->value < 0) : (uint64_t)o->value) << (16 + 9 * i);
+        numbers |= (sizes[i] ? 256 + sizes[i] * 2 + (o->value < 0) : (uint64_t)o->value) << (16 + 9 * i);
     }
 
-    const struct Encoding *encoding = encoding_of(as, insn, key);
-    uint8_t *place = copy_encoding(as, encoding->bytes, encoding->length);
+    uint16_t *place = &as->places[((hash ^ hash >> 32) + numbers) * 0x9e3779b97f4a7c15 >> (64 - ENCODING_HASH_BITS)];
+    const struct Encoding *encoding = &as->remembered[*place];
+    uint64_t difference = encoding->numbers ^ numbers;
+
 #pragma GCC unroll 4
-    for (int i = 0; i < X86_MAX_OPERANDS; i++) {
-        const X86Operand *o = &insn->operands[i];
+    for (int i = 0; i < count; i++)
+        difference |= encoding->forms[i] ^ form_of(&operands[i]);
+    if (__builtin_expect(difference != 0, false)) {
+        const X86Insn insn = insn_of(mnemonic, locked, operands, count);
 
-        if (counts[i] && place)
-            fill_in(place + encoding->places[i], o->value - (o->reg == ZYDIS_REGISTER_RIP ? (intptr_t)as->next : 0),
-                    counts[i]);
+        encoding = remember(as, place, &insn, numbers);
     }
+
+    uint8_t *bytes = copy_encoding(as, encoding->bytes, encoding->length);
+
+#pragma GCC unroll 4
+    for (int i = 0; i < count; i++) {
+        const X86Operand *o = &operands[i];
+
+        if (sizes[i] && bytes)
+            fill_in(bytes + encoding->places[i], o->value - (o->reg == ZYDIS_REGISTER_RIP ? (intptr_t)as->next : 0),
+                    sizes[i]);
+    }
+}
+
+void assemble(Assembler *as, const X86Insn *insn)
+{
+    if (!as->is_muted)
+        assemble_shape(as, insn->mnemonic, insn->locked, insn->operands, X86_MAX_OPERANDS);
+}
+
+void assemble_pair(Assembler *as, ZydisMnemonic mnemonic, X86Operand first, X86Operand second)
+{
+    if (!as->is_muted)
+        assemble_shape(as, mnemonic, false, (const X86Operand[]){first, second}, 2);
 }
 
 static void pad(Assembler *as, size_t size)

@@ -28,19 +28,21 @@ typedef enum {
     CC_NEVER,
 } HostCond;
 
-enum { REMEMBERED_ENCODINGS = 16384 };
+enum { ENCODING_HASH_BITS = 14, REMEMBERED_ENCODINGS = 1 << ENCODING_HASH_BITS };
 
 typedef struct {
     const CodeSpace *space;
     const uint8_t *next; /* where the next instruction will run */
-    bool is_muted;       /* nothing is written */
-    bool is_full;        /* then nothing is written either */
+    const uint8_t *end;
+    bool is_muted; /* nothing is written */
+    bool is_full;  /* then nothing is written either */
     /* The same few shapes make up most code, and filling one in is ten times faster than encoding it. */
     struct Encoding {
-        uint64_t key[3];
+        uint64_t numbers; /* the mnemonic, and the size or value of each operand's number */
+        uint64_t forms[X86_MAX_OPERANDS];
         uint8_t bytes[X86_MAX_LENGTH], length;
         uint8_t places[X86_MAX_OPERANDS]; /* of each operand's number */
-    } call, jumps[CC_ALWAYS + 1], remembered[REMEMBERED_ENCODINGS];
+    } call, jumps[CC_ALWAYS + 1], remembered[1 + REMEMBERED_ENCODINGS];
     uint16_t places[REMEMBERED_ENCODINGS]; /* by hash, so that those in use lie together */
     unsigned remembered_count;
 } Assembler;
@@ -94,12 +96,26 @@ static inline bool fits_32(uint64_t value)
     return (int64_t)value == (int32_t)value;
 }
 
+/* Starts after what the space has in use. */
+void assemble_into(Assembler *as, const CodeSpace *space);
 void assemble(Assembler *as, const X86Insn *insn);
+void assemble_pair(Assembler *as, ZydisMnemonic mnemonic, X86Operand first, X86Operand second);
 void assemble_data(Assembler *as, const void *bytes, size_t size);
 /* Pads with no-ops. */
 void assemble_align(Assembler *as, unsigned alignment);
 
-#define ASM_AS(as, which, ...) assemble(as, &(X86Insn){.mnemonic = (which), .operands = {__VA_ARGS__}})
+/* Two operands, which is all that most instructions have, travel in registers. */
+ALWAYS_INLINE void assemble_any(Assembler *as, X86Insn insn)
+{
+    if (insn.operands[2].type)
+        assemble(
+            as,
+            &(X86Insn){insn.mnemonic, false, {insn.operands[0], insn.operands[1], insn.operands[2], insn.operands[3]}});
+    else
+        assemble_pair(as, insn.mnemonic, insn.operands[0], insn.operands[1]);
+}
+
+#define ASM_AS(as, which, ...) assemble_any(as, (X86Insn){.mnemonic = (which), .operands = {__VA_ARGS__}})
 #define ASM(as, name, ...) ASM_AS(as, ZYDIS_MNEMONIC_##name, __VA_ARGS__)
 #define ASM_BARE(as, name) assemble(as, &(X86Insn){.mnemonic = ZYDIS_MNEMONIC_##name})
 

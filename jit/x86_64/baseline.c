@@ -227,14 +227,67 @@ static void emit_wide_move(const Baseline *b, unsigned size)
     ASM(b->as, VMOVDQU, place(b, b->step->d, size), sized(XMM15, size));
 }
 
-static void emit_select(const Baseline *b)
+static void emit_select(const Baseline *b, unsigned size)
 {
-    X86Operand then = in_register(b, b->step->b, 8, RCX);
+    X86Operand then = in_register(b, b->step->b, size, RCX);
 
     emit_test(b);
     ASM(b->as, MOV, whole(RAX), place(b, b->step->c, 8));
-    ASM(b->as, CMOVNZ, whole(RAX), then);
+    ASM(b->as, CMOVNZ, sized(RAX, size), then);
     deliver(b, RAX);
+}
+
+static bool is_plain(IrCode code)
+{
+    return code == IR_CMP || code == IR_SELECT || code == IR_BITCAST || code == IR_SEXT || code == IR_BSWAP ||
+           code == IR_ROR;
+}
+
+static void emit_plain(const Baseline *b)
+{
+    const Step *step = b->step;
+    const unsigned size = ir_type_size(step->type);
+
+    if (step->code == IR_SELECT) {
+        emit_select(b, size);
+        return;
+    }
+    if (step->code == IR_CMP) {
+        ASM_AS(b->as, set_mnemonic(emit_comparison(b)), sized(RAX, 1));
+        ASM(b->as, MOVZX, sized(RAX, 4), sized(RAX, 1));
+    } else {
+        ASM(b->as, MOV, sized(RAX, size), place(b, step->a, size));
+    }
+    if (step->code == IR_SEXT && step->aux < 8 * size)
+        ASM_AS(b->as, step->aux == 32 ? ZYDIS_MNEMONIC_MOVSXD : ZYDIS_MNEMONIC_MOVSX, sized(RAX, size),
+               sized(RAX, step->aux / 8));
+    if (step->code == IR_BSWAP)
+        ASM(b->as, BSWAP, sized(RAX, size));
+    if (step->code == IR_ROR) {
+        ASM(b->as, MOV, sized(RCX, 4), place(b, step->b, 4));
+        ASM(b->as, ROR, sized(RAX, size), sized(RCX, 1));
+    }
+    deliver(b, RAX);
+}
+
+/* Only a bank that is at its limit needs the interpreter. */
+static void emit_slide(const Baseline *b)
+{
+    const int32_t slots = (int32_t)b->step->aux;
+
+    ASM(b->as, CMP, whole(BANK), FRAME_WORD(bank_limits, slots > 0, 8));
+
+    const uint8_t *if_room = assemble_jump(b->as, CC_NE, NULL);
+
+    call_c(b, (uintptr_t)interp_perform, imm((intptr_t)b->step));
+
+    const uint8_t *onward = assemble_jump(b->as, CC_ALWAYS, NULL);
+
+    assemble_patch(b->as, if_room, b->as->next);
+    emit_pinned(b->as, b->e->routines.guest, true);
+    ASM(b->as, ADD, whole(BANK), imm(8L * slots));
+    emit_pinned(b->as, b->e->routines.guest, false);
+    assemble_patch(b->as, onward, b->as->next);
 }
 
 static void emit_inline(const Baseline *b)
@@ -256,12 +309,9 @@ static void emit_inline(const Baseline *b)
         ASM(b->as, MOVSXD, whole(result(b)), in_register(b, step->a, 4, RAX));
         deliver(b, result(b));
         break;
-    case STEP_SELECT: emit_select(b); break;
-    case STEP_PURE:
-        ASM_AS(b->as, set_mnemonic(emit_comparison(b)), sized(RAX, 1));
-        ASM(b->as, MOVZX, sized(result(b), 4), sized(RAX, 1));
-        deliver(b, result(b));
-        break;
+    case STEP_SELECT: emit_select(b, 8); break;
+    case STEP_PURE: emit_plain(b); break;
+    case STEP_SLIDE: emit_slide(b); break;
     case STEP_MOVE_128: emit_wide_move(b, 16); break;
     case STEP_MOVE_256: emit_wide_move(b, 32); break;
     case STEP_WIDE_MEMORY: emit_wide_access(b); break;
@@ -281,10 +331,11 @@ static Treatment treatment_of(const Step *step)
     case STEP_ADD_I64 ... STEP_MOVES:
     case STEP_SEXT_32:
     case STEP_SELECT:
+    case STEP_SLIDE:
     case STEP_MOVE_128:
     case STEP_MOVE_256:
     case STEP_TRAP_IF ... STEP_CALLING: return STEP_IS_INLINE;
-    case STEP_PURE: return step->code == IR_CMP ? STEP_IS_INLINE : STEP_IS_CALLED;
+    case STEP_PURE: return is_plain(step->code) ? STEP_IS_INLINE : STEP_IS_CALLED;
     case STEP_WIDE_MEMORY: return step->code == IR_LOAD || step->code == IR_STORE ? STEP_IS_INLINE : STEP_IS_CALLED;
     case STEP_WIDE: return step->code == IR_VECTOR_FLOAT ? STEP_IS_REFUSED : STEP_IS_CALLED;
     default: return interp_can_perform(step) ? STEP_IS_CALLED : STEP_IS_REFUSED;
@@ -374,12 +425,11 @@ void emit_baseline_routines(Emitter *e)
     for (unsigned i = 0; i < count_pinned(guest); i++) {
         e->pinned_at[step_offset(guest->busiest_slots[i]) / 8] = (uint8_t)host_pinned[i];
         emit_keep(as, host_pinned[i], true);
-        ASM(as, MOV, slot_operand(guest, guest->busiest_slots[i], 8), whole(host_pinned[i]));
     }
+    emit_pinned(as, guest, true);
     ASM(as, MOV, whole(RDI), mem(RSP, 0, 8));
     assemble_call(as, e->routines.call_c_from);
-    for (unsigned i = 0; i < count_pinned(guest); i++)
-        ASM(as, MOV, whole(host_pinned[i]), slot_operand(guest, guest->busiest_slots[i], 8));
+    emit_pinned(as, guest, false);
     ASM_BARE(as, RET);
 }
 

@@ -132,6 +132,9 @@ static void emit_goto_if(Emitter *e, const IrOp *op)
 
 static void emit_trap_if(Emitter *e, const IrOp *op)
 {
+    if (ir_is_const(e->ir, op->args[0])) /* a system call, for which this is quicker than a site's list */
+        alloc_write_back(&e->a, ALL_SLOTS);
+
     Condition condition = take_condition(e, op->args[0]);
     JitSite site = before_instruction(e, SITE_TRAP, op->args[1]);
 

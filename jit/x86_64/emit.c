@@ -28,9 +28,7 @@ Emitter *host_create(const Guest *guest, bool traps_floats)
 
 void host_emit_routines(Emitter *e, CodeSpace *space)
 {
-    e->as.space = space;
-    e->as.next = space->code;
-    e->as.is_muted = e->as.is_full = false;
+    assemble_into(&e->as, space);
     emit_routines(&e->as, &e->routines, e->routines.guest);
     emit_mxcsr_routines(e);
     emit_baseline_routines(e);
@@ -190,6 +188,7 @@ static void emit_operation(Emitter *e, const IrOp *op)
     case IR_EXTENDED: emit_extended(e, op); break;
     case IR_READ ... IR_NEXT: emit_lanes(e, op); break;
     case IR_LOAD ... IR_FENCE:
+    case IR_FORETELL:
     case IR_TRANSLATE:
     case IR_GUESS:
     case IR_ASSUME: emit_memory(e, op); break;
@@ -205,8 +204,9 @@ void emit_begin(Emitter *e, const JitOptions *options, Output *output)
 {
     e->options = options;
     e->output = output;
-    e->as.next = output->code = e->as.space->code + e->as.space->used;
-    e->as.is_muted = e->as.is_full = output->sites.overflowed = false;
+    assemble_into(&e->as, e->as.space);
+    output->code = e->as.next;
+    output->sites.overflowed = false;
     e->fixup_count = e->stub_count = output->entry_count = output->link_count = 0;
     output->sites.site_count = output->sites.word_count = 0;
 }

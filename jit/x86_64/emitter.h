@@ -187,6 +187,8 @@ struct Emitter {
 void emit_routines(Assembler *as, Routines *routines, const Guest *guest);
 /* Saves a register in the frame, or brings it back. */
 void emit_keep(Assembler *as, int reg, bool saving);
+/* Moves the pinned slots between their registers and memory. */
+void emit_pinned(Assembler *as, const Guest *guest, bool to_slots);
 /* Finds the code for rdx and ecx, and leaves its address in rax. `mode` is NULL unless it is constant. */
 void emit_look_up(Assembler *as, const uint64_t *mode);
 

@@ -307,6 +307,7 @@ void emit_memory(Emitter *e, const IrOp *op)
     case IR_STORE: (op->type == IR_F80 ? emit_extended_memory : emit_store)(e, op); break;
     case IR_LOAD_MASKED:
     case IR_STORE_MASKED: (ir_access_lane_size(op->aux) < 4 ? emit_store_bytes : emit_masked)(e, op); break;
+    case IR_FORETELL: ASM(&e->as, PREFETCHT0, take_address(e, op)); break;
     case IR_TRANSLATE: emit_translate(e, op); break;
     case IR_GUESS:
     case IR_ASSUME: emit_assume(e, op); break;

@@ -59,6 +59,15 @@ void emit_keep(Assembler *as, int reg, bool saving)
     ASM_AS(as, reg >= XMM0 ? ZYDIS_MNEMONIC_VMOVDQU : ZYDIS_MNEMONIC_MOV, saving ? saved : own, saving ? own : saved);
 }
 
+void emit_pinned(Assembler *as, const Guest *guest, bool to_slots)
+{
+    for (unsigned i = 0; i < count_pinned(guest); i++) {
+        const X86Operand slot = slot_operand(guest, guest->busiest_slots[i], 8), own = whole(host_pinned[i]);
+
+        ASM(as, MOV, to_slots ? slot : own, to_slots ? own : slot);
+    }
+}
+
 /* Readies the Cpu and the host for C code. */
 static void emit_before_c(Assembler *as, const Routines *routines)
 {
@@ -91,8 +100,7 @@ static const uint8_t *emit_exits(Assembler *as, Routines *routines)
     ASM(as, MOV, CPU_FIELD(at.pending, 8), imm(0));
     routines->miss_pending = as->next;
     ASM(as, MOV, CPU_FIELD(at.pc, 8), whole(RDX));
-    for (unsigned i = 0; i < count_pinned(routines->guest); i++)
-        ASM(as, MOV, slot_operand(routines->guest, routines->guest->busiest_slots[i], 8), whole(host_pinned[i]));
+    emit_pinned(as, routines->guest, true);
     ASM(as, MOV, CPU_FIELD(at.mode, 8), whole(RCX));
     ASM(as, MOV, FRAME(stop_address), imm(0));
 
@@ -222,8 +230,7 @@ static void emit_enter(Assembler *as, Routines *routines)
     emit_load_bank(as, routines->guest);
     ASM(as, MOV, whole(BUDGET), whole(RDX));
     ASM(as, MOV, FRAME(entry_stack), whole(RSP));
-    for (unsigned i = 0; i < count_pinned(routines->guest); i++)
-        ASM(as, MOV, whole(host_pinned[i]), slot_operand(routines->guest, routines->guest->busiest_slots[i], 8));
+    emit_pinned(as, routines->guest, false);
     ASM(as, TEST, whole(BUDGET), whole(BUDGET));
     ASM(as, CALL, whole(RAX));
 

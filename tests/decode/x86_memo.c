@@ -22,16 +22,18 @@ static void recall_matches_decoding(unsigned bits)
         X86Decoded wanted = {0};
         X86DecodeResult result = x86_decode(bytes, size, bits, 0, &wanted);
         X86Decoded got;
-        bool is_known = x86_recall(memo, bytes, size, &got);
+        X86Recalled known = x86_recall(memo, bytes, size, got.operands);
 
-        if (!is_known && result == X86_DECODED)
+        if (!known.in && result == X86_DECODED)
             x86_remember(memo, bytes, &wanted);
-        if (!is_known)
+        if (!known.in)
             continue;
         recalled++;
-        if (result != X86_DECODED ||
-            memcmp(&got, &wanted,
-                   offsetof(X86Decoded, operands) + wanted.in.operand_count_visible * sizeof *got.operands) != 0)
+        memcpy(&got.in, known.in, sizeof got.in);
+        got.in.raw.disp.value = wanted.in.raw.disp.value;
+        got.in.raw.imm[0].value = wanted.in.raw.imm[0].value;
+        if (result != X86_DECODED || memcmp(&got.in, &wanted.in, sizeof got.in) != 0 ||
+            memcmp(known.operands, wanted.operands, got.in.operand_count_visible * sizeof *got.operands) != 0)
             cr_assert_fail("round %d: %02x %02x %02x %02x", round, bytes[0], bytes[1], bytes[2], bytes[3]);
     }
     cr_expect_gt(recalled, 100000);

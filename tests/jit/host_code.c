@@ -50,6 +50,7 @@ static const Sequence sequences[] = {
     {"a load with an index", &i386_guest, X86_POINTERS, "add eax, [esi + 4 * ecx + 8]", "mov add sub jns"},
     {"a push and its pop", &x86_64_guest, X86_POINTERS, "push rbx; inc rbx; pop rcx",
      "test jnz mov add lea add mov mov sub jns"},
+    {"a prefetch", &x86_64_guest, X86_POINTERS, "prefetcht0 byte ptr [rsi + 64]", "prefetcht0 sub jns"},
     {"a conditional move", &x86_64_guest, "", "cmp rax, rbx; cmovl rax, rbx; add rbx, 3", "cmp cmovl add sub jns"},
     {"a chain of carries", &i386_guest, "", "add eax, ebx; adc ecx, edx; adc esi, 0; test esi, esi",
      "add lea cmp adc mov add cmp adc mov sub jns"},
