@@ -89,7 +89,8 @@ def executed_in(folder: str) -> list[Path]:
 def sparc(target: str) -> Iterator[Check]:
     sources = [source for source in executed_in("gcc.target/sparc")
                if (source.stem, target) != ("ultrasp3", "sparc64")]  # It is for 32 bits, but does not say so.
-    return checks("sparc", [] if is_x86(target) else sources, target)
+    return (check for check in checks("sparc", [] if is_x86(target) else sources, target)
+            if check.name != "20160229-1-O2")  # Inlined, it reads registers that nothing has set.
 
 
 def i386(target: str) -> Iterator[Check]:
