@@ -6,8 +6,9 @@
 #pragma once
 
 #include "cpu/float/float.h"
+#include "decode/basics.h"
 
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE ALWAYS_INLINE
 #define RARE static __attribute__((noinline, unused))
 
 enum { WORD_BITS = 8 * sizeof(Word) };

@@ -65,7 +65,7 @@ uint32_t x86_xsave_area_size(uint64_t states, bool is_compact)
 }
 
 /* Those of the components that differ from their initial state. */
-static inline __attribute__((always_inline)) uint64_t in_use(const X86Cpu *x86, uint64_t states)
+ALWAYS_INLINE uint64_t in_use(const X86Cpu *x86, uint64_t states)
 {
     typedef uint64_t Pair __attribute__((vector_size(16), aligned(8)));
     uint64_t used = states & X86_STATE_X87 && !x87_is_reset(x86) ? X86_STATE_X87 : 0;

@@ -1,4 +1,5 @@
 /* Words to instructions and back. Both directions expand fields.def, so they cannot disagree on a field. */
+#include "decode/basics.h"
 #include "decode/sparc/table.h"
 
 /* How a field's bits stand for its value. */
@@ -14,30 +15,28 @@ typedef enum {
 typedef enum { ALWAYS, IF_I, UNLESS_I } Presence;
 
 /* With constant arguments, each of these folds to a shift and a mask. */
-#define FOLDED static inline __attribute__((always_inline))
-
-FOLDED bool is_present(Presence presence, bool i)
+ALWAYS_INLINE bool is_present(Presence presence, bool i)
 {
     return presence == ALWAYS || (presence == IF_I) == i;
 }
 
 /* A field is one run of bits, or two. */
-FOLDED uint32_t upper_run(uint32_t bits)
+ALWAYS_INLINE uint32_t upper_run(uint32_t bits)
 {
     return bits & (bits + (bits & -bits));
 }
 
-FOLDED uint32_t extract_run(uint32_t word, uint32_t run)
+ALWAYS_INLINE uint32_t extract_run(uint32_t word, uint32_t run)
 {
     return run ? (word & run) >> __builtin_ctz(run) : 0;
 }
 
-FOLDED uint32_t deposit_run(uint32_t value, uint32_t run)
+ALWAYS_INLINE uint32_t deposit_run(uint32_t value, uint32_t run)
 {
     return run ? (value << __builtin_ctz(run)) & run : 0;
 }
 
-FOLDED int64_t decode_field(uint32_t word, uint32_t bits, Coding coding)
+ALWAYS_INLINE int64_t decode_field(uint32_t word, uint32_t bits, Coding coding)
 {
     uint32_t upper = upper_run(bits);
     uint32_t lower = bits ^ upper;
@@ -54,7 +53,7 @@ FOLDED int64_t decode_field(uint32_t word, uint32_t bits, Coding coding)
     }
 }
 
-FOLDED uint32_t encode_field(int64_t value, uint32_t bits, Coding coding)
+ALWAYS_INLINE uint32_t encode_field(int64_t value, uint32_t bits, Coding coding)
 {
     uint32_t upper = upper_run(bits);
     uint32_t lower = bits ^ upper;
@@ -69,7 +68,7 @@ FOLDED uint32_t encode_field(int64_t value, uint32_t bits, Coding coding)
     return deposit_run(value >> __builtin_popcount(lower), upper) | deposit_run(value, lower);
 }
 
-FOLDED void find_range(uint32_t bits, Coding coding, int64_t *min, int64_t *max)
+ALWAYS_INLINE void find_range(uint32_t bits, Coding coding, int64_t *min, int64_t *max)
 {
     uint32_t sign = coding == SIGNED || coding == DISTANCE ? 0x80000000U >> __builtin_clz(bits) : 0;
 

@@ -52,7 +52,7 @@ static bool is_empty(const FlagSet *set)
 
 const FlagSet *abi_flags(const LinuxAbi *abi, FlagSetId id)
 {
-    static const FlagSet unchanged = {.same = ~0U};
+    static const FlagSet unchanged = {.same = ~0U, .only_names = true};
 
     if (!is_empty(&abi->flag_sets[id]))
         return &abi->flag_sets[id];
@@ -64,7 +64,9 @@ bool flags_to_host(const LinuxAbi *abi, FlagSetId id, uint32_t guest, uint32_t *
     const FlagSet *set = abi_flags(abi, id);
     uint32_t known = 0, fields = 0;
 
-    *host = 0;
+    *host = set->only_names ? guest : 0;
+    if (set->only_names)
+        return true;
     for (const Flag *flag = set->flags; flag != set->flags + set->count && ~known; flag++) {
         if (flag->guest != flag->guest_mask)
             fields |= flag->guest_mask;
@@ -198,20 +200,30 @@ static int scalar_to_guest(const LinuxAbi *abi, const Field *field, size_t size,
     return 0;
 }
 
+ALWAYS_INLINE void copy_swapped(uint8_t *to, const uint8_t *from, size_t size, size_t count)
+{
+    for (size_t at = 0; at < size * count; at += size) {
+        uint64_t value = 0;
+
+        memcpy(&value, from + at, size);
+        value = __builtin_bswap64(value) >> (64 - 8 * size);
+        memcpy(to + at, &value, size);
+    }
+}
+
 /* Most fields only change their byte order. */
 static inline bool copy_plain(const LinuxAbi *abi, const Field *field, size_t size, const uint8_t *from, uint8_t *to)
 {
     if (field->rule != RULE_PLAIN || field->host_size != size)
         return false;
-    if (size == 1 || !abi->big_endian) {
+    if (size == 1 || !abi->big_endian)
         memcpy(to, from, size * field->count);
-        return true;
-    }
-    for (size_t at = 0; at < size * field->count; at += size) {
-        uint64_t value = abi_load(abi, from + at, size);
-
-        copy_scalar(to + at, &value, size);
-    }
+    else if (size == 8)
+        copy_swapped(to, from, 8, field->count);
+    else if (size == 4)
+        copy_swapped(to, from, 4, field->count);
+    else
+        copy_swapped(to, from, 2, field->count);
     return true;
 }
 

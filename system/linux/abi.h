@@ -37,9 +37,11 @@ typedef struct {
     uint32_t count;
     uint32_t same;    /* bits that need no entry, because the guest and the host agree on them */
     uint32_t ignored; /* guest bits that are dropped, and not refused, when no entry knows them */
+    bool only_names;  /* all bits are the same, and the entries are for --strace */
 } FlagSet;
 
 #define FLAG_LIST(...) .flags = (const Flag[]){__VA_ARGS__}, .count = COUNT_OF(((const Flag[]){__VA_ARGS__}))
+#define NAMES(...) .same = ~0U, .only_names = true, FLAG_LIST(__VA_ARGS__)
 
 typedef enum {
     FLAGS_OPEN,
@@ -121,6 +123,7 @@ typedef struct {
 #define ARRAY(type, member, n) {HOST_MEMBER(member, n), TYPE_##type, RULE_PLAIN, 0}
 #define POINTER(member) {offsetof(HOST, member), 1, sizeof(void *), TYPE_ULONG, RULE_PLAIN, 0} /* stays the guest's */
 #define NESTED(layout, member) {offsetof(HOST, member), 1, 1, TYPE_STRUCT, RULE_PLAIN, LAYOUT_##layout}
+#define WHOLE(type, n) {0, n, sizeof(HOST) / (n), TYPE_##type, RULE_PLAIN, 0}
 #define UNUSED(type, n) {0, n, 0, TYPE_##type, RULE_PLAIN, 0}
 #define LAYOUT(...) {(const Field[]){__VA_ARGS__}, COUNT_OF(((const Field[]){__VA_ARGS__})), sizeof(HOST)}
 /* clang-format on */
@@ -163,7 +166,6 @@ typedef enum {
     LAYOUT_STAT,
     LAYOUT_STAT64,
     LAYOUT_STATX,
-    LAYOUT_STATX_TIME,
     LAYOUT_STATFS,
     LAYOUT_STATFS64,
     LAYOUT_FLOCK,

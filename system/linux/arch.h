@@ -54,7 +54,7 @@ struct LinuxArch {
     int (*start)(Cpu *cpu, uint64_t entry, uint64_t stack);
     /* The lowest address in use. */
     uint64_t (*stack_pointer)(const Cpu *cpu);
-    /* Acts on Cpu.trap, mostly through thread_system_call and signal_fault. */
+    /* Acts on Cpu.trap, mostly through syscall_serve and signal_fault. */
     void (*trap)(Thread *thread);
     /* Fails unless Cpu.trap asks for a system call. */
     bool (*read_call)(const Cpu *cpu, CallRequest *request);

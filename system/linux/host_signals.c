@@ -29,12 +29,12 @@ long thread_host_call(Thread *thread, long number, const long arguments[6])
     return host_call(&thread->attention, number, arguments, -ERESTARTNOINTR);
 }
 
-long thread_blocking_call(Thread *thread, long number, long a, long b, long c, long d, long e, long f)
+long thread_blocking_call(Thread *thread, long number, const long arguments[6])
 {
     const Supervisor *supervisor = thread->process->options.supervisor;
 
-    return (supervisor ? supervisor->blocking_call : thread_host_call)(thread, number,
-                                                                       (const long[]){a, b, c, d, e, f});
+    return supervisor ? supervisor->blocking_call(thread, number, arguments)
+                      : thread_host_call(thread, number, arguments);
 }
 
 /* A signal that lands between host_call's check and the end of its system call cancels the call. Handlers have
@@ -184,7 +184,8 @@ long host_signals_exec(Thread *thread, int directory, const char *path, char **a
             install(faults[i], HANDLER_IGNORE, 0);
     host_signals_mask(SIG_BLOCK, thread->mask & FAULT_SIGNALS);
 
-    long result = thread_blocking_call(thread, SYS_execveat, directory, (long)path, (long)argv, (long)envp, flags, 0);
+    long result =
+        thread_blocking_call(thread, SYS_execveat, (long[6]){directory, (long)path, (long)argv, (long)envp, flags});
 
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         host_signals_follow(process, faults[i]);

@@ -172,7 +172,7 @@ void thread_step(Thread *thread, uint64_t budget);
 
 /* Makes a host system call that may block. If a signal for the guest arrives before the call has begun, or while it
  * waits and can be repeated, the result is -ERESTARTNOINTR or -ERESTARTSYS. Return those as they are, like -EINTR. */
-long thread_blocking_call(Thread *thread, long number, long a, long b, long c, long d, long e, long f);
+long thread_blocking_call(Thread *thread, long number, const long arguments[6]);
 /* The same, unseen by the supervisor. */
 long thread_host_call(Thread *thread, long number, const long arguments[6]);
 

@@ -23,20 +23,20 @@
 
 /* clang-format off */
 const FlagSet shared_flag_sets[FLAG_SET_COUNT] = {
-    [FLAGS_AT] = {.same = ~0U, FLAG_LIST(
+    [FLAGS_AT] = {NAMES(
         SAME_BIT(AT_SYMLINK_NOFOLLOW), SAME_BIT(AT_SYMLINK_FOLLOW), SAME_BIT(AT_NO_AUTOMOUNT),
         SAME_BIT(AT_EMPTY_PATH))},
-    [FLAGS_ACCESS] = {.same = ~0U, FLAG_LIST(SAME_VALUE(F_OK), SAME_BIT(R_OK), SAME_BIT(W_OK), SAME_BIT(X_OK))},
-    [FLAGS_WHENCE] = {.same = ~0U, FLAG_LIST(
+    [FLAGS_ACCESS] = {NAMES(SAME_VALUE(F_OK), SAME_BIT(R_OK), SAME_BIT(W_OK), SAME_BIT(X_OK))},
+    [FLAGS_WHENCE] = {NAMES(
         SAME_VALUE(SEEK_SET), SAME_VALUE(SEEK_CUR), SAME_VALUE(SEEK_END), SAME_VALUE(SEEK_DATA),
         SAME_VALUE(SEEK_HOLE))},
-    [FLAGS_CLOCK] = {.same = ~0U, FLAG_LIST(
+    [FLAGS_CLOCK] = {NAMES(
         SAME_VALUE(CLOCK_REALTIME), SAME_VALUE(CLOCK_MONOTONIC), SAME_VALUE(CLOCK_PROCESS_CPUTIME_ID),
         SAME_VALUE(CLOCK_THREAD_CPUTIME_ID), SAME_VALUE(CLOCK_MONOTONIC_RAW), SAME_VALUE(CLOCK_REALTIME_COARSE),
         SAME_VALUE(CLOCK_MONOTONIC_COARSE), SAME_VALUE(CLOCK_BOOTTIME))},
-    [FLAGS_FAMILY] = {.same = ~0U, FLAG_LIST(
+    [FLAGS_FAMILY] = {NAMES(
         SAME_VALUE(AF_UNIX), SAME_VALUE(AF_INET), SAME_VALUE(AF_INET6), SAME_VALUE(AF_NETLINK), SAME_VALUE(AF_PACKET))},
-    [FLAGS_MESSAGE] = {.same = ~0U, FLAG_LIST(
+    [FLAGS_MESSAGE] = {NAMES(
         SAME_BIT(MSG_OOB), SAME_BIT(MSG_PEEK), SAME_BIT(MSG_TRUNC), SAME_BIT(MSG_DONTWAIT), SAME_BIT(MSG_WAITALL),
         SAME_BIT(MSG_NOSIGNAL), SAME_BIT(MSG_MORE), SAME_BIT(MSG_WAITFORONE), SAME_BIT(MSG_CMSG_CLOEXEC))},
 };
@@ -52,14 +52,15 @@ typedef struct { struct timespec first, second; } TimespecPair;
 typedef struct { struct timeval first, second; } TimevalPair;
 typedef struct { struct sock_extended_err error; struct sockaddr_in from; } IpError;
 typedef struct { struct sock_extended_err error; struct sockaddr_in6 from; } Ipv6Error;
-/* The C library's struct statx leaves the kernel's newer members unnamed. */
+/* The C library's struct statx leaves the kernel's newer members unnamed. This is a 32-bit program's fstat, so
+ * neighbours of one width are joined, which converts them faster. */
 typedef struct {
-    uint32_t mask, blksize;
+    uint32_t mask_and_blksize[2];
     uint64_t attributes;
-    uint32_t nlink, uid, gid;
+    uint32_t nlink_and_ids[3];
     uint16_t mode, spare;
-    uint64_t ino, size, blocks, attributes_mask;
-    struct statx_timestamp atime, btime, ctime, mtime;
+    uint64_t ino_to_attributes_mask[4];
+    struct { int64_t seconds; uint32_t nanoseconds[2]; /* and padding */ } times[4];
     uint32_t devices[4];
     uint64_t mnt_id;
     uint32_t dio_alignments[2];
@@ -76,6 +77,8 @@ _Static_assert(sizeof(Statx) == sizeof(struct statx), "the kernel fills all of i
     NESTED(TIMEVAL, time), FIELD(WORD, tick), FIELD(WORD, ppsfreq), FIELD(WORD, jitter), FIELD(I32, shift), PAD, \
     FIELD(WORD, stabil), FIELD(WORD, jitcnt), FIELD(WORD, calcnt), FIELD(WORD, errcnt), FIELD(WORD, stbcnt), \
     FIELD(I32, tai), UNUSED(I32, 11)
+
+#define STATX_TIME(i) FIELD(I64, times[i].seconds), ARRAY(U32, times[i].nanoseconds, 2)
 
 #define STATFS_FIELDS(COUNT) \
     FIELD(ULONG, f_type), FIELD(ULONG, f_bsize), RULED(COUNT, f_blocks, EXACT), RULED(COUNT, f_bfree, EXACT), \
@@ -150,15 +153,11 @@ const Layout shared_layouts[LAYOUT_COUNT] = {
 #define HOST TaskName
     [LAYOUT_TASK_NAME] = LAYOUT(ARRAY(U8, text, 16)),
 #undef HOST
-#define HOST struct statx_timestamp
-    [LAYOUT_STATX_TIME] = LAYOUT(FIELD(I64, tv_sec), FIELD(U32, tv_nsec), UNUSED(U32, 1)),
-#undef HOST
 #define HOST Statx
     [LAYOUT_STATX] = LAYOUT(
-        FIELD(U32, mask), FIELD(U32, blksize), FIELD(U64, attributes), FIELD(U32, nlink), FIELD(U32, uid),
-        FIELD(U32, gid), FIELD(U16, mode), FIELD(U64, ino), FIELD(U64, size), FIELD(U64, blocks),
-        FIELD(U64, attributes_mask), NESTED(STATX_TIME, atime), NESTED(STATX_TIME, btime), NESTED(STATX_TIME, ctime),
-        NESTED(STATX_TIME, mtime), ARRAY(U32, devices, 4), FIELD(U64, mnt_id), ARRAY(U32, dio_alignments, 2),
+        ARRAY(U32, mask_and_blksize, 2), FIELD(U64, attributes), ARRAY(U32, nlink_and_ids, 3), FIELD(U16, mode),
+        ARRAY(U64, ino_to_attributes_mask, 4), STATX_TIME(0), STATX_TIME(1), STATX_TIME(2), STATX_TIME(3),
+        ARRAY(U32, devices, 4), FIELD(U64, mnt_id), ARRAY(U32, dio_alignments, 2),
         FIELD(U64, subvol), ARRAY(U32, atomic_write, 6), UNUSED(U64, 8)),
 #undef HOST
 #define HOST struct statfs

@@ -1,4 +1,7 @@
-/* The dispatcher, which runs a call from its row. */
+/* The dispatcher, which runs a call from its row.
+ *
+ * The host's processor mispredicts every return to a frame that is older than its last system call. So the way from a
+ * trap to the host's call is made of inlined functions and tail calls. */
 #include "system/linux/syscall.h"
 
 #include <assert.h>
@@ -6,8 +9,9 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "system/linux/arch.h"
 #include "system/linux/paths.h"
-#include "system/linux/signal_formats.h"
+#include "system/linux/signals.h"
 #include "system/linux/strace.h"
 
 #include "system/linux/params.h"
@@ -39,45 +43,39 @@ typedef struct {
     _Alignas(uint64_t) char space[IOV_MAX * sizeof(struct iovec) + PATH_MAX];
 } Frame;
 
-/* Sorts a call's registers into one number for each parameter, which is still the guest's. */
-static void syscall_values(const LinuxAbi *abi, const Call *call, const uint64_t raw[SYSCALL_ARGS],
-                           Arg values[SYSCALL_ARGS])
+/* How many bits of its register a parameter has, if not as many as a long, and whether it has a sign. */
+static const struct {
+    uint8_t bits;
+    bool is_signed;
+} widths[PARAM_KIND_COUNT] = {
+    [PARAM_INT] = {32, true},   [PARAM_FD] = {32, true},    [PARAM_DIRFD] = {32, true},  [PARAM_SIGNAL] = {32, true},
+    [PARAM_UINT] = {32, false}, [PARAM_MODE] = {32, false}, [PARAM_FLAGS] = {32, false}, [PARAM_COMMAND] = {32, false},
+    [PARAM_ID16] = {16, false}, [PARAM_LONG] = {0, true},
+};
+
+/* Sorts a call's registers into one number for each parameter, which is still the guest's, and counts them. */
+ALWAYS_INLINE int sort_values(const LinuxAbi *abi, const Call *call, const uint64_t raw[SYSCALL_ARGS],
+                              Arg values[SYSCALL_ARGS])
 {
-    bool narrow = abi->word_size == 4;
+    int count = 0;
 
     memset(values, 0, SYSCALL_ARGS * sizeof *values);
-    for (int i = 0; i < SYSCALL_ARGS && call->params[i].kind != PARAM_NONE; i++) {
-        ParamKind kind = call->params[i].kind;
-        uint64_t value;
+    for (; count < SYSCALL_ARGS && call->params[count].kind != PARAM_NONE; count++) {
+        ParamKind kind = call->params[count].kind;
+        unsigned bits = widths[kind].bits ?: 8 * abi->word_size;
+        uint64_t value = kind == PARAM_CONSTANT ? (uint64_t)call->params[count].detail : *raw++;
 
-        if (kind == PARAM_CONSTANT) {
-            values[i].i = call->params[i].detail;
-            continue;
-        }
-        value = narrow ? (uint32_t)*raw++ : *raw++;
-        switch (kind) {
-        case PARAM_INT:
-        case PARAM_FD:
-        case PARAM_DIRFD:
-        case PARAM_SIGNAL: value = (int32_t)value; break;
-        case PARAM_UINT:
-        case PARAM_MODE:
-        case PARAM_FLAGS:
-        case PARAM_COMMAND: value = (uint32_t)value; break;
-        case PARAM_ID16: value = (uint16_t)value; break;
-        case PARAM_LONG: value = narrow ? (uint64_t)(int32_t)value : value; break;
-        case PARAM_INT64:
-            if (narrow)
-                value = abi->big_endian ? value << 32 | (uint32_t)*raw++ : value | *raw++ << 32;
-            break;
-        case PARAM_OFFSET:
-            value |= narrow ? *raw << 32 : 0;
+        if (kind != PARAM_CONSTANT)
+            value = widths[kind].is_signed ? sign_extend(value, bits) : value & low_mask(bits);
+        if (kind == PARAM_INT64 && bits == 32)
+            value = abi->big_endian ? value << 32 | (uint32_t)*raw++ : value | *raw++ << 32;
+        if (kind == PARAM_OFFSET) {
+            value |= bits == 32 ? *raw << 32 : 0;
             raw++;
-            break;
-        default: break;
         }
-        values[i].u = value;
+        values[count].u = value;
     }
+    return count;
 }
 
 static void *reserve(Frame *frame, size_t size)
@@ -143,7 +141,7 @@ static int fetch_pointer(Frame *frame, int index)
     }
 }
 
-static int fetch(Frame *frame, int index)
+ALWAYS_INLINE int fetch(Frame *frame, int index)
 {
     const Process *process = frame->thread->process;
     Param param = frame->params[index];
@@ -173,7 +171,7 @@ static int64_t deliver(Frame *frame, int index, int64_t result)
     bool wanted;
     int error;
 
-    switch (copy ? param.kind : PARAM_NONE) {
+    switch (param.kind) {
     case PARAM_OUT:
     case PARAM_INOUT: wanted = !syscall_failed(result); break;
     case PARAM_REMAINING: wanted = syscall_failed(result) && *copy != UNWRITTEN; break;
@@ -188,12 +186,7 @@ static int64_t deliver(Frame *frame, int index, int64_t result)
     return error && param.kind != PARAM_TIMEOUT ? error : result;
 }
 
-int64_t syscall_blocking(Thread *thread, long host, const Arg arg[SYSCALL_ARGS])
-{
-    return thread_blocking_call(thread, host, arg[0].i, arg[1].i, arg[2].i, arg[3].i, arg[4].i, arg[5].i);
-}
-
-static int64_t perform(Thread *thread, const Call *call, const Arg *arg)
+ALWAYS_INLINE int64_t perform(Thread *thread, const Call *call, const Arg *arg)
 {
     if (call->handler)
         return call->handler(thread, arg);
@@ -202,27 +195,33 @@ static int64_t perform(Thread *thread, const Call *call, const Arg *arg)
     return host_result(syscall(call->host, arg[0].i, arg[1].i, arg[2].i, arg[3].i, arg[4].i, arg[5].i));
 }
 
-static int64_t run(Thread *thread, const Call *call, const uint64_t raw[SYSCALL_ARGS])
+ALWAYS_INLINE int64_t run_inline(Thread *thread, const Call *call, const uint64_t raw[SYSCALL_ARGS])
 {
     Frame frame;
-    int64_t result;
-    int count;
+    int count = sort_values(thread->process->abi, call, raw, frame.values);
 
     frame.thread = thread;
     frame.params = call->params;
     frame.used = 0;
-    syscall_values(thread->process->abi, call, raw, frame.values);
     memset(frame.args, 0, sizeof frame.args);
-    for (count = 0; count < SYSCALL_ARGS && call->params[count].kind != PARAM_NONE; count++) {
-        int error = fetch(&frame, count);
+    for (int i = 0; i < count; i++) {
+        int error = fetch(&frame, i);
 
         if (error)
             return error;
     }
-    result = perform(thread, call, frame.args);
+
+    int64_t result = perform(thread, call, frame.args);
+
     for (int i = 0; i < count; i++)
-        result = deliver(&frame, i, result);
+        if (call->params[i].kind >= PARAM_OUT_BYTES && frame.args[i].p)
+            result = deliver(&frame, i, result);
     return call->traits & GIVES_ID16 ? id16_to_guest(result) : result;
+}
+
+static int64_t run(Thread *thread, const Call *call, const uint64_t raw[SYSCALL_ARGS])
+{
+    return run_inline(thread, call, raw);
 }
 
 int64_t syscall_run_command(Thread *thread, const Command *table, size_t count, uint32_t command, int refusal,
@@ -241,7 +240,7 @@ static int64_t run_traced(Thread *thread, CallId id, uint64_t number, const uint
     TracedCall traced = {.id = id, .number = number, .call = call};
     int64_t result;
 
-    syscall_values(thread->process->abi, call, raw, traced.values);
+    sort_values(thread->process->abi, call, raw, traced.values);
     if (call->traits & NO_RETURN)
         strace_call(thread, &traced, NULL);
     result = run(thread, call, raw);
@@ -251,19 +250,34 @@ static int64_t run_traced(Thread *thread, CallId id, uint64_t number, const uint
     return result;
 }
 
-static int64_t run_row(Thread *thread, CallId id, uint64_t number, const uint64_t raw[SYSCALL_ARGS])
-{
-    return thread->process->options.strace ? run_traced(thread, id, number, raw) : run(thread, &calls[id], raw);
-}
-
 int64_t syscall_run_id(Thread *thread, CallId id, const uint64_t raw[SYSCALL_ARGS])
 {
-    return run_row(thread, id, 0, raw);
+    return thread->process->options.strace ? run_traced(thread, id, 0, raw) : run(thread, &calls[id], raw);
 }
 
-int64_t syscall_dispatch(Thread *thread, uint64_t number, const uint64_t raw[SYSCALL_ARGS])
+static void finish(Thread *thread, int64_t result)
 {
-    const LinuxAbi *abi = thread->process->abi;
+    /* A handler that interrupts a call runs under the call's temporary mask. */
+    if (thread->has_saved_mask && result != -EINTR && result != -ERESTARTSYS && result != -ERESTARTNOHAND)
+        signal_restore_mask(thread);
+    if (result == -ERESTARTSYS || result == -ERESTARTNOINTR || result == -ERESTARTNOHAND)
+        thread->restart = (int)-result;
+    else if (result != -EJUSTRETURN)
+        thread->process->arch->finish_call(thread->cpu, result);
+    if (thread->restart || thread->has_saved_mask)
+        thread->attention = true;
+}
 
-    return run_row(thread, number < abi->call_count ? abi->calls[number] : CALL_UNKNOWN, number, raw);
+void syscall_serve(Thread *thread)
+{
+    const Process *process = thread->process;
+    CallRequest request;
+
+    process->arch->read_call(thread->cpu, &request);
+    memory_unpad(process->memory);
+
+    CallId id = request.number < process->abi->call_count ? process->abi->calls[request.number] : CALL_UNKNOWN;
+
+    finish(thread, process->options.strace ? run_traced(thread, id, request.number, request.arguments)
+                                           : run_inline(thread, &calls[id], request.arguments));
 }

@@ -20,8 +20,8 @@ static inline int64_t host_result(int64_t result)
     return result == -1 ? -errno : result;
 }
 
-/* Runs the call with the guest's number. The caller gives the guest abi_errno of a failure. */
-int64_t syscall_dispatch(Thread *thread, uint64_t number, const uint64_t raw[SYSCALL_ARGS]);
+/* Makes the call that the processor stands before, and gives it the result or leaves it to make the call again. */
+void syscall_serve(Thread *thread);
 
 /* An argument as the host wants it. */
 typedef union {
@@ -65,6 +65,7 @@ typedef enum {
     PARAM_INOUT,     /* both */
     PARAM_REMAINING, /* converted back if the call is interrupted */
     PARAM_TIMEOUT,   /* converted, and written back whatever happens */
+    PARAM_KIND_COUNT
 } ParamKind;
 
 typedef struct {
@@ -90,7 +91,10 @@ typedef struct {
 } Call;
 
 /* Makes one of the host's calls that may wait. */
-int64_t syscall_blocking(Thread *thread, long host, const Arg arg[SYSCALL_ARGS]);
+static inline int64_t syscall_blocking(Thread *thread, long host, const Arg arg[SYSCALL_ARGS])
+{
+    return thread_blocking_call(thread, host, (const long *)arg);
+}
 
 /* For calls such as ioctl, whose arguments depend on a command, and which therefore have a table of their own. */
 typedef struct {

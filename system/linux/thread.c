@@ -46,25 +46,6 @@ void thread_destroy(Thread *thread)
     free(thread);
 }
 
-void thread_system_call(Thread *thread, uint64_t number, const uint64_t *arguments)
-{
-    Process *process = thread->process;
-
-    memory_unpad(process->memory);
-
-    int64_t result = syscall_dispatch(thread, number, arguments);
-
-    /* A handler that interrupts a call runs under the call's temporary mask. */
-    if (result != -EINTR && result != -ERESTARTSYS && result != -ERESTARTNOHAND)
-        signal_restore_mask(thread);
-    if (result == -ERESTARTSYS || result == -ERESTARTNOINTR || result == -ERESTARTNOHAND)
-        thread->restart = (int)-result;
-    else if (result != -EJUSTRETURN)
-        process->arch->finish_call(thread->cpu, result);
-    if (thread->restart || thread->has_saved_mask)
-        thread->attention = true;
-}
-
 static void act_on_stop(Thread *thread, Stop stop)
 {
     if (stop == STOP_TRAP)

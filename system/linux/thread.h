@@ -14,8 +14,6 @@ Thread *thread_create(Process *process, const Cpu *like);
 void thread_destroy(Thread *thread);
 /* Runs the guest on the calling host thread, whose signals must be blocked, until the guest thread exits. */
 void thread_run(Thread *thread);
-/* Makes the call that the processor stands before. */
-void thread_system_call(Thread *thread, uint64_t number, const uint64_t *arguments);
 _Noreturn void process_end(Thread *thread, const Ending *ending);
 
 /* Does what the kernel does to the futexes of a thread that has gone. */

@@ -11,7 +11,7 @@
 #include "system/linux/calls/file_kinds.h"
 #include "system/linux/syscall.h"
 
-static int64_t seek(Thread *thread, int file, int64_t offset, int whence)
+ALWAYS_INLINE int64_t seek(Thread *thread, int file, int64_t offset, int whence)
 {
     bool hashed = known_file_kind(thread->process, file) == FILE_HASHED_DIRECTORY;
     int64_t result;

@@ -67,8 +67,9 @@ static int64_t wake(const Futex *futex, int count)
 
 static int64_t wait_for(const Futex *futex, int command, uint32_t value, const struct timespec *timeout, uint32_t bits)
 {
-    return thread_blocking_call(futex->thread, SYS_futex, (long)futex->word, command | futex->flags,
-                                stored(futex, value), (long)timeout, 0, bits);
+    return thread_blocking_call(
+        futex->thread, SYS_futex,
+        (long[6]){(long)futex->word, command | futex->flags, stored(futex, value), (long)timeout, 0, bits});
 }
 
 static uint32_t apply(unsigned operation, uint32_t old, uint32_t operand)

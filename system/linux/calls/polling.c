@@ -123,8 +123,8 @@ static int64_t poll_files(Thread *thread, const Arg *arg, struct timespec *timeo
         flags_to_host(abi, FLAGS_POLL, abi_load(abi, &guest[i].events, sizeof(short)), &events);
         host[i] = (struct pollfd){.fd = guest_file(thread, file) == file ? file : INT_MAX, .events = (short)events};
     }
-    result =
-        thread_blocking_call(thread, SYS_ppoll, (long)host, (long)count, (long)timeout, (long)mask, sizeof *mask, 0);
+    result = thread_blocking_call(thread, SYS_ppoll,
+                                  (long[6]){(long)host, (long)count, (long)timeout, (long)mask, sizeof *mask});
     for (size_t i = 0; i < count && (result >= 0 || result == -EINTR); i++) {
         uint64_t address = arg[0].u + i * sizeof *guest + offsetof(struct pollfd, revents);
         short events;
@@ -181,8 +181,9 @@ static int64_t wait_for_events(Thread *thread, const Arg *arg, long host)
         return -EINVAL;
     /* An edge is reported once, so take none that cannot be delivered. Given no buffer, the host keeps them all. */
     count = guest_writable(thread, arg[1].u, MIN(arg[2].u, COUNT_OF(events)) * size) / size;
-    result = thread_blocking_call(thread, host, arg[0].i, count ? (long)events : 0, (long)MAX(count, 1), arg[3].i,
-                                  (long)mask, sizeof *mask);
+    result = thread_blocking_call(
+        thread, host,
+        (long[6]){arg[0].i, count ? (long)events : 0, (long)MAX(count, 1), arg[3].i, (long)mask, sizeof *mask});
     return result > 0 && guest_write_array(thread, arg[1].u, LAYOUT_EPOLL_EVENT, events, result) ? -EFAULT : result;
 }
 

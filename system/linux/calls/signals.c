@@ -147,8 +147,8 @@ static int64_t suspend(Thread *thread, SignalSet mask)
     long result = signal_temporary_mask(thread, mask);
 
     if (!result)
-        result = thread_blocking_call(thread, SYS_rt_sigsuspend, (long)&thread->temporary_host_mask, sizeof mask, 0, 0,
-                                      0, 0);
+        result =
+            thread_blocking_call(thread, SYS_rt_sigsuspend, (long[6]){(long)&thread->temporary_host_mask, sizeof mask});
     return result == -EINTR ? -ERESTARTNOHAND : result;
 }
 
@@ -180,7 +180,8 @@ int64_t sys_rt_sigtimedwait(Thread *thread, const Arg *arg)
     if (result)
         return result;
     if (!(thread->caught & set & thread->mask))
-        result = thread_blocking_call(thread, SYS_rt_sigtimedwait, (long)&set, (long)&info, arg[2].i, sizeof set, 0, 0);
+        result =
+            thread_blocking_call(thread, SYS_rt_sigtimedwait, (long[6]){(long)&set, (long)&info, arg[2].i, sizeof set});
     if (result <= 0 && host_signals_take(thread, set & thread->mask, &info)) {
         signal_set_mask(thread, thread->mask);
         result = info.si_signo;

@@ -50,11 +50,14 @@ static bool has_records(FileKind kind)
 
 int64_t sys_read(Thread *thread, const Arg *arg)
 {
-    int file = (int)arg[0].i;
-    FileKind kind = file_kind(thread->process, file);
+    FileKind kind = file_kind(thread->process, (int)arg[0].i);
+
+    if (!has_records(kind))
+        return syscall_blocking(thread, SYS_read, arg);
+
     int64_t result = syscall_blocking(thread, SYS_read, arg);
 
-    return result > 0 && has_records(kind) ? convert_records(thread, kind, arg[1].p, result) : result;
+    return result > 0 ? convert_records(thread, kind, arg[1].p, result) : result;
 }
 
 int64_t sys_write(Thread *thread, const Arg *arg)

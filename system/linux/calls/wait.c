@@ -19,7 +19,7 @@ int64_t sys_wait4(Thread *thread, const Arg *arg)
 {
     struct rusage usage;
     int status = 0;
-    long child = thread_blocking_call(thread, SYS_wait4, arg[0].i, (long)&status, arg[2].i, (long)&usage, 0, 0);
+    long child = thread_blocking_call(thread, SYS_wait4, (long[6]){arg[0].i, (long)&status, arg[2].i, (long)&usage});
 
     status = guest_status(thread->process, status);
     if (child > 0 && ((arg[1].u && guest_write(thread, arg[1].u, LAYOUT_INT, &status)) ||
@@ -32,7 +32,8 @@ int64_t sys_waitid(Thread *thread, const Arg *arg)
 {
     struct rusage usage;
     siginfo_t info = {0};
-    long error = thread_blocking_call(thread, SYS_waitid, arg[0].i, arg[1].i, (long)&info, arg[3].i, (long)&usage, 0);
+    long error =
+        thread_blocking_call(thread, SYS_waitid, (long[6]){arg[0].i, arg[1].i, (long)&info, arg[3].i, (long)&usage});
 
     if (!error && arg[4].u && info.si_pid)
         error = guest_write(thread, arg[4].u, LAYOUT_RUSAGE, &usage);

@@ -2,7 +2,6 @@
 #include "cpu/sparc/fpu.h"
 #include "system/linux/sparc/kernel.h"
 #include "system/linux/syscall.h"
-#include "system/linux/thread.h"
 
 enum {
     TA_BREAKPOINT = 1,
@@ -57,16 +56,23 @@ static void raise_at_pc(Thread *thread, int signal, int code)
     signal_fault(thread, signal, code, thread->cpu->at.pc, 0);
 }
 
+static bool asks_for_call(const Cpu *cpu)
+{
+    uint64_t trap = cpu->trap.value;
+
+    return cpu->trap.kind == SPARC_TRAP_SOFTWARE &&
+           (is_64_bit(cpu) ? trap == TA_CALL_64 || trap == TA_OLD_CALL_64 : trap == TA_CALL_32);
+}
+
 bool sparc_linux_read_call(const Cpu *cpu, CallRequest *request)
 {
     const SparcCpu *sparc = (const SparcCpu *)cpu;
-    uint64_t trap = cpu->trap.value;
+    const uint64_t *outs = sparc_register(sparc, SPARC_O0), mask = sparc_wrap(cpu, UINT64_MAX);
 
     request->number = register_word(sparc, SPARC_G1);
     for (unsigned i = 0; i < SYSCALL_ARGS; i++)
-        request->arguments[i] = register_word(sparc, SPARC_O0 + i);
-    return cpu->trap.kind == SPARC_TRAP_SOFTWARE &&
-           (is_64_bit(cpu) ? trap == TA_CALL_64 || trap == TA_OLD_CALL_64 : trap == TA_CALL_32);
+        request->arguments[i] = outs[i] & mask;
+    return asks_for_call(cpu);
 }
 
 static void software_trap(Thread *thread, unsigned number)
@@ -74,12 +80,7 @@ static void software_trap(Thread *thread, unsigned number)
     SparcCpu *sparc = sparc_of(thread);
     uint64_t *g1 = sparc_register(sparc, SPARC_G1);
     bool wide = is_64_bit(thread->cpu);
-    CallRequest call;
 
-    if (sparc_linux_read_call(thread->cpu, &call)) {
-        thread_system_call(thread, call.number, call.arguments);
-        return;
-    }
     if (wide && (number == TA_GET_CONTEXT || number == TA_SET_CONTEXT)) {
         if (!(number == TA_GET_CONTEXT ? sparc_linux_get_context(thread) : sparc_linux_set_context(thread)))
             signal_bad_frame(thread);
@@ -116,7 +117,12 @@ void sparc_linux_trap(Thread *thread)
     Trap trap = thread->cpu->trap;
 
     switch (trap.kind) {
-    case SPARC_TRAP_SOFTWARE: software_trap(thread, trap.value); break;
+    case SPARC_TRAP_SOFTWARE:
+        if (asks_for_call(thread->cpu))
+            syscall_serve(thread);
+        else
+            software_trap(thread, trap.value);
+        break;
     case SPARC_TRAP_ILLEGAL: raise_at_pc(thread, SIGILL, ILL_ILLOPC); break;
     case SPARC_TRAP_PRIVILEGED_OPCODE:
     case SPARC_TRAP_PRIVILEGED_ACTION: raise_at_pc(thread, SIGILL, ILL_PRVOPC); break;

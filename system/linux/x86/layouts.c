@@ -39,8 +39,6 @@ const Layout x86_64_layouts[LAYOUT_COUNT] = {
                             UNUSED(U64, 1), FIELD(U64, sem_nsems), UNUSED(U64, 2)),
 #undef HOST
 #define HOST struct stat
-    [LAYOUT_STAT] = LAYOUT(
-        FIELD(U64, st_dev), FIELD(U64, st_ino), FIELD(U64, st_nlink), FIELD(U32, st_mode), FIELD(U32, st_uid),
-        FIELD(U32, st_gid), FIELD(U64, st_rdev), FIELD(I64, st_size), FIELD(I64, st_blksize), FIELD(I64, st_blocks),
-        STAT_TIMES, UNUSED(I64, 3)),
+    /* It is the host's, and common enough to be worth copying whole. */
+    [LAYOUT_STAT] = LAYOUT(WHOLE(U64, sizeof(HOST) / 8)),
 };

@@ -2,7 +2,6 @@
 #include "cpu/x86/mxcsr.h"
 #include "cpu/x86/x87.h"
 #include "system/linux/syscall.h"
-#include "system/linux/thread.h"
 #include "system/linux/x86/abi.h"
 #include "system/linux/x86/kernel.h"
 
@@ -31,6 +30,7 @@ bool x86_linux_read_call(const Cpu *cpu, CallRequest *request)
     bool is_int80 = cpu->trap.kind == X86_TRAP_INT80;
 
     request->number = is_int80 && x86_is_64(cpu) ? own_number(r[X86_RAX]) : (uint32_t)r[X86_RAX];
+#pragma GCC unroll 6
     for (unsigned i = 0; i < SYSCALL_ARGS; i++)
         request->arguments[i] = is_int80 ? (uint32_t)r[by_int80[i]] : r[by_syscall[i]];
     return is_int80 || cpu->trap.kind == X86_TRAP_SYSCALL;
@@ -39,14 +39,12 @@ bool x86_linux_read_call(const Cpu *cpu, CallRequest *request)
 static void system_call(Thread *thread)
 {
     X86Cpu *x86 = x86_of(thread);
-    CallRequest request;
 
-    x86_linux_read_call(thread->cpu, &request);
     if (thread->cpu->trap.kind == X86_TRAP_SYSCALL) {
         x86->r[X86_RCX] = thread->cpu->trap.value;
         x86->r[X86_R11] = x86_eflags(x86);
     }
-    thread_system_call(thread, request.number, request.arguments);
+    syscall_serve(thread);
 }
 
 /* Exceptions */
@@ -134,7 +132,7 @@ void x86_linux_trap(Thread *thread)
 
     switch (trap.kind) {
     case X86_TRAP_SYSCALL:
-    case X86_TRAP_INT80: system_call(thread); break;
+    case X86_TRAP_INT80: system_call(thread); return;
     case TRAP_ALIGNMENT: raise_exception(thread, X86_TRAP_PROTECTION, 0); break;
     case TRAP_FETCH:
     case TRAP_ACCESS:
