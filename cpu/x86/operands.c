@@ -39,7 +39,7 @@ IrRef x86_zero_extend(X86Lift *s, IrRef value, unsigned bits)
     const IrOp *op = &s->ir->ops[value];
     bool is_register = op->code == IR_GET && op->aux - X86_SLOT(r) < sizeof((X86Cpu *)0)->r;
 
-    if (bits == 64 || (bits == 32 && is_register && !x86_in_64(s)))
+    if (bits >= 64 || (bits == 32 && is_register && !x86_in_64(s)))
         return value;
     return ir_op_imm(s->ir, IR_AND, value, low_mask(bits));
 }

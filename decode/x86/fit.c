@@ -3,6 +3,8 @@
  * The encoder wants to be told things that the text leaves open, such as how an immediate is extended, and in places it
  * is wrong. So each way to put the request is tried in turn, and one counts only if its bytes decode to the statement.
  */
+#include <assert.h>
+
 #include "decode/basics.h"
 #include "decode/x86/parse.h"
 
@@ -257,6 +259,7 @@ static void add_operand(Fit *fit, const X86Argument *argument)
     } else if (argument->type == ZYDIS_OPERAND_TYPE_POINTER) {
         operand->ptr = (struct ZydisEncoderOperandPtr_){argument->selector, number};
     } else if (argument->type == ZYDIS_OPERAND_TYPE_MEMORY) {
+        assert(fit->address_bits);
         operand->mem =
             (struct ZydisEncoderOperandMem_){argument->reg, argument->index, argument->scale,
                                              (int64_t)sign_extend(number, fit->address_bits), argument->size};

@@ -153,6 +153,7 @@ static uint64_t extend(const Field *field, uint64_t value, size_t size)
 {
     bool is_signed = 1U << field->type & (1U << TYPE_I16 | 1U << TYPE_I32 | 1U << TYPE_I64 | 1U << TYPE_LONG);
 
+    assert(size > 0);
     return is_signed ? sign_extend(value, 8 * size) : value & low_mask(8 * size);
 }
 
