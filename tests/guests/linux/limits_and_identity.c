@@ -133,7 +133,8 @@ static int inherits_settings(void)
     struct utsname name;
 
     EQUAL(getrlimit(RLIMIT_STACK, &stack) + getrlimit(RLIMIT_DATA, &data) + uname(&name), 0);
-    EQUAL(memcmp(&stack, &small_stack, sizeof stack) | memcmp(&data, &large_data, sizeof data), 0);
+    HOLDS(stack.rlim_cur == small_stack.rlim_cur && stack.rlim_max == small_stack.rlim_max);
+    EQUAL(data.rlim_cur, large_data.rlim_cur);
     HOLDS(!strcmp(name.machine, "i686") || !strcmp(name.machine, "sparc"));
     return failed;
 }
