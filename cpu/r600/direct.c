@@ -19,12 +19,19 @@ static Pattern address_pattern(const R600Step *step)
     return step->operations[step->access.operation].sources[0];
 }
 
-/* How many bytes are touched from a slice's address on. Narrow items are read with what follows them. */
+static bool is_woven(unsigned stride)
+{
+    return stride == 4 || stride == 8 || stride == 16;
+}
+
+/* How many bytes are touched from a slice's address on. Loads take whole words, or whole vectors if they can. */
 static unsigned span_of(const R600Step *step)
 {
-    unsigned stride = address_pattern(step).stride;
+    unsigned stride = address_pattern(step).stride, element = 4 * step->access.count;
 
-    return MAX((SLICE_LANES - 1) * stride + 4 * step->access.count, stride == step->access.size ? SLICE_SIZE : 0);
+    if (is_woven(stride))
+        return SLICE_LANES * stride + (element > stride ? element - 4 : 0);
+    return stride == step->access.size ? SLICE_SIZE : (SLICE_LANES - 1) * stride + element;
 }
 
 static size_t window_field(const R600Step *step, size_t field)
@@ -166,14 +173,17 @@ IrRef direct_load(Ir *ir, const R600Step *step, IrRef place, unsigned item)
 {
     unsigned stride = address_pattern(step).stride, size = step->access.size, count = step->access.count;
     size_t offset = base_of(step) + (size_t)item * size;
+    IrRef words;
 
-    if (stride == size)
+    if (size < 4 && stride == size)
         return ir_resize_lanes(ir, IR_V256, ir_read(ir, IR_V256, place, offset), IR_NONE, lane_of_bits(8 * size),
                                LANE_32, SLICE_LANES);
-    if (stride == size * count && count != 3)
-        return unweave(ir, place, base_of(step), count, item);
-
-    IrRef words = load_lane_by_lane(ir, place, offset, stride);
+    if (!is_woven(stride))
+        words = load_lane_by_lane(ir, place, offset, stride);
+    else if (4 * count > stride)
+        words = unweave(ir, place, offset, stride / 4, 0);
+    else
+        words = unweave(ir, place, base_of(step), stride / 4, item);
     return size == 4 ? words : lanes_with(ir, VECTOR_AND, words, (1U << 8 * size) - 1);
 }
 

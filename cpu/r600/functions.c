@@ -91,21 +91,6 @@ WIDEST_INLINE uint32_t sine(uint32_t bits, double turn, bool is_cosine)
     return is_nan(bits) ? bits | QUIET : result;
 }
 
-/* A quotient this small cannot round up to the next whole number. */
-WIDEST_INLINE uint32_t reciprocal(uint32_t x)
-{
-    double quotient = 0x1p32 / ((double)(int32_t)((x < 3 ? 3 : x) ^ SIGN) + 0x1p31);
-
-    return x < 2 ? UINT32_MAX : x == 2 ? 1U << 31 : (uint32_t)(int32_t)quotient;
-}
-
-WIDEST_INLINE uint32_t signed_reciprocal(uint32_t x)
-{
-    uint32_t magnitude = reciprocal(x & SIGN ? -x : x) >> 1;
-
-    return x & SIGN ? -(magnitude + (x == UINT32_MAX)) : magnitude;
-}
-
 WIDEST_INLINE uint32_t count_ones(uint32_t x)
 {
     x -= x >> 1 & 0x55555555;
@@ -144,8 +129,6 @@ WIDEST_INLINE void compute_slice(R600Function function, uint32_t *restrict to, c
     case R600_ALU_LOG_CLAMPED: EACH(logarithm(x, (Single){.value = -FLT_MAX}.bits));
     case R600_ALU_SIN: EACH(sine(x, turn, false));
     case R600_ALU_COS: EACH(sine(x, turn, true));
-    case R600_ALU_RECIP_UINT: EACH(reciprocal(x));
-    case R600_ALU_RECIP_INT: EACH(signed_reciprocal(x));
     case R600_ALU_BCNT_INT: EACH(count_ones(x));
     case R600_ALU_FFBH_UINT: EACH(find_highest(x));
     case R600_ALU_FFBH_INT: EACH(find_highest(x & SIGN ? ~x : x));

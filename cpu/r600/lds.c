@@ -47,6 +47,14 @@ static __attribute__((noinline)) uint64_t access_lds(Cpu *cpu, uint64_t mask, ui
     return 0;
 }
 
+WIDEST_INLINE uint32_t update_word(uint8_t *bytes, R600Update update, uint32_t value)
+{
+    uint32_t old = load_item(bytes, 4);
+
+    store_item(bytes, 4, r600_update(update, old, value, 0));
+    return old;
+}
+
 /* The commonest operations on one word. */
 WIDEST_INLINE uint64_t access_words(Cpu *cpu, uint64_t mask, R600LdsAccess access, R600Update update)
 {
@@ -61,13 +69,13 @@ WIDEST_INLINE uint64_t access_words(Cpu *cpu, uint64_t mask, R600LdsAccess acces
         gather(results, r600->lds, &transfer, 4);
     else if (update == R600_UPDATE_WRITE)
         scatter(r600->lds, &transfer, 1, 4, values);
+    else if (mask == ALL_LANES)
+#pragma GCC unroll 8
+        for (size_t lane = 0; lane < R600_LANES; lane++)
+            results[lane] = update_word(&r600->lds[offset_in(&transfer, lane)], update, values[lane]);
     else
-        FOR_EACH_LANE (lane, mask) {
-            Word *word = (Word *)&r600->lds[offset_in(&transfer, lane)];
-
-            results[lane] = *word;
-            *word = r600_update(update, results[lane], values[lane], 0);
-        }
+        FOR_EACH_LANE (lane, mask)
+            results[lane] = update_word(&r600->lds[offset_in(&transfer, lane)], update, values[lane]);
     return 0;
 }
 

@@ -313,6 +313,45 @@ static IrRef lift_mulhi_24(Op *op)
     return high_product(op->ir, a, low_24(op->ir, op->b, op->how & SIGNED), op->how & SIGNED);
 }
 
+static IrRef doubles(Ir *ir, VectorOp op, IrRef a, IrRef b)
+{
+    return ir_vector_emit(ir, IR_VECTOR_FLOAT, op == VECTOR_TRUNCATE_I32 ? IR_V128 : IR_V256,
+                          vector_aux(op, LANE_F64, sizeof(IrWide)), 0, a, b, IR_NONE);
+}
+
+/* 2^32 / a, saturated. A quotient this small cannot round up to the next whole number. */
+static IrRef whole_reciprocal(Ir *ir, IrRef a)
+{
+    const uint64_t two_to_31 = (1023ULL + 31) << 52, two_to_32 = (1023ULL + 32) << 52;
+    IrRef large = lanes_with(ir, VECTOR_MAX_U, a, 3), biased = lanes_with(ir, VECTOR_XOR, large, SIGN_BIT), halves[2];
+
+    for (unsigned i = 0; i < 2; i++) {
+        IrRef part = ir_move_bytes(ir, IR_V128, biased, i * VECTOR_GROUP, 0, VECTOR_GROUP);
+
+        part = ir_vector_emit(ir, IR_VECTOR_FLOAT, IR_V256, vector_aux(VECTOR_TO_F64, LANE_32, VECTOR_GROUP), 0, part,
+                              IR_NONE, IR_NONE);
+        part = doubles(ir, VECTOR_FADD, part, ir_vector_splat(ir, LANE_64, IR_V256, two_to_31));
+        part = doubles(ir, VECTOR_FDIV, ir_vector_splat(ir, LANE_64, IR_V256, two_to_32), part);
+        halves[i] = doubles(ir, VECTOR_TRUNCATE_I32, part, IR_NONE);
+    }
+
+    IrRef of_small = lanes_with(ir, VECTOR_OR, lanes_not(ir, lanes_with(ir, VECTOR_EQUAL, a, 2)), SIGN_BIT);
+    return lanes_choose(ir, lanes(ir, VECTOR_EQUAL, large, a), ir_join_groups(ir, halves[0], halves[1]), of_small);
+}
+
+static IrRef lift_recip_uint(Op *op)
+{
+    return whole_reciprocal(op->ir, op->a);
+}
+
+static IrRef lift_recip_int(Op *op)
+{
+    Ir *ir = op->ir;
+    IrRef size = lanes_with(ir, VECTOR_SHR, whole_reciprocal(ir, lanes(ir, VECTOR_ABS, op->a, IR_NONE)), 1);
+
+    return lanes_choose(ir, op->a, lanes(ir, VECTOR_SUB, lanes_with(ir, VECTOR_EQUAL, op->a, UINT32_MAX), size), size);
+}
+
 static IrRef lift_bfm(Op *op)
 {
     return shift(op->ir, VECTOR_SHL, low_ones(op->ir, op->a), op->b);
