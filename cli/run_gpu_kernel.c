@@ -140,7 +140,7 @@ GpuWork *plan_kernel(GpuRun *run)
         !gpu_arguments_are_plausible(run->object, run->function, launch, run->report.message))
         return NULL;
     plan->shot = plan_screenshot(run, launch, plan->given);
-    return gpu_plan_launch(run->program, launch, &run->report);
+    return gpu_kernel_work(run->program, launch, &run->report);
 }
 
 void finish_kernel(const GpuRun *run)

@@ -170,7 +170,7 @@ GpuWork *plan_pixel_shader(GpuRun *run)
     for (size_t i = 0; i < picture->input_count; i++)
         planes[i] = plane_of(inputs[i]);
     picture->pixels = gpu_keep(run, run_allocated(calloc((size_t)size[0] * size[1], sizeof *picture->pixels)));
-    return gpu_plan_pixels(run->program, picture, &run->report);
+    return gpu_pixel_work(run->program, picture, &run->report);
 }
 
 void finish_pixel_shader(const GpuRun *run)
@@ -230,7 +230,7 @@ GpuWork *plan_vertex_shader(GpuRun *run)
             run_fail("--input: number %zu has %zu vectors for %u vertices", i + 1, inputs[i].count, vertices->count);
         vertices->attributes[i] = inputs[i].values;
     }
-    return gpu_plan_vertices(run->program, vertices, &run->report);
+    return gpu_vertex_work(run->program, vertices, &run->report);
 }
 
 void free_vertex_outputs(const GpuRun *run)

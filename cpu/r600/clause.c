@@ -2,9 +2,11 @@
 
 #include <string.h>
 
+#include "decode/r600/syntax.h"
+
 const R600Alu *clause_first_like(const ClauseGroup *at, const R600Alu *alu)
 {
-    FOR_EACH_ALU (other, at)
+    FOR_EACH_ALU (other, &at->group)
         if (other->op == alu->op && other->omod == alu->omod && other->clamp == alu->clamp &&
             other->index_mode == alu->index_mode && other->pred_sel == alu->pred_sel &&
             !r600_partners(alu, at->chip->generation) && !memcmp(other->src, alu->src, alu->sources * sizeof *alu->src))
@@ -55,7 +57,6 @@ static Operand row_if(bool exists, unsigned row)
 
 Operand clause_operand(const ClauseGroup *at, const R600Alu *alu, unsigned index)
 {
-    static const uint32_t inline_constants[] = {0, 0x3f800000, 1, UINT32_MAX, 0x3f000000};
     const R600Source *source = &alu->src[index];
     R600Generation generation = at->chip->generation;
     bool is_evergreen = generation >= R600_GEN_EVERGREEN;
@@ -70,7 +71,7 @@ Operand clause_operand(const ClauseGroup *at, const R600Alu *alu, unsigned index
         return source->rel ? indexed(OPERAND_INDIRECT_GPR, alu, sel, source->chan, R600_INDEX_AR_X)
                            : row_if(true, 4 * sel + source->chan);
     case R600_SRC_ZERO ... R600_SRC_HALF:
-        return (Operand){OPERAND_BITS, .value = inline_constants[sel - R600_SRC_ZERO]};
+        return (Operand){OPERAND_BITS, .value = r600_inlines[sel - R600_SRC_ZERO].value};
     case R600_SRC_LITERAL: return (Operand){OPERAND_BITS, .value = at->group.literals[source->chan]};
     case R600_SRC_PV: return row_if(at->produced >> source->chan & 1, R600_ROW_FORWARD + source->chan);
     case R600_SRC_PS:
@@ -89,7 +90,7 @@ Operand clause_operand(const ClauseGroup *at, const R600Alu *alu, unsigned index
 
 unsigned clause_predicate(const ClauseGroup *at)
 {
-    FOR_EACH_ALU (alu, at)
+    FOR_EACH_ALU (alu, &at->group)
         if (alu->pred_sel != at->group.alu[0].pred_sel || alu->update_pred)
             return R600_PRED_ALWAYS;
     return at->group.count ? at->group.alu[0].pred_sel : R600_PRED_ALWAYS;
@@ -97,16 +98,16 @@ unsigned clause_predicate(const ClauseGroup *at)
 
 bool clause_reads(const ClauseGroup *at, unsigned first_sel, unsigned last_sel)
 {
-    FOR_EACH_ALU (alu, at)
-        for (unsigned i = 0; i < alu->sources; i++)
-            if (alu->src[i].sel >= first_sel && alu->src[i].sel <= last_sel)
+    FOR_EACH_ALU (alu, &at->group)
+        FOR_EACH_SOURCE (src, alu)
+            if (src->sel >= first_sel && src->sel <= last_sel)
                 return true;
     return false;
 }
 
 bool clause_has(const ClauseGroup *at, R600AluOp op)
 {
-    FOR_EACH_ALU (alu, at)
+    FOR_EACH_ALU (alu, &at->group)
         if (alu->op == op)
             return true;
     return false;
@@ -128,7 +129,7 @@ ClauseGroup clause_next(const ClauseGroup *at, const uint8_t *bytes, size_t size
     for (unsigned queue = 0; queue < 2; queue++)
         if (at->popped[queue] < at->pushed[queue])
             next.popped[queue] += clause_reads(at, R600_SRC_LDS_OQ_A_POP + queue, R600_SRC_LDS_OQ_A_POP + queue);
-    FOR_EACH_ALU (alu, at) {
+    FOR_EACH_ALU (alu, &at->group) {
         next.produced |= (unsigned)(r600_alu_kind(alu->op, at->chip) != ALU_NOTHING) << alu->slot;
         for (unsigned queue = 0; alu->op == R600_ALU_LDS && queue < r600_lds_rows[alu->lds_op].results; queue++)
             next.pushed[queue]++;
@@ -166,7 +167,7 @@ int clause_judge(const ClauseGroup *at)
 
     if (group->error)
         return R600_ILLEGAL_GROUP + (int)group->error;
-    FOR_EACH_ALU (alu, at) {
+    FOR_EACH_ALU (alu, &at->group) {
         unsigned partners = r600_partners(alu, chip->generation);
 
         if (is_missing(chip, alu))

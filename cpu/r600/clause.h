@@ -67,9 +67,6 @@ static inline unsigned address_row(const R600Chip *chip, const R600Alu *alu)
     return R600_ROW_AR + (chip->generation < R600_GEN_EVERGREEN ? alu->dst_chan : 0);
 }
 
-#define FOR_EACH_ALU(each, at) \
-    for (const R600Alu *each = (at)->group.alu; (each) < &(at)->group.alu[(at)->group.count]; (each)++)
-
 /* Decodes the group at ClauseGroup.offset, from those of the clause's bytes that can be read. */
 void clause_decode(ClauseGroup *at, const uint8_t *bytes, size_t size);
 ClauseGroup clause_next(const ClauseGroup *at, const uint8_t *bytes, size_t size);

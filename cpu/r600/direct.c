@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "cpu/ir/shuffle.h"
-#include "cpu/r600/transfer.h"
+#include "cpu/r600/reach.h"
 
 enum { SLICE_SIZE = sizeof(IrWide) };
 

@@ -1,7 +1,8 @@
 /* What leaves a wavefront by a CF instruction: stores and atomics, scratch memory, and a shader's outputs. */
+#include "cpu/r600/reach.h"
 #include "cpu/r600/transpose.h"
 
-enum { MAX_BURST = 16, FLOAT_ONE = 0x3f800000 };
+enum { MAX_BURST = 16 };
 
 static uint64_t word_index(const R600Lanes *file, R600Export export, R600Registers registers, uint64_t lane)
 {
@@ -221,9 +222,7 @@ static uint64_t export_outputs(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t 
             memcpy(r600->outputs[to].lane, from, sizeof(R600Lanes));
         else
             FOR_EACH_LANE (lane, mask)
-                r600->outputs[to].lane[lane] = select <= R600_SEL_W     ? from[lane]
-                                               : select == R600_SEL_ONE ? FLOAT_ONE
-                                                                        : 0;
+                r600->outputs[to].lane[lane] = select <= R600_SEL_W ? from[lane] : r600_constant_select(select);
     }
     return 0;
 }

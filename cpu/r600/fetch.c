@@ -1,4 +1,5 @@
 /* Vertex fetches, which are also a kernel's loads. */
+#include "cpu/r600/reach.h"
 #include "cpu/r600/transpose.h"
 #include "decode/basics.h"
 
@@ -83,7 +84,7 @@ static uint32_t component_of(R600VertexFetch fetch, Format format, const uint8_t
     uint32_t raw = 0;
 
     if (select == R600_SEL_ONE || (select == R600_SEL_W && select >= format.count))
-        return fetch.num_format == NUMBER_INTEGER && !format.is_float ? 1 : bits_of(1);
+        return fetch.num_format == NUMBER_INTEGER && !format.is_float ? 1 : FLOAT_ONE;
     if (select >= format.count)
         return 0;
     for (unsigned i = 0; i < format.size; i++)

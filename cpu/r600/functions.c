@@ -3,7 +3,8 @@
 #include <float.h>
 #include <math.h>
 
-#include "cpu/r600/transfer.h"
+#include "cpu/r600/helpers.h"
+#include "cpu/widest.h"
 
 enum { SIGN = INT32_MIN, INFINITE = 0x7f800000, LEAST_NORMAL = 0x00800000, QUIET = 0x00400000 };
 #define DEFAULT_NAN 0xffc00000U

@@ -10,10 +10,22 @@ enum { SLICE_LANES = 8, WHOLE_SLICE = 0xff };
 #define ALL_LANES UINT64_MAX
 #define FIRST_LANES (ALL_LANES / WHOLE_SLICE)
 
+#define FOR_EACH_LANE(lane, mask)                                                                                     \
+    for (uint64_t rest_##lane = (mask), lane; rest_##lane && ((lane) = (unsigned)__builtin_ctzll(rest_##lane), true); \
+         rest_##lane &= rest_##lane - 1)
+
+enum { FLOAT_ONE = 0x3f800000 };
+
 /* Component c takes the select in bits 3c and up. */
 static inline unsigned r600_select(unsigned selects, unsigned component)
 {
     return selects >> 3 * component & 7;
+}
+
+/* The value of R600_SEL_ZERO or R600_SEL_ONE. */
+static inline uint32_t r600_constant_select(unsigned select)
+{
+    return select == R600_SEL_ONE ? FLOAT_ONE : 0;
 }
 
 /* The third argument of a fetch or an export: its registers, after any relative addressing. */
@@ -105,6 +117,13 @@ typedef union {
 /* For the last, `base` is a row of R600Cpu.outputs. A scratch access reads if it `returns`. */
 extern const IrHelper r600_store, r600_store_masked, r600_atomic, r600_scratch, r600_export;
 
+/* choose.c. These give NULL for what is not implemented, and otherwise fill in the helper's second argument. */
+const IrHelper *r600_fetch_helper(const R600Fetch *fetch, uint64_t *word);
+const IrHelper *r600_export_helper(const R600Chip *chip, const R600Cf *cf, R600Export *export);
+/* A bit for each component that is read: of a fetch's source, and of the GPRs that an export sends. */
+unsigned r600_address_components(const R600Fetch *fetch);
+unsigned r600_exported_components(const IrHelper *helper, R600Export export);
+
 /* One or two accesses to LDS. Each field from `address` to `result` is a row. */
 typedef union {
     uint64_t word;
@@ -114,6 +133,8 @@ typedef union {
 } R600LdsAccess;
 
 bool r600_has_lds_op(R600LdsOp op);
+/* If it only reads one unsigned item, or writes one word: the size. Otherwise 0. */
+unsigned r600_lds_copy_size(R600LdsOp op);
 /* The third argument is the second access, or 0. */
 const IrHelper *r600_lds_helper(R600LdsOp op);
 /* Takes any fault that that one would. */

@@ -1,4 +1,5 @@
 /* Relative addressing, in which each lane may name another register or constant. */
+#include "cpu/r600/reach.h"
 #include "cpu/r600/transfer.h"
 
 static uint32_t index_in(const R600Lanes *file, R600Indirect indirect, uint64_t loop_index, uint64_t lane)

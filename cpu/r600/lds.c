@@ -1,4 +1,5 @@
 /* The local data share. Lanes take their turns from the lowest up. */
+#include "cpu/r600/reach.h"
 #include "cpu/r600/transfer.h"
 
 static uint32_t address_in(const R600Cpu *r600, R600LdsAccess access, uint64_t lane)

@@ -76,11 +76,6 @@ void r600_kill(Ir *ir, IrRef lanes);
 IrRef r600_loop_index(const R600Lifter *l);
 
 /* lift_transfer.c */
-/* These give NULL for what is not implemented, and otherwise fill in the helper's second argument. */
-const IrHelper *r600_fetch_helper(const R600Fetch *fetch, uint64_t *word);
-const IrHelper *r600_export_helper(const R600Chip *chip, const R600Cf *cf, R600Export *export);
-/* A bit for each component of its GPRs that an export uses. */
-unsigned r600_exported_components(const IrHelper *helper, R600Export export);
 void r600_lift_fetch(R600Lifter *l);
 void r600_lift_export(R600Lifter *l);
 

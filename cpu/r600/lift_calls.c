@@ -48,6 +48,13 @@ bool r600_has_lds_op(R600LdsOp op)
     return lds_ops[op].size;
 }
 
+unsigned r600_lds_copy_size(R600LdsOp op)
+{
+    bool reads = lds_ops[op].update == R600_UPDATE_KEEP && !lds_ops[op].is_signed && !lds_ops[op].second;
+
+    return reads || op == R600_LDS_WRITE ? lds_ops[op].size : 0;
+}
+
 IrRef r600_executing(Ir *ir, unsigned pred_sel)
 {
     IrRef active = GET(ir, active);
@@ -64,7 +71,7 @@ static bool is_checked_barrier(const Stretch *s, const R600Alu *alu)
 
 bool r600_calls_before(const Stretch *s, const ClauseGroup *at)
 {
-    FOR_EACH_ALU (alu, at) {
+    FOR_EACH_ALU (alu, &at->group) {
         if (alu->op == R600_ALU_LDS || writes_indirectly(alu) || is_checked_barrier(s, alu) ||
             r600_alu_kind(alu->op, s->l->chip) == ALU_IN_C)
             return true;
@@ -145,7 +152,7 @@ void r600_lift_calls_before(Stretch *s, const ClauseGroup *at)
 {
     unsigned pushed[] = {at->pushed[0], at->pushed[1]}, lds_count = 0;
 
-    FOR_EACH_ALU (alu, at) {
+    FOR_EACH_ALU (alu, &at->group) {
         for (unsigned i = 0; i < alu->sources; i++) {
             Operand operand = clause_operand(at, alu, i);
 
@@ -158,20 +165,20 @@ void r600_lift_calls_before(Stretch *s, const ClauseGroup *at)
         if (r600_alu_kind(alu->op, s->l->chip) == ALU_IN_C && clause_first_like(at, alu) == alu)
             call_function(s, at, alu);
     }
-    FOR_EACH_ALU (alu, at)
+    FOR_EACH_ALU (alu, &at->group)
         if (alu->op == R600_ALU_LDS && lds_count++)
             call_lds(s, at, alu, &r600_probe_lds, (unsigned[2]){0});
-    FOR_EACH_ALU (alu, at)
+    FOR_EACH_ALU (alu, &at->group)
         if (alu->op == R600_ALU_LDS)
             call_lds(s, at, alu, r600_lds_helper(alu->lds_op), pushed);
-    FOR_EACH_ALU (alu, at)
+    FOR_EACH_ALU (alu, &at->group)
         if (is_checked_barrier(s, alu))
             r600_call(s->l, &r600_check_barrier, r600_executing(s->ir, alu->pred_sel), s->l->lifter->pc, IR_NONE);
 }
 
 void r600_lift_calls_after(Stretch *s, const ClauseGroup *at)
 {
-    FOR_EACH_ALU (alu, at) {
+    FOR_EACH_ALU (alu, &at->group) {
         Operand operand = clause_destination(alu);
 
         if (!operand.by_loop_index)

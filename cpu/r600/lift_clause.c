@@ -30,7 +30,7 @@ static bool ends_clause(const R600Lifter *l, const ClauseGroup *at)
 
 static bool ends_stretch(const R600Lifter *l, const ClauseGroup *at)
 {
-    FOR_EACH_ALU (alu, at)
+    FOR_EACH_ALU (alu, &at->group)
         if (writes_indirectly(alu))
             return true;
     return !l->lifter->may_fuse || r600_is_followed(l) || ends_clause(l, at) ||
@@ -131,18 +131,18 @@ static void lift_group(Stretch *s, const Clause *clause, const ClauseGroup *at, 
 
     if (turn->outcomes[PREDICATE])
         turn->old_predicate = turn->outcomes[PREDICATE];
-    FOR_EACH_ALU (alu, at) {
+    FOR_EACH_ALU (alu, &at->group) {
         unsigned partners = r600_partners(alu, s->l->chip->generation) | 1U << alu->slot;
         const R600Alu *like = clause_first_like(at, alu);
 
         if (is_predicated(clause, alu) && !turn->old_predicate)
             turn->old_predicate = stretch_spread(s, predicate);
-        FOR_EACH_ALU (other, at)
+        FOR_EACH_ALU (other, &at->group)
             if (like == alu && partners >> other->slot & 1)
                 read_sources(s, at, other, &inputs);
         results[alu->slot] = like == alu ? r600_lift_alu(&inputs, alu) : results[like->slot];
     }
-    FOR_EACH_ALU (alu, at)
+    FOR_EACH_ALU (alu, &at->group)
         if (results[alu->slot].value)
             commit(s, turn, alu, is_predicated(clause, alu), results[alu->slot]);
 }
@@ -152,7 +152,7 @@ static unsigned keep_forwarded(Stretch *s, const ClauseGroup *last)
 {
     unsigned shown = 0;
 
-    FOR_EACH_ALU (alu, last) {
+    FOR_EACH_ALU (alu, &last->group) {
         unsigned row = R600_ROW_FORWARD + alu->slot;
 
         if (ends_clause(s->l, last) || !(last[1].produced >> alu->slot & 1))

@@ -113,7 +113,7 @@ static void call_first_step(Run *run)
 
 static void decide(Stretch *s, const R600Step *step, IrRef passing)
 {
-    FOR_EACH_ALU (alu, &step->at) {
+    FOR_EACH_ALU (alu, &step->at.group) {
         if (alu->update_pred)
             PUT(s->ir, predicate, passing);
         if (alu->update_exec)

@@ -1,5 +1,4 @@
 /* What each instruction reads and writes, in a plan's terms. */
-#include "cpu/r600/lift.h"
 #include "cpu/r600/steps.h"
 
 static Operation *add_operation(R600Step *step, Rule rule)
@@ -31,8 +30,8 @@ void r600_describe_start(R600Step *step, bool has_regular_ids)
 
 static bool has_modifiers(const R600Alu *alu)
 {
-    for (unsigned i = 0; i < alu->sources; i++)
-        if (alu->src[i].abs || alu->src[i].neg)
+    FOR_EACH_SOURCE (src, alu)
+        if (src->abs || src->neg)
             return true;
     return alu->omod || alu->clamp;
 }
@@ -91,8 +90,6 @@ static bool describe_alu(R600Step *step, const R600Alu *alu, unsigned pushed[2])
 /* Only where nothing else in the group needs C. */
 static void describe_local_access(R600Step *step)
 {
-    static const uint8_t sizes[R600_LDS_OP_COUNT] = {
-        [R600_LDS_WRITE] = 4, [R600_LDS_READ_RET] = 4, [R600_LDS_USHORT_READ_RET] = 2, [R600_LDS_UBYTE_READ_RET] = 1};
     unsigned calls = clause_has(&step->at, R600_ALU_GROUP_BARRIER);
 
     for (unsigned i = 0; i < step->operation_count; i++) {
@@ -100,7 +97,8 @@ static void describe_local_access(R600Step *step)
 
         calls += step->operations[i].rule == RULE_CALL;
         if (alu->op == R600_ALU_LDS && !has_modifiers(alu))
-            step->access = (Access){sizes[alu->lds_op], 1, alu->lds_op == R600_LDS_WRITE, true, .operation = i};
+            step->access =
+                (Access){r600_lds_copy_size(alu->lds_op), 1, alu->lds_op == R600_LDS_WRITE, true, .operation = i};
     }
     if (calls != 1)
         step->access.size = 0;
@@ -110,7 +108,7 @@ bool r600_describe_group(R600Step *step)
 {
     unsigned pushed[] = {step->at.pushed[0], step->at.pushed[1]};
 
-    FOR_EACH_ALU (alu, &step->at) {
+    FOR_EACH_ALU (alu, &step->at.group) {
         bool decides = alu->update_exec || alu->update_pred;
 
         if (alu->pred_sel != step->pred_sel || (decides && (step->decides || step->pred_sel)) ||

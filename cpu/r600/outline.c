@@ -73,7 +73,7 @@ static void change_predicate(Outline *o, unsigned from, unsigned to)
 
 static bool changes_active_lanes(const ClauseGroup *at)
 {
-    FOR_EACH_ALU (alu, at)
+    FOR_EACH_ALU (alu, &at->group)
         if (alu->update_exec)
             return true;
     return false;

@@ -173,9 +173,6 @@ enum { R600_CONSTANT_BUFFERS = 16, R600_CONSTANT_BUFFER_SIZE = 1 << 16, R600_SCR
 #define R600_CONSTANTS 0xf0000000U
 #define R600_DEFAULT_SCRATCH 0xf1000000U
 
-/* The buffers of LLVM's kernels, as vertex fetches number them. */
-enum { R600_BUFFER_GLOBAL = 1, R600_BUFFER_TEXT, R600_BUFFER_ARGUMENTS, R600_BUFFER_RETURNED = 160 };
-
 typedef struct {
     uint32_t address, size;
     uint8_t *bytes;
@@ -254,10 +251,14 @@ static inline bool r600_is_midway(const Cpu *cpu)
     return cpu->at.mode == R600_MODE_ENDING;
 }
 
-/* guest.c. Where the program that holds an address starts. */
-uint64_t r600_program_start(const Cpu *cpu, uint64_t address);
 /* Whether Cpu.trap has an R600Fault. */
-bool r600_trap_has_lane(const Cpu *cpu);
+static inline bool r600_trap_has_lane(const Cpu *cpu)
+{
+    return cpu->trap.kind >= R600_TRAP_GLOBAL;
+}
+
+/* code.c. Where the program that holds an address starts. */
+uint64_t r600_program_start(const Cpu *cpu, uint64_t address);
 /* Where control goes if an instruction does nothing. After a clause's last, that is back to the CF program. */
 Location r600_location_after(const Cpu *cpu, Location at);
 

@@ -100,7 +100,7 @@ static IrRef loaded_constant(const Stretch *s, uint32_t address)
 
 void stretch_load_constants(Stretch *s, const ClauseGroup *at)
 {
-    FOR_EACH_ALU (alu, at) {
+    FOR_EACH_ALU (alu, &at->group) {
         for (unsigned i = 0; i < alu->sources; i++) {
             Operand operand = clause_operand(at, alu, i);
 

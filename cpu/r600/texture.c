@@ -1,7 +1,8 @@
 /* Texture fetches. A texture has one level, so no level of detail matters. */
 #include <math.h>
+#include <string.h>
 
-#include "cpu/r600/transfer.h"
+#include "cpu/r600/helpers.h"
 
 typedef union {
     uint32_t u[4];
@@ -66,11 +67,6 @@ static Texel load(const R600Texture *texture, R600TextureFetch fetch, const Texe
     return result;
 }
 
-static uint32_t constant_select(unsigned select)
-{
-    return select == R600_SEL_ONE ? (Texel){.f = {1}}.u[0] : 0;
-}
-
 static uint64_t fetch_texture(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t gprs)
 {
     const R600Device *device = cpu->device;
@@ -90,7 +86,7 @@ static uint64_t fetch_texture(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t g
             unsigned select = r600_select(fetch.source_selects, c);
 
             source.u[c] =
-                select <= R600_SEL_W ? file[4 * registers.address + select].lane[lane] : constant_select(select);
+                select <= R600_SEL_W ? file[4 * registers.address + select].lane[lane] : r600_constant_select(select);
         }
 
         Texel result = fetch.op == R600_TEXTURE_SIZE   ? (Texel){{texture->width, texture->height, 1, 1}}
@@ -101,7 +97,7 @@ static uint64_t fetch_texture(Cpu *cpu, uint64_t mask, uint64_t word, uint64_t g
 
             if (select <= R600_SEL_ONE)
                 file[4 * registers.data + c].lane[lane] =
-                    select <= R600_SEL_W ? result.u[select] : constant_select(select);
+                    select <= R600_SEL_W ? result.u[select] : r600_constant_select(select);
         }
     }
     return 0;

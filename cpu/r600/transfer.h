@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#include "cpu/ir/instrument.h"
 #include "cpu/r600/helpers.h"
 #include "cpu/widest.h"
 
@@ -21,10 +20,6 @@ typedef uint16_t Half __attribute__((aligned(1)));
 #define SPLAT(word) LIKE_FIRST((Quad){word})
 #define SLICE_OF(f) ((Slice){f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7)})
 #define LANE_NUMBERS ((Slice){0, 1, 2, 3, 4, 5, 6, 7})
-
-#define FOR_EACH_LANE(lane, mask)                                                                                     \
-    for (uint64_t rest_##lane = (mask), lane; rest_##lane && ((lane) = (unsigned)__builtin_ctzll(rest_##lane), true); \
-         rest_##lane &= rest_##lane - 1)
 
 /* The first lane of each slice that is wholly in the mask. */
 WIDEST_INLINE uint64_t whole_slices(uint64_t mask)
@@ -274,39 +269,4 @@ WIDEST_INLINE void scatter(uint8_t *bytes, const Transfer *transfer, size_t scal
         FOR_EACH_LANE (lane, transfer->mask)
             store_item(bytes + scale * offset_in(transfer, lane), size, from[lane]);
     // NOLINTEND(clang-analyzer-core.CallAndMessage)
-}
-
-_Noreturn static inline void r600_fault(Cpu *cpu, R600Trap trap, uint64_t address, unsigned size, uint64_t lane,
-                                        bool is_store)
-{
-    R600Fault fault = {0};
-
-    fault.address = address;
-    fault.size = size;
-    fault.lane = lane;
-    fault.is_store = is_store;
-    cpu_trap(cpu, trap, fault.value);
-}
-
-/* A launch's buffers are reached directly, so a watched access goes lane by lane and is reported here. */
-WIDEST_INLINE bool is_watched(const Cpu *cpu, unsigned access)
-{
-    return cpu->instrument && cpu->instrument->watched & access;
-}
-
-WIDEST_INLINE void report_access(Cpu *cpu, uint64_t address, unsigned size, unsigned access, uint64_t lane)
-{
-    if (!is_watched(cpu, access))
-        return;
-    ((R600Cpu *)cpu)->watched_lane = (uint32_t)lane;
-    cpu->instrument->on_helper_access(cpu, address, size, access, NULL);
-}
-
-/* The range of global memory that holds all of these bytes, or NULL. */
-WIDEST_INLINE const R600Range *find_global(const R600Device *device, uint64_t address, unsigned size)
-{
-    for (const R600Range *range = device->globals; range < device->globals + device->global_count; range++)
-        if (address - range->address < range->size && address - range->address + size <= range->size)
-            return range;
-    return NULL;
 }

@@ -117,7 +117,7 @@ static void follow_alu(Stretch *s, const ClauseGroup *at, const R600Alu *alu)
 
 void r600_follow_sources(Stretch *s, const ClauseGroup *at)
 {
-    FOR_EACH_ALU (alu, at)
+    FOR_EACH_ALU (alu, &at->group)
         if (r600_is_followed(s->l))
             follow_alu(s, at, alu);
 }
@@ -128,11 +128,11 @@ void r600_follow_results(Stretch *s, const ClauseGroup *at)
 
     if (!r600_is_followed(l))
         return;
-    FOR_EACH_ALU (alu, at) {
+    FOR_EACH_ALU (alu, &at->group) {
         unsigned result = R600_ROW_FORWARD + alu->slot;
 
         lift_copy(l, R600_PRED_ALWAYS, FLOW_COPY, result, stage_row(alu, R600_STAGE_INDEX));
-        FOR_EACH_ALU (other, at)
+        FOR_EACH_ALU (other, &at->group)
             if (r600_partners(alu, l->chip->generation) >> other->slot & 1)
                 lift_flow(l, alu->pred_sel, FLOW_COPY, result, result, stage_row(other, R600_STAGE_INDEX), NO_ROW);
         if (address_row(l->chip, alu))

@@ -17,9 +17,6 @@ typedef struct {
 
 #define REPORT(clause, rule, alu, ...) \
     r600_report((clause)->checker, RULE_R600_##rule, offset_of(clause, alu), __VA_ARGS__)
-#define FOR_EACH_ALU(each, of) for (const R600Alu *each = (of)->alu; each < (of)->alu + (of)->count; each++)
-#define FOR_EACH_SOURCE(source, alu) \
-    for (const R600Source *source = (alu)->src; source < (alu)->src + (alu)->sources; source++)
 
 static size_t offset_of(const Clause *clause, const R600Alu *alu)
 {

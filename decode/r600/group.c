@@ -15,10 +15,10 @@ unsigned r600_literals_needed(const R600Group *group)
 {
     unsigned count = 0;
 
-    for (const R600Alu *alu = group->alu; alu < group->alu + group->count; alu++)
-        for (unsigned i = 0; i < alu->sources; i++)
-            if (alu->src[i].sel == R600_SRC_LITERAL && alu->src[i].chan >= count)
-                count = (alu->src[i].chan | 1) + 1;
+    FOR_EACH_ALU (alu, group)
+        FOR_EACH_SOURCE (src, alu)
+            if (src->sel == R600_SRC_LITERAL && src->chan >= count)
+                count = (src->chan | 1) + 1;
     return count;
 }
 

@@ -1,8 +1,8 @@
 /* A program as lines of text: which bytes are control flow, which are clauses, and which are neither. */
+#include "decode/basics.h"
 #include "decode/r600/snippet.h"
 #include "decode/r600/syntax.h"
 
-#include <endian.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,10 +31,7 @@ static void line(const R600Listing *listing, size_t offset, size_t size, const c
 
 static uint32_t word_at(const R600Listing *listing, size_t offset)
 {
-    uint32_t word;
-
-    memcpy(&word, listing->bytes + offset, sizeof word);
-    return le32toh(word);
+    return (uint32_t)number_from_bytes(listing->bytes + offset, sizeof(uint32_t), false);
 }
 
 static void list_slot_as_words(const R600Listing *listing, size_t offset, const char *comment)

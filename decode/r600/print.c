@@ -1,5 +1,6 @@
 /* One instruction or group as text. Each operand puts the members that it shows back to their plain values, and
  * whatever then differs is shown as an option. */
+#include "decode/basics.h"
 #include "decode/r600/ports.h"
 #include "decode/r600/syntax.h"
 #include "decode/r600/table.h"
@@ -29,12 +30,8 @@ __attribute__((format(printf, 2, 3))) static void put(Text *text, const char *fo
 
 static void put_words(Text *text, const uint8_t *bytes, size_t size)
 {
-    for (size_t i = 0; i < size; i += sizeof(uint32_t)) {
-        uint32_t word;
-
-        memcpy(&word, bytes + i, sizeof word);
-        put(text, "%s0x%08" PRIx32, i ? ", " : ".word ", le32toh(word));
-    }
+    for (size_t i = 0; i < size; i += sizeof(uint32_t))
+        put(text, "%s0x%08" PRIx64, i ? ", " : ".word ", number_from_bytes(bytes + i, sizeof(uint32_t), false));
 }
 
 static void put_option(Text *text, const R600Option *option, const char *const *names, int64_t value, bool is_flag)
@@ -293,8 +290,8 @@ static bool literals_are_in_order(const R600Group *group)
     uint32_t literals[4] = {0};
     unsigned count = 0;
 
-    for (const R600Alu *alu = group->alu; alu < group->alu + group->count; alu++)
-        for (const R600Source *src = alu->src; src < alu->src + alu->sources; src++)
+    FOR_EACH_ALU (alu, group)
+        FOR_EACH_SOURCE (src, alu)
             if (src->sel == R600_SRC_LITERAL &&
                 (src->rel || r600_place_literal(literals, &count, group->literals[src->chan]) != src->chan))
                 return false;

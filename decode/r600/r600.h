@@ -123,6 +123,9 @@ enum {
     R600_KCACHE_WINDOW = 32,
 };
 
+/* The buffers of LLVM's kernels, as vertex fetches number them. */
+enum { R600_BUFFER_GLOBAL = 1, R600_BUFFER_TEXT, R600_BUFFER_ARGUMENTS, R600_BUFFER_RETURNED = 160 };
+
 /* What an ALU source selects. Below R600_GPRS it is a GPR. */
 enum {
     R600_SRC_KCACHE0 = 128,
@@ -256,6 +259,9 @@ typedef struct {
     int8_t in_slot[R600_SLOTS]; /* an index into `alu`, or -1 */
     R600GroupError error;
 } R600Group;
+
+#define FOR_EACH_ALU(each, of) for (const R600Alu *each = (of)->alu; (each) < (of)->alu + (of)->count; (each)++)
+#define FOR_EACH_SOURCE(each, of) for (const R600Source *each = (of)->src; (each) < (of)->src + (of)->sources; (each)++)
 
 /* `size` is what is left of the clause. A malformed group gives false, and as much as could be read. */
 bool r600_decode_group(const uint8_t *bytes, size_t size, R600Generation generation, R600Group *group);

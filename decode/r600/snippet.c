@@ -45,9 +45,9 @@ void r600_lock_used_windows(R600Cf *cf, const R600Group *group, R600Generation g
 {
     unsigned window, index;
 
-    for (const R600Alu *alu = group->alu; alu < group->alu + group->count; alu++)
-        for (unsigned i = 0; i < alu->sources; i++)
-            if (r600_kcache_source(alu->src[i].sel, generation, &window, &index) && window < 2)
+    FOR_EACH_ALU (alu, group)
+        FOR_EACH_SOURCE (src, alu)
+            if (r600_kcache_source(src->sel, generation, &window, &index) && window < 2)
                 cf->kcache[window] = (R600Kcache){.bank = window, .mode = R600_KCACHE_LOCK_2};
 }
 

@@ -1,7 +1,6 @@
-/* A chip's memory, its compute units, and the programs that are loaded into it. */
+/* A chip's memory and its compute units. */
 #include <sched.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 
 #include "system/gpu/work.h"
@@ -33,7 +32,7 @@ static bool map_at(Gpu *gpu, uint64_t address, size_t size, unsigned access, Gpu
 }
 
 /* The gaps on either side keep a small overrun from landing in another buffer. */
-static bool map(Gpu *gpu, size_t size, unsigned access, GpuBuffer *buffer)
+bool gpu_map(Gpu *gpu, size_t size, unsigned access, GpuBuffer *buffer)
 {
     uint64_t address;
 
@@ -41,7 +40,7 @@ static bool map(Gpu *gpu, size_t size, unsigned access, GpuBuffer *buffer)
            map_at(gpu, address + PAGE, size, access, buffer);
 }
 
-static void unmap(Gpu *gpu, const GpuBuffer *buffer)
+void gpu_unmap(Gpu *gpu, const GpuBuffer *buffer)
 {
     memory_unmap(gpu->memory, buffer->address, buffer->address + whole_pages(buffer->size));
 }
@@ -82,13 +81,13 @@ R600Cpu *gpu_unit(Gpu *gpu, unsigned index)
     GpuBuffer scratch;
 
     if (gpu->units[index] ||
-        !map(gpu, (size_t)R600_GROUP_SIZE * R600_SCRATCH_PER_ITEM, MEMORY_READ | MEMORY_WRITE, &scratch))
+        !gpu_map(gpu, (size_t)R600_GROUP_SIZE * R600_SCRATCH_PER_ITEM, MEMORY_READ | MEMORY_WRITE, &scratch))
         return gpu->units[index];
     gpu->units[index] = (R600Cpu *)machine_add_cpu(gpu->machine, NULL);
     if (gpu->units[index])
         gpu->units[index]->scratch = scratch.address;
     else
-        unmap(gpu, &scratch);
+        gpu_unmap(gpu, &scratch);
     return gpu->units[index];
 }
 
@@ -97,7 +96,7 @@ bool gpu_allocate(Gpu *gpu, size_t size, GpuBuffer *buffer)
     pthread_mutex_lock(&gpu->lock);
 
     bool is_done = size <= GPU_MAX_BUFFER_SIZE && gpu->allocated + size <= (size_t)GPU_MEMORY_SIZE_MIB << 20 &&
-                   map(gpu, size, MEMORY_READ | MEMORY_WRITE, buffer);
+                   gpu_map(gpu, size, MEMORY_READ | MEMORY_WRITE, buffer);
     gpu->allocated += is_done ? size : 0;
     pthread_mutex_unlock(&gpu->lock);
     if (is_done && size >= HUGE_PAGE) /* each row of a work-group's tile would otherwise miss in the host's TLB */
@@ -108,50 +107,7 @@ bool gpu_allocate(Gpu *gpu, size_t size, GpuBuffer *buffer)
 void gpu_free(Gpu *gpu, const GpuBuffer *buffer)
 {
     pthread_mutex_lock(&gpu->lock);
-    unmap(gpu, buffer);
+    gpu_unmap(gpu, buffer);
     gpu->allocated -= buffer->size;
     pthread_mutex_unlock(&gpu->lock);
-}
-
-/* Takes every slot for an ALU instruction, and so may find too much, which only costs time. */
-static void survey(GpuProgram *program)
-{
-    for (size_t at = 0; at + R600_SLOT_SIZE <= program->code.size; at += R600_SLOT_SIZE) {
-        R600AluOp op = r600_decode_alu(program->code.bytes + at, program->gpu->chip->generation).op;
-
-        program->has_barriers |= op == R600_ALU_GROUP_BARRIER;
-        if (op == R600_ALU_MOVA_INT || program->gprs > R600_GPRS) /* LLVM does not declare its arrays */
-            program->gprs = R600_GPRS;
-    }
-}
-
-GpuProgram *gpu_load(Gpu *gpu, const GpuObject *object, const GpuFunction *function)
-{
-    GpuProgram *program = malloc(sizeof *program);
-
-    if (!program)
-        return NULL;
-    *program = (GpuProgram){gpu, object, function, .gprs = function->gprs};
-    pthread_mutex_lock(&gpu->lock);
-
-    bool is_mapped = map(gpu, function->size, MEMORY_READ | MEMORY_EXECUTE, &program->code);
-    pthread_mutex_unlock(&gpu->lock);
-    if (!is_mapped) {
-        free(program);
-        return NULL;
-    }
-    memcpy(program->code.bytes, object->text + function->offset, function->size);
-    survey(program);
-    return program;
-}
-
-void gpu_unload(GpuProgram *program)
-{
-    pthread_mutex_lock(&program->gpu->lock);
-    unmap(program->gpu, &program->code);
-    pthread_mutex_unlock(&program->gpu->lock);
-    if (program->findings)
-        findings_destroy(program->findings);
-    free(program->plan);
-    free(program);
 }

@@ -45,6 +45,14 @@ typedef struct {
     GpuBuffer buffer; /* all zero for a null pointer */
 } GpuArgument;
 
+/* How much the arguments so far take, in bytes. LDS starts with the kernel's own. */
+typedef struct {
+    uint64_t parameters, lds;
+} GpuLayout;
+
+/* Adds an argument at the end of each. */
+void gpu_add_argument(GpuLayout *layout, const GpuArgument *argument);
+
 /* Gets a line of text, with no newline. */
 typedef void GpuLineHook(void *context, const char *line);
 
@@ -90,11 +98,11 @@ typedef struct {
 typedef struct GpuWork GpuWork;
 
 /* A kernel may reach only the buffers that are its arguments. Returns NULL if the launch is impossible. */
-GpuWork *gpu_plan_launch(GpuProgram *program, const GpuLaunch *launch, GpuReport *report);
+GpuWork *gpu_kernel_work(GpuProgram *program, const GpuLaunch *launch, GpuReport *report);
 /* Runs a launch to its end, and frees it. It takes NULL. */
 GpuOutcome gpu_run(GpuWork *work);
 
 static inline GpuOutcome gpu_launch(GpuProgram *program, const GpuLaunch *launch, GpuReport *report)
 {
-    return gpu_run(gpu_plan_launch(program, launch, report));
+    return gpu_run(gpu_kernel_work(program, launch, report));
 }

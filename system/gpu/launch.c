@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "cpu/r600/helpers.h"
 #include "system/gpu/work.h"
 
 /* Constant buffer 0 has the grid, the arguments, and then the dimensions and offsets. */
@@ -15,7 +16,7 @@ typedef struct {
     const GpuLaunch *launch;
     uint32_t groups[3];
     uint64_t group_count, chunk_groups;
-    uint64_t lds_size;
+    GpuLayout layout;
     size_t constants_size;
     uint8_t constants[R600_ARGUMENTS_SIZE];
     R600Range globals[MOST_BUFFERS], padded_globals[MOST_BUFFERS];
@@ -27,7 +28,7 @@ static void prepare(Worker *worker)
     const Kernel *kernel = (const Kernel *)worker->work;
     const GpuProgram *program = kernel->work.program;
 
-    worker->unit->lds_size = (uint32_t)kernel->lds_size;
+    worker->unit->lds_size = (uint32_t)kernel->layout.lds;
     r600_prepare(worker->unit, program->code.address, kernel->groups, kernel->launch->local, program->has_barriers);
     if (program->plan)
         r600_adopt(worker->unit, program->plan, kernel->constants);
@@ -99,34 +100,47 @@ static uint64_t aligned(uint64_t offset, uint64_t alignment)
     return roundup(offset, MAX(alignment, 1));
 }
 
-/* Alignment counts from the first argument. Fails if they are too large. */
+static uint32_t parameter_size(const GpuArgument *argument)
+{
+    return argument->kind == GPU_VALUE ? argument->size : sizeof(uint32_t);
+}
+
+/* Alignment counts from the first argument. */
+void gpu_add_argument(GpuLayout *layout, const GpuArgument *argument)
+{
+    uint32_t alignment = argument->kind == GPU_VALUE ? argument->alignment : sizeof(uint32_t);
+
+    layout->parameters = aligned(layout->parameters, alignment) + parameter_size(argument);
+    if (argument->kind == GPU_LOCAL)
+        layout->lds = aligned(layout->lds, MAX(argument->alignment, sizeof(uint32_t))) + argument->size;
+}
+
+/* Fails if they are too large. */
 static bool place_arguments(Kernel *kernel)
 {
     const GpuLaunch *launch = kernel->launch;
-    uint64_t used = 0;
+    GpuLayout *layout = &kernel->layout;
 
     for (const GpuArgument *a = launch->arguments; a < launch->arguments + launch->argument_count; a++) {
-        uint32_t word = a->buffer.address, size = a->kind == GPU_VALUE ? a->size : sizeof word;
+        uint32_t word = a->buffer.address, size = parameter_size(a);
 
-        used = aligned(used, a->kind == GPU_VALUE ? a->alignment : sizeof word);
-        if (used + size > GPU_MAX_PARAMETER_SIZE)
+        gpu_add_argument(layout, a);
+        if (layout->parameters > GPU_MAX_PARAMETER_SIZE)
             return false;
         if (a->kind == GPU_LOCAL) {
-            kernel->lds_size = aligned(kernel->lds_size, MAX(a->alignment, sizeof word));
-            word = (uint32_t)kernel->lds_size;
-            kernel->lds_size += a->size;
+            word = (uint32_t)(layout->lds - a->size);
         } else if (a->kind == GPU_BUFFER && a->buffer.bytes) {
             size_t i = kernel->work.device.global_count++;
 
             kernel->globals[i] = kernel->padded_globals[i] = (R600Range){word, a->buffer.size, a->buffer.bytes};
             kernel->padded_globals[i].size += a->buffer.slack;
         }
-        memcpy(kernel->constants + GRID_SIZE + used, a->kind == GPU_VALUE ? a->value : &word, size);
-        used += size;
+        memcpy(kernel->constants + GRID_SIZE + layout->parameters - size, a->kind == GPU_VALUE ? a->value : &word,
+               size);
     }
 
     uint32_t implicit[] = {launch->dimensions, launch->offset[0], launch->offset[1], launch->offset[2]};
-    kernel->constants_size = GRID_SIZE + aligned(used, sizeof *implicit) + sizeof implicit;
+    kernel->constants_size = GRID_SIZE + aligned(layout->parameters, sizeof *implicit) + sizeof implicit;
     memcpy(kernel->constants + kernel->constants_size - sizeof implicit, implicit, sizeof implicit);
     memcpy(kernel->constants, kernel->groups, sizeof kernel->groups);
     memcpy(kernel->constants + sizeof kernel->groups, launch->global, sizeof launch->global);
@@ -134,7 +148,7 @@ static bool place_arguments(Kernel *kernel)
     return true;
 }
 
-static GpuWork *plan(Kernel *kernel)
+static GpuWork *lay_out(Kernel *kernel)
 {
     const GpuLaunch *launch = kernel->launch;
     GpuWork *work = &kernel->work;
@@ -158,11 +172,12 @@ static GpuWork *plan(Kernel *kernel)
         return work_refuse(work, "a launch has at most 2^40 work-items");
     if (!place_arguments(kernel))
         return work_refuse(work, "the arguments take more than %d bytes", GPU_MAX_PARAMETER_SIZE);
-    if (kernel->lds_size > chip->lds_size)
-        return work_refuse(work, "it needs %" PRIu64 " bytes of local memory, and %s has %u", kernel->lds_size,
+    if (kernel->layout.lds > chip->lds_size)
+        return work_refuse(work, "it needs %" PRIu64 " bytes of local memory, and %s has %u", kernel->layout.lds,
                            chip->name, chip->lds_size);
     work->items = (uint64_t)items;
-    work->planning = launch->local[0] % 8 == 0 || launch->local[0] == group_size ? GPU_REGULAR_IDS : GPU_ANY_IDS;
+    work->planning =
+        launch->local[0] % SLICE_LANES == 0 || launch->local[0] == group_size ? GPU_REGULAR_IDS : GPU_ANY_IDS;
     kernel->group_count = (uint64_t)(items / group_size);
     kernel->chunk_groups = MIN(howmany(kernel->group_count, FEWEST_CHUNKS), LARGEST_CHUNK / (uint64_t)group_size);
     work->chunks = howmany(kernel->group_count, kernel->chunk_groups);
@@ -171,16 +186,16 @@ static GpuWork *plan(Kernel *kernel)
     return work;
 }
 
-GpuWork *gpu_plan_launch(GpuProgram *program, const GpuLaunch *launch, GpuReport *report)
+GpuWork *gpu_kernel_work(GpuProgram *program, const GpuLaunch *launch, GpuReport *report)
 {
     Kernel *kernel = work_create(sizeof *kernel, program, &launch->watch, report);
 
     if (!kernel)
         return NULL;
     kernel->launch = launch;
-    kernel->lds_size = program->function->lds_size;
+    kernel->layout.lds = program->function->lds_size;
 
-    GpuWork *work = plan(kernel);
+    GpuWork *work = lay_out(kernel);
     if (!work)
         return NULL;
     work->prepare = prepare;

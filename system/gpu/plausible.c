@@ -9,7 +9,7 @@
 
 /* In words of constant buffer 0. The last two count from the end of the arguments. */
 enum { LOCAL_SIZES = 6, ARGUMENTS = 9, OFFSETS = 1, IMPLICIT_WORDS = 4 };
-enum { WORDS = ARGUMENTS + GPU_MAX_PARAMETER_SIZE / 4 + IMPLICIT_WORDS, PARAMETER_BUFFER = 3 };
+enum { WORDS = ARGUMENTS + GPU_MAX_PARAMETER_SIZE / 4 + IMPLICIT_WORDS };
 
 typedef struct {
     R600Generation generation;
@@ -26,7 +26,7 @@ static void note(Reads *reads, unsigned word)
 
 static void scan_alu(Reads *reads, const R600Cf *cf, const R600Alu *alu)
 {
-    for (const R600Source *source = alu->src; source < alu->src + alu->sources; source++) {
+    FOR_EACH_SOURCE (source, alu) {
         unsigned window, index;
 
         if (r600_kcache_source(source->sel, reads->generation, &window, &index) && window < 2 &&
@@ -42,14 +42,14 @@ static void scan_clause(Reads *reads, const R600Cf *cf, const uint8_t *bytes, si
     if (r600_cf_form(cf) == R600_FORM_ALU) {
         for (size_t at = 0; at < size && r600_decode_group(bytes + at, size - at, reads->generation, &group);
              at += group.size)
-            for (unsigned i = 0; i < group.count; i++)
-                scan_alu(reads, cf, &group.alu[i]);
+            FOR_EACH_ALU (alu, &group)
+                scan_alu(reads, cf, alu);
         return;
     }
     for (size_t at = 0; at < size; at += R600_FETCH_SIZE) {
         R600Fetch fetch = r600_decode_fetch(bytes + at, reads->generation);
 
-        if (r600_fetch_rows[fetch.op].form == R600_FORM_VERTEX && fetch.resource == PARAMETER_BUFFER &&
+        if (r600_fetch_rows[fetch.op].form == R600_FORM_VERTEX && fetch.resource == R600_BUFFER_ARGUMENTS &&
             fetch.offset / 4 >= ARGUMENTS)
             note(reads, fetch.offset / 4);
     }
@@ -90,24 +90,21 @@ bool gpu_arguments_are_plausible(const GpuObject *object, const GpuFunction *fun
                                  char error[GPU_ERROR_SIZE])
 {
     Reads reads = {.generation = object->chip->generation};
-    uint64_t size = 0;
+    GpuLayout layout = {0};
 
-    for (size_t i = 0; i < launch->argument_count; i++) {
-        const GpuArgument *argument = &launch->arguments[i];
-
-        size = argument->kind == GPU_VALUE ? roundup(size, argument->alignment) + argument->size : roundup(size, 4) + 4;
-    }
-    if (size > GPU_MAX_PARAMETER_SIZE)
+    for (size_t i = 0; i < launch->argument_count; i++)
+        gpu_add_argument(&layout, &launch->arguments[i]);
+    if (layout.parameters > GPU_MAX_PARAMETER_SIZE)
         return true; /* The launch will say so. */
     scan(&reads, object->text + function->offset, function->size);
 
-    uint64_t end = ARGUMENTS + howmany(size, 4);
+    uint64_t end = ARGUMENTS + howmany(layout.parameters, 4);
     bool more = wants_more(&reads, end, launch->dimensions);
 
     if (!more && !wants_fewer(&reads, end))
         return true;
     snprintf(error, GPU_ERROR_SIZE, "the code of '%s' shows that it takes %s than the %zu argument%s given (%u bytes)",
              function->name, more ? "more" : "fewer", launch->argument_count, plural(launch->argument_count),
-             (unsigned)size);
+             (unsigned)layout.parameters);
     return false;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "cpu/r600/helpers.h"
 #include "system/gpu/work.h"
 
 enum { CHUNK_ITEMS = 1024 };
@@ -69,11 +70,11 @@ static void identify(const Worker *worker, const R600Wavefront *wavefront, unsig
 static void copy_output(const R600Cpu *unit, unsigned output, GpuVector *to)
 {
     for (unsigned c = 0; c < 4; c++)
-        for (uint64_t lanes = unit->exported[4 * output + c] & unit->now.alive; lanes; lanes &= lanes - 1)
-            to[__builtin_ctzll(lanes)].u[c] = unit->outputs[4 * output + c].lane[__builtin_ctzll(lanes)];
+        FOR_EACH_LANE (lane, unit->exported[4 * output + c] & unit->now.alive)
+            to[lane].u[c] = unit->outputs[4 * output + c].lane[lane];
 }
 
-static GpuWork *plan(GpuWork *work, const GpuShading *shading, GpuStage stage)
+static GpuWork *lay_out(GpuWork *work, const GpuShading *shading, GpuStage stage)
 {
     if (work->program->function->stage != stage)
         return work_refuse(work, "it is not a %s shader", stage == GPU_PIXEL ? "pixel" : "vertex");
@@ -132,7 +133,7 @@ static void name_pixel(const Worker *worker, unsigned lane, FILE *out)
     fprintf(out, "pixel (%u, %u)", id[0], id[1]);
 }
 
-GpuWork *gpu_plan_pixels(GpuProgram *program, const GpuPicture *picture, GpuReport *report)
+GpuWork *gpu_pixel_work(GpuProgram *program, const GpuPicture *picture, GpuReport *report)
 {
     static const GpuPlane position = {{{0, 0, 0, 1}}, {{1, 0, 0, 0}}, {{0, 1, 0, 0}}};
     Shader *shader = work_create(sizeof *shader, program, &picture->shading.watch, report);
@@ -151,7 +152,7 @@ GpuWork *gpu_plan_pixels(GpuProgram *program, const GpuPicture *picture, GpuRepo
         return work_refuse(work, "a picture has from 1 to %d pixels each way", GPU_MAX_GRID);
     if (picture->input_count > GPU_MAX_INPUTS || picture->target >= R600_COLOURS)
         return work_refuse(work, "a pixel shader has at most %d inputs and %d colours", GPU_MAX_INPUTS, R600_COLOURS);
-    return plan(work, &picture->shading, GPU_PIXEL);
+    return lay_out(work, &picture->shading, GPU_PIXEL);
 }
 
 static void fill_vertices(const Shader *shader, R600Lanes *file, uint64_t first, unsigned count)
@@ -192,7 +193,7 @@ static void name_vertex(const Worker *worker, unsigned lane, FILE *out)
     fprintf(out, "vertex %u", (uint32_t)first_item(worker) + lane);
 }
 
-GpuWork *gpu_plan_vertices(GpuProgram *program, GpuVertices *vertices, GpuReport *report)
+GpuWork *gpu_vertex_work(GpuProgram *program, GpuVertices *vertices, GpuReport *report)
 {
     Shader *shader = work_create(sizeof *shader, program, &vertices->shading.watch, report);
     GpuWork *work = (GpuWork *)shader;
@@ -207,5 +208,5 @@ GpuWork *gpu_plan_vertices(GpuProgram *program, GpuVertices *vertices, GpuReport
     work->name_item = name_vertex;
     if (!vertices->count || vertices->attribute_count > GPU_MAX_INPUTS)
         return work_refuse(work, "a vertex shader needs a vertex, and has at most %d attributes", GPU_MAX_INPUTS);
-    return plan(work, &vertices->shading, GPU_VERTEX);
+    return lay_out(work, &vertices->shading, GPU_VERTEX);
 }

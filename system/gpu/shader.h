@@ -37,11 +37,11 @@ typedef struct {
     GpuVector *pixels; /* row by row; those that are killed or never exported stay as they are */
 } GpuPicture;
 
-GpuWork *gpu_plan_pixels(GpuProgram *program, const GpuPicture *picture, GpuReport *report);
+GpuWork *gpu_pixel_work(GpuProgram *program, const GpuPicture *picture, GpuReport *report);
 
 static inline GpuOutcome gpu_shade_pixels(GpuProgram *program, const GpuPicture *picture, GpuReport *report)
 {
-    return gpu_run(gpu_plan_pixels(program, picture, report));
+    return gpu_run(gpu_pixel_work(program, picture, report));
 }
 
 enum { GPU_POSITIONS = 4, GPU_PARAMETERS = 32, GPU_STREAMS = 4, GPU_STREAM_VECTORS = 16 };
@@ -58,9 +58,9 @@ typedef struct {
     GpuVector *outputs[GPU_VERTEX_OUTPUTS];
 } GpuVertices;
 
-GpuWork *gpu_plan_vertices(GpuProgram *program, GpuVertices *vertices, GpuReport *report);
+GpuWork *gpu_vertex_work(GpuProgram *program, GpuVertices *vertices, GpuReport *report);
 
 static inline GpuOutcome gpu_shade_vertices(GpuProgram *program, GpuVertices *vertices, GpuReport *report)
 {
-    return gpu_run(gpu_plan_vertices(program, vertices, report));
+    return gpu_run(gpu_vertex_work(program, vertices, report));
 }

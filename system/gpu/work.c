@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "cpu/float/host.h"
-#include "cpu/r600/plan.h"
 
 enum { WORTH_A_THREAD = 20000 /* instructions */, COST_ITEMS = 1000 };
 
@@ -195,37 +194,6 @@ static unsigned threads_for(const GpuWork *work)
     return work->chunks < gpu->unit_count ? (unsigned)work->chunks : gpu->unit_count;
 }
 
-static void forget_code(const GpuProgram *program)
-{
-    machine_forget_code(program->gpu->machine, program->code.address, program->code.address + program->code.size);
-}
-
-/* A plan that takes any ids is kept, so that launches of two shapes do not keep undoing each other's translations. */
-static void apply_planning(GpuProgram *program, GpuPlanning planning)
-{
-    if (planning == program->planning || (planning && program->planning == GPU_ANY_IDS))
-        return;
-    forget_code(program);
-    free(program->plan);
-    program->planning = planning;
-    program->plan =
-        planning ? r600_plan(program->code.bytes, program->code.size, program->gpu->chip, planning == GPU_REGULAR_IDS)
-                 : NULL;
-}
-
-/* Counts and checks are part of the translation. */
-static bool apply_watch(GpuProgram *program, const GpuWatch *watch)
-{
-    program->watch = watch;
-    if (watch->finding && !report_findings(program))
-        return false;
-    if (program->counts != watch->counts || program->is_checked != (watch->finding != NULL))
-        forget_code(program);
-    program->counts = watch->counts;
-    program->is_checked = watch->finding;
-    return true;
-}
-
 static void hire(GpuWork *work, unsigned count)
 {
     const GpuProgram *program = work->program;
@@ -282,8 +250,7 @@ static bool begin(GpuWork *work, Worker *workers, unsigned count)
 {
     work->workers = workers;
     load_constants(work, false);
-    apply_planning(work->program, work->planning);
-    hire(work, apply_watch(work->program, work->watch) ? count : 0);
+    hire(work, gpu_adapt(work->program, work->watch, work->planning) ? count : 0);
     if (!work->worker_count)
         blame_memory(work->program, work->report);
     return work->worker_count;
@@ -291,7 +258,7 @@ static bool begin(GpuWork *work, Worker *workers, unsigned count)
 
 bool work_start_alone(GpuWork *work, Worker *worker)
 {
-    work->planning = GPU_UNPLANNED;
+    work->planning = GPU_UNPLANNED; /* the caller sees the registers */
     if (!begin(work, worker, 1))
         return false;
     work->prepare(worker);
@@ -305,9 +272,6 @@ static GpuOutcome run(GpuWork *work)
     unsigned count = threads_for(work);
     Worker workers[count];
 
-    /* These look at what a plan leaves out. */
-    if (work->watch->trace || work->watch->counts || work->program->gpu->engine == ENGINE_LOCKSTEP)
-        work->planning = GPU_UNPLANNED;
     if (!begin(work, workers, count))
         return GPU_IMPOSSIBLE;
     run_workers(work);

@@ -41,6 +41,11 @@ struct GpuProgram {
 
 /* gpu.c. With the lock. */
 R600Cpu *gpu_unit(Gpu *gpu, unsigned index);
+bool gpu_map(Gpu *gpu, size_t size, unsigned access, GpuBuffer *buffer);
+void gpu_unmap(Gpu *gpu, const GpuBuffer *buffer);
+
+/* program.c. Before a launch, with the lock. Fails when memory runs out. */
+bool gpu_adapt(GpuProgram *program, const GpuWatch *watch, GpuPlanning planning);
 
 typedef struct {
     GpuWork *work;

@@ -242,8 +242,8 @@ struct _cl_kernel {
 
 /* A null buffer will do. */
 bool kernel_can_use(cl_kernel kernel, cl_mem buffer);
-/* In bytes, with the local arguments that have been set. */
-uint64_t kernel_local_memory(cl_kernel kernel);
+/* Of the arguments that have been set. */
+GpuLayout kernel_layout(cl_kernel kernel);
 /* Zeros unless the kernel has reqd_work_group_size. */
 const uint32_t *kernel_required_size(cl_kernel kernel);
 

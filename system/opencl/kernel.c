@@ -186,17 +186,13 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
     return CL_SUCCESS;
 }
 
-uint64_t kernel_local_memory(cl_kernel kernel)
+GpuLayout kernel_layout(cl_kernel kernel)
 {
-    uint64_t size = kernel->function->lds_size;
+    GpuLayout layout = {.lds = kernel->function->lds_size};
 
-    for (cl_uint i = 0; i < kernel->argument_count; i++) {
-        const GpuArgument *argument = &kernel->arguments[i].argument;
-
-        if (argument->kind == GPU_LOCAL)
-            size = roundup(size, argument->alignment) + argument->size;
-    }
-    return size;
+    for (cl_uint i = 0; i < kernel->argument_count; i++)
+        gpu_add_argument(&layout, &kernel->arguments[i].argument);
+    return layout;
 }
 
 const uint32_t *kernel_required_size(cl_kernel kernel)
@@ -243,7 +239,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel
     const Fact facts[] = {
         VALUE(CL_KERNEL_WORK_GROUP_SIZE, size_t, GPU_MAX_GROUP_SIZE),
         ARRAY(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, size_t, sizes, 3),
-        VALUE(CL_KERNEL_LOCAL_MEM_SIZE, cl_ulong, kernel_local_memory(kernel)),
+        VALUE(CL_KERNEL_LOCAL_MEM_SIZE, cl_ulong, kernel_layout(kernel).lds),
         VALUE(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, size_t, the_device.chip->wavefront_size),
         VALUE(CL_KERNEL_PRIVATE_MEM_SIZE, cl_ulong, 0), /* It is all in registers. */
         {0},

@@ -68,16 +68,12 @@ static cl_int set_groups(GpuLaunch *launch, const size_t *local, const uint32_t 
 
 static cl_int check_arguments(cl_kernel kernel)
 {
-    size_t size = 0;
+    GpuLayout layout = kernel_layout(kernel);
 
-    for (cl_uint i = 0; i < kernel->argument_count; i++) {
-        const KernelArgument *argument = &kernel->arguments[i];
-
-        if (!argument->is_set || !kernel_can_use(kernel, argument->buffer))
+    for (cl_uint i = 0; i < kernel->argument_count; i++)
+        if (!kernel->arguments[i].is_set || !kernel_can_use(kernel, kernel->arguments[i].buffer))
             return CL_INVALID_KERNEL_ARGS;
-        size += argument->argument.kind == GPU_VALUE ? argument->argument.size : sizeof(uint32_t);
-    }
-    if (size > GPU_MAX_PARAMETER_SIZE || kernel_local_memory(kernel) > the_device.chip->lds_size)
+    if (layout.parameters > GPU_MAX_PARAMETER_SIZE || layout.lds > the_device.chip->lds_size)
         return CL_OUT_OF_RESOURCES;
     return CL_SUCCESS;
 }

@@ -49,7 +49,7 @@ static inline Debugger *debug_kernel(Launched *l, R600Generation generation, Eng
     cr_assert(gpu_allocate(gpu, sizeof(uint32_t) * ITEMS, &l->argument.buffer));
     l->launch = (GpuLaunch){1, {ITEMS, 1, 1}, {GROUP_SIZE, 1, 1}, .arguments = &l->argument, .argument_count = 1};
 
-    GpuWork *work = gpu_plan_launch(gpu_load(gpu, &l->object, &l->function), &l->launch, &l->report);
+    GpuWork *work = gpu_kernel_work(gpu_load(gpu, &l->object, &l->function), &l->launch, &l->report);
     return debugger_create(launch_target_create(work, count_end, NULL, l), NULL);
 }
 
@@ -60,6 +60,6 @@ static inline Debugger *debug_shader(Launched *l, R600Generation generation, Eng
 
     l->picture = (GpuPicture){.width = PICTURE_WIDTH, .height = PICTURE_HEIGHT, .pixels = l->pixels};
 
-    GpuWork *work = gpu_plan_pixels(gpu_load(gpu, &l->object, &l->function), &l->picture, &l->report);
+    GpuWork *work = gpu_pixel_work(gpu_load(gpu, &l->object, &l->function), &l->picture, &l->report);
     return debugger_create(launch_target_create(work, count_end, NULL, l), NULL);
 }
