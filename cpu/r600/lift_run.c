@@ -1,7 +1,7 @@
 /* How far a run goes, and the tests that choose its form. Each test is a block that leaves its verdict in the mode. */
 #include "cpu/r600/run.h"
 
-enum { RUN_OPS = 1200, SURELY_SHORT = 2 /* steps */ };
+enum { RUN_OPS = 1200, RUN_ORIGINS = 12 /* each is held through the loop */, SURELY_SHORT = 2 /* steps */ };
 
 /* In the mode, which needs no clause under a plan. The first five say which lanes run. */
 enum { UNTESTED, NOT_ALL, ALL, SOME, NONE, WHICH_LANES = 7, IN_WINDOWS = 8, BY_CALLS = 16 };
@@ -32,7 +32,7 @@ static bool goes_straight_on(const R600Step *step)
 static void choose_steps(Run *run, unsigned mode)
 {
     bool has_access[2] = {false}, has_store[2] = {false};
-    unsigned operations = 0;
+    unsigned operations = 0, origins = 0;
     const R600Step *step = run->first;
 
     run->is_called = needs_call(run, step, mode);
@@ -43,7 +43,8 @@ static void choose_steps(Run *run, unsigned mode)
         if (step > run->first && (operations > RUN_OPERATIONS || needs_call(run, step, mode)))
             break;
         if (is_direct(step, mode)) {
-            if ((access->is_store ? has_access : has_store)[access->is_local])
+            origins += !access->is_local;
+            if (origins > RUN_ORIGINS || (access->is_store ? has_access : has_store)[access->is_local])
                 break;
             has_access[access->is_local] = true;
             has_store[access->is_local] = access->is_store;
@@ -158,11 +159,11 @@ static void lift_steps(Run *run, unsigned mode)
             decide(&run->s, step, passing);
         pass_step(l, step);
     }
+    /* What the tests have found still holds. After a miss, C makes the rest of the accesses, too. */
+    if (goes_straight_on(last) && l->lifter->may_fuse)
+        l->lifter->mode = mode & ~IN_WINDOWS;
     if (clause_has(&last->at, R600_ALU_GROUP_BARRIER))
         r600_yield(l);
-    else /* After a miss C makes the rest of the accesses too, or each would start another long run. */
-        lift_end(l->lifter,
-                 ir_const(l->ir, goes_straight_on(last) && l->lifter->may_fuse ? mode & ~IN_WINDOWS : l->lifter->mode));
 }
 
 void r600_lift_run(R600Lifter *l)

@@ -239,20 +239,20 @@ static bool find_patterns(R600Plan *plan)
     return has_room;
 }
 
-R600Plan *r600_plan(const uint8_t *code, size_t size, const R600Chip *chip, bool has_regular_ids)
+R600Plan *r600_plan(const R600Kernel *kernel)
 {
-    R600Plan *plan = r600_outline(code, size, chip);
+    bool shares_rows = kernel->has_barriers && kernel->chip->wavefront_size < R600_LANES;
+    R600Plan *plan = shares_rows ? NULL : r600_outline(kernel->code, kernel->size, kernel->chip);
 
     if (!plan)
         return NULL;
-    r600_describe_start(plan->steps, has_regular_ids);
+    plan->has_barriers = kernel->has_barriers;
+    r600_describe_start(plan->steps, kernel->has_regular_ids);
     for (R600Step *step = plan->steps; step < plan->end; step++) {
-        plan->has_barriers |= clause_has(&step->at, R600_ALU_GROUP_BARRIER);
         step->access.window = plan->window_count;
         plan->window_count += step->access.size && plan->window_count < R600_WINDOWS;
     }
-    /* Narrow wavefronts that meet at barriers share their rows. */
-    if ((plan->has_barriers && chip->wavefront_size < R600_LANES) || !find_patterns(plan)) {
+    if (!find_patterns(plan)) {
         free(plan);
         return NULL;
     }

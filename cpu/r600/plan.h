@@ -7,6 +7,14 @@
 
 #include "cpu/r600/r600.h"
 
-/* Returns NULL if the kernel has what LLVM does not emit for plain code, or when memory runs out. `has_regular_ids`
- * says that no slice spans two rows of a work-group. The result is for free(). */
-R600Plan *r600_plan(const uint8_t *code, size_t size, const R600Chip *chip, bool has_regular_ids);
+typedef struct {
+    const uint8_t *code;
+    size_t size;
+    const R600Chip *chip;
+    bool has_barriers;    /* as r600_prepare will be told */
+    bool has_regular_ids; /* no slice spans two rows of a work-group */
+} R600Kernel;
+
+/* Returns NULL if the kernel has what LLVM does not emit for plain code, or when memory runs out. The result is for
+ * free(). */
+R600Plan *r600_plan(const R600Kernel *kernel);

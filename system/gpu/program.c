@@ -56,14 +56,15 @@ static void forget_code(const GpuProgram *program)
 /* A plan that takes any ids is kept, so that launches of two shapes do not keep undoing each other's translations. */
 static void apply_planning(GpuProgram *program, GpuPlanning planning)
 {
+    R600Kernel kernel = {program->code.bytes, program->code.size, program->gpu->chip, program->has_barriers,
+                         planning == GPU_REGULAR_IDS};
+
     if (planning == program->planning || (planning && program->planning == GPU_ANY_IDS))
         return;
     forget_code(program);
     free(program->plan);
     program->planning = planning;
-    program->plan =
-        planning ? r600_plan(program->code.bytes, program->code.size, program->gpu->chip, planning == GPU_REGULAR_IDS)
-                 : NULL;
+    program->plan = planning ? r600_plan(&kernel) : NULL;
 }
 
 /* Counts and checks are part of the translation. A plan leaves out the state that some watchers look at. */

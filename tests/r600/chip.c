@@ -31,7 +31,7 @@ static void load(Loaded *loaded, const Chip *chip, const char *text, GpuStage st
     loaded->function = (GpuFunction){.name = "test",
                                      .size = loaded->assembly.size,
                                      .stage = stage,
-                                     .gprs = 16,
+                                     .gprs = stage == GPU_COMPUTE ? R600_GPRS : 16,
                                      .stack_entries = 4,
                                      .lds_size = stage == GPU_COMPUTE ? 4096 : 0};
     loaded->object = (GpuObject){.chip = r600_default_chip(chip->generation),

@@ -203,6 +203,8 @@ static char *random_kernel(Random random)
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         if (!one_in(&w.random, 8))
             put(&w, "MOV %s, %s", variables[i], (const char *[]){"T0.X", "T0.Y", "T1.X", "3"}[below(&w.random, 4)]);
+    if (one_in(&w.random, 4)) /* these literals look like a barrier, so the wavefronts start together */
+        put(&w, "ADD_INT T7.Y, 5, 0x2a0000");
     put_block(&w);
     put(&w, "ALU; MULLO_INT T5.X, T0.Y, KC0[1].Z; ADD_INT T5.X, T5.X, T0.X; LSHL T5.X, T5.X, 2");
     put(&w, "ADD_INT T5.X, T5.X, KC0[2].Y; VTX_READ_32 T7.X, T5.X BUFFER=1; LSHR T6.X, T5.X, 2");
@@ -226,19 +228,23 @@ static void run(const Chip *chip, const char *text, GpuLaunch launch, Result *re
     result->outcome = run_launch(chip, text, launch, result->words, WORDS, &result->report);
 }
 
-/* The limit also makes the groups run in order. Counting is done with the whole state. */
-static bool check_kernel(const Chip *chip, Random random)
+static bool has_plan(R600Generation generation, const char *text)
 {
-    static const uint32_t shapes[][2] = {{64, 1}, {64, 3}, {16, 12}, {8, 17}, {100, 1}, {12, 11}};
-    static Result planned, whole;
-    const uint32_t *local = PICK(&random, shapes);
-    GpuLaunch launch = {2, .global = {2 * local[0], 2 * local[1], 1}, .local = {local[0], local[1], 1},
-                        .watch.limit = one_in(&random, 8) ? between(&random, 1, 2000) : LIMIT};
-    char *text = random_kernel(random);
-    TcAssembly code = assembled(chip->generation, text);
-    R600Plan *plan = r600_plan(code.bytes, code.size, r600_default_chip(chip->generation), true);
+    TcAssembly code = assembled(generation, text);
+    R600Plan *plan = r600_plan(&(R600Kernel){code.bytes, code.size, r600_default_chip(generation), true, true});
+    bool exists = plan;
 
-    cr_assert(plan, "no plan for:\n%s", text);
+    free(plan);
+    asm_free(&code);
+    return exists;
+}
+
+/* Returns whether it ran to its end. Counting is done with the whole state. */
+static bool check_kernel(const Chip *chip, const char *text, GpuLaunch launch)
+{
+    static Result planned, whole;
+
+    cr_assert(has_plan(chip->generation, text), "no plan for:\n%s", text);
     run(chip, text, launch, &planned);
     launch.watch.counts = true;
     run(chip, text, launch, &whole);
@@ -246,10 +252,21 @@ static bool check_kernel(const Chip *chip, Random random)
                      planned.report.message, whole.report.message, text);
     cr_assert_eq(planned.report.counts.instructions, whole.report.counts.instructions, "%s:\n%s", chip->name, text);
     cr_assert_arr_eq(planned.words, whole.words, sizeof whole.words, "%s:\n%s", chip->name, text);
-    free(plan);
-    asm_free(&code);
-    free(text);
     return whole.outcome == GPU_DONE;
+}
+
+/* The limit also makes the groups run in order. */
+static bool check_random_kernel(const Chip *chip, Random random)
+{
+    static const uint32_t shapes[][2] = {{64, 1}, {64, 3}, {16, 12}, {8, 17}, {100, 1}, {12, 11}};
+    const uint32_t *local = PICK(&random, shapes);
+    GpuLaunch launch = {2, .global = {2 * local[0], 2 * local[1], 1}, .local = {local[0], local[1], 1},
+                        .watch.limit = one_in(&random, 8) ? between(&random, 1, 2000) : LIMIT};
+    char *text = random_kernel(random);
+    bool has_ended = check_kernel(chip, text, launch);
+
+    free(text);
+    return has_ended;
 }
 
 Test(r600_plans, a_plan_changes_no_result_and_no_stop)
@@ -260,7 +277,7 @@ Test(r600_plans, a_plan_changes_no_result_and_no_stop)
         unsigned finished = 0;
 
         for (unsigned i = 0; i < count; i++)
-            finished += check_kernel(chip, random_stream(chip - all_chips(), i));
+            finished += check_random_kernel(chip, random_stream(chip - all_chips(), i));
         cr_expect_gt(finished, count / 2, "%s: only %u kernels end", chip->name, finished);
     }
 }
@@ -277,10 +294,27 @@ Test(r600_plans, there_is_none_for_what_breaks_its_rules)
         "MOV T1.X, 1 PRED_SEL=ONE || MOV T1.Y, 1; CF_END",
     };
 
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        TcAssembly code = assembled(R600_GEN_EVERGREEN, texts[i]);
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        cr_expect_not(has_plan(R600_GEN_EVERGREEN, texts[i]), "%s", texts[i]);
+}
 
-        cr_expect_null(r600_plan(code.bytes, code.size, r600_default_chip(R600_GEN_EVERGREEN), true), "%s", texts[i]);
-        asm_free(&code);
-    }
+/* It has more values alive than the host has registers, and more IR than a block holds. */
+Test(r600_plans, a_long_run_of_loads_is_cut_to_fit)
+{
+    enum { FIRST = 10, END = 110 };
+    char *text;
+    size_t size;
+    Writer w = {.out = open_memstream(&text, &size)};
+
+    for (int i = FIRST; i < END; i++)
+        put(&w, "MULLO_INT T%d.X, T0.X, %d; ADD_INT T%d.X, T%d.X, KC0[2].Y", i, 4 * (i % 15), i, i);
+    for (int i = FIRST; i < END; i++)
+        put(&w, "VTX_READ_%d T%d.%s, T%d.X BUFFER=1 OFFSET=4096", i < 60 ? 32 : 128, i, i < 60 ? "X" : "XYZW", i);
+    for (int i = 4 * FIRST; i < 4 * END; i++)
+        put(&w, "ADD_INT T2.X, T2.X, T%d.%c", i / 4, i / 4 < 60 ? 'X' : "XYZW"[i % 4]);
+    put(&w, "LSHR T3.X, KC0[2].Y, 2; ADD_INT T3.X, T3.X, T0.X; MEM_RAT STORE_RAW T2.X, T3.X");
+    fclose(w.out);
+    EACH_CHIP (chip, EG)
+        cr_expect(check_kernel(chip, text, (GpuLaunch){1, .global = {256, 1, 1}, .local = {256, 1, 1}}));
+    free(text);
 }
