@@ -204,7 +204,7 @@ static char *random_kernel(Random random)
         if (!one_in(&w.random, 8))
             put(&w, "MOV %s, %s", variables[i], (const char *[]){"T0.X", "T0.Y", "T1.X", "3"}[below(&w.random, 4)]);
     if (one_in(&w.random, 4)) /* these literals look like a barrier, so the wavefronts start together */
-        put(&w, "ADD_INT T7.Y, 5, 0x2a0000");
+        put(&w, "ADD_INT T7.Y, 5, 0x2a00");
     put_block(&w);
     put(&w, "ALU; MULLO_INT T5.X, T0.Y, KC0[1].Z; ADD_INT T5.X, T5.X, T0.X; LSHL T5.X, T5.X, 2");
     put(&w, "ADD_INT T5.X, T5.X, KC0[2].Y; VTX_READ_32 T7.X, T5.X BUFFER=1; LSHR T6.X, T5.X, 2");
@@ -279,6 +279,40 @@ Test(r600_plans, a_plan_changes_no_result_and_no_stop)
         for (unsigned i = 0; i < count; i++)
             finished += check_random_kernel(chip, random_stream(chip - all_chips(), i));
         cr_expect_gt(finished, count / 2, "%s: only %u kernels end", chip->name, finished);
+    }
+}
+
+/* Each work-group moves the access on by a byte, until it leaves the memory. */
+Test(r600_plans, an_access_is_stopped_at_either_end)
+{
+    static const struct {
+        const char *text;
+        int size, room;
+    } accesses[] = {
+        {"VTX_READ_8 T2.X, T5.X BUFFER=1", 1, 4 * WORDS},
+        {"VTX_READ_16 T2.X, T5.X BUFFER=1 OFFSET=6", 2, 4 * WORDS},
+        {"VTX_READ_32 T2.X, T5.X BUFFER=1", 4, 4 * WORDS},
+        {"VTX_READ_64 T2.XY, T5.X BUFFER=1 OFFSET=4", 8, 4 * WORDS},
+        {"VTX_READ_128 T2, T5.X BUFFER=1", 16, 4 * WORDS},
+        {"LSHR T6.X, T5.X, 2; MEM_RAT STORE_RAW T0.X, T6.X", 4, 4 * WORDS},
+        {"LSHR T6.X, T5.X, 2; MEM_RAT STORE_RAW T0.XYZW, T6.X", 16, 4 * WORDS},
+        {"LDS_READ_RET T5.X; MOV T2.X, OQAP", 4, 4096},
+        {"LDS_WRITE T5.X, T0.X", 4, 4096},
+    };
+    const GpuLaunch launch = {1, .global = {64 * 128, 1, 1}, .local = {64, 1, 1}, .watch.limit = LIMIT};
+    const Chip *chip = &all_chips()[2 * R600_GEN_EVERGREEN + 1];
+    char text[TEXT_SIZE];
+
+    for (size_t i = 0; i < 8 * COUNT_OF(accesses); i++) {
+        int room = accesses[i / 8].room, stride = (int[]){0, 4, 12, accesses[i / 8].size}[i % 4];
+        bool descends = i & 4;
+
+        snprintf(
+            text, sizeof text,
+            "MULLO_INT T5.X, T0.X, %d; ADD_INT T5.X, T5.X, %d; %s_INT T5.X, T5.X, T1.X; ADD_INT T5.X, T5.X, %s; %s",
+            stride, descends ? 64 : room - 64 * stride - 64, descends ? "SUB" : "ADD", room == 4096 ? "0" : "KC0[2].Y",
+            accesses[i / 8].text);
+        cr_expect_not(check_kernel(chip, text, launch), "%s", text);
     }
 }
 
