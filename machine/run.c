@@ -169,7 +169,7 @@ void run_compiled(Runner *runner, const JitEntry *entry, uint64_t limit)
     memory_guard_pop(runner->cpu->guard);
     runner->block_link = NULL;
     runner->jit_link = exit.link;
-    runner->missed = !exit.link && !exit.region;
+    runner->missed = !exit.link && !exit.region && !runner->cpu->trap.kind;
     if (runner->cpu->trap.kind == TRAP_ALONE) {
         runner->cpu->trap.kind = 0;
         exit.kind = JIT_EXIT_RETRY;

@@ -54,7 +54,7 @@ bool memory_pointer(Memory *memory, uint64_t address, uint64_t size, unsigned ac
 
     bool inside = address <= memory->layout.size && size <= memory->layout.size - address;
 
-    if (inside && access & MEMORY_WRITE && memory->sealable_bytes)
+    if (inside && access & MEMORY_WRITE && memory->sealable_bytes && address < memory->sealable_end)
         unseal_for_good(memory, address, address + size);
     if (inside && access & MEMORY_WRITE)
         space_note_write(memory, address, address + size);

@@ -139,6 +139,7 @@ static void account(Memory *memory, const Mapping *mapping, bool added)
         space_note_change(memory, mapping->start, mapping->end);
     if (is_sealable(mapping)) {
         memory->sealable_bytes += change;
+        memory->sealable_end = MAX(memory->sealable_end, mapping->end);
         forget_seals(memory, mapping->start, mapping->end);
     }
     if (mapping->backing)

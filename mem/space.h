@@ -43,7 +43,7 @@ struct Memory {
     CodeChange changes[CODE_CHANGES]; /* what the listener has yet to hear */
     unsigned change_count;
     struct Seal *seals;
-    _Atomic uint64_t sealable_bytes;
+    _Atomic uint64_t sealable_bytes, sealable_end; /* none has ever lain above the second */
     atomic_bool has_stopped_sealing;
     Pad pads[PADS];
     atomic_uint pad_count;

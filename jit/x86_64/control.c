@@ -130,10 +130,34 @@ static void emit_goto_if(Emitter *e, const IrOp *op)
     edge_branch(&e->a, op->aux);
 }
 
+static bool is_sure_trap(const Emitter *e, const IrOp *op)
+{
+    const IrOp *next = op + 1;
+
+    while (next->code == IR_NOP || next->code == IR_CONST)
+        next++;
+    return next->code == IR_LEAVE && ir_is_const(e->ir, op->args[0]) && ir_is_const(e->ir, op->args[1]) &&
+           !e->instruction->args[0];
+}
+
+/* Most are system calls, for which the search for a site would be slow. */
+static void emit_sure_trap(Emitter *e, const IrOp *op)
+{
+    edge_leave(&e->a, NULL, NULL, 0);
+    ASM(&e->as, MOV, CPU_FIELD(trap.kind, 4), imm(op->aux));
+    ASM(&e->as, MOV, CPU_FIELD(trap.value, 8), source_at(e, alloc_peek(&e->a, op->args[1]), 8));
+    emit_move(e, RDX, constant_place(e->instruction->imm), 8);
+    emit_move(e, RCX, constant_place(e->instruction->aux), 8);
+    emit_payment(e, e->a.debt - 1);
+    assemble_jump(&e->as, CC_ALWAYS, e->routines.miss);
+}
+
 static void emit_trap_if(Emitter *e, const IrOp *op)
 {
-    if (ir_is_const(e->ir, op->args[0])) /* a system call, for which this is quicker than a site's list */
-        alloc_write_back(&e->a, ALL_SLOTS);
+    if (is_sure_trap(e, op)) {
+        emit_sure_trap(e, op);
+        return;
+    }
 
     Condition condition = take_condition(e, op->args[0]);
     JitSite site = before_instruction(e, SITE_TRAP, op->args[1]);
