@@ -4,6 +4,7 @@
 
 #include "cpu/ir/ir.h"
 #include "cpu/r600/r600.h"
+#include "decode/basics.h"
 
 /* A slice is eight lanes, which is what the host works on at once. */
 enum { SLICE_LANES = 8, WHOLE_SLICE = 0xff };
@@ -82,8 +83,7 @@ typedef enum {
     R600_UPDATE_CMPXCHG, /* writes `value` over `other` */
 } R600Update;
 
-static inline __attribute__((always_inline)) uint32_t r600_update(R600Update update, uint32_t old, uint32_t value,
-                                                                  uint32_t other)
+ALWAYS_INLINE uint32_t r600_update(R600Update update, uint32_t old, uint32_t value, uint32_t other)
 {
     switch (update) {
     case R600_UPDATE_WRITE: return value;
