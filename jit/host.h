@@ -3,13 +3,26 @@
 
 #include "jit/sites.h"
 
+/* The offsets of the entries that a computed jump should try. Some that must share a place in the first table are in
+ * the second as well. */
+typedef struct {
+    _Atomic uint32_t second[LOCATION_HASHES]; /* by second_hash */
+    _Atomic uint32_t first[LOCATION_HASHES];  /* by location_hash */
+} JumpTables;
+
+enum { SECOND_HASH_FACTOR = 0x61c88647, SECOND_HASH_SHIFT = 14 };
+
+static inline unsigned second_hash(uint64_t pc, uint64_t mode)
+{
+    return location_hash((uint32_t)(pc * SECOND_HASH_FACTOR) >> SECOND_HASH_SHIFT, mode);
+}
+
 /* The cache is mapped twice, so that no address is both writable and executable. */
 typedef struct {
     const uint8_t *code; /* starts with the host's shared routines, the first of which handles a missed jump */
     ptrdiff_t to_writable;
-    size_t used, size, huge; /* the last counts from the table */
-    /* Just below the code: for each location_hash, the offset of the entry that computed jumps should try. */
-    _Atomic uint32_t *table;
+    size_t used, size, huge; /* the last counts from the tables */
+    JumpTables *tables;      /* just below the code */
 } CodeSpace;
 
 /* A child of fork inherits neither view. */

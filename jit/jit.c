@@ -180,21 +180,34 @@ void jit_link(Jit *jit, JitLink *link, JitEntry *to)
     host_patch(&jit->space, link->jump, to->code);
 }
 
-static _Atomic uint32_t *table_place(const Jit *jit, const JitEntry *entry)
+static _Atomic uint32_t *table_place(const Jit *jit, const JitEntry *entry, bool is_second)
 {
-    return &jit->space.table[location_hash(entry->at.pc, entry->at.mode)];
+    JumpTables *tables = jit->space.tables;
+    const Location at = entry->at;
+
+    return is_second ? &tables->second[second_hash(at.pc, at.mode)] : &tables->first[location_hash(at.pc, at.mode)];
 }
 
-void jit_publish(Jit *jit, const JitEntry *entry)
+/* The entry that this displaces will be missed once, and then be in both tables itself. */
+void jit_publish(Jit *jit, JitEntry *entry)
 {
-    if (entry->checked)
-        *table_place(jit, entry) = (uint32_t)(entry->checked - jit->space.code);
+    if (!entry->checked)
+        return;
+
+    const uint32_t offset = (uint32_t)(entry->checked - jit->space.code);
+    const uint32_t old = atomic_exchange(table_place(jit, entry, false), offset);
+
+    if (old && old != offset) {
+        *table_place(jit, entry, true) = offset;
+        entry->is_in_second = true;
+    }
 }
 
 void jit_retire(Jit *jit, JitEntry *entry, JitEntry *heir)
 {
-    if (entry->checked && jit->space.code + *table_place(jit, entry) == entry->checked)
-        *table_place(jit, entry) = 0;
+    for (int is_second = 0; entry->checked && is_second <= entry->is_in_second; is_second++)
+        if (jit->space.code + *table_place(jit, entry, is_second) == entry->checked)
+            *table_place(jit, entry, is_second) = 0;
     for (JitLink *link = entry->links, *next; link; link = next) {
         next = link->next;
         link->is_linked = false;

@@ -30,7 +30,7 @@ typedef struct {
     const uint8_t *code;
     const uint8_t *checked; /* for a computed jump, which may have been meant for another place */
     JitLink *links;
-    bool is_baseline;
+    bool is_baseline, is_in_second; /* of the JumpTables */
 } JitEntry;
 
 /* A block, and the bytes that it was lifted from. */
@@ -95,7 +95,7 @@ void jit_link(Jit *jit, JitLink *link, JitEntry *to);
 /* Cuts every jump to the entry, or passes it to the heir if there is one. Threads that are inside may finish. */
 void jit_retire(Jit *jit, JitEntry *entry, JitEntry *heir);
 /* Lets computed jumps find the entry. It must not race with the entry's retirement. */
-void jit_publish(Jit *jit, const JitEntry *entry);
+void jit_publish(Jit *jit, JitEntry *entry);
 
 /* Generated code checks its budget only now and then, so it stops up to this many instructions short of its limit. */
 enum { JIT_MARGIN = 4096 };

@@ -4,7 +4,7 @@
 
 #include "jit/host.h"
 
-enum { TABLE_SIZE = LOCATION_HASHES * sizeof(uint32_t), HUGE_PAGE = 2 << 20, SMALL_PROGRAM = 256 << 10 };
+enum { TABLE_SIZE = sizeof(JumpTables), HUGE_PAGE = 2 << 20, SMALL_PROGRAM = 256 << 10 };
 
 enum { PROGRAM_SIZE = 64 << 20 }; /* how far a program may reach below one of its functions */
 
@@ -46,7 +46,7 @@ bool code_space_create(CodeSpace *space, size_t size, uintptr_t near)
         return false;
     }
     *space = (CodeSpace){runnable + TABLE_SIZE, writable - runnable, .size = whole - TABLE_SIZE,
-                         .table = (_Atomic uint32_t *)writable};
+                         .tables = (JumpTables *)writable};
     if (mprotect(runnable, whole, PROT_READ | PROT_EXEC) == 0 && madvise(runnable, whole, MADV_DONTFORK) == 0 &&
         madvise(writable, whole, MADV_DONTFORK) == 0)
         return true;
@@ -56,7 +56,7 @@ bool code_space_create(CodeSpace *space, size_t size, uintptr_t near)
 
 void code_space_destroy(const CodeSpace *space)
 {
-    munmap(space->table, whole_size(space));
+    munmap(space->tables, whole_size(space));
     munmap((void *)(space->code - TABLE_SIZE), whole_size(space));
 }
 

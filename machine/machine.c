@@ -32,7 +32,8 @@ static void on_code_change(void *context, uint64_t start, uint64_t end)
 
 static void create_locks(Machine *machine)
 {
-    pthread_mutex_init(&machine->lock, NULL);
+    /* It is held for the few microseconds of a translation, which is less than a thread takes to sleep and wake. */
+    machine->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
     pthread_cond_init(&machine->changed, NULL);
 }
 

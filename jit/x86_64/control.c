@@ -43,7 +43,7 @@ static void test_budget(Emitter *e)
 
 void emit_entry_check(Emitter *e, uint64_t pc)
 {
-    check_pc(e, pc, e->routines.miss);
+    check_pc(e, pc, e->routines.look_again);
     test_budget(e);
 }
 

@@ -72,16 +72,17 @@ typedef struct {
 
 /* Code that all regions share. */
 typedef struct {
-    const uint8_t *miss;                     /* returns to the run loop, at rdx and ecx */
-    const uint8_t *miss_pending;             /* the same, with Cpu.at.pending already written */
-    const uint8_t *look_up;                  /* jumps to rdx and ecx */
-    const uint8_t *stop;                     /* called from a site */
-    const uint8_t *stop_at_fault;            /* the same, with stop_address already written */
-    Polls polls[2];                          /* by JitOptions.is_punctual */
-    const uint8_t *unlinked;                 /* called with the address of a link just after the call */
-    const uint8_t *call_c;                   /* calls rax, with the Cpu as the first argument */
-    const uint8_t *call_c_from;              /* the same, for the site before rdi */
-    const uint8_t *call_with_slots;          /* the same, with the pinned slots in memory for the while */
+    const uint8_t *miss;            /* returns to the run loop, at rdx and ecx */
+    const uint8_t *miss_pending;    /* the same, with Cpu.at.pending already written */
+    const uint8_t *look_up;         /* jumps to rdx and ecx */
+    const uint8_t *look_again;      /* the same, from the wrong entry; it clears rsi, and gives up if that is clear */
+    const uint8_t *stop;            /* called from a site */
+    const uint8_t *stop_at_fault;   /* the same, with stop_address already written */
+    Polls polls[2];                 /* by JitOptions.is_punctual */
+    const uint8_t *unlinked;        /* called with the address of a link just after the call */
+    const uint8_t *call_c;          /* calls rax, with the Cpu as the first argument */
+    const uint8_t *call_c_from;     /* the same, for the site before rdi */
+    const uint8_t *call_with_slots; /* the same, with the pinned slots in memory for the while */
     const uint8_t *load_x87, *store_x87;     /* these keep every register */
     const uint8_t *load_mxcsr, *store_mxcsr; /* and these all but rax */
     const uint8_t *enter;

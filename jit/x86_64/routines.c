@@ -34,21 +34,42 @@ static const Pool *emit_pool(Assembler *as, const Guest *guest, bool traps_float
     return placed;
 }
 
-void emit_look_up(Assembler *as, const uint64_t *mode)
+/* Finds the place for `pc` and ecx in one of the JumpTables. Leaves rsi at the start of the code. */
+static void emit_probe(Assembler *as, size_t table, int pc, const uint64_t *mode)
 {
-    const int64_t table_size = LOCATION_HASHES * sizeof(uint32_t);
-
     /* location_hash, times the size of an entry. */
     if (mode) {
-        ASM(as, LEA, sized(RAX, 4), mem(RDX, 4 * (int64_t)location_hash(0, *mode), 8));
+        ASM(as, LEA, sized(RAX, 4), mem(pc, 4 * (int64_t)location_hash(0, *mode), 8));
     } else {
         ASM(as, IMUL, sized(RAX, 4), sized(RCX, 4), imm(4L * LOCATION_MODE_STRIDE));
-        ASM(as, ADD, sized(RAX, 4), sized(RDX, 4));
+        ASM(as, ADD, sized(RAX, 4), sized(pc, 4));
     }
-    ASM(as, AND, sized(RAX, 4), imm(table_size - 4));
+    ASM(as, AND, sized(RAX, 4), imm(4L * (LOCATION_HASHES - 1)));
     ASM(as, LEA, whole(RSI), in_cache(as->space->code, 8));
-    ASM(as, MOV, sized(RAX, 4), indexed(RSI, RAX, 1, -table_size, 4));
+    ASM(as, MOV, sized(RAX, 4), indexed(RSI, RAX, 1, (int64_t)table - (int64_t)sizeof(JumpTables), 4));
     ASM(as, ADD, whole(RAX), whole(RSI));
+}
+
+void emit_look_up(Assembler *as, const uint64_t *mode)
+{
+    emit_probe(as, offsetof(JumpTables, first), RDX, mode);
+}
+
+static void emit_look_ups(Assembler *as, Routines *routines)
+{
+    assemble_align(as, 16);
+    routines->look_up = as->next;
+    emit_look_up(as, NULL);
+    ASM(as, JMP, whole(RAX));
+
+    routines->look_again = as->next;
+    ASM(as, TEST, whole(RSI), whole(RSI));
+    assemble_jump(as, CC_E, routines->miss);
+    ASM(as, IMUL, sized(RSI, 4), sized(RDX, 4), imm(SECOND_HASH_FACTOR));
+    ASM(as, SHR, sized(RSI, 4), imm(SECOND_HASH_SHIFT));
+    emit_probe(as, offsetof(JumpTables, second), RSI, NULL);
+    ASM(as, XOR, sized(RSI, 4), sized(RSI, 4));
+    ASM(as, JMP, whole(RAX));
 }
 
 void emit_keep(Assembler *as, int reg, bool saving)
@@ -180,10 +201,6 @@ static void emit_polls(Assembler *as, Routines *routines)
 {
     routines->polls[false] = emit_polls_with(as, routines->stop, emit_grant);
     routines->polls[true] = emit_polls_with(as, routines->stop, emit_punctual_grant);
-    assemble_align(as, 16);
-    routines->look_up = as->next;
-    emit_look_up(as, NULL);
-    ASM(as, JMP, whole(RAX));
 }
 
 static void emit_call_c(Assembler *as, Routines *routines)
@@ -244,6 +261,7 @@ void emit_routines(Assembler *as, Routines *routines, const Guest *guest)
 {
     emit_stop(as, routines, emit_exits(as, routines));
     emit_polls(as, routines);
+    emit_look_ups(as, routines);
     emit_call_c(as, routines);
     emit_enter(as, routines);
     if (guest->extended_unit) {
