@@ -81,8 +81,9 @@ static bool describe_alu(R600Step *step, const R600Alu *alu, unsigned pushed[2])
         op->writes[0] = R600_ROW_FORWARD + alu->slot;
         op->writes[1] = alu->write ? 4 * alu->dst_gpr + alu->dst_chan : NO_ROW;
     }
-    for (unsigned queue = 0; alu->op == R600_ALU_LDS && queue < r600_lds_rows[alu->lds_op].results; queue++)
-        op->writes[queue] = queue_row(queue, pushed[queue]++);
+    for (unsigned queue = 0; queue < 2; queue++)
+        if (queue < r600_lds_rows[alu->lds_op].results)
+            op->writes[queue] = queue_row(queue, pushed[queue]++);
     return (is_test || (!alu->update_exec && !alu->update_pred)) && !writes_indirectly(alu) &&
            !address_row(at->chip, alu) && !is_kill(alu);
 }
