@@ -1,7 +1,5 @@
 /* Memory accesses as the host will make them. The host's pages catch what is unmapped or forbidden, which leaves
  * alignment and range. Both are checked on the base register, so one check serves every later access through it. */
-#include <stdlib.h>
-
 #include "cpu/ir/fold.h"
 #include "cpu/ir/vector.h"
 #include "jit/program.h"
@@ -101,20 +99,6 @@ static bool split_sum(const Ir *ir, const IrOp *op, IrRef terms[2])
     return has_bits(ir, terms[1], mask, 0);
 }
 
-/* A value a few steps from one that is in reach is at worst in the guard. */
-static bool is_in_reach(const Ir *ir, const MemoryLayout *layout, IrRef value)
-{
-    for (int64_t slack = MEMORY_GUARD / 2; !has_bits(ir, value, -layout->reach, 0); value = ir->ops[value].args[0]) {
-        const IrOp *sum = &ir->ops[value];
-        uint64_t step = ir->ops[sum->args[1]].imm;
-
-        if (sum->code != IR_ADD || sum->type != IR_I64 || !ir_is_const(ir, sum->args[1]) ||
-            step + MEMORY_GUARD > 2ULL * MEMORY_GUARD || (slack -= labs((int64_t)step)) < 0)
-            return false;
-    }
-    return true;
-}
-
 /* Makes the access one to a host address. Whatever the TLB cannot serve goes to the interpreter, so no device is ever
  * met here, and no load is forwarded from a store to one. */
 static IrOp translated(Ir *ir, IrOp op)
@@ -147,12 +131,12 @@ static IrRef lower_plainly(Program *program, IrOp op)
         fold_address(ir, &op);
 
     uint64_t mask = ir_alignment_mask(op.aux), low_bits = -op.imm & mask;
-    bool in_reach = is_checked || op.aux & IR_ADDRESS_32 || is_in_reach(ir, layout, op.args[0]);
+    bool in_reach = is_checked || op.aux & IR_ADDRESS_32 || range_needs_no_test(program, op.args[0]);
     IrRef terms[2];
 
     if (!is_checked && is_indexed(ir, &op) && !(in_reach && split_sum(ir, &op, terms))) {
         guess_terms(program, &op, !in_reach);
-        in_reach |= is_in_reach(ir, layout, op.args[0]);
+        in_reach |= range_needs_no_test(program, op.args[0]);
     }
 
     bool is_split = !is_checked && in_reach && is_indexed(ir, &op) && split_sum(ir, &op, terms);
@@ -160,6 +144,9 @@ static IrRef lower_plainly(Program *program, IrOp op)
     if (!in_reach && has_bits(ir, op.args[0], mask, low_bits))
         mask = low_bits = 0;
     assume(ir, is_split ? terms[0] : op.args[0], mask | (in_reach ? 0 : -layout->size), low_bits);
+
+    if ((op.code == IR_LOAD || op.code == IR_STORE) && !is_checked && !(op.aux & IR_ADDRESS_32))
+        range_note_access(program, op.args[0]);
 
     IrRef forwarded = op.code == IR_LOAD ? forward_load(program, &op) : IR_NONE;
     if (forwarded)

@@ -41,15 +41,20 @@ static unsigned group_of(const Ir *ir, const IrKnown *known)
             return i + 1;
 }
 
+static bool says_anything(const Fact *fact)
+{
+    return fact->group || fact->is_near || fact->bits.zeros | fact->bits.ones;
+}
+
 static void take_facts(Label *label, const Program *program)
 {
     const Ir *ir = &program->ir;
 
     label->room = program->room;
     for (const IrKnown *known = ir->known; known < &ir->known[ir->known_count]; known++) {
-        Fact fact = {known->slot, group_of(ir, known), bits_of(ir, known)};
+        Fact fact = {known->slot, (uint8_t)group_of(ir, known), range_is_near(program, known), bits_of(ir, known)};
 
-        if (known->type == IR_I64 && label->fact_count < MAX_FACTS && (fact.group || fact.bits.zeros | fact.bits.ones))
+        if (known->type == IR_I64 && label->fact_count < MAX_FACTS && says_anything(&fact))
             label->facts[label->fact_count++] = fact;
     }
 }
@@ -86,13 +91,17 @@ static void arrive(Program *program, unsigned index)
             fact->group = 0;
             label->is_stale = true;
         }
+        if (fact->is_near && !range_is_near(program, known)) {
+            fact->is_near = false;
+            label->is_stale = true;
+        }
         if (common.zeros != fact->bits.zeros || common.ones != fact->bits.ones) {
             fact->bits = widen(program, common);
             label->is_stale = true;
         }
     }
     for (const Fact *fact = label->facts; fact < &label->facts[label->fact_count]; fact++)
-        if (fact->group || fact->bits.zeros | fact->bits.ones)
+        if (says_anything(fact))
             label->facts[kept++] = *fact;
     label->fact_count = kept;
 }
@@ -124,6 +133,8 @@ static IrRef replay_effect(Program *program, IrOp op)
         return IR_NONE;
     if (op.code == IR_NOTIFY && op.aux == IR_CALLS_HOOK)
         op.args[0] = IR_NONE; /* the hook itself needs no count */
+    if (op.code == IR_SLIDE || op.code == IR_HELPER)
+        program->near.slot_count = 0;
     if (op.code == IR_SLIDE)
         op = slide(program, op);
     if (op.code == IR_HELPER)
@@ -286,6 +297,7 @@ static void add_run(Program *program, unsigned index)
     program->room = label->room;
     ir_emit(ir, (IrOp){.code = IR_LABEL, .aux = index});
     ir_forget(ir);
+    range_start(program, label);
     for (unsigned i = 0; i < label->fact_count; i++)
         ir_know(ir, label->facts[i].slot, label->facts[i].bits, label->facts[i].group);
     for (;;) {

@@ -6,7 +6,7 @@
 
 #include "jit/graph.h"
 
-enum { MAX_SLOTS = 128, MAX_FACTS = 48, MAX_STORED = 12, MAX_PINNED = 8, MAX_OPERANDS = 6 };
+enum { MAX_SLOTS = 128, MAX_FACTS = 48, MAX_STORED = 12, MAX_USED = 16, MAX_PINNED = 8, MAX_OPERANDS = 6 };
 
 /* The slots that a region uses are numbered from 0, the banked ones first. */
 typedef unsigned __int128 SlotSet;
@@ -36,7 +36,8 @@ typedef struct {
 
 typedef struct {
     IrSlot slot;
-    unsigned group; /* if not 0, it equals the other slots of that group */
+    uint8_t group; /* if not 0, it equals the other slots of that group */
+    bool is_near;  /* to the guest's address space: see range.c */
     IrBits bits;
 } Fact;
 
@@ -79,6 +80,13 @@ typedef struct {
     uint64_t offset;
 } Stored;
 
+/* The pointers that are near the guest's address space. */
+typedef struct {
+    IrSlot slots[MAX_FACTS]; /* at the start of the run; forgotten when a slot may have changed unseen */
+    IrRef used[MAX_USED];    /* the bases of its latest accesses */
+    unsigned slot_count, next;
+} Near;
+
 typedef struct {
     Graph graph;
     Ir ir;
@@ -91,6 +99,7 @@ typedef struct {
     bool goes_back; /* to an earlier label, so that one backward sweep is not enough */
     Stored stored[MAX_STORED];
     unsigned stored_count;
+    Near near;
     Room room;
     uint64_t pc; /* of the instruction that is being built */
     OpInfo info[IR_CAPACITY];
@@ -115,6 +124,11 @@ unsigned program_find_slot(const Program *program, IrSlot slot, IrType type);
 IrRef lower_access(Program *program, IrOp op);
 /* Appends an IR_VECTOR or IR_VECTOR_FLOAT or, if the host lacks it, others that give the same. */
 IrRef host_lower_vector(Ir *ir, IrOp op);
+/* range.c hears of the start of each run, and of each load and store. */
+void range_start(Program *program, const Label *label);
+void range_note_access(Program *program, IrRef base);
+bool range_needs_no_test(const Program *program, IrRef address);
+bool range_is_near(const Program *program, const IrKnown *known);
 /* Hears of a store; gives the value of a load if it follows from earlier stores, or else IR_NONE. */
 void forward_note(Program *program, const IrOp *op);
 IrRef forward_load(Program *program, const IrOp *op);

@@ -54,7 +54,6 @@ static inline IrRef without_extension(const Ir *ir, IrRef ref)
 /* Moves what it can of a memory operation's address into its displacement. */
 ALWAYS_INLINE void fold_address(const Ir *ir, IrOp *op)
 {
-    enum { MAX_DISPLACEMENT = MEMORY_GUARD / 4 };
     bool narrow = op->aux & IR_ADDRESS_32;
 
     for (;;) {

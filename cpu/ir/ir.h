@@ -99,6 +99,8 @@ typedef struct {
     };
 } IrOp;
 
+enum { MAX_DISPLACEMENT = MEMORY_GUARD / 4 }; /* of an access, either way */
+
 /* The bits that a value is known to have. */
 typedef struct {
     uint64_t zeros, ones;
