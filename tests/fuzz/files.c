@@ -10,7 +10,8 @@
 
 #define PATH "input.o"
 
-enum { MOST_ARGUMENTS = 8, LIMIT = 200 };
+/* A group has a full wavefront and part of another, for which a plan makes different code. */
+enum { MOST_ARGUMENTS = 8, GROUP = 68, LIMIT = 1000 };
 
 static const char tour[] = "break area\ncontinue\nnext\nstep\nbacktrace full\nprint *shape\nptype Shape\nprint half\n"
                            "info symbol $pc\ninfo line\ninfo functions\nlist\ndisassemble /s $pc,+32\n"
@@ -46,7 +47,7 @@ static GpuArgument argument_for(const GpuParameter *parameter, GpuBuffer buffer)
     static const uint8_t zeros[GPU_MAX_PARAMETER_SIZE];
 
     if (parameter && parameter->kind == GPU_TAKES_LOCAL)
-        return (GpuArgument){.kind = GPU_LOCAL, .size = 64, .alignment = parameter->alignment};
+        return (GpuArgument){.kind = GPU_LOCAL, .size = 4 * GROUP, .alignment = parameter->alignment};
     if (parameter && parameter->kind == GPU_TAKES_VALUE && parameter->size <= sizeof zeros)
         return (GpuArgument){
             .kind = GPU_VALUE, .size = parameter->size, .alignment = parameter->alignment, .value = zeros};
@@ -57,13 +58,14 @@ static void launch(const GpuObject *object, const GpuFunction *function)
 {
     const GpuSignature *signature = function->signature;
     GpuArgument arguments[MOST_ARGUMENTS];
-    GpuLaunch launch = {1, {8, 1, 1}, {4, 1, 1}, .arguments = arguments, .watch = {.limit = LIMIT, .finding = ignore}};
+    GpuLaunch launch = {
+        1, {2 * GROUP, 1, 1}, {GROUP, 1, 1}, .arguments = arguments, .watch = {.limit = LIMIT, .finding = ignore}};
     Gpu *gpu = surely(gpu_create(object->chip, ENGINE_INTERP));
     GpuProgram *program = gpu_load(gpu, object, function);
     GpuBuffer buffer;
     GpuReport report;
 
-    REQUIRE(gpu_allocate(gpu, 256, &buffer), "no memory for a buffer");
+    REQUIRE(gpu_allocate(gpu, 512, &buffer), "no memory for a buffer");
     for (size_t i = 0; i < MOST_ARGUMENTS && i < (signature ? signature->parameter_count : 3); i++)
         arguments[launch.argument_count++] = argument_for(signature ? &signature->parameters[i] : NULL, buffer);
     gpu_arguments_are_plausible(object, function, &launch, report.message);
