@@ -26,7 +26,8 @@ void r600_follow_plan(R600Lifter *l)
     PUT(l->ir, loop, ir_const(l->ir, l->step->loops));
 }
 
-/* Each block is one run or one CF instruction, and depends on the whole kernel. */
+/* Each block is one run or one CF instruction. A planned kernel's code is only ever forgotten whole, so a block need
+ * name no more of it than its own start. */
 static void lift_planned(R600Lifter *l)
 {
     Lifter *lifter = l->lifter;
@@ -42,8 +43,7 @@ static void lift_planned(R600Lifter *l)
     }
     if (!lifter->ended)
         lift_end(lifter, ir_const(l->ir, lifter->mode));
-    lifter->start = l->program;
-    lifter->end = l->program + plan->slot_count * R600_SLOT_SIZE;
+    lifter->end = lifter->start + R600_SLOT_SIZE;
 }
 
 void r600_lift(Lifter *lifter)

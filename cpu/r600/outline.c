@@ -123,7 +123,7 @@ static bool add_clause(Outline *o, R600Step *step)
     size_t size = r600_clause_size(&o->cf);
 
     step->kind = STEP_OPEN;
-    if (!size || o->cf.address + size / R600_SLOT_SIZE > o->plan->slot_count)
+    if (!size || o->cf_slot >= R600_MODE_CLAUSE || o->cf.address + size / R600_SLOT_SIZE > o->plan->slot_count)
         return false;
     return (r600_cf_form(&o->cf) == R600_FORM_ALU ? add_groups : add_fetches)(
         o, o->code + (size_t)o->cf.address * R600_SLOT_SIZE, size);

@@ -10,6 +10,9 @@
 #include "cpu/r600/steps.h"
 #include "decode/basics.h"
 
+/* A pass may move a fact by just one register, so each analysis gives up once it has visited this many steps. */
+enum { MOST_VISITS = 1 << 20 };
+
 static const Pattern irregular = {.is_regular = false}, equal = {.is_regular = true};
 
 static void add_row(RowSet *set, unsigned row)
@@ -46,9 +49,16 @@ static void pass_back(R600Step *step, Live *live)
             add_row(op->sources[i].is_regular ? &live->firsts : &live->lanes, op->reads[i]);
 }
 
-static void find_live_rows(R600Plan *plan)
+static size_t most_passes(const R600Plan *plan)
 {
-    for (bool has_changed = true; has_changed;) {
+    return MOST_VISITS / (size_t)(plan->end - plan->steps);
+}
+
+static bool find_live_rows(R600Plan *plan)
+{
+    bool has_changed = true;
+
+    for (size_t passes = most_passes(plan); has_changed && passes; passes--) {
         has_changed = false;
         for (R600Step *step = plan->end; step-- > plan->steps;) {
             Live live = step->is_diverted ? (Live){0} : step[1].live;
@@ -60,6 +70,7 @@ static void find_live_rows(R600Plan *plan)
             step->live = live;
         }
     }
+    return !has_changed;
 }
 
 static void find_kept_rows(R600Plan *plan)
@@ -193,9 +204,11 @@ static bool merge(Patterns *met, const Patterns *path)
     return has_changed;
 }
 
-static void settle_patterns(R600Plan *plan, Patterns *const *meetings)
+static bool settle_patterns(R600Plan *plan, Patterns *const *meetings)
 {
-    for (bool has_changed = true; has_changed;) {
+    bool has_changed = true;
+
+    for (size_t passes = most_passes(plan); has_changed && passes; passes--) {
         Patterns now = {.is_reached = true};
 
         has_changed = false;
@@ -216,9 +229,9 @@ static void settle_patterns(R600Plan *plan, Patterns *const *meetings)
                 now.is_reached = false;
         }
     }
+    return !has_changed;
 }
 
-/* Fails when memory runs out. */
 static bool find_patterns(R600Plan *plan)
 {
     size_t targets = 0;
@@ -232,11 +245,11 @@ static bool find_patterns(R600Plan *plan)
     for (const R600Step *step = plan->steps; has_room && step < plan->end; step++)
         if (step->target)
             meetings[step->target - plan->steps] = next++;
-    if (has_room)
-        settle_patterns(plan, meetings);
+
+    bool is_settled = has_room && settle_patterns(plan, meetings);
     free(meetings);
     free(pool);
-    return has_room;
+    return is_settled;
 }
 
 R600Plan *r600_plan(const R600Kernel *kernel)
@@ -252,11 +265,10 @@ R600Plan *r600_plan(const R600Kernel *kernel)
         step->access.window = plan->window_count;
         plan->window_count += step->access.size && plan->window_count < R600_WINDOWS;
     }
-    if (!find_patterns(plan)) {
+    if (!find_patterns(plan) || !find_live_rows(plan)) {
         free(plan);
         return NULL;
     }
-    find_live_rows(plan);
     find_kept_rows(plan);
     return plan;
 }

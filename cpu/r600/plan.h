@@ -15,6 +15,6 @@ typedef struct {
     bool has_regular_ids; /* no slice spans two rows of a work-group */
 } R600Kernel;
 
-/* Returns NULL if the kernel has what LLVM does not emit for plain code, or when memory runs out. The result is for
- * free(). */
+/* Returns NULL if the kernel has what LLVM does not emit for plain code, if it would take long to analyse, or when
+ * memory runs out. The result is for free(). */
 R600Plan *r600_plan(const R600Kernel *kernel);

@@ -1,5 +1,6 @@
 /* A kernel that runs by a plan must store what it does with its whole state, and stop where that does. The kernels are
  * random, and full of evenly spaced values, divergent branches and registers that are read before they are set. */
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -228,13 +229,20 @@ static void run(const Chip *chip, const char *text, GpuLaunch launch, Result *re
     result->outcome = run_launch(chip, text, launch, result->words, WORDS, &result->report);
 }
 
-static bool has_plan(R600Generation generation, const char *text)
+static bool code_has_plan(R600Generation generation, const TcAssembly *code)
 {
-    TcAssembly code = assembled(generation, text);
-    R600Plan *plan = r600_plan(&(R600Kernel){code.bytes, code.size, r600_default_chip(generation), true, true});
+    R600Plan *plan = r600_plan(&(R600Kernel){code->bytes, code->size, r600_default_chip(generation), true, true});
     bool exists = plan;
 
     free(plan);
+    return exists;
+}
+
+static bool has_plan(R600Generation generation, const char *text)
+{
+    TcAssembly code = assembled(generation, text);
+    bool exists = code_has_plan(generation, &code);
+
     asm_free(&code);
     return exists;
 }
@@ -255,14 +263,41 @@ static bool check_kernel(const Chip *chip, const char *text, GpuLaunch launch)
     return whole.outcome == GPU_DONE;
 }
 
+/* Flips bits and changes operations and sources, wherever that leaves a plan. It frees the text, and gives another. */
+static char *mutated(const Chip *chip, char *text, Random *random)
+{
+    static const uint64_t fields[] = {0xffULL << 39, 0x1fULL << 45, 0xcff, 0xcffULL << 13};
+    TcAssembly code = assembled(chip->generation, text);
+    uint64_t *slots = (uint64_t *)code.bytes;
+    size_t size;
+
+    for (int tries = between(random, 1, 40); tries--;) {
+        uint64_t *slot = &slots[below(random, code.size / sizeof *slot)];
+        uint64_t noise = random_bits(random);
+        uint64_t change = one_in(random, 2) ? 1ULL << below(random, 64) : PICK(random, fields) & noise;
+
+        *slot ^= change;
+        if (!code_has_plan(chip->generation, &code))
+            *slot ^= change;
+    }
+    free(text);
+
+    FILE *out = open_memstream(&text, &size);
+    for (size_t i = 0; i < code.size / sizeof *slots; i++)
+        fprintf(out, ".quad %#" PRIx64 "\n", slots[i]);
+    fclose(out);
+    asm_free(&code);
+    return text;
+}
+
 /* The limit also makes the groups run in order. */
-static bool check_random_kernel(const Chip *chip, Random random)
+static bool check_random_kernel(const Chip *chip, Random random, bool mutates)
 {
     static const uint32_t shapes[][2] = {{64, 1}, {64, 3}, {16, 12}, {8, 17}, {100, 1}, {12, 11}};
     const uint32_t *local = PICK(&random, shapes);
     GpuLaunch launch = {2, .global = {2 * local[0], 2 * local[1], 1}, .local = {local[0], local[1], 1},
                         .watch.limit = one_in(&random, 8) ? between(&random, 1, 2000) : LIMIT};
-    char *text = random_kernel(random);
+    char *text = mutates ? mutated(chip, random_kernel(random), &random) : random_kernel(random);
     bool has_ended = check_kernel(chip, text, launch);
 
     free(text);
@@ -276,8 +311,8 @@ Test(r600_plans, a_plan_changes_no_result_and_no_stop)
     EACH_CHIP (chip, NEW) {
         unsigned finished = 0;
 
-        for (unsigned i = 0; i < count; i++)
-            finished += check_random_kernel(chip, random_stream(chip - all_chips(), i));
+        for (unsigned i = 0; i < count + count / 4; i++)
+            finished += check_random_kernel(chip, random_stream(chip - all_chips(), i), i >= count);
         cr_expect_gt(finished, count / 2, "%s: only %u kernels end", chip->name, finished);
     }
 }
@@ -330,6 +365,54 @@ Test(r600_plans, there_is_none_for_what_breaks_its_rules)
 
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         cr_expect_not(has_plan(R600_GEN_EVERGREEN, texts[i]), "%s", texts[i]);
+}
+
+static bool has_plan_after(unsigned padding, const char *rest)
+{
+    char *text;
+    size_t size;
+    Writer w = {.out = open_memstream(&text, &size)};
+
+    while (padding--)
+        put(&w, "WAIT_ACK");
+    put(&w, "%s", rest);
+    fclose(w.out);
+
+    bool exists = has_plan(R600_GEN_EVERGREEN, text);
+    free(text);
+    return exists;
+}
+
+Test(r600_plans, there_is_none_for_a_clause_that_starts_too_late)
+{
+    cr_expect(has_plan_after(R600_MODE_CLAUSE - 1, "MOV T1.X, 1; CF_END"));
+    cr_expect_not(has_plan_after(R600_MODE_CLAUSE, "MOV T1.X, 1; CF_END"));
+}
+
+/* The loop shifts a chain of registers, along which each pass gets one further: with the lanes that enter it, or with
+ * the store that reads its end. */
+Test(r600_plans, there_is_none_for_a_long_kernel_that_is_slow_to_settle)
+{
+    enum { FIRST = 10, LAST = 120 };
+
+    for (int stores = 0; stores < 2; stores++) {
+        char *text;
+        size_t size;
+        Writer w = {.out = open_memstream(&text, &size)};
+
+        for (int i = FIRST; i < LAST && !stores; i++)
+            put(&w, "MOV T%d.X, 0", i);
+        put(&w, "LOOP_START_DX10 end; top:");
+        for (int i = FIRST; i < LAST; i++)
+            put(&w, "MOV T%d.X, T%d.X", i, i + 1);
+        if (stores)
+            put(&w, "MEM_RAT STORE_RAW T%d.X, T0.X", FIRST);
+        put(&w, "LOOP_END top; end: CF_END");
+        fclose(w.out);
+        cr_expect(has_plan_after(0, text));
+        cr_expect_not(has_plan_after(16000, text));
+        free(text);
+    }
 }
 
 /* It has more values alive than the host has registers, and more IR than a block holds. */
