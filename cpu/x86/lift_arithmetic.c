@@ -36,10 +36,10 @@ void x86_lift_not(X86Lift *s)
 
 void x86_lift_neg(X86Lift *s)
 {
-    IrRef a = x86_read(s, 0), zero = ir_const(s->ir, 0);
+    IrRef a = x86_read(s, 0), result = x86_op(s, IR_SUB, ir_const(s->ir, 0), a);
 
-    x86_update(s, a, x86_op(s, IR_SUB, zero, a));
-    x86_set_flags(s, FLAGS_SUB, zero, a);
+    x86_update(s, a, result);
+    x86_set_flags(s, FLAGS_DIFFERENCE, result, a);
 }
 
 void x86_lift_increment(X86Lift *s)

@@ -56,6 +56,8 @@ static const Sequence sequences[] = {
     {"a pointer that strides over the guard", &x86_64_guest, X86_POINTERS,
      "mov rbx, [rsi]; add rsi, 0x4000; sub rsi, 0x4000", "test jnz mov add add sub jns"},
     {"a conditional move", &x86_64_guest, "", "cmp rax, rbx; cmovl rax, rbx; add rbx, 3", "cmp cmovl add sub jns"},
+    {"an absolute value", &x86_64_guest, "", "mov ebx, eax; neg ebx; cmovns eax, ebx; add eax, 3",
+     "mov sub cmovns add sub jns"},
     {"a chain of carries", &i386_guest, "", "add eax, ebx; adc ecx, edx; adc esi, 0; test esi, esi",
      "add lea cmp adc mov add cmp adc mov sub jns"},
     {"packed floats", &x86_64_guest, X86_POINTERS, "movaps xmm1, [rsi]; mulps xmm1, xmm2; addps xmm0, xmm1",
