@@ -32,7 +32,7 @@ static void recall_matches_decoding(unsigned bits)
         memcpy(&got.in, known.in, sizeof got.in);
         got.in.raw.disp.value = wanted.in.raw.disp.value;
         got.in.raw.imm[0].value = wanted.in.raw.imm[0].value;
-        if (result != X86_DECODED || memcmp(&got.in, &wanted.in, sizeof got.in) != 0 ||
+        if (result != X86_DECODED || memcmp(&got, &wanted, offsetof(X86Decoded, operands)) != 0 ||
             memcmp(known.operands, wanted.operands, got.in.operand_count_visible * sizeof *got.operands) != 0)
             cr_assert_fail("round %d: %02x %02x %02x %02x", round, bytes[0], bytes[1], bytes[2], bytes[3]);
     }
