@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define INLINE static inline __attribute__((always_inline))
+#include "decode/basics.h"
 
 enum { EQ = 1 << FLOAT_EQUAL, LT = 1 << FLOAT_LESS, GT = 1 << FLOAT_GREATER, UN = 1 << FLOAT_UNORDERED };
 enum { SIGNALS = 1 << 4 };
@@ -28,12 +28,12 @@ static const uint8_t predicates[16] = {
     LT | EQ | GT | UN,      /* true */
 };
 
-INLINE uint64_t get_lane(const IrWide *vector, unsigned size, unsigned i)
+ALWAYS_INLINE uint64_t get_lane(const IrWide *vector, unsigned size, unsigned i)
 {
     return size == 8 ? vector->u64[i] : size == 4 ? vector->u32[i] : vector->u16[i];
 }
 
-INLINE void set_lane(IrWide *vector, unsigned size, unsigned i, uint64_t value)
+ALWAYS_INLINE void set_lane(IrWide *vector, unsigned size, unsigned i, uint64_t value)
 {
     if (size == 8)
         vector->u64[i] = value;
@@ -43,7 +43,7 @@ INLINE void set_lane(IrWide *vector, unsigned size, unsigned i, uint64_t value)
         vector->u16[i] = (uint16_t)value;
 }
 
-INLINE FloatFormat format_of(Lane lane)
+ALWAYS_INLINE FloatFormat format_of(Lane lane)
 {
     return lane == LANE_F64 ? FLOAT_64 : lane == LANE_F32 ? FLOAT_32 : FLOAT_16;
 }
@@ -60,7 +60,7 @@ static uint64_t choose(FloatEnv *env, FloatFormat format, uint64_t a, uint64_t b
     return float_operand(env, format, float_compare(env, format, a, b, true) == wanted ? a : b);
 }
 
-INLINE uint64_t pair(const VectorCall *call, Lane lane, unsigned i)
+ALWAYS_INLINE uint64_t pair(const VectorCall *call, Lane lane, unsigned i)
 {
     unsigned size = lane_size(lane), lanes = VECTOR_GROUP / size, first = (i & -lanes) + 2 * i % lanes;
     const IrWide *source = i % lanes < lanes / 2 ? call->a : call->b;
@@ -69,7 +69,7 @@ INLINE uint64_t pair(const VectorCall *call, Lane lane, unsigned i)
         call->env, format_of(lane), get_lane(source, size, first), get_lane(source, size, first + 1));
 }
 
-INLINE uint64_t arithmetic_lane(const VectorCall *call, Lane lane, unsigned i)
+ALWAYS_INLINE uint64_t arithmetic_lane(const VectorCall *call, Lane lane, unsigned i)
 {
     FloatEnv *env = call->env;
     FloatFormat format = format_of(lane);
@@ -95,7 +95,7 @@ INLINE uint64_t arithmetic_lane(const VectorCall *call, Lane lane, unsigned i)
     }
 }
 
-INLINE void arithmetic(const VectorCall *call, Lane lane, IrWide *result)
+ALWAYS_INLINE void arithmetic(const VectorCall *call, Lane lane, IrWide *result)
 {
     unsigned imm = call->op == VECTOR_FMA ? call->imm : 0;
 

@@ -5,14 +5,14 @@
 #include <assert.h>
 #include <stdlib.h>
 
-#define FOR_ANY_WIDTH static inline __attribute__((always_inline))
+#include "decode/basics.h"
 
-FOR_ANY_WIDTH uint64_t lane_u(const VectorGroup *v, unsigned bits, unsigned i)
+ALWAYS_INLINE uint64_t lane_u(const VectorGroup *v, unsigned bits, unsigned i)
 {
     return bits == 8 ? v->u8[i] : bits == 16 ? v->u16[i] : bits == 32 ? v->u32[i] : v->u64[i];
 }
 
-FOR_ANY_WIDTH int64_t lane_s(const VectorGroup *v, unsigned bits, unsigned i)
+ALWAYS_INLINE int64_t lane_s(const VectorGroup *v, unsigned bits, unsigned i)
 {
     return bits == 8    ? (int8_t)v->u8[i]
            : bits == 16 ? (int16_t)v->u16[i]
@@ -20,7 +20,7 @@ FOR_ANY_WIDTH int64_t lane_s(const VectorGroup *v, unsigned bits, unsigned i)
                         : (int64_t)v->u64[i];
 }
 
-FOR_ANY_WIDTH void set_lane(VectorGroup *v, unsigned bits, unsigned i, uint64_t value)
+ALWAYS_INLINE void set_lane(VectorGroup *v, unsigned bits, unsigned i, uint64_t value)
 {
     if (bits == 8)
         v->u8[i] = (uint8_t)value;
@@ -33,18 +33,18 @@ FOR_ANY_WIDTH void set_lane(VectorGroup *v, unsigned bits, unsigned i, uint64_t 
 }
 
 /* Only lanes of 8 and 16 bits saturate. */
-FOR_ANY_WIDTH int32_t clamp(int32_t value, int32_t least, int32_t greatest)
+ALWAYS_INLINE int32_t clamp(int32_t value, int32_t least, int32_t greatest)
 {
     value = value < least ? least : value;
     return value > greatest ? greatest : value;
 }
 
-FOR_ANY_WIDTH int32_t saturate_s(int32_t value, unsigned bits)
+ALWAYS_INLINE int32_t saturate_s(int32_t value, unsigned bits)
 {
     return bits == 8 ? clamp(value, INT8_MIN, INT8_MAX) : clamp(value, INT16_MIN, INT16_MAX);
 }
 
-FOR_ANY_WIDTH int32_t saturate_u(int32_t value, unsigned bits)
+ALWAYS_INLINE int32_t saturate_u(int32_t value, unsigned bits)
 {
     return clamp(value, 0, bits == 8 ? UINT8_MAX : UINT16_MAX);
 }
@@ -70,7 +70,7 @@ static inline unsigned byte_distance(const uint8_t *a, const uint8_t *b, unsigne
     for (unsigned i = 0; i < 8 * VECTOR_GROUP / (width); i++) \
     set_lane(result, width, i, (uint64_t)(value))
 
-FOR_ANY_WIDTH void shift_all(VectorOp direction, unsigned bits, VectorGroup *restrict result, const VectorGroup *a,
+ALWAYS_INLINE void shift_all(VectorOp direction, unsigned bits, VectorGroup *restrict result, const VectorGroup *a,
                              uint64_t count)
 {
     if (direction == VECTOR_SAR)
@@ -82,7 +82,7 @@ FOR_ANY_WIDTH void shift_all(VectorOp direction, unsigned bits, VectorGroup *res
 }
 
 /* The operations that treat a and b as one vector of twice the length. */
-FOR_ANY_WIDTH void reduce(VectorOp op, unsigned bits, VectorGroup *result, const VectorGroup *a, const VectorGroup *b)
+ALWAYS_INLINE void reduce(VectorOp op, unsigned bits, VectorGroup *result, const VectorGroup *a, const VectorGroup *b)
 {
     const union {
         VectorGroup groups[2];
@@ -122,7 +122,7 @@ static VectorGroup find_min(const VectorGroup *a)
 }
 
 /* The operations that need a wider number than their lanes of 8 or 16 bits. */
-FOR_ANY_WIDTH void evaluate_narrow(VectorOp op, unsigned bits, VectorGroup *restrict result, const VectorGroup *a,
+ALWAYS_INLINE void evaluate_narrow(VectorOp op, unsigned bits, VectorGroup *restrict result, const VectorGroup *a,
                                    const VectorGroup *b)
 {
     assert(bits <= 16);
@@ -139,7 +139,7 @@ FOR_ANY_WIDTH void evaluate_narrow(VectorOp op, unsigned bits, VectorGroup *rest
     }
 }
 
-FOR_ANY_WIDTH void evaluate_halves(VectorOp op, unsigned bits, VectorGroup *restrict result, const VectorGroup *a,
+ALWAYS_INLINE void evaluate_halves(VectorOp op, unsigned bits, VectorGroup *restrict result, const VectorGroup *a,
                                    const VectorGroup *b)
 {
 #define PRODUCT(first, half) ((int64_t)first(a, half) * HALF_S(b, half))
@@ -158,7 +158,7 @@ static uint64_t bit_field(uint64_t word, unsigned start)
     return word >> start % 64 | word << -start % 64;
 }
 
-FOR_ANY_WIDTH uint64_t equals_among(const VectorCall *call, unsigned bits, uint64_t value)
+ALWAYS_INLINE uint64_t equals_among(const VectorCall *call, unsigned bits, uint64_t value)
 {
     const unsigned per_group = 8 * VECTOR_GROUP / bits;
     uint64_t found = 0;
@@ -169,7 +169,7 @@ FOR_ANY_WIDTH uint64_t equals_among(const VectorCall *call, unsigned bits, uint6
 }
 
 /* `first` is the number of the group's first lane. */
-FOR_ANY_WIDTH void from_bits(VectorOp op, unsigned bits, VectorGroup *result, uint64_t word, unsigned first)
+ALWAYS_INLINE void from_bits(VectorOp op, unsigned bits, VectorGroup *result, uint64_t word, unsigned first)
 {
     unsigned rank = op == VECTOR_SPREAD ? 0 : (unsigned)__builtin_popcountll(word & ((1ULL << first) - 1));
 
@@ -188,7 +188,7 @@ FOR_ANY_WIDTH void from_bits(VectorOp op, unsigned bits, VectorGroup *result, ui
     }
 }
 
-FOR_ANY_WIDTH void evaluate_group(const VectorCall *call, unsigned bits, unsigned group, VectorGroup *restrict result)
+ALWAYS_INLINE void evaluate_group(const VectorCall *call, unsigned bits, unsigned group, VectorGroup *restrict result)
 {
     const VectorGroup *a = (const VectorGroup *)call->a + group, *b = (const VectorGroup *)call->b + group;
 
@@ -239,7 +239,7 @@ FOR_ANY_WIDTH void evaluate_group(const VectorCall *call, unsigned bits, unsigne
     }
 }
 
-FOR_ANY_WIDTH void evaluate_groups(const VectorCall *call, unsigned bits, IrWide *result)
+ALWAYS_INLINE void evaluate_groups(const VectorCall *call, unsigned bits, IrWide *result)
 {
     for (unsigned group = 0; group < call->size / VECTOR_GROUP; group++)
         evaluate_group(call, bits, group, (VectorGroup *)result + group);

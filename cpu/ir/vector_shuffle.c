@@ -3,11 +3,10 @@
 
 #include "cpu/ir/evaluate.h"
 #include "cpu/ir/shuffle.h"
+#include "decode/basics.h"
 
 /* `evaluate` is compiled once for each operation and lane size, so that a lane costs little more than its load. */
-#define SPECIALISED static inline __attribute__((always_inline))
-
-SPECIALISED uint64_t read_lane(const IrWide *vector, unsigned offset, unsigned size)
+ALWAYS_INLINE uint64_t read_lane(const IrWide *vector, unsigned offset, unsigned size)
 {
     uint64_t value = 0;
 
@@ -24,7 +23,7 @@ static inline uint64_t extract(const IrWide *vector, Lane lane, unsigned index)
 }
 
 /* The lane of the result that starts at byte `at`. */
-SPECIALISED uint64_t result_lane(const VectorCall *call, VectorOp op, unsigned at, unsigned size)
+ALWAYS_INLINE uint64_t result_lane(const VectorCall *call, VectorOp op, unsigned at, unsigned size)
 {
     const IrWide *a = call->a, *b = call->b, *c = call->c;
     unsigned group = at & VECTOR_GROUP;
@@ -46,7 +45,7 @@ SPECIALISED uint64_t result_lane(const VectorCall *call, VectorOp op, unsigned a
 }
 
 /* A group is stored whole, because a host stalls if it loads a vector that it has just stored lane by lane. */
-SPECIALISED void evaluate(const VectorCall *call, VectorOp op, unsigned size, IrWide *result)
+ALWAYS_INLINE void evaluate(const VectorCall *call, VectorOp op, unsigned size, IrWide *result)
 {
     typedef uint64_t Group __attribute__((vector_size(VECTOR_GROUP), aligned(8)));
 
@@ -62,7 +61,7 @@ SPECIALISED void evaluate(const VectorCall *call, VectorOp op, unsigned size, Ir
     }
 }
 
-SPECIALISED void evaluate_by_lane(const VectorCall *call, VectorOp op, Lane lane, IrWide *result)
+ALWAYS_INLINE void evaluate_by_lane(const VectorCall *call, VectorOp op, Lane lane, IrWide *result)
 {
     switch (lane) {
     case LANE_8: evaluate(call, op, 1, result); break;
