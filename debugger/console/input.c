@@ -1,4 +1,5 @@
 /* Where commands come from: options, files, a pipe or the user. */
+#include <poll.h>
 #include <unistd.h>
 
 #include "debugger/console/session.h"
@@ -7,7 +8,7 @@
 #include <readline/history.h>
 #include <readline/readline.h>
 
-enum { LONGEST_LINE = 1 << 16, DEEPEST_SCRIPT = 16 };
+enum { LONGEST_LINE = 1 << 16, DEEPEST_SCRIPT = 16, SIGNAL_DELAY_MS = 100 };
 
 /* A script cannot leave the rest of a breakpoint's commands to whatever comes next. */
 static bool end_script(Console *console, bool is_good)
@@ -69,16 +70,25 @@ bool do_source(Console *console, char *text)
     return *text ? run_file(console, text) : fail(console, "source needs a file");
 }
 
-/* Readline calls this when a signal has interrupted its read. */
-static int drop_line(void)
+/*
+ * After Ctrl-C, this ends any search or key sequence, and then the line. Readline's own hook would miss a signal that
+ * comes between two reads.
+ */
+static int next_key(FILE *keyboard)
 {
-    if (terminal_take_interrupt()) {
-        rl_replace_line("", 1);
-        rl_crlf();
-        rl_on_new_line();
-        rl_redisplay();
+    struct pollfd keys = {.fd = fileno(keyboard), .events = POLLIN};
+
+    for (bool is_ready = false;; is_ready = poll(&keys, 1, SIGNAL_DELAY_MS) > 0) {
+        rl_check_signals();
+        if (terminal_is_interrupted())
+            break;
+        if (is_ready)
+            return rl_getc(keyboard);
     }
-    return 0;
+    if (!RL_ISSTATE(RL_STATE_READCMD))
+        return EOF;
+    rl_done = true;
+    return '\n';
 }
 
 /* A paste may hold several lines. */
@@ -104,10 +114,10 @@ static void converse(Console *console)
 
     rl_readline_name = "tercet";
     rl_change_environment = 0;
-    rl_signal_event_hook = drop_line;
+    rl_getc_function = next_key;
     completion_open(console);
     while (!console->is_done) {
-        terminal_take_interrupt();
+        console->is_interrupted = false;
         debugger_show(console->debugger);
 
         char *typed = readline(console->draft ? "> " : "(tercet) ");
@@ -116,7 +126,10 @@ static void converse(Console *console)
             puts("quit");
             break;
         }
-        run_typed(console, typed, &repeat);
+        if (console->is_interrupted)
+            clearerr(stdout); /* an echo that was cut short is no failure */
+        else
+            run_typed(console, typed, &repeat);
         free(typed);
     }
     free(repeat);

@@ -143,8 +143,7 @@ void terminal_close(void);
 /* The guest has its own modes while it runs. */
 void terminal_lend(void);
 void terminal_take_back(void);
-/* Whether Ctrl-C has been pressed since the last call. */
-bool terminal_take_interrupt(void);
+bool terminal_is_interrupted(void);
 void completion_open(Console *console);
 
 /* The user's breakpoints, watchpoints and catches, in the files that include point.h. */

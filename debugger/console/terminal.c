@@ -62,10 +62,7 @@ void terminal_take_back(void)
     set_modes(&own_modes);
 }
 
-bool terminal_take_interrupt(void)
+bool terminal_is_interrupted(void)
 {
-    bool was_interrupted = owner->is_interrupted;
-
-    owner->is_interrupted = false;
-    return was_interrupted;
+    return owner->is_interrupted;
 }

@@ -55,6 +55,20 @@ def test_editing():
     s.ends_with(0)
 
 
+def test_ctrl_c_drops_the_line_whatever_readline_is_doing():
+    s = Session("--arch", "sparc", "--asm", "nop")
+    s.type("mistake", "mistake")
+    s.type("\023s", "")
+    time.sleep(0.2)  # so that readline is writing the echo, which Ctrl-S holds up
+    s.type("\003", PROMPT)
+    s.ask("print 6 * 7\n", "= 42")
+    s.type("\022print", "search.*t")
+    s.type("\003", "\n.*" + PROMPT)
+    s.ask("print 8\n", r"\$2 = 8")
+    s.type("\004", "quit")
+    s.ends_with(0)
+
+
 def test_breakpoint_commands():
     s = Session("--arch", "sparc", "--asm", "again: ba again; inc %o0")
     s.ask("break again\n", "Breakpoint 1")
@@ -91,6 +105,7 @@ def test_a_fatal_signal_restores_the_terminal():
 
 
 test_editing()
+test_ctrl_c_drops_the_line_whatever_readline_is_doing()
 test_breakpoint_commands()
 test_interrupts()
 test_a_fatal_signal_restores_the_terminal()
