@@ -1,4 +1,6 @@
 /* Where commands come from: options, files, a pipe or the user. */
+#include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -70,25 +72,45 @@ bool do_source(Console *console, char *text)
     return *text ? run_file(console, text) : fail(console, "source needs a file");
 }
 
+/* Ctrl-C empties the terminal's queue, even of a key that poll has just seen. */
+static ssize_t read_without_waiting(int keyboard, unsigned char *key)
+{
+    const int flags = fcntl(keyboard, F_GETFL);
+
+    fcntl(keyboard, F_SETFL, flags | O_NONBLOCK);
+
+    const ssize_t count = read(keyboard, key, 1);
+
+    fcntl(keyboard, F_SETFL, flags);
+    return count;
+}
+
 /*
- * After Ctrl-C, this ends any search or key sequence, and then the line. Readline's own hook would miss a signal that
- * comes between two reads.
+ * After Ctrl-C, this ends any search or key sequence, and then the line. Readline's own reader would miss a signal
+ * that comes between two reads.
  */
 static int next_key(FILE *keyboard)
 {
+    const bool starts_command = RL_ISSTATE(RL_STATE_READCMD);
     struct pollfd keys = {.fd = fileno(keyboard), .events = POLLIN};
+    unsigned char key;
 
-    for (bool is_ready = false;; is_ready = poll(&keys, 1, SIGNAL_DELAY_MS) > 0) {
+    for (;; poll(&keys, 1, SIGNAL_DELAY_MS)) {
         rl_check_signals();
-        if (terminal_is_interrupted())
-            break;
-        if (is_ready)
-            return rl_getc(keyboard);
+        if (terminal_is_interrupted()) {
+            rl_done = starts_command;
+            return starts_command ? '\n' : EOF;
+        }
+        if (!keys.revents)
+            continue;
+
+        const ssize_t count = read_without_waiting(keys.fd, &key);
+
+        if (count > 0)
+            return key;
+        if (!count || (errno != EAGAIN && errno != EINTR))
+            return starts_command ? READERR : EOF;
     }
-    if (!RL_ISSTATE(RL_STATE_READCMD))
-        return EOF;
-    rl_done = true;
-    return '\n';
 }
 
 /* A paste may hold several lines. */

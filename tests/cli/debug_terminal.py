@@ -62,7 +62,7 @@ def test_ctrl_c_drops_the_line_whatever_readline_is_doing():
     time.sleep(0.2)  # so that readline is writing the echo, which Ctrl-S holds up
     s.type("\003", PROMPT)
     s.ask("print 6 * 7\n", "= 42")
-    s.type("\022print", "search.*t")
+    s.type("\022print", "reverse-i-search")
     s.type("\003", "\n.*" + PROMPT)
     s.ask("print 8\n", r"\$2 = 8")
     s.type("\004", "quit")
