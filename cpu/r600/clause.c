@@ -81,17 +81,25 @@ Operand clause_operand(const ClauseGroup *at, const R600Alu *alu, unsigned index
     case R600_SRC_LDS_OQ_A ... R600_SRC_LDS_OQ_B_POP:
         if (!is_evergreen)
             break;
-        return row_if(at->popped[queue] < at->pushed[queue], queue_row(queue, at->popped[queue]));
+        return row_if(at->popped[queue] < at->pushed[queue], queue_row(queue, at->is_uneven ? 0 : at->popped[queue]));
     case R600_SRC_PARAM ... R600_SRC_PARAM_END - 1: return (Operand){.kind = OPERAND_PARAMETER};
     default: break;
     }
     return (Operand){.kind = OPERAND_ILLEGAL};
 }
 
+bool clause_moves_uneven_queue(const ClauseGroup *at)
+{
+    FOR_EACH_ALU (alu, &at->group)
+        if (at->is_uneven && (r600_lds_rows[alu->lds_op].results || pops_queue(alu, 0) || pops_queue(alu, 1)))
+            return true;
+    return false;
+}
+
 unsigned clause_predicate(const ClauseGroup *at)
 {
     FOR_EACH_ALU (alu, &at->group)
-        if (alu->pred_sel != at->group.alu[0].pred_sel || alu->update_pred)
+        if (alu->pred_sel != at->group.alu[0].pred_sel || alu->update_pred || clause_moves_uneven_queue(at))
             return R600_PRED_ALWAYS;
     return at->group.count ? at->group.alu[0].pred_sel : R600_PRED_ALWAYS;
 }
@@ -113,7 +121,7 @@ bool clause_has(const ClauseGroup *at, R600AluOp op)
     return false;
 }
 
-void clause_decode(ClauseGroup *at, const uint8_t *bytes, size_t size)
+static void decode(ClauseGroup *at, const uint8_t *bytes, size_t size)
 {
     size_t offset = at->offset < size ? at->offset : size;
 
@@ -127,15 +135,44 @@ ClauseGroup clause_next(const ClauseGroup *at, const uint8_t *bytes, size_t size
     next.offset += at->group.size;
     next.produced = 0;
     for (unsigned queue = 0; queue < 2; queue++)
-        if (at->popped[queue] < at->pushed[queue])
-            next.popped[queue] += clause_reads(at, R600_SRC_LDS_OQ_A_POP + queue, R600_SRC_LDS_OQ_A_POP + queue);
+        FOR_EACH_ALU (alu, &at->group)
+            if (at->popped[queue] < at->pushed[queue] && pops_queue(alu, queue) && !(at->is_uneven && alu->pred_sel))
+                next.popped[queue] = at->popped[queue] + 1;
     FOR_EACH_ALU (alu, &at->group) {
         next.produced |= (unsigned)(r600_alu_kind(alu->op, at->chip) != ALU_NOTHING) << alu->slot;
         for (unsigned queue = 0; alu->op == R600_ALU_LDS && queue < r600_lds_rows[alu->lds_op].results; queue++)
             next.pushed[queue]++;
     }
-    clause_decode(&next, bytes, size);
+    decode(&next, bytes, size);
     return next;
+}
+
+/* Whether the group uses a queue in just the lanes that hold its results. `holders` is the select of those. */
+static bool keeps_even(const ClauseGroup *at, unsigned queue, unsigned *holders)
+{
+    bool holds = at->popped[queue] < at->pushed[queue], changes_predicate = false;
+
+    FOR_EACH_ALU (alu, &at->group) {
+        bool pushes = r600_lds_rows[alu->lds_op].results > queue;
+
+        if (pushes && !holds)
+            *holders = alu->pred_sel;
+        holds |= pushes;
+        changes_predicate |= alu->update_pred;
+        if (holds && alu->pred_sel != *holders &&
+            (pushes || pops_queue(alu, queue) || r600_alu_reads(alu, R600_SRC_LDS_OQ_A + queue)))
+            return false;
+    }
+    return !(holds && *holders && changes_predicate);
+}
+
+void clause_open(ClauseGroup *at, const uint8_t *bytes, size_t size)
+{
+    unsigned holders[2] = {0};
+
+    decode(at, bytes, size);
+    for (ClauseGroup each = *at; !each.group.error && !at->is_uneven; each = clause_next(&each, bytes, size))
+        at->is_uneven = !keeps_even(&each, 0, &holders[0]) || !keeps_even(&each, 1, &holders[1]);
 }
 
 static bool has_legal_operands(const ClauseGroup *at, const R600Alu *alu)

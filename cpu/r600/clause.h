@@ -14,7 +14,11 @@ typedef struct {
     R600Group group;
     unsigned offset;   /* in the clause */
     unsigned produced; /* a bit for each slot that has a PV or PS */
+    /* Mostly each LDS result has a row of its own, which these give. But where the clause's predicates would leave
+     * lanes at different places, each lane's queue has a length and starts at the first row. These then only bound it.
+     */
     unsigned pushed[2], popped[2];
+    bool is_uneven;
 } ClauseGroup;
 
 typedef enum {
@@ -59,6 +63,11 @@ static inline bool is_kill(const R600Alu *alu)
     return alu->op >= R600_ALU_KILLE && alu->op <= R600_ALU_KILLGE_UINT;
 }
 
+static inline bool pops_queue(const R600Alu *alu, unsigned queue)
+{
+    return r600_alu_reads(alu, R600_SRC_LDS_OQ_A_POP + queue);
+}
+
 /* The row of the AR that it loads, or 0. */
 static inline unsigned address_row(const R600Chip *chip, const R600Alu *alu)
 {
@@ -67,8 +76,8 @@ static inline unsigned address_row(const R600Chip *chip, const R600Alu *alu)
     return R600_ROW_AR + (chip->generation < R600_GEN_EVERGREEN ? alu->dst_chan : 0);
 }
 
-/* Decodes the group at ClauseGroup.offset, from those of the clause's bytes that can be read. */
-void clause_decode(ClauseGroup *at, const uint8_t *bytes, size_t size);
+/* Decodes the first group, from those of the clause's bytes that can be read. */
+void clause_open(ClauseGroup *at, const uint8_t *bytes, size_t size);
 ClauseGroup clause_next(const ClauseGroup *at, const uint8_t *bytes, size_t size);
 
 enum { LEGAL = -1 };
@@ -77,7 +86,9 @@ int clause_judge(const ClauseGroup *at);
 
 bool clause_has(const ClauseGroup *at, R600AluOp op);
 bool clause_reads(const ClauseGroup *at, unsigned first_sel, unsigned last_sel);
-/* The select that all of the group's instructions have, if none changes the predicate, or else R600_PRED_ALWAYS. */
+bool clause_moves_uneven_queue(const ClauseGroup *at);
+/* The select that all of the group's instructions have, if none changes the predicate or moves an uneven queue, or else
+ * R600_PRED_ALWAYS. */
 unsigned clause_predicate(const ClauseGroup *at);
 /* The group's first instruction that has the same result as this one. Cayman repeats many operations. */
 const R600Alu *clause_first_like(const ClauseGroup *at, const R600Alu *alu);

@@ -139,6 +139,8 @@ unsigned r600_lds_copy_size(R600LdsOp op);
 const IrHelper *r600_lds_helper(R600LdsOp op);
 /* Takes any fault that that one would. */
 extern const IrHelper r600_probe_lds;
+/* For uneven queues. The second argument is the queue, and the third the row that is pushed. */
+extern const IrHelper r600_clear_queue, r600_pop_queue, r600_push_queue;
 
 /* The third argument is what aL adds to the index. */
 typedef union {

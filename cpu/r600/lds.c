@@ -97,3 +97,51 @@ const IrHelper *r600_lds_helper(R600LdsOp op)
     default: return &general;
     }
 }
+
+/* In a lane whose queue is empty, the first row holds zero. */
+static R600Lanes *queue_of(Cpu *cpu, uint64_t queue)
+{
+    return &r600_file((R600Cpu *)cpu)[R600_ROW_QUEUES + queue * R600_QUEUE_DEPTH];
+}
+
+static uint32_t *lengths_of(Cpu *cpu, uint64_t queue)
+{
+    return r600_file((R600Cpu *)cpu)[R600_ROW_QUEUE_LENGTHS + queue].lane;
+}
+
+static uint64_t clear_queue(Cpu *cpu, uint64_t mask, uint64_t queue, uint64_t unused)
+{
+    (void)unused;
+    FOR_EACH_LANE (lane, mask)
+        lengths_of(cpu, queue)[lane] = queue_of(cpu, queue)->lane[lane] = 0;
+    return 0;
+}
+
+static uint64_t pop_queue(Cpu *cpu, uint64_t mask, uint64_t queue, uint64_t unused)
+{
+    R600Lanes *rows = queue_of(cpu, queue);
+    uint32_t *lengths = lengths_of(cpu, queue);
+
+    (void)unused;
+    FOR_EACH_LANE (lane, mask) {
+        lengths[lane] -= lengths[lane] != 0;
+        for (uint32_t i = 0; i < lengths[lane]; i++)
+            rows[i].lane[lane] = rows[i + 1].lane[lane];
+        rows[lengths[lane]].lane[lane] = 0;
+    }
+    return 0;
+}
+
+static uint64_t push_queue(Cpu *cpu, uint64_t mask, uint64_t queue, uint64_t row)
+{
+    uint32_t *lengths = lengths_of(cpu, queue);
+
+    FOR_EACH_LANE (lane, mask) {
+        lengths[lane] %= R600_QUEUE_DEPTH; /* a user may have changed the masks or the pc in mid-clause */
+        queue_of(cpu, queue)[lengths[lane]++].lane[lane] = r600_file((R600Cpu *)cpu)[row].lane[lane];
+    }
+    return 0;
+}
+
+const IrHelper r600_clear_queue = {"clear_queue", clear_queue}, r600_pop_queue = {"pop_queue", pop_queue};
+const IrHelper r600_push_queue = {"push_queue", push_queue};

@@ -109,10 +109,17 @@ static unsigned source_row(Stretch *s, const ClauseGroup *at, const R600Alu *alu
     return stage_row(alu, index);
 }
 
+/* A result for an uneven queue waits in a stage until the group has made its reads. */
+static unsigned result_row(const ClauseGroup *at, const R600Alu *alu, unsigned queue, unsigned pushed[2])
+{
+    return queue < r600_lds_rows[alu->lds_op].results && !at->is_uneven ? queue_row(queue, pushed[queue]++)
+                                                                        : stage_row(alu, R600_STAGE_RESULT + queue);
+}
+
 static void call_lds(Stretch *s, const ClauseGroup *at, const R600Alu *alu, const IrHelper *helper, unsigned pushed[2])
 {
     enum { BLOCK_WORDS = 64 };
-    unsigned rows[3] = {0}, results = r600_lds_rows[alu->lds_op].results;
+    unsigned rows[3] = {0};
     Second where = lds_ops[alu->lds_op].second;
     R600LdsAccess first = {0}, second = {0};
 
@@ -124,13 +131,13 @@ static void call_lds(Stretch *s, const ClauseGroup *at, const R600Alu *alu, cons
     first.address = rows[0];
     first.value = rows[alu->sources == 3 && !where ? 2 : 1];
     first.other = rows[1];
-    first.result = results > 0 ? queue_row(0, pushed[0]++) : stage_row(alu, R600_STAGE_RESULT);
+    first.result = result_row(at, alu, 0, pushed);
     if (where) {
         second = first;
         second.address = rows[where == AT_SOURCE_1];
         second.offset = 4 * alu->lds_offset * (where == AFTER_BLOCKS ? BLOCK_WORDS : where == AFTER_WORDS);
         second.value = rows[2];
-        second.result = results > 1 ? queue_row(1, pushed[1]++) : stage_row(alu, R600_STAGE_RESULT);
+        second.result = result_row(at, alu, 1, pushed);
     }
     r600_call(s->l, helper, r600_executing(s->ir, alu->pred_sel), first.word, ir_const(s->ir, second.word));
 }
@@ -176,8 +183,28 @@ void r600_lift_calls_before(Stretch *s, const ClauseGroup *at)
             r600_call(s->l, &r600_check_barrier, r600_executing(s->ir, alu->pred_sel), s->l->lifter->pc, IR_NONE);
 }
 
+static void move_uneven_queue(Stretch *s, const ClauseGroup *at, unsigned queue)
+{
+    Ir *ir = s->ir;
+    IrRef popping = ir_const(ir, 0);
+
+    FOR_EACH_ALU (alu, &at->group)
+        if (pops_queue(alu, queue))
+            popping = ir_op(ir, IR_OR, popping, r600_executing(ir, alu->pred_sel));
+    if (at->popped[queue] == at->pushed[queue])
+        r600_call(s->l, &r600_clear_queue, GET(ir, active), queue, IR_NONE);
+    else
+        r600_call(s->l, &r600_pop_queue, popping, queue, IR_NONE);
+    FOR_EACH_ALU (alu, &at->group)
+        if (r600_lds_rows[alu->lds_op].results > queue)
+            r600_call(s->l, &r600_push_queue, r600_executing(ir, alu->pred_sel), queue,
+                      ir_const(ir, stage_row(alu, R600_STAGE_RESULT + queue)));
+}
+
 void r600_lift_calls_after(Stretch *s, const ClauseGroup *at)
 {
+    for (unsigned queue = 0; queue < 2 && clause_moves_uneven_queue(at); queue++)
+        move_uneven_queue(s, at, queue);
     FOR_EACH_ALU (alu, &at->group) {
         Operand operand = clause_destination(alu);
 

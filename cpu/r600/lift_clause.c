@@ -33,7 +33,7 @@ static bool ends_stretch(const R600Lifter *l, const ClauseGroup *at)
     FOR_EACH_ALU (alu, &at->group)
         if (writes_indirectly(alu))
             return true;
-    return !l->lifter->may_fuse || r600_is_followed(l) || ends_clause(l, at) ||
+    return !l->lifter->may_fuse || r600_is_followed(l) || clause_moves_uneven_queue(at) || ends_clause(l, at) ||
            clause_has(at, R600_ALU_GROUP_BARRIER) ||
            instrument_stops_at(l->lifter->cpu->instrument, clause_start(l) + at[1].offset);
 }
@@ -267,7 +267,7 @@ static int begin_stretch(Stretch *s, Clause *clause)
         PUT(l->ir, active, ir_const(l->ir, UINT64_MAX));
     *at = (ClauseGroup){.chip = l->chip};
     find_windows(l, at->windows);
-    clause_decode(at, clause->bytes, clause->readable);
+    clause_open(at, clause->bytes, clause->readable);
     while (at->offset < offset && !at->group.error)
         *at = clause_next(at, clause->bytes, clause->readable);
     r600_begin(l, at->group.size ? at->group.size : R600_SLOT_SIZE);

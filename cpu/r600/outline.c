@@ -84,11 +84,11 @@ static bool add_groups(Outline *o, const uint8_t *bytes, size_t size)
     ClauseGroup at = {o->chip, .windows = {o->cf.kcache[0], o->cf.kcache[1]}};
     unsigned before = R600_PRED_ALWAYS;
 
-    for (clause_decode(&at, bytes, size); at.offset < size; at = clause_next(&at, bytes, size)) {
+    for (clause_open(&at, bytes, size); at.offset < size; at = clause_next(&at, bytes, size)) {
         unsigned pred_sel = clause_predicate(&at);
 
         /* PV holds a result in the lanes that fail a predicate, too. */
-        if (clause_judge(&at) != LEGAL || (changes_active_lanes(&at) && o->awaited != R600_CF_JUMP) ||
+        if (clause_judge(&at) != LEGAL || at.is_uneven || (changes_active_lanes(&at) && o->awaited != R600_CF_JUMP) ||
             (before && pred_sel != before && clause_reads(&at, R600_SRC_PV, R600_SRC_PS)))
             return false;
         change_predicate(o, before, pred_sel);

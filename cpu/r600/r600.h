@@ -55,7 +55,8 @@ enum {
     R600_ROW_RETURNED = R600_ROW_AR + 4, /* by a RAT operation */
     R600_ROW_EMITTED,                    /* a count of vertices */
     R600_ROW_QUEUES,
-    R600_ROW_STAGE = R600_ROW_QUEUES + 2 * R600_QUEUE_DEPTH,
+    R600_ROW_QUEUE_LENGTHS = R600_ROW_QUEUES + 2 * R600_QUEUE_DEPTH, /* see ClauseGroup.is_uneven */
+    R600_ROW_STAGE = R600_ROW_QUEUE_LENGTHS + 2,
     R600_ROWS = R600_ROW_STAGE + R600_SLOTS * R600_STAGES,
 };
 

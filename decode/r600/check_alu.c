@@ -4,14 +4,19 @@
 #include "decode/r600/syntax.h"
 
 typedef struct {
+    unsigned length[2]; /* in the lanes whose predicate is false, and true */
+    size_t pushed_at;
+    bool is_unknown; /* the predicate has changed while those differed */
+} Queue;
+
+typedef struct {
     const R600Checker *checker;
     const R600Kcache *windows;
     size_t offset; /* of the group */
     R600Group group, previous;
     bool has_ar, knows_ar, previous_kept_ar;
     int32_t ar;
-    unsigned queued[2];
-    size_t queued_at[2];
+    Queue queues[2];
     uint16_t temporaries; /* a bit for each channel that has been written */
 } Clause;
 
@@ -208,28 +213,52 @@ static void check_operands(const Clause *clause, const R600Alu *alu)
         REPORT(clause, NO_PRODUCER, alu, "AR has no value; load it with MOVA_INT in an earlier group of this clause");
 }
 
-/* A group pops each queue once at most, and before it adds to it. */
-static void check_queue(Clause *clause, unsigned queue)
+static bool runs_if(const R600Alu *alu, bool predicate)
 {
-    bool pops = false;
+    return alu->pred_sel != (predicate ? R600_PRED_ZERO : R600_PRED_ONE);
+}
+
+static void check_queue_reads(Clause *clause, unsigned number)
+{
+    const Queue *queue = &clause->queues[number];
 
     FOR_EACH_ALU (alu, &clause->group) {
-        FOR_EACH_SOURCE (src, alu) {
-            pops |= src->sel == R600_SRC_LDS_OQ_A_POP + queue;
-            if (!clause->queued[queue] &&
-                (src->sel == R600_SRC_LDS_OQ_A + queue || src->sel == R600_SRC_LDS_OQ_A_POP + queue))
-                REPORT(clause, LDS_QUEUE, alu,
-                       "LDS queue %c is empty; put the LDS operation that fills it in an earlier group of this clause",
-                       'A' + queue);
-        }
+        if (!r600_alu_reads(alu, R600_SRC_LDS_OQ_A + number) && !r600_alu_reads(alu, R600_SRC_LDS_OQ_A_POP + number))
+            continue;
+        if (!queue->length[false] && !queue->length[true])
+            REPORT(clause, LDS_QUEUE, alu,
+                   "LDS queue %c is empty; put the LDS operation that fills it in an earlier group of this clause",
+                   'A' + number);
+        else if ((runs_if(alu, false) && !queue->length[false]) || (runs_if(alu, true) && !queue->length[true]))
+            REPORT(clause, LDS_QUEUE, alu,
+                   "LDS queue %c is empty where the predicate is %s; give this the PRED_SEL of the operation that "
+                   "fills it",
+                   'A' + number, queue->length[true] ? "false" : "true");
     }
-    clause->queued[queue] -= pops && clause->queued[queue];
-    FOR_EACH_ALU (alu, &clause->group) {
-        if (r600_lds_rows[alu->lds_op].results > queue) {
-            clause->queued[queue]++;
-            clause->queued_at[queue] = offset_of(clause, alu);
+}
+
+/* A group pops each queue once at most, and before it adds to it. */
+static void check_queue(Clause *clause, unsigned number)
+{
+    Queue *queue = &clause->queues[number];
+
+    if (!queue->is_unknown)
+        check_queue_reads(clause, number);
+    for (int predicate = 0; predicate < 2; predicate++) {
+        unsigned pushes = 0;
+        bool pops = false;
+
+        FOR_EACH_ALU (alu, &clause->group) {
+            pops |= runs_if(alu, predicate) && r600_alu_reads(alu, R600_SRC_LDS_OQ_A_POP + number);
+            if (runs_if(alu, predicate) && r600_lds_rows[alu->lds_op].results > number) {
+                pushes++;
+                queue->pushed_at = offset_of(clause, alu);
+            }
         }
+        queue->length[predicate] += pushes - (pops && queue->length[predicate]);
     }
+    FOR_EACH_ALU (alu, &clause->group)
+        queue->is_unknown |= alu->update_pred && queue->length[false] != queue->length[true];
 }
 
 static bool constant_of(const R600Group *group, const R600Source *src, int32_t *value)
@@ -290,8 +319,8 @@ void r600_check_alu_clause(const R600Checker *checker, size_t offset, size_t siz
         check_group(&clause);
     }
     for (unsigned queue = 0; queue < 2; queue++)
-        if (clause.queued[queue])
-            r600_report(checker, RULE_R600_LDS_QUEUE, clause.queued_at[queue],
+        if (!clause.queues[queue].is_unknown && (clause.queues[queue].length[0] || clause.queues[queue].length[1]))
+            r600_report(checker, RULE_R600_LDS_QUEUE, clause.queues[queue].pushed_at,
                         "the clause ends with this result still in LDS queue %c; read OQ%cP, or use the form that "
                         "returns nothing",
                         'A' + queue, 'A' + queue);

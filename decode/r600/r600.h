@@ -263,6 +263,14 @@ typedef struct {
 #define FOR_EACH_ALU(each, of) for (const R600Alu *each = (of)->alu; (each) < (of)->alu + (of)->count; (each)++)
 #define FOR_EACH_SOURCE(each, of) for (const R600Source *each = (of)->src; (each) < (of)->src + (of)->sources; (each)++)
 
+static inline bool r600_alu_reads(const R600Alu *alu, unsigned sel)
+{
+    FOR_EACH_SOURCE (src, alu)
+        if (src->sel == sel)
+            return true;
+    return false;
+}
+
 /* `size` is what is left of the clause. A malformed group gives false, and as much as could be read. */
 bool r600_decode_group(const uint8_t *bytes, size_t size, R600Generation generation, R600Group *group);
 /* Writes the instructions as they are, and `literal_count` literals. Returns the size. */

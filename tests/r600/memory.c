@@ -124,6 +124,10 @@ typedef struct {
 #define STORE "MEM_RAT_CACHELESS STORE_RAW T1, T9.X"
 #define ONES "MOV T1.X, -1 || MOV T1.Y, -1 || MOV T1.Z, -1 || MOV T1.W, -1;"
 #define ONLY(item) "PRED_SETE_INT _, T0.X, " #item " UPDATE_EXEC;"
+/* LDS holds 5 and 6, the predicate holds from lane 2 on, and the queue's rows have been used. */
+#define QUEUE_CASE(code)                                                                 \
+    "LDS_WRITE 0, 5; LDS_WRITE 4, 6; LDS_READ2_RET 4, 0; ADD_INT T1.X, OQAP, OQBP; ALU;" \
+    "PRED_SETGT_INT _, T0.X, 1 UPDATE_PRED;" code OWN_WORD "MEM_RAT STORE_RAW T1.X, T9.X"
 #define OWN_WORD "ADD_INT T9.X, T9.X, T0.X;"
 
 static const Case cases[] = {
@@ -188,6 +192,19 @@ static const Case cases[] = {
      "LDS_WRITE 0, 0; PRED_SETGT_INT _, T0.X, 1 UPDATE_PRED; LDS_ADD 0, T0.X PRED_SEL=ONE; LDS_READ_RET 0; MOV T1.X, "
      "OQAP;" OWN_WORD "MEM_RAT STORE_RAW T1.X, T9.X",
      {5, 5, 5, 5}},
+    /* Each lane has a queue of its own, whatever the predicates. */
+    {NEW, 4, QUEUE_CASE("LDS_READ_RET 0 PRED_SEL=ONE; MOV T1.X, OQAP;"), {0, 0, 5, 5}},
+    {NEW, 4, QUEUE_CASE("LDS_READ_RET 0 PRED_SEL=ONE; LDS_READ_RET 4 PRED_SEL=ZERO; MOV T1.X, OQAP;"), {6, 6, 5, 5}},
+    {NEW,
+     4,
+     QUEUE_CASE("LDS_READ_RET 0 PRED_SEL=ONE; LDS_READ_RET 4; MOV T1.X, OQAP; MULADD_UINT24 T1.X, T1.X, 10, OQAP;"),
+     {60, 60, 56, 56}},
+    {NEW, 4, QUEUE_CASE("LDS_READ_RET 0; LDS_READ_RET 4; MOV T2.X, OQAP PRED_SEL=ZERO; MOV T1.X, OQAP;"), {6, 6, 5, 5}},
+    {NEW,
+     4,
+     QUEUE_CASE("LDS_READ2_RET 0, 4 PRED_SEL=ONE; PRED_SETNE_INT _, T0.X, 3 UPDATE_PRED; MOV T1.X, 1;"
+                "ADD_INT T1.X, OQAP, OQBP PRED_SEL=ONE;"),
+     {0, 0, 11, 1}},
     /* Three wavefronts have no lane that passes, and must skip no more than what is predicated on it. */
     {NEW,
      200,

@@ -361,6 +361,7 @@ Test(r600_plans, there_is_none_for_what_breaks_its_rules)
         "LOOP_START_DX10 2f; 1: LOOP_BREAK 2f; LOOP_END 1b; 2: CF_END",
         "MOV T1.X, 1 PRED_SEL=ONE; MOV T1.Y, PV.X; CF_END",
         "MOV T1.X, 1 PRED_SEL=ONE || MOV T1.Y, 1; CF_END",
+        "LDS_READ_RET 0 PRED_SEL=ONE; MOV T1.X, OQAP; CF_END",
     };
 
     for (size_t i = 0; i < COUNT_OF(texts); i++)
