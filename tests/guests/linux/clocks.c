@@ -66,7 +66,7 @@ static void sleeps(void)
     signal(SIGALRM, ignore);
     EQUAL(setitimer(ITIMER_REAL, &repeating, NULL), 0);
     FAILS(nanosleep(&(struct timespec){100, 0}, &left), EINTR);
-    HOLDS(left.tv_sec > 50 && left.tv_sec < 100);
+    HOLDS(left.tv_sec > 50 && left.tv_sec <= 100); /* The timer's slack is counted too. */
     left.tv_sec = 7;
     EQUAL(clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &(struct timespec){INT32_MAX, 0}, &left), EINTR);
     EQUAL(left.tv_sec, 7);
