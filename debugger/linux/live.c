@@ -121,7 +121,7 @@ static CallId call_id(const Session *session, int64_t number)
 
 static bool call_forks(CallId id)
 {
-    return id == CALL_clone || id == CALL_fork || id == CALL_vfork;
+    return id == CALL_clone || id == CALL_clone_tls_last || id == CALL_clone3 || id == CALL_fork || id == CALL_vfork;
 }
 
 /* Some calls need nothing of the guest's process but its memory. Making them here is quicker, and lets the clocks of

@@ -160,6 +160,8 @@ typedef enum {
     LAYOUT_RUSAGE,
     LAYOUT_RLIMIT,
     LAYOUT_RLIMIT64,
+    LAYOUT_SCHED_ATTR,
+    LAYOUT_CLONE_ARGS,
     LAYOUT_SYSINFO,
     LAYOUT_UTSNAME,
     LAYOUT_TASK_NAME,
@@ -196,6 +198,20 @@ typedef enum {
     LAYOUT_MQ_ATTR,
     LAYOUT_COUNT
 } LayoutId;
+
+/* The host's headers for these two clash with the C library's. */
+typedef struct {
+    uint32_t size, policy;
+    uint64_t flags;
+    int32_t nice;
+    uint32_t priority;
+    uint64_t runtime, deadline, period;
+    uint32_t util_min, util_max;
+} SchedAttr;
+
+typedef struct {
+    uint64_t flags, pidfd, child_tid, parent_tid, exit_signal, stack, stack_size, tls, set_tid, set_tid_size, cgroup;
+} CloneArgs;
 
 const Layout *abi_layout(const LinuxAbi *abi, LayoutId id);
 /* The structure's size in the guest. */

@@ -49,6 +49,22 @@ int guest_read_array(Thread *thread, uint64_t address, LayoutId layout, void *ho
     return error;
 }
 
+int guest_read_extensible(Thread *thread, uint64_t address, uint64_t size, LayoutId layout, void *host)
+{
+    enum { LARGEST_PAGE = 8192 };
+    const LinuxAbi *abi = thread->process->abi;
+    uint8_t bytes[LARGEST_PAGE] = {0};
+
+    if (size > memory_layout(thread->process->memory)->page_size)
+        return -E2BIG;
+    if (guest_read_bytes(thread, address, bytes, size))
+        return -EFAULT;
+    for (size_t i = layout_to_host(abi, layout, bytes, host); i < size; i++)
+        if (bytes[i])
+            return -E2BIG;
+    return 0;
+}
+
 int guest_write_array(Thread *thread, uint64_t address, LayoutId layout, const void *host, size_t count)
 {
     const LinuxAbi *abi = thread->process->abi;

@@ -18,6 +18,9 @@ int guest_read(Thread *thread, uint64_t address, LayoutId layout, void *host);
 int guest_write(Thread *thread, uint64_t address, LayoutId layout, const void *host);
 int guest_read_array(Thread *thread, uint64_t address, LayoutId layout, void *host, size_t count);
 int guest_write_array(Thread *thread, uint64_t address, LayoutId layout, const void *host, size_t count);
+/* For a structure that has grown, of which the guest knows `size` bytes. The rest is zeros. It gives -E2BIG if the
+ * guest has set any that Tercet does not know, or has more than a page. */
+int guest_read_extensible(Thread *thread, uint64_t address, uint64_t size, LayoutId layout, void *host);
 
 /* A bitmap is an array of longs. It takes `size` bytes in the guest, a multiple of the word size, and in the host. */
 int guest_read_bitmap(Thread *thread, uint64_t address, void *host, size_t size);

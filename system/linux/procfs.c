@@ -61,16 +61,52 @@ static void print_environ(FILE *out, const Process *process)
     print_memory(out, process, process->program->environment, process->program->environment_end);
 }
 
+static void print_limit(FILE *out, rlim_t limit)
+{
+    if (limit == RLIM_INFINITY)
+        fprintf(out, "%-20s ", "unlimited");
+    else
+        fprintf(out, "%-20lu ", limit);
+}
+
+static void print_limits(FILE *out, const Process *process)
+{
+    static const struct {
+        const char *name, *unit;
+    } rows[] = {
+        [RLIMIT_CPU] = {"cpu time", "seconds"},         [RLIMIT_FSIZE] = {"file size", "bytes"},
+        [RLIMIT_DATA] = {"data size", "bytes"},         [RLIMIT_STACK] = {"stack size", "bytes"},
+        [RLIMIT_CORE] = {"core file size", "bytes"},    [RLIMIT_RSS] = {"resident set", "bytes"},
+        [RLIMIT_NPROC] = {"processes", "processes"},    [RLIMIT_NOFILE] = {"open files", "files"},
+        [RLIMIT_MEMLOCK] = {"locked memory", "bytes"},  [RLIMIT_AS] = {"address space", "bytes"},
+        [RLIMIT_LOCKS] = {"file locks", "locks"},       [RLIMIT_SIGPENDING] = {"pending signals", "signals"},
+        [RLIMIT_MSGQUEUE] = {"msgqueue size", "bytes"}, [RLIMIT_NICE] = {"nice priority", ""},
+        [RLIMIT_RTPRIO] = {"realtime priority", ""},    [RLIMIT_RTTIME] = {"realtime timeout", "us"},
+    };
+
+    fprintf(out, "%-25s %-20s %-20s %-10s\n", "Limit", "Soft Limit", "Hard Limit", "Units");
+    memory_lock(process->memory);
+    for (uint32_t number = 0, resource; number < COUNT_OF(rows); number++) {
+        flags_to_host(process->abi, FLAGS_RESOURCE, number, &resource);
+
+        struct rlimit limit = kept_limit(&process->calls.limits, (int)resource);
+
+        fprintf(out, "Max %-21s ", rows[resource].name);
+        print_limit(out, limit.rlim_cur);
+        print_limit(out, limit.rlim_max);
+        fprintf(out, "%-*s\n", *rows[resource].unit ? 10 : 0, rows[resource].unit);
+    }
+    memory_unlock(process->memory);
+}
+
 typedef struct {
     const char *name;
     void (*print)(FILE *out, const Process *process);
 } Entry;
 
 static const Entry entries[] = {
-    {"maps", print_maps},
-    {"auxv", print_auxv},
-    {"cmdline", print_cmdline},
-    {"environ", print_environ},
+    {"maps", print_maps},       {"auxv", print_auxv},     {"cmdline", print_cmdline},
+    {"environ", print_environ}, {"limits", print_limits},
 };
 
 static int sealed_file(const char *name, const char *bytes, size_t size, int flags)

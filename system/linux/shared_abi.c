@@ -139,6 +139,14 @@ const Layout shared_layouts[LAYOUT_COUNT] = {
     [LAYOUT_RLIMIT] = LAYOUT(RULED(ULONG, rlim_cur, LIMIT), RULED(ULONG, rlim_max, LIMIT)),
     [LAYOUT_RLIMIT64] = LAYOUT(FIELD(U64, rlim_cur), FIELD(U64, rlim_max)),
 #undef HOST
+#define HOST SchedAttr
+    [LAYOUT_SCHED_ATTR] = LAYOUT(
+        FIELD(U32, size), FIELD(U32, policy), FIELD(U64, flags), FIELD(I32, nice), FIELD(U32, priority),
+        FIELD(U64, runtime), FIELD(U64, deadline), FIELD(U64, period), FIELD(U32, util_min), FIELD(U32, util_max)),
+#undef HOST
+#define HOST CloneArgs
+    [LAYOUT_CLONE_ARGS] = LAYOUT(WHOLE(U64, sizeof(CloneArgs) / sizeof(uint64_t))),
+#undef HOST
 #define HOST struct sysinfo
     /* A 32-bit guest has 8 more bytes of padding, which stay as they are. */
     [LAYOUT_SYSINFO] = LAYOUT(

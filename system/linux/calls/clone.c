@@ -21,6 +21,8 @@ enum {
     SIGNAL_SETXID = 33,
 };
 
+#define CLEAR_SIGHAND (1ULL << 32)
+
 typedef struct {
     Thread *child;
     const CloneRequest *request;
@@ -34,6 +36,16 @@ static void tell_parent(Thread *thread, const CloneRequest *request, pid_t tid)
         guest_write(thread, request->parent_tid, LAYOUT_INT, &tid);
 }
 
+static void clear_handlers(Process *process)
+{
+    for (int signal = 1; signal <= SIGNAL_COUNT; signal++) {
+        SignalAction *action = &process->actions[signal - 1];
+
+        *action = (SignalAction){.handler = action->handler == HANDLER_IGNORE ? HANDLER_IGNORE : HANDLER_DEFAULT};
+        host_signals_follow(process, signal);
+    }
+}
+
 static void start_child(Thread *child, const CloneRequest *request)
 {
     child->tid = gettid();
@@ -43,6 +55,8 @@ static void start_child(Thread *child, const CloneRequest *request)
         tell_parent(child, request, child->tid);
     if (request->flags & CLONE_CHILD_SETTID)
         guest_write(child, request->child_tid, LAYOUT_INT, &child->tid);
+    if (request->flags & CLEAR_SIGHAND)
+        clear_handlers(child->process);
     child->process->arch->start_child(child->cpu, request);
 
     const Supervisor *supervisor = child->process->options.supervisor;
@@ -192,6 +206,7 @@ static int64_t clone_by_kind(Thread *thread, const CloneRequest *request, int ex
 
     if (kind == THREAD_FLAGS && !thread->process->shares_memory)
         return clone_thread(thread, request);
+    kind &= ~CLEAR_SIGHAND;
     if (kind == VFORK_FLAGS)
         return clone_sharing_memory(thread, request, exit_signal);
     return !kind && exit_signal == SIGCHLD ? clone_process(thread, request) : -EINVAL;
@@ -225,6 +240,31 @@ int64_t sys_clone(Thread *thread, const Arg *arg)
     };
 
     return clone_guest(thread, request, signal_to_host(thread->process, (int)(arg[0].u & CSIGNAL)));
+}
+
+int64_t sys_clone3(Thread *thread, const Arg *arg)
+{
+    CloneArgs args;
+    int error = arg[1].u < offsetof(CloneArgs, set_tid)
+                    ? -EINVAL
+                    : guest_read_extensible(thread, arg[0].u, arg[1].u, LAYOUT_CLONE_ARGS, &args);
+
+    if (error)
+        return error;
+    if (args.flags & CLONE_DETACHED || args.exit_signal > SIGNAL_COUNT ||
+        (args.flags & CLONE_THREAD && args.exit_signal) || !args.stack != !args.stack_size || args.set_tid ||
+        args.set_tid_size)
+        return -EINVAL;
+
+    CloneRequest request = {
+        .flags = args.flags,
+        .stack = (args.stack + args.stack_size) & low_mask(8 * thread->process->abi->word_size),
+        .parent_tid = args.parent_tid,
+        .tls = args.tls,
+        .child_tid = args.child_tid,
+    };
+
+    return clone_guest(thread, request, signal_to_host(thread->process, (int)args.exit_signal));
 }
 
 int64_t sys_fork(Thread *thread, const Arg *arg)

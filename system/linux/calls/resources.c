@@ -85,3 +85,43 @@ int64_t sys_setaffinity(Thread *thread, const Arg *arg)
         return -EFAULT;
     return host_result(syscall(SYS_sched_setaffinity, arg[0].i, sizeof mask, mask));
 }
+
+enum { FIRST_SCHED_ATTR_SIZE = offsetof(SchedAttr, util_min) };
+
+int64_t sys_sched_getattr(Thread *thread, const Arg *arg)
+{
+    SchedAttr attributes = {0};
+    uint8_t bytes[sizeof attributes];
+    size_t size = MIN(arg[2].u, sizeof attributes);
+
+    if (!arg[1].u || arg[2].u > memory_layout(thread->process->memory)->page_size)
+        return -EINVAL;
+    if (syscall(SYS_sched_getattr, arg[0].i, &attributes, size, arg[3].u))
+        return -errno;
+    layout_to_guest(thread->process->abi, LAYOUT_SCHED_ATTR, &attributes, bytes);
+    return guest_write_bytes(thread, arg[1].u, bytes, size);
+}
+
+/* A size that is refused is replaced by the right one. */
+int64_t sys_sched_setattr(Thread *thread, const Arg *arg)
+{
+    SchedAttr attributes;
+    uint32_t size;
+
+    if (!arg[1].u)
+        return -EINVAL;
+    if (guest_read(thread, arg[1].u, LAYOUT_INT, &size))
+        return -EFAULT;
+    size = size ? size : FIRST_SCHED_ATTR_SIZE;
+
+    int error = size < FIRST_SCHED_ATTR_SIZE
+                    ? -E2BIG
+                    : guest_read_extensible(thread, arg[1].u, size, LAYOUT_SCHED_ATTR, &attributes);
+
+    if (error == -E2BIG)
+        guest_write(thread, arg[1].u, LAYOUT_INT, &(int){sizeof attributes});
+    if (error)
+        return error;
+    attributes.size = MIN(size, sizeof attributes);
+    return host_result(syscall(SYS_sched_setattr, arg[0].i, &attributes, arg[2].u));
+}

@@ -74,6 +74,28 @@ static void machine(void)
     EQUAL(nice(1), priority < 19 ? priority + 1 : 19);
 }
 
+static void scheduling(void)
+{
+    enum { FIRST_SIZE = 48, KNOWN_SIZE = 56 };
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority, rest[10];
+    } wanted = {sizeof wanted, SCHED_BATCH, .flags = 1 /* reset on fork */, .nice = 19}, seen = {.rest[6] = 7};
+
+    EQUAL(syscall(SYS_sched_setattr, 0, &wanted, 0), 0);
+    EQUAL(sched_getscheduler(0), SCHED_BATCH | SCHED_RESET_ON_FORK);
+    EQUAL(syscall(SYS_sched_getattr, 0, &seen, FIRST_SIZE, 0), 0);
+    HOLDS(seen.size == FIRST_SIZE && seen.policy == SCHED_BATCH && seen.flags == 1 && seen.nice == 19);
+    EQUAL(seen.rest[6], 7);
+    FAILS(syscall(SYS_sched_getattr, 0, &seen, FIRST_SIZE - 1, 0), EINVAL);
+    FAILS(syscall(SYS_sched_getattr, 0, 8, FIRST_SIZE, 0), EFAULT);
+    wanted.rest[9] = 1;
+    FAILS(syscall(SYS_sched_setattr, 0, &wanted, 0), E2BIG);
+    EQUAL(wanted.size, KNOWN_SIZE);
+}
+
 static void limits(void)
 {
     struct rlimit limit;
@@ -135,6 +157,8 @@ static int inherits_settings(void)
     EQUAL(getrlimit(RLIMIT_STACK, &stack) + getrlimit(RLIMIT_DATA, &data) + uname(&name), 0);
     HOLDS(stack.rlim_cur == small_stack.rlim_cur && stack.rlim_max == small_stack.rlim_max);
     EQUAL(data.rlim_cur, large_data.rlim_cur);
+    EQUAL(proc_number("/proc/self/limits", "Max stack size", 10), small_stack.rlim_cur);
+    EQUAL(proc_number("/proc/self/limits", "Max data size", 10), large_data.rlim_cur);
     HOLDS(!strcmp(name.machine, "i686") || !strcmp(name.machine, "sparc"));
     return failed;
 }
@@ -156,5 +180,6 @@ int main(int argc, char **argv)
         execute_with_settings();
     HOLDS(wait(&status) > 0);
     EQUAL(status, 0);
+    scheduling();
     return failed;
 }
