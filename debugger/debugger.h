@@ -142,8 +142,11 @@ const DebuggerStop *debugger_origin_of_register(Debugger *debugger, unsigned ind
 /* Several breakpoints may be hit at once. This lists all that the last move stopped for, in the order of their
  * creation, and gives NULL past the last. Each holds until the list of breakpoints changes. */
 const DebuggerStop *debugger_hit_at(const Debugger *debugger, size_t index);
-/* Stops the move that is under way, if any. It is safe in a signal handler and on any thread. */
+/* Stops any move that is under way, and each later one until it is cleared. It is safe in a signal handler and on any
+ * thread. */
 void debugger_interrupt(Debugger *debugger);
+bool debugger_is_interrupted(const Debugger *debugger);
+void debugger_clear_interrupt(Debugger *debugger);
 
 typedef struct {
     uint64_t oldest, now, frontier; /* counts */

@@ -3,7 +3,6 @@
 
 void move_begin(Debugger *d, Scan scan)
 {
-    d->is_interrupted = false;
     d->is_moving = true;
     d->start = d->target->now;
     d->next_code = d->start + 1;
@@ -109,8 +108,17 @@ const DebuggerStop *debugger_goto(Debugger *debugger, uint64_t count)
 
 void debugger_interrupt(Debugger *debugger)
 {
-    if (!debugger->is_moving)
-        return;
     debugger->is_interrupted = true;
-    debugger->target->ops->interrupt(debugger->target);
+    if (debugger->is_moving) /* Between moves there may be no target. */
+        debugger->target->ops->interrupt(debugger->target);
+}
+
+bool debugger_is_interrupted(const Debugger *debugger)
+{
+    return debugger->is_interrupted;
+}
+
+void debugger_clear_interrupt(Debugger *debugger)
+{
+    debugger->is_interrupted = false;
 }

@@ -86,7 +86,7 @@ bool actions_run(Console *console)
 
         console->due = NULL;
         for (char *rest = lines; *rest && is_good && console->move_count == moves && !console->is_done;) {
-            if (console->is_interrupted) {
+            if (debugger_is_interrupted(console->debugger)) {
                 puts("\nInterrupted.");
                 break;
             }

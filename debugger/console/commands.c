@@ -270,12 +270,12 @@ bool console_execute(Console *console, const char *line)
 {
     if (console->is_acting)
         return console_run_line(console, line);
-    console->is_interrupted = false;
 
     bool is_good = console_run_line(console, line);
 
     console->is_acting = true;
     is_good &= actions_run(console);
     console->is_acting = false;
+    debugger_clear_interrupt(console->debugger);
     return is_good;
 }

@@ -62,7 +62,8 @@ bool examine(Console *console, uint64_t address, const Format *format)
     unsigned per_row = strchr("si", format->letter) ? 1 : format->size == 8 ? 2 : format->size == 4 ? 4 : 8;
     size_t size = 1;
 
-    for (int64_t i = 0; i < format->count && size && !console->is_interrupted; i++, address += size) {
+    for (int64_t i = 0; i < format->count && size && !debugger_is_interrupted(console->debugger);
+         i++, address += size) {
         size = print_one(console, address, format, i % per_row == 0);
         if (format->letter != 'i' && (size ? (i + 1) % per_row == 0 || i + 1 == format->count : i % per_row != 0))
             putchar('\n');

@@ -30,7 +30,8 @@ static uint64_t count_frames(Console *console)
     StackFrame frame;
 
     stack_innermost(&console->subject, &frame);
-    for (StackFrame caller; !console->is_interrupted && stack_caller_within_main(&console->subject, &frame, &caller);)
+    for (StackFrame caller;
+         !debugger_is_interrupted(console->debugger) && stack_caller_within_main(&console->subject, &frame, &caller);)
         frame = caller;
     return frame.level + 1;
 }
@@ -49,7 +50,7 @@ bool do_backtrace(Console *console, char *text)
         first = all > count ? all - count : 0;
     }
     stack_innermost(&console->subject, &frame);
-    for (; has_more && count && !console->is_interrupted;
+    for (; has_more && count && !debugger_is_interrupted(console->debugger);
          has_more = stack_caller_within_main(&console->subject, &frame, &frame)) {
         if (frame.level < first)
             continue;

@@ -28,6 +28,8 @@ static bool run_lines(Console *console, FILE *file, bool stops_at_failure)
 
     while (!console->is_done && (is_good || !stops_at_failure) && fgets(line, LONGEST_LINE, file)) {
         console->script_line++;
+        if (file == stdin) /* a Ctrl-C during the wait was not meant for this line */
+            debugger_clear_interrupt(console->debugger);
         if (!strchr(line, '\n') && !feof(file)) {
             is_good = fail(console, "this is not UTF-8 text with lines of under %d bytes", LONGEST_LINE);
             break;
@@ -139,7 +141,7 @@ static void converse(Console *console)
     rl_getc_function = next_key;
     completion_open(console);
     while (!console->is_done) {
-        console->is_interrupted = false;
+        debugger_clear_interrupt(console->debugger);
         debugger_show(console->debugger);
 
         char *typed = readline(console->draft ? "> " : "(tercet) ");
@@ -148,7 +150,7 @@ static void converse(Console *console)
             puts("quit");
             break;
         }
-        if (console->is_interrupted)
+        if (debugger_is_interrupted(console->debugger))
             clearerr(stdout); /* an echo that was cut short is no failure */
         else
             run_typed(console, typed, &repeat);

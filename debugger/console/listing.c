@@ -149,7 +149,7 @@ bool do_disassemble(Console *console, char *text)
 
     if (!parse_range(console, text + flags, &range))
         return false;
-    for (uint64_t at = range.start; at < range.end && !console->is_interrupted; at += size) {
+    for (uint64_t at = range.start; at < range.end && !debugger_is_interrupted(console->debugger); at += size) {
         if (with_source && symbols_line_at(console->symbols, at, &line) &&
             (line.line != shown.line || line.path != shown.path)) {
             print_line(console, line.path, line.line);

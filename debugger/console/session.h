@@ -42,8 +42,7 @@ typedef struct Console {
     bool wants_checks, has_new_arguments, has_colour, is_done;
     bool is_fresh, is_altered; /* since the debuggee's start: it has not moved; the user has changed its state */
     bool has_written;          /* in this command */
-    volatile sig_atomic_t is_interrupted;
-    const char *script; /* the file and line of the command, for messages */
+    const char *script;        /* the file and line of the command, for messages */
     unsigned script_line, script_depth;
 
     /* The last move. */

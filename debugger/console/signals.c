@@ -150,7 +150,7 @@ static bool lets_by(Console *console)
     const uint64_t bit = bit_of(stop->event.number);
 
     stop->reason = STOPPED_SIGNAL;
-    if (console->is_interrupted || bit & (is_caught ? handling->stopping : ~handling->unstopped))
+    if (debugger_is_interrupted(console->debugger) || bit & (is_caught ? handling->stopping : ~handling->unstopped))
         return false;
     if (handling->printed & bit)
         report_signal(&stop->event);

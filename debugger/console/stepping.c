@@ -43,7 +43,7 @@ static bool settle(Console *console, bool is_done)
 {
     if (is_done)
         console->stop.reason = STOPPED_DONE;
-    if (console->is_interrupted && console->stop.reason == STOPPED_DONE)
+    if (debugger_is_interrupted(console->debugger) && console->stop.reason == STOPPED_DONE)
         console->stop.reason = STOPPED_INTERRUPT;
     return console->stop.reason == STOPPED_DONE;
 }
@@ -61,7 +61,7 @@ static bool run_to(Console *console, Direction direction, Goal *goals, size_t co
                                                                             .is_internal = true});
     do
         has_passed = passes(console, debugger_continue, direction);
-    while (has_passed && !console->is_interrupted && !is_at_goal(console, thread, goals, count));
+    while (has_passed && !debugger_is_interrupted(console->debugger) && !is_at_goal(console, thread, goals, count));
     for (Goal *goal = goals; goal < goals + count; goal++)
         debugger_remove_breakpoint(console->debugger, goal->id);
     return settle(console, has_passed);

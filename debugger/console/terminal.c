@@ -12,10 +12,8 @@ static bool has_modes;
 static void on_interrupt(int number)
 {
     (void)number;
-    if (!owner)
-        return;
-    owner->is_interrupted = true;
-    debugger_interrupt(owner->debugger);
+    if (owner)
+        debugger_interrupt(owner->debugger);
 }
 
 /* From the background, this would stop the process. */
@@ -64,5 +62,5 @@ void terminal_take_back(void)
 
 bool terminal_is_interrupted(void)
 {
-    return owner->is_interrupted;
+    return debugger_is_interrupted(owner->debugger);
 }

@@ -11,7 +11,7 @@
 
 #include "decode/hex.h"
 
-enum { CONTROL_C = 3, RETRY_MILLISECONDS = 5 };
+enum { CONTROL_C = 3 };
 
 /* A failure is left for the next read to find. */
 static void put(const Link *link, const char *bytes, size_t size)
@@ -119,18 +119,13 @@ static void *watch(void *context)
         if (files[1].revents && !fill(link))
             break;
     }
-    link->is_interrupted = true;
-    /* The move may not have begun yet. */
-    do
-        debugger_interrupt(link->debugger);
-    while (poll(files, 1, RETRY_MILLISECONDS) <= 0);
+    debugger_interrupt(link->debugger);
     return NULL;
 }
 
 bool link_watch(Link *link, Debugger *debugger)
 {
     link->debugger = debugger;
-    link->is_interrupted = false;
     link->wake = eventfd(0, EFD_CLOEXEC);
     if (link->wake < 0)
         return false;
@@ -145,4 +140,5 @@ void link_unwatch(Link *link)
     eventfd_write(link->wake, 1);
     pthread_join(link->watcher, NULL);
     close(link->wake);
+    debugger_clear_interrupt(link->debugger);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <pthread.h>
-#include <stdatomic.h>
 
 #include "debugger/debugger.h"
 #include "debugger/gdb/packet.h"
@@ -18,7 +17,6 @@ typedef struct {
     Debugger *debugger;
     pthread_t watcher;
     int wake;
-    atomic_bool is_interrupted;
 } Link;
 
 /* Waits for a packet. One that is too long, or is damaged and cannot be asked for again, comes empty and bad. Returns
@@ -27,6 +25,6 @@ bool link_receive(Link *link, Request *request);
 /* Sends the reply and empties it. */
 void link_send(Link *link, Reply *reply);
 
-/* Between these two, Ctrl-C or the connection's end interrupts the debugger and sets Link.is_interrupted. */
+/* Between these two, Ctrl-C or the connection's end interrupts the debugger. */
 bool link_watch(Link *link, Debugger *debugger);
 void link_unwatch(Link *link);

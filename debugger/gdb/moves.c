@@ -109,7 +109,7 @@ static bool is_in_range(const Session *s, const Move *move)
 {
     uint64_t pc = debugger_cpu(s->debugger)->at.pc;
 
-    return pc >= move->start && pc < move->end && !s->link.is_interrupted;
+    return pc >= move->start && pc < move->end;
 }
 
 static DebuggerStop stop_at(const Breakpoint *breakpoint)

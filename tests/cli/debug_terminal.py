@@ -69,6 +69,19 @@ def test_ctrl_c_drops_the_line_whatever_readline_is_doing():
     s.ends_with(0)
 
 
+def test_ctrl_c_before_the_move_starts():
+    s = Session("--arch", "sparc", "--asm", "again: ba again; nop")
+    os.mkfifo("script")
+    s.type("source script\n", "")
+    with open("script", "w") as script:
+        s.type("\003", r"\^C")
+        script.write("continue\n")
+    s.ask("", "Interrupted")
+    s.ask("stepi\n", "0x10004")
+    s.type("\004", "quit")
+    s.ends_with(0)
+
+
 def test_breakpoint_commands():
     s = Session("--arch", "sparc", "--asm", "again: ba again; inc %o0")
     s.ask("break again\n", "Breakpoint 1")
@@ -106,6 +119,7 @@ def test_a_fatal_signal_restores_the_terminal():
 
 test_editing()
 test_ctrl_c_drops_the_line_whatever_readline_is_doing()
+test_ctrl_c_before_the_move_starts()
 test_breakpoint_commands()
 test_interrupts()
 test_a_fatal_signal_restores_the_terminal()

@@ -273,10 +273,8 @@ Test(stops, the_convention_is_still_checked_after_going_back)
 
 static void *interrupt_soon(void *debugger)
 {
-    for (;;) {
-        usleep(10000);
-        debugger_interrupt(debugger);
-    }
+    usleep(10000);
+    debugger_interrupt(debugger);
     return NULL;
 }
 
@@ -287,9 +285,20 @@ Test(stops, an_interrupt_ends_an_endless_loop, .timeout = 60)
 
     pthread_create(&thread, NULL, interrupt_soon, d);
     cr_assert_eq(debugger_continue(d, FORWARD)->reason, STOPPED_INTERRUPT);
-    pthread_cancel(thread);
     pthread_join(thread, NULL);
     cr_assert_eq(value_of(d, "rax"), count_of(d) / 2);
+    debugger_destroy(d);
+}
+
+Test(stops, an_interrupt_holds_until_it_is_cleared)
+{
+    Debugger *d = debug_snippet("x86_64", "auto", "nop; nop", false, NULL);
+
+    debugger_interrupt(d);
+    EXPECT_STOP(debugger_continue(d, FORWARD), STOPPED_INTERRUPT, 0);
+    EXPECT_STOP(debugger_step(d, FORWARD), STOPPED_INTERRUPT, 0);
+    debugger_clear_interrupt(d);
+    EXPECT_STOP(debugger_step(d, FORWARD), STOPPED_DONE, 1);
     debugger_destroy(d);
 }
 

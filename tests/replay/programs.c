@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/socket.h>
-#include <sys/time.h>
 #include <unistd.h>
 
 #include "debugger/debugger.h"
@@ -106,6 +105,13 @@ static void on_alarm(int number)
     debugger_interrupt(debugger); // NOLINT(bugprone-signal-handler): it promises to be safe here
 }
 
+static void go_for_a_while(void)
+{
+    ualarm(50000, 0);
+    go(FORWARD, STOPPED_INTERRUPT);
+    debugger_clear_interrupt(debugger);
+}
+
 static void start_and_block(void)
 {
     TargetThread thread;
@@ -113,13 +119,11 @@ static void start_and_block(void)
 
     start(GUESTS "/linux/misbehaves.sparc64", "read");
     signal(SIGALRM, on_alarm);
-    setitimer(ITIMER_REAL, &(struct itimerval){{0, 50000}, {0, 50000}}, NULL);
     while (recv(OWN_END, &byte, 1, MSG_PEEK | MSG_DONTWAIT) < 0)
-        go(FORWARD, STOPPED_INTERRUPT);
+        go_for_a_while();
     do
-        go(FORWARD, STOPPED_INTERRUPT);
+        go_for_a_while();
     while (debugger_thread_at(debugger, 0, &thread) && !thread.is_blocked);
-    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
 }
 
 Test(programs, a_change_of_register_takes_back_a_blocked_call)
