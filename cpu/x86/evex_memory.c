@@ -55,9 +55,12 @@ static void check_alignment(X86Lift *s, const Reach *reach)
 static Reach reach_of(X86Lift *s, unsigned operand, bool is_masked)
 {
     const ZydisDecodedOperand *op = &s->operands[operand];
-    Reach reach = {x86_address(s, operand), op->size / 8, op->size / op->element_size, lane_of_bits(op->element_size),
-                   is_masked ? fold_copies(s, s->evex->memory_mask, op->size / op->element_size) : IR_NONE};
+    const unsigned lanes = op->size / op->element_size;
+    IrRef mask = is_masked ? fold_copies(s, s->evex->memory_mask, lanes) : IR_NONE;
 
+    s->reached = suppresses_faults(s) ? mask : IR_NONE;
+
+    Reach reach = {x86_address(s, operand), op->size / 8, lanes, lane_of_bits(op->element_size), mask};
     if (x86_needs_alignment(s, op->size))
         check_alignment(s, &reach);
     return reach;

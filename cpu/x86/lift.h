@@ -45,6 +45,7 @@ typedef struct {
     uint64_t next;                       /* the address of the next instruction */
     IrRef next_mode;                     /* set by an instruction whose effect on the mode is known only at run time */
     IrRef address;                       /* of the memory operand, once it has been worked out */
+    IrRef reached;                       /* if set, the lanes of it that a mask selects, as bits */
     bool is_exhausted;                   /* it started in X86_MODE_EXHAUSTED */
     IrRef undefined_flags;               /* what X86Cpu.undefined_flags is to become, if it changes */
     struct X86Evex *evex;                /* set for an instruction with that prefix: see evex.h */
@@ -130,6 +131,8 @@ IrRef x86_effective_address(X86Lift *s, unsigned operand);
 IrRef x86_address(X86Lift *s, unsigned operand);
 /* Cuts an offset to the instruction's address size, and adds the base of the segment. */
 IrRef x86_linear_address(X86Lift *s, ZydisRegister segment, IrRef offset);
+/* Faults if the segment allows no store. x86_address does so by itself. */
+void x86_check_writable(X86Lift *s, ZydisRegister segment);
 /* The segment of an implicit operand such as [rsi]: ds, unless a prefix names another. */
 ZydisRegister x86_data_segment(const X86Lift *s);
 /* ir_load and ir_store, with addresses that wrap in 32-bit mode. */
@@ -228,6 +231,9 @@ static inline unsigned x86_lane_access(const X86Lift *s, IrType type, Lane lane)
     return x86_size(8 * ir_type_size(type)) | x86_wrapping(s) |
            (unsigned)__builtin_ctz(lane_size(lane)) << IR_LANE_SHIFT;
 }
+
+/* In lift_masked.c. Sets `reached` from the signs of the first `count` lanes of a vector. */
+void x86_note_reached(X86Lift *s, IrRef mask, Lane lane, unsigned count);
 
 /* The two fields of a row in packed.def. */
 static inline VectorOp x86_row_op(const X86Lift *s)

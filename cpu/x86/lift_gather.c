@@ -30,6 +30,10 @@ static Lanes lanes_of(X86Lift *s, unsigned operand)
     }
     for (unsigned half = 0; half * HALF < l.size; half++)
         l.mask.half[half] = s->evex ? x86_selector(s, l.lane, l.type, half) : x86_read_vector(s, 2);
+    if (s->evex)
+        s->reached = x86_chosen_lanes(s);
+    else
+        x86_note_reached(s, l.mask.half[0], l.lane, l.size / l.width);
     return l;
 }
 
@@ -94,8 +98,7 @@ void x86_lift_scatter(X86Lift *s)
     Lanes l = lanes_of(s, 0);
     X86Halves data = x86_read_whole(s, 1);
 
-    if (l.memory->segment == ZYDIS_REGISTER_CS && !x86_in_64(s))
-        x86_trap_if(s, ir_cmp_imm(s->ir, COND_NE, x86_chosen_lanes(s), 0), X86_TRAP_PROTECTION);
+    x86_check_writable(s, l.memory->segment);
     for (unsigned offset = 0; offset < l.size; offset += l.width) {
         access_lane(s, &l, offset, data.half[offset / HALF]);
         note_progress(s, &l, offset + l.width);

@@ -2,17 +2,13 @@
 #include "cpu/masked.h"
 #include "cpu/x86/lift.h"
 
-/* The code segment refuses a store only if some lane is selected. */
-static IrRef store_address(X86Lift *s, ZydisRegister segment, IrRef offset, Lane lane, unsigned size)
+/* Only the segments of 32-bit mode need to know. */
+void x86_note_reached(X86Lift *s, IrRef mask, Lane lane, unsigned count)
 {
-    if (segment == ZYDIS_REGISTER_CS && !x86_in_64(s)) {
-        uint32_t aux = vector_aux(VECTOR_SIGNS, lane, size < VECTOR_GROUP ? VECTOR_GROUP : size);
-        IrRef signs = ir_vector_emit(s->ir, IR_VECTOR, IR_I32, aux, 0, x86_read_vector(s, 1), IR_NONE, IR_NONE);
+    IrType type = count * lane_size(lane) > VECTOR_GROUP ? IR_V256 : IR_V128;
 
-        signs = ir_op_imm(s->ir, IR_AND, signs, (1U << size / lane_size(lane)) - 1);
-        x86_trap_if(s, ir_cmp_imm(s->ir, COND_NE, signs, 0), X86_TRAP_PROTECTION);
-    }
-    return x86_linear_address(s, segment, offset);
+    if (!x86_in_64(s))
+        s->reached = ir_op_imm(s->ir, IR_AND, ir_vector_signs(s->ir, lane, type, mask), low_mask(count));
 }
 
 void x86_lift_vmaskmov(X86Lift *s)
@@ -22,11 +18,10 @@ void x86_lift_vmaskmov(X86Lift *s)
     IrOp op = {
         .code = stores ? IR_STORE_MASKED : IR_LOAD_MASKED, .type = type, .aux = x86_lane_access(s, type, s->parameter)};
 
-    op.args[0] = stores ? store_address(s, s->operands->mem.segment, x86_effective_address(s, 0), s->parameter,
-                                        ir_type_size(type))
-                        : x86_address(s, 2);
-    op.args[1] = stores ? x86_read_vector(s, 2) : IR_NONE;
     op.args[2] = x86_read_vector(s, 1);
+    x86_note_reached(s, op.args[2], s->parameter, ir_type_size(type) / lane_size(s->parameter));
+    op.args[0] = x86_address(s, stores ? 0 : 2);
+    op.args[1] = stores ? x86_read_vector(s, 2) : IR_NONE;
 
     IrRef value = ir_emit(s->ir, op);
     if (!stores)
@@ -58,9 +53,11 @@ static unsigned register_number(const X86Lift *s, unsigned operand)
 void x86_lift_maskmovdqu(X86Lift *s)
 {
     static const IrHelper on_mmx = {"maskmovq", maskmovq}, on_xmm = {"maskmovdqu", maskmovdqu};
-    IrRef address =
-        store_address(s, x86_data_segment(s), x86_get(s, X86_RDI), LANE_8, x86_is_mmx(s, 0) ? 8 : VECTOR_GROUP);
 
+    x86_note_reached(s, x86_read_vector(s, 1), LANE_8, x86_is_mmx(s, 0) ? 8 : VECTOR_GROUP);
+    x86_check_writable(s, x86_data_segment(s));
+
+    IrRef address = x86_linear_address(s, x86_data_segment(s), x86_get(s, X86_RDI));
     ir_call(s->ir, IR_HELPER, x86_is_mmx(s, 0) ? &on_mmx : &on_xmm, address, ir_const(s->ir, register_number(s, 0)),
             ir_const(s->ir, register_number(s, 1)));
 }

@@ -92,6 +92,20 @@ IrRef x86_effective_address(X86Lift *s, unsigned operand)
     return x86_zero_extend(s, x86_address_sum(s, operand, IR_I64), s->in->address_width);
 }
 
+/* A segment refuses nothing to an access whose mask is empty. */
+static void refuse_if(X86Lift *s, IrRef condition)
+{
+    if (s->reached)
+        condition = ir_op(s->ir, IR_AND, condition, ir_cmp_imm(s->ir, COND_NE, s->reached, 0));
+    x86_trap_if(s, condition, X86_TRAP_PROTECTION);
+}
+
+void x86_check_writable(X86Lift *s, ZydisRegister segment)
+{
+    if (segment == ZYDIS_REGISTER_CS && !x86_in_64(s))
+        refuse_if(s, ir_const(s->ir, 1));
+}
+
 IrRef x86_segment_address(X86Lift *s, ZydisRegister segment, IrRef offset)
 {
     Ir *ir = s->ir;
@@ -102,7 +116,7 @@ IrRef x86_segment_address(X86Lift *s, ZydisRegister segment, IrRef offset)
     IrRef address = ir_op(ir, IR_ADD, offset, ir_get(ir, IR_I64, x86_base_slot(segment - ZYDIS_REGISTER_ES)));
     if (x86_in_64(s))
         return address;
-    x86_trap_if(s, ir_cmp_imm(ir, COND_LEU, x86_read_selector(s, segment), X86_SELECTOR_LEVEL), X86_TRAP_PROTECTION);
+    refuse_if(s, ir_cmp_imm(ir, COND_LEU, x86_read_selector(s, segment), X86_SELECTOR_LEVEL));
     return ir_zext32(ir, address);
 }
 
@@ -117,8 +131,8 @@ IrRef x86_address(X86Lift *s, unsigned operand)
 
     if (s->address)
         return s->address;
-    if (op->mem.segment == ZYDIS_REGISTER_CS && op->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE && !x86_in_64(s))
-        x86_trap_if(s, ir_const(s->ir, 1), X86_TRAP_PROTECTION);
+    if (op->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+        x86_check_writable(s, op->mem.segment);
     return s->address = x86_segment_address(s, op->mem.segment, x86_effective_address(s, operand));
 }
 

@@ -1,6 +1,6 @@
 // targets: x86_64 i386
 // flags: -mavx512bw -mavx512vl
-// native: no
+// native: AuthenticAMD avx512f
 // Masked accesses, gathers and scatters beside a page that allows no access.
 #include <setjmp.h>
 #include <signal.h>
@@ -13,13 +13,14 @@ enum { PAGE = 4096, KEPT = 99 };
 static uint32_t *edge; /* the first word of the forbidden page */
 static sigjmp_buf escape;
 static void *volatile fault_address;
-static volatile int repairs;
+static volatile int repairs, fault_code;
 
 /* An instruction that did its finished lanes again would show in these words. */
 static void on_fault(int number, siginfo_t *info, void *context)
 {
     (void)number, (void)context;
     fault_address = info->si_addr;
+    fault_code = info->si_code;
     if (!repairs)
         siglongjmp(escape, 1);
     edge[-1] += 1000;
@@ -35,6 +36,7 @@ static void reset(void)
         edge[i] = 100 + i;
     mprotect(edge, PAGE, PROT_NONE);
     fault_address = NULL;
+    fault_code = 0;
 }
 
 static Words before_edge(void)
@@ -96,6 +98,37 @@ static void wanted_lanes_fault(void)
     check("any lane of a permutation", FAULT_OF("vpermd (%2), %3, %0%{%1%}", EACH(0), 1, edge - 4), (uintptr_t)edge);
 }
 
+/* #GP has the code SI_KERNEL. */
+#define CODE_OF(...) (FAULT_OF(__VA_ARGS__), fault_code)
+
+#ifdef __x86_64__
+static void only_wanted_lanes_are_refused(void)
+{
+    const uintptr_t end = 1UL << 47; /* of the canonical addresses */
+
+    check("the last lane", CODE_OF("vpmovsxbd (%2), %0%{%1%}", EACH(0), 0x8000, end - 16), SEGV_MAPERR);
+    check("a vector past the end", CODE_OF("vmovdqu32 (%2), %0", EACH(0), 0, end + 8), SI_KERNEL);
+}
+#else
+#define NULL_FS "push $0\n pop %%fs\n"
+#define CHECK_REFUSAL(text)                                           \
+    do {                                                              \
+        check(text, CODE_OF(text, EACH(0), 0x10000, edge - 16), 0);   \
+        check(text, CODE_OF(text, EACH(0), 1, edge - 16), SI_KERNEL); \
+    } while (0)
+
+static void only_wanted_lanes_are_refused(void)
+{
+    CHECK_REFUSAL("vmovdqu32 %0, %%cs:(%2)%{%1%}");
+    CHECK_REFUSAL("vpcompressd %0, %%cs:(%2)%{%1%}");
+    CHECK_REFUSAL("vpscatterdd %0, %%cs:(%2,%3,4)%{%1%}");
+    CHECK_REFUSAL(NULL_FS "vpaddd %%fs:(%2), %0, %0%{%1%}");
+    CHECK_REFUSAL(NULL_FS "vpgatherdd %%fs:(%2,%3,4), %0%{%1%}");
+    CHECK_REFUSAL(NULL_FS "vpternlogd $255, %0, %0, %0%{%1%}%{z%}\n vmaskmovps %%fs:(%2), %t0, %t0");
+    check("no suppression", CODE_OF("vextracti32x4 $1, %0, %%cs:(%2)%{%1%}", EACH(0), 0, edge - 16), SI_KERNEL);
+}
+#endif
+
 static void gathers_and_scatters_go_on_after_a_fault(void)
 {
     repairs = 1;
@@ -124,6 +157,7 @@ int main(void)
     sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO}, NULL);
     masked_lanes_never_fault();
     wanted_lanes_fault();
+    only_wanted_lanes_are_refused();
     gathers_and_scatters_go_on_after_a_fault();
     return failed;
 }
