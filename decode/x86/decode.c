@@ -1,5 +1,7 @@
 #include "decode/x86/decode.h"
 
+#include <string.h>
+
 /* With 32-bit addresses and REX.B, Zydis 4.0 takes the SIB byte that means "no base" for r13d with no displacement. */
 static void mend_missing_base(X86Decoded *decoded)
 {
@@ -18,6 +20,23 @@ static void mend_missing_base(X86Decoded *decoded)
     }
 }
 
+/* Outside 64-bit mode vcvtsi2sd and vcvtusi2sd ignore both W and any rounding. Zydis 4.0 refuses the two together. */
+static X86DecodeResult decode_refused(const uint8_t *bytes, size_t size, unsigned bits, unsigned without,
+                                      X86Decoded *decoded)
+{
+    enum { PREFIX_F2 = 3, W = 0x80 };
+    const ZydisDecodedInstruction *in = &decoded->in;
+    uint8_t without_w[ZYDIS_MAX_INSTRUCTION_LENGTH];
+
+    if (bits == 64 || in->encoding != ZYDIS_INSTRUCTION_ENCODING_EVEX || !in->raw.evex.W || in->raw.evex.mmm != 1 ||
+        in->raw.evex.pp != PREFIX_F2 || (in->opcode != 0x2a && in->opcode != 0x7b))
+        return X86_UNDEFINED;
+    size = size < sizeof without_w ? size : sizeof without_w;
+    memcpy(without_w, bytes, size);
+    without_w[in->raw.evex.offset + 2] &= ~W;
+    return x86_decode(without_w, size, bits, without, decoded);
+}
+
 X86DecodeResult x86_decode(const uint8_t *bytes, size_t size, unsigned bits, unsigned without, X86Decoded *decoded)
 {
     /* With MPX and CLDEMOTE off, their instructions are the hints that they are on a processor without them. */
@@ -34,7 +53,7 @@ X86DecodeResult x86_decode(const uint8_t *bytes, size_t size, unsigned bits, uns
     case ZYAN_STATUS_SUCCESS: break;
     case ZYDIS_STATUS_NO_MORE_DATA: return X86_TRUNCATED;
     case ZYDIS_STATUS_INSTRUCTION_TOO_LONG: return X86_TOO_LONG;
-    default: return X86_UNDEFINED;
+    default: return decode_refused(bytes, size, bits, without, decoded);
     }
     /* Zydis reads an EVEX prefix whose fixed bit is clear as Knights Corner's, which no x86-64 processor has. */
     if (decoded->in.encoding == ZYDIS_INSTRUCTION_ENCODING_MVEX)
