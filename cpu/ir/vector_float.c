@@ -88,9 +88,6 @@ ALWAYS_INLINE uint64_t arithmetic_lane(const VectorCall *call, Lane lane, unsign
     case VECTOR_FMA:
         imm ^= i % 2 && imm & VECTOR_FMA_ALTERNATE ? FLOAT_NEGATE_ADDEND : 0;
         return float_fma(env, format, a, b, get_lane(call->c, lane_size(lane), i), imm);
-    case VECTOR_FSCALE ... VECTOR_FFIX_UP:
-        return vector_float_special(call->op, env, format, a, b,
-                                    call->op == VECTOR_FFIX_UP ? get_lane(call->c, lane_size(lane), i) : 0, imm);
     default: return pair(call, lane, i);
     }
 }
@@ -161,8 +158,6 @@ static uint64_t unary_lane(const VectorCall *call, uint64_t x)
 
     switch (call->op) {
     case VECTOR_FSQRT: return float_sqrt(call->env, format, x);
-    case VECTOR_FROUND_SCALED ... VECTOR_FRECIPROCAL_ROOT:
-        return vector_float_special(call->op, call->env, format, x, 0, 0, (uint8_t)call->imm);
     case VECTOR_TO_F32: return to_float(call, FLOAT_32, x);
     case VECTOR_TO_F64: return to_float(call, FLOAT_64, x);
     case VECTOR_TO_I32: return to_integer(call, x, 32, false);
@@ -245,6 +240,12 @@ static void evaluate_silently(const VectorCall *call, IrWide *result)
     vector_float_evaluate(&silent, result);
 }
 
+static bool is_special(VectorOp op)
+{
+    return (op >= VECTOR_FSCALE && op <= VECTOR_FFIX_UP) ||
+           (op >= VECTOR_FROUND_SCALED && op <= VECTOR_FRECIPROCAL_ROOT);
+}
+
 void vector_float_evaluate(const VectorCall *call, IrWide *result)
 {
     if (call->imm & VECTOR_REHEARSE)
@@ -253,6 +254,8 @@ void vector_float_evaluate(const VectorCall *call, IrWide *result)
         evaluate_silently(call, result);
     else if (call->op == VECTOR_FORDER)
         result->u64[0] = order_flags(call);
+    else if (is_special(call->op))
+        vector_special_evaluate(call, result);
     else if (call->op > VECTOR_FMA)
         unary(call, result);
     else if (call->lane == LANE_F64)

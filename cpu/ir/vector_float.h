@@ -44,9 +44,8 @@ static inline bool vector_is_scalar(Lane lane, unsigned size)
     return size == lane_size(lane);
 }
 
-/* One lane of FSCALE to FFIX_UP, or of FROUND_SCALED to FRECIPROCAL_ROOT, which work on a. imm is as in AVX-512. */
-uint64_t vector_float_special(VectorOp op, FloatEnv *env, FloatFormat format, uint64_t a, uint64_t b, uint64_t c,
-                              unsigned imm);
+/* FSCALE to FFIX_UP, and FROUND_SCALED to FRECIPROCAL_ROOT. imm is as in AVX-512. */
+void vector_special_evaluate(const VectorCall *call, IrWide *result);
 
 /* 1 / x and 1 / sqrt(x) of each single, with a relative error below 2^-12. Denormals count as zero, both as operands
  * and as results. These raise no flag, and are the same in every rounding mode and on every host. */

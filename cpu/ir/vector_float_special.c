@@ -1,4 +1,6 @@
 /* The operations that take a float apart, or sort it by its class. Intel's manual defines each, for AVX-512. */
+#include <string.h>
+
 #include "cpu/ir/vector_float.h"
 
 typedef uint64_t Word;
@@ -122,25 +124,26 @@ INLINE Word fix_up(FloatEnv *env, Format f, Word a, Word table, Word old, unsign
     }
 }
 
-/* Both multiplications are exact. `a` is no NaN. */
+/* `a` is no NaN. Adding to its exponent does not scale a denormal, but leaves it far too small to round otherwise. */
 INLINE Word round_scaled(FloatEnv *env, Format f, Word a, int fraction_bits)
 {
-    FloatEnv exact = {.policy = env->policy};
+    const Word scale = (Word)fraction_bits << f.fraction_bits;
 
-    if (magnitude(f, a) >= power_of_two(f, f.fraction_bits - fraction_bits))
+    if (is_zero(f, a) || magnitude(f, a) >= power_of_two(f, f.fraction_bits - fraction_bits))
         return a;
-    a = float_mul(&exact, name_of(f), a, power_of_two(f, fraction_bits));
-    return float_mul(&exact, name_of(f), float_round(env, name_of(f), a), power_of_two(f, -fraction_bits));
+    a = float_round(env, name_of(f), a + scale);
+    return is_zero(f, a) ? a : a - scale;
 }
 
 /* A remainder is inexact only if the subtraction is. */
-INLINE Word round_or_reduce(FloatEnv *env, Format f, Word a, unsigned imm, bool reduces)
+INLINE Word round_or_reduce(FloatEnv *env, Format f, Word a, unsigned imm, bool reduces, bool may_flush)
 {
     FloatEnv told = aside(env, vector_rounding(env, imm));
     Word result = round_scaled(&told, f, a, (int)(imm >> 4));
 
     if (reduces) {
         told.flags = 0;
+        told.flush = may_flush ? told.flush : 0;
         result = is_infinite(f, a) ? 0 : float_sub(&told, name_of(f), a, result);
     }
     env->flags |= imm & VECTOR_ROUND_QUIETLY ? 0 : told.flags & FLOAT_INEXACT;
@@ -183,12 +186,67 @@ INLINE unsigned classes_of(Format f, Word a)
     return (is_denormal(f, a) ? DENORMAL : 0) | (is_negative(f, a) ? BELOW_ZERO : 0);
 }
 
-/* The manual asks for a relative error below 2^-14, and processors differ within that. These are below 2^-22. */
+/* The manual only bounds an estimate's relative error, by 2^-14. A processor follows 64 straight lines, which these
+ * tables give as measured on AMD's Zen 5: over [1, 2) for the reciprocal, and over [1, 2) and [2, 4) for that of the
+ * root. A line starts at a multiple of 2^-19, and falls by a multiple of 2^-26 in each of its 1,024 steps. */
+typedef struct {
+    uint32_t start, fall;
+} Line;
+
+/* clang-format off */
+static const Line reciprocal_lines[64] = {
+    {524274, 1009}, {516204, 977}, {508388, 949}, {500800, 921}, {493430, 893}, {486286, 869}, {479334, 843}, {472588, 821},
+    {466020, 797}, {459640, 777}, {453424, 755}, {447380, 735}, {441496, 717}, {435766, 699}, {430178, 681}, {424728, 663},
+    {419422, 647}, {414242, 631}, {409196, 617}, {404262, 601}, {399450, 587}, {394750, 573}, {390164, 561}, {385674, 547},
+    {381292, 535}, {377008, 523}, {372826, 513}, {368724, 501}, {364718, 491}, {360794, 479}, {356956, 469}, {353198, 459},
+    {349524, 451}, {345918, 441}, {342392, 433}, {338928, 423}, {335540, 415}, {332218, 407}, {328960, 399}, {325766, 391},
+    {322640, 385}, {319562, 377}, {316546, 369}, {313590, 363}, {310690, 357}, {307834, 349}, {305036, 343}, {302288, 337},
+    {299590, 331}, {296938, 325}, {294332, 319}, {291780, 315}, {289260, 309}, {286786, 303}, {284360, 299}, {281966, 293},
+    {279620, 289}, {277310, 285}, {275034, 279}, {272806, 275}, {270610, 271}, {268446, 267}, {266314, 263}, {264214, 259},
+};
+static const Line root_lines[64] = {
+    {524265, 1001}, {516257, 955}, {508613, 915}, {501298, 877}, {494286, 841}, {487559, 807}, {481101, 775}, {474897, 747},
+    {468922, 719}, {463169, 693}, {457623, 669}, {452276, 647}, {447106, 625}, {442106, 603}, {437279, 585}, {432603, 567},
+    {428071, 549}, {423683, 533}, {419423, 517}, {415288, 501}, {411277, 487}, {407379, 473}, {403592, 461}, {399907, 449},
+    {396319, 437}, {392827, 425}, {389430, 415}, {386110, 403}, {382879, 393}, {379734, 385}, {376655, 375}, {373658, 367},
+    {370709, 707}, {365049, 675}, {359644, 647}, {354468, 619}, {349516, 595}, {344759, 571}, {340193, 549}, {335801, 527},
+    {331581, 509}, {327515, 491}, {323589, 473}, {319805, 457}, {316149, 441}, {312618, 427}, {309201, 413}, {305899, 401},
+    {302695, 389}, {299587, 377}, {296575, 365}, {293657, 355}, {290819, 345}, {288062, 335}, {285380, 325}, {282776, 317},
+    {280242, 309}, {277773, 301}, {275367, 293}, {273022, 285}, {270741, 279}, {268509, 271}, {266336, 265}, {264214, 259},
+};
+/* clang-format on */
+
+/* The significand of the estimate, of which 17 bits are kept. `place` has 16 bits. */
+INLINE Word follow_lines(const Line *lines, Word place)
+{
+    Line line = lines[place >> 10];
+
+    return ((line.start << 7) - line.fall * (place & 1023)) >> 9 << (WORD_BITS - 17);
+}
+
 INLINE Word estimate(const FloatEnv *env, Format f, Word a, bool of_root)
 {
     FloatEnv nearest = aside(env, FLOAT_NEAREST);
 
-    return float_div(&nearest, name_of(f), power_of_two(f, 0), of_root ? float_sqrt(&nearest, name_of(f), a) : a);
+    if (is_nan(f, a))
+        return a | quiet_bit(f);
+    if (of_root && is_negative(f, a) && !is_zero(f, a))
+        return invalid(&nearest, f);
+    if (is_special(f, a))
+        return a ^ infinity(f);
+
+    Number x = unpack(f, a);
+    Word place = x.significand << 1;
+
+    if (of_root) {
+        place = (Word)(x.exponent & 1) << (WORD_BITS - 1) | place >> 1;
+        x.exponent >>= 1;
+    }
+    /* A power of two, or for the root of four, has an exact result. */
+    x.exponent = -x.exponent - (place != 0);
+    if (place)
+        x.significand = follow_lines(of_root ? root_lines : reciprocal_lines, place >> (WORD_BITS - 16));
+    return pack(&nearest, f, x);
 }
 
 INLINE Word special(VectorOp op, FloatEnv *env, Format f, Word a, Word b, Word c, unsigned imm)
@@ -207,11 +265,40 @@ INLINE Word special(VectorOp op, FloatEnv *env, Format f, Word a, Word b, Word c
         return propagate_nan(env, f, a, 0, 0);
     if (op == VECTOR_FEXPONENT)
         return exponent_of(env, f, a);
-    return op == VECTOR_FMANTISSA ? mantissa_of(env, f, a, imm) : round_or_reduce(env, f, a, imm, op == VECTOR_FREDUCE);
+    if (op == VECTOR_FMANTISSA)
+        return mantissa_of(env, f, a, imm);
+    return round_or_reduce(env, f, a, imm, op == VECTOR_FREDUCE, !c);
 }
 
-uint64_t vector_float_special(VectorOp op, FloatEnv *env, FloatFormat format, uint64_t a, uint64_t b, uint64_t c,
-                              unsigned imm)
+INLINE Word lane_of(Format f, const IrWide *vector, unsigned i)
 {
-    return format == FLOAT_64 ? special(op, env, BINARY64, a, b, c, imm) : special(op, env, BINARY32, a, b, c, imm);
+    return name_of(f) == FLOAT_64 ? vector->u64[i] : vector->u32[i];
+}
+
+INLINE void evaluate(const VectorCall *call, Format f, IrWide *restrict result)
+{
+    const VectorOp op = call->op;
+    const unsigned count = call->size / (name_of(f) == FLOAT_64 ? 8 : 4);
+    const bool is_unary = op > VECTOR_FMA;
+    const IrWide *a = is_unary && count == 1 ? call->b : call->a, *b = is_unary ? a : call->b;
+    const IrWide *c = op == VECTOR_FFIX_UP || op == VECTOR_FREDUCE ? call->c : a;
+
+    if (count == 1)
+        memcpy(result, call->a, VECTOR_GROUP);
+    for (unsigned i = 0; i < count; i++) {
+        Word lane = special(op, call->env, f, lane_of(f, a, i), lane_of(f, b, i), lane_of(f, c, i), (uint8_t)call->imm);
+
+        if (name_of(f) == FLOAT_64)
+            result->u64[i] = lane;
+        else
+            result->u32[i] = (uint32_t)lane;
+    }
+}
+
+void vector_special_evaluate(const VectorCall *call, IrWide *result)
+{
+    if (call->lane == LANE_F64)
+        evaluate(call, BINARY64, result);
+    else
+        evaluate(call, BINARY32, result);
 }

@@ -2,6 +2,7 @@
 #include "cpu/ir/shuffle.h"
 #include "cpu/ir/vector_float.h"
 #include "cpu/x86/evex.h"
+#include "cpu/x86/mxcsr.h"
 
 /* An operation, but for its operands. */
 typedef struct {
@@ -212,6 +213,18 @@ void x86_lift_float_fix_up(X86Lift *s)
     IrRef table = x86_read_vector(s, 2), source = x86_read_vector(s, 1);
 
     x86_write_vector(s, 0, operate(s, form_of(s), source, table, x86_read_vector(s, 0)));
+}
+
+/* FTZ counts only while underflow is masked. Any other instruction would trap before that showed. */
+void x86_lift_float_reduce(X86Lift *s)
+{
+    Form form = form_of(s);
+    IrRef x = x86_read_vector(s, x86_operand_count(s) - 2);
+    IrRef unmasked = ir_op_imm(s->ir, IR_AND, ir_get(s->ir, IR_I64, X86_SLOT(simd_unmasked)),
+                               x86_is_silent(s) ? 0 : X86_MXCSR_UE << X86_MXCSR_MASK_SHIFT);
+
+    unmasked = ir_vector(s->ir, VECTOR_BROADCAST, LANE_32, form.type, unmasked, IR_NONE);
+    x86_write_vector(s, 0, operate(s, form, x86_read_vector(s, 1), x, unmasked));
 }
 
 void x86_lift_float_class(X86Lift *s)

@@ -1,6 +1,4 @@
 /* Vector operations that AVX2 lacks, made of those that it has. What is rare is left to C. */
-#include "cpu/ir/shuffle.h"
-#include "cpu/ir/vector_float.h"
 #include "jit/x86_64/vector.h"
 
 typedef struct {
@@ -126,35 +124,7 @@ static IrRef lower(Ir *ir, const IrOp *op)
     return l.lane == LANE_64 ? lower_64(&l, which, op->imm) : IR_NONE;
 }
 
-static IrRef estimate(Ir *ir, const IrOp *op)
-{
-    const unsigned nearest = VECTOR_SILENT | VECTOR_OWN_ROUNDING;
-    Lane lane = vector_lane(op->aux);
-    unsigned size = vector_size(op->aux);
-    bool is_scalar = vector_is_scalar(lane, size);
-    IrRef x = op->args[is_scalar], rest = is_scalar ? op->args[0] : IR_NONE;
-    IrRef one = lane == LANE_F64 ? ir_vector_splat(ir, LANE_64, op->type, 0x3ff0000000000000)
-                                 : ir_vector_splat(ir, LANE_32, op->type, 0x3f800000);
-    IrWide lowest;
-
-    for (unsigned i = 0; i < sizeof lowest; i++)
-        lowest.u8[i] = (uint8_t)(i < size ? i : SHUFFLE_B + i);
-    if (vector_op(op->aux) == VECTOR_FRECIPROCAL_ROOT)
-        x = ir_vector_emit(ir, IR_VECTOR_FLOAT, op->type, vector_aux(VECTOR_FSQRT, lane, size), nearest, x, op->args[1],
-                           IR_NONE);
-    x = ir_vector_emit(ir, IR_VECTOR_FLOAT, op->type, vector_aux(VECTOR_FDIV, lane, size), nearest, one, x, IR_NONE);
-    return ir_shuffle(ir, op->type, x, rest, lowest);
-}
-
-static IrRef lower_float(Ir *ir, const IrOp *op)
-{
-    VectorOp which = vector_op(op->aux);
-    bool is_estimate = which == VECTOR_FRECIPROCAL || which == VECTOR_FRECIPROCAL_ROOT;
-
-    return (is_estimate && !(op->imm & VECTOR_REHEARSE) ? estimate : lower_conversion)(ir, op);
-}
-
 IrRef host_lower_vector(Ir *ir, IrOp op)
 {
-    return (op.code == IR_VECTOR ? lower : lower_float)(ir, &op) ?: ir_emit(ir, op);
+    return (op.code == IR_VECTOR ? lower : lower_conversion)(ir, &op) ?: ir_emit(ir, op);
 }

@@ -43,9 +43,9 @@ uint64_t host_features(bool is_cautious)
 #include "cpu/x86/features.def"
 #undef FEATURE
     /* The processor may have registers that the kernel does not save. */
-    if (!is_cautious && __builtin_cpu_supports("avx512bw"))
+    if (__builtin_cpu_supports("avx512bw"))
         return features;
-    return features & (HOST_JUDGES | (X86_HAS(AVX512F) - 1)) & ~(is_cautious ? X86_HAS(GFNI) : 0);
+    return features & (HOST_JUDGES | (X86_HAS(AVX512F) - 1));
 }
 
 void host_start(Host *host, unsigned bits)

@@ -392,10 +392,10 @@ static bool is_masked(const Insn *insn)
     return insn->in.encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX && insn->in.raw.evex.aaa;
 }
 
-/* The references in tests/simde bound these. */
-static void estimates(const Outcome *outcome, const Step *step)
+static void trapping_fix_up(const Outcome *outcome, const Step *step)
 {
-    adopt_vector(outcome, step->insn.operands[0].reg.value);
+    if (outcome->want->state.fault == FAULT_XM && outcome->want->state.rip == step->address)
+        *outcome->want = *outcome->got;
 }
 
 static void faulting_comparison(const Outcome *outcome, const Step *step)
@@ -509,8 +509,8 @@ const Latitude latitudes[] = {
     {"masked-fault", "which of the selected lanes is reported is not defined",
      "vmaskmovps vmaskmovpd vpmaskmovd vpmaskmovq", ON_FAULT, either_fault, NULL},
     {"masked-lane", "the same, under a write mask", NULL, ON_FAULT, either_fault, is_masked},
-    {"estimates", "the manual only bounds the relative error, by 2^-14",
-     "vrcp14ps vrcp14pd vrcp14ss vrcp14sd vrsqrt14ps vrsqrt14pd vrsqrt14ss vrsqrt14sd", ALONE, estimates, NULL},
+    {"trapping-fix-up", "Intel's manual has these ignore MXCSR's masks, and AMD obeys them",
+     "vfixupimmps vfixupimmpd vfixupimmss vfixupimmsd", ON_FAULT, trapping_fix_up, NULL},
     {"faulting-gather", "lanes above the one that faults may or may not be done",
      "vgatherdps vgatherdpd vgatherqps vgatherqpd vpgatherdd vpgatherdq vpgatherqd vpgatherqq "
      "vscatterdps vscatterdpd vscatterqps vscatterqpd vpscatterdd vpscatterdq vpscatterqd vpscatterqq",

@@ -22,7 +22,7 @@ static const char usage[] =
     "  --skip LIST    the same, to leave out\n"
     "  --length N     the longest sequence; 1 tests single instructions only\n"
     "  --states N     states for each program, up to 128 (128)\n"
-    "  --cautious     let only an AMD host judge, and not AVX-512 or GFNI\n"
+    "  --cautious     let only an AMD host judge\n"
     "  --case N       run only this case\n"
     "  --show N       failures to print for each mnemonic (1)\n"
     "  --verbose      print each program before it runs\n"

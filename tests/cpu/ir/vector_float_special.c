@@ -1,9 +1,6 @@
 /* AVX-512's special float operations, against values worked out from the tables in Intel's manual. tests/simde has
  * their ordinary cases. */
 #include <criterion/criterion.h>
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "cpu/ir/vector_float.h"
 
@@ -110,39 +107,23 @@ static const struct {
     ROW(FRECIPROCAL_ROOT, INF, 0, 0, 0),
 };
 
+static uint32_t evaluate(VectorOp op, FloatEnv *env, uint32_t a, uint32_t b, unsigned imm)
+{
+    IrWide result, first = {.u32 = {a}}, second = {.u32 = {op > VECTOR_FMA ? a : b}};
+
+    vector_float_evaluate(&(VectorCall){op, LANE_F32, 4, IR_V128, imm, &first, &second, &(IrWide){.u32 = {OLD}}, env},
+                          &result);
+    return result.u32[0];
+}
+
 Test(vector_float_special, special_cases_follow_the_manual)
 {
     for (size_t i = 0; i < sizeof singles / sizeof *singles; i++) {
         FloatEnv env = {
             .rounding = singles[i].rounding, .flush = singles[i].flush, .policy = {FLOAT_NAN_FIRST, false, true}};
-        uint32_t result =
-            vector_float_special(singles[i].op, &env, FLOAT_32, singles[i].a, singles[i].b, OLD, singles[i].imm);
+        uint32_t result = evaluate(singles[i].op, &env, singles[i].a, singles[i].b, singles[i].imm);
 
         cr_expect(result == singles[i].result && (env.flags & FLOAT_STICKY_FLAGS) == singles[i].flags,
                   "row %zu gave %#x with flags %#x", i, result, env.flags);
     }
-}
-
-static double estimate(VectorOp op, float x)
-{
-    uint32_t bits;
-
-    memcpy(&bits, &x, sizeof x);
-    bits = vector_float_special(op, &(FloatEnv){.rounding = FLOAT_UP}, FLOAT_32, bits, 0, 0, 0);
-    memcpy(&x, &bits, sizeof x);
-    return x;
-}
-
-Test(vector_float_special, estimates_are_as_near_as_stated)
-{
-    double worst = 0;
-
-    srand48(1);
-    for (int i = 0; i < 100000; i++) {
-        float x = (float)ldexp(1 + drand48(), i % 250 - 125);
-
-        worst = fmax(worst, fabs(estimate(VECTOR_FRECIPROCAL, x) * x - 1));
-        worst = fmax(worst, fabs(estimate(VECTOR_FRECIPROCAL_ROOT, x) * sqrt((double)x) - 1));
-    }
-    cr_expect_lt(worst, 0x1p-22);
 }

@@ -1,6 +1,7 @@
 // targets: x86_64
-// native: no
+// native: AuthenticAMD avx512f
 // The EVEX and mask encodings that Intel's manual reserves raise SIGILL, and their valid neighbours do not.
+#include <cpuid.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <string.h>
@@ -73,12 +74,19 @@ static const Encoding reserved[] = {
     CODE("kandw into k8", "\xc5\x74\x41\xc2"),
     CODE("kandw of k9", "\xc5\xb4\x41\xc2"),
     CODE("vvvv in knotw", "\xc5\xf0\x44\xc2"),
-    /* Of the extensions that Tercet lacks. */
-    CODE("vexp2ps", "\x62\xf2\x7d\x48\xc8\xc1"),
-    CODE("vaddph", "\x62\xf5\x74\x48\x58\xc2"),
-    CODE("vdpbf16ps", "\x62\xf2\x76\x48\x52\xc2"),
-    CODE("vp2intersectd", "\x62\xf2\x77\x48\x68\xc2"),
-    CODE("{vex} vpdpbusd", "\xc4\xe2\x71\x50\xc2"),
+};
+
+/* The extensions that Tercet lacks, with their places in leaf 7 of cpuid. */
+enum { EAX, EBX, ECX, EDX };
+static const struct {
+    Encoding encoding;
+    unsigned subleaf, reg, bit;
+} optional[] = {
+    {CODE("vexp2ps", "\x62\xf2\x7d\x48\xc8\xc1"), 0, EBX, 27},
+    {CODE("vaddph", "\x62\xf5\x74\x48\x58\xc2"), 0, EDX, 23},
+    {CODE("vdpbf16ps", "\x62\xf2\x76\x48\x52\xc2"), 1, EAX, 5},
+    {CODE("vp2intersectd", "\x62\xf2\x77\x48\x68\xc2"), 0, EDX, 8},
+    {CODE("{vex} vpdpbusd", "\xc4\xe2\x71\x50\xc2"), 1, EAX, 4},
 };
 
 static sigjmp_buf escape;
@@ -111,5 +119,11 @@ int main(void)
         expect(&valid[i], 0);
     for (size_t i = 0; i < sizeof reserved / sizeof *reserved; i++)
         expect(&reserved[i], 1);
+    for (size_t i = 0; i < sizeof optional / sizeof *optional; i++) {
+        unsigned r[4];
+
+        __cpuid_count(7, optional[i].subleaf, r[EAX], r[EBX], r[ECX], r[EDX]);
+        expect(&optional[i].encoding, !(r[optional[i].reg] >> optional[i].bit & 1));
+    }
     return failed;
 }

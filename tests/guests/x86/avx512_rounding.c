@@ -1,13 +1,13 @@
 // targets: x86_64 i386
 // flags: -mavx512dq -mavx512vl
-// native: no
+// native: AuthenticAMD avx512f
 // Embedded rounding overrides MXCSR for one instruction. Neither it nor a masked lane raises a flag or traps.
 #include <setjmp.h>
 #include <signal.h>
 
 #include "avx512.h"
 
-enum { IE = 0x01, ZE = 0x04, PE = 0x20, MASKED = 0x1f80, UP = 0x4000, FTZ = 0x8000 };
+enum { IE = 0x01, ZE = 0x04, PE = 0x20, UM = 0x800, MASKED = 0x1f80, UP = 0x4000, FTZ = 0x8000 };
 enum { ONE = 0x3f800000, TWO = 0x40000000, THREE = 0x40400000, THIRD = 0x3eaaaaaa, SNAN_BITS = 0x7f800001 };
 
 static sigjmp_buf escape;
@@ -66,6 +66,9 @@ static void wanted_lanes_raise_flags(void)
     EXPECT("vdivps %4, %3, %0%{%2%}%{z%}", MASKED, 0x100, one, divisors, WORDS([8] = THIRD + 1), PE);
     EXPECT("vdivps %4, %3, %0%{%2%}%{z%}", MASKED, 0x8001, one, divisors, (WORDS(0x7f800000, [15] = 0x7fc00001)),
            IE | ZE);
+    EXPECT("vreduceps $0, %3, %0", MASKED | FTZ, 0, EACH(1), one, EACH(0), PE);
+    EXPECT("vreduceps $0, %3, %0", (MASKED & ~UM) | FTZ, 0, EACH(1), one, EACH(1), 0);
+    EXPECT("vreduceps $0, %{sae%}, %3, %0", (MASKED & ~UM) | FTZ, 0, EACH(1), one, EACH(0), 0);
     /* The mode is MXCSR's again. */
     EXPECT("vdivps %{rz-sae%}, %4, %3, %0\n vdivps %4, %3, %0", MASKED | UP, 0, one, EACH(THREE), EACH(THIRD + 1), PE);
 }
@@ -87,6 +90,15 @@ static void invalid_conversions_disturb_nothing(void)
     EXPECT_KEPT("vcvtsd2usi %x2, %1", SNAN_BITS);
     EXPECT_KEPT("vcvtps2udq %2, %%zmm0", SNAN_BITS);
     EXPECT_KEPT("vcvttpd2uqq %2, %%zmm0", ONE * 3U);
+}
+
+/* vcvtsi2sd xmm0, xmm0, rax {rz-sae}, which in 32-bit mode reads eax. */
+static void wide_conversion_runs_in_both_modes(void)
+{
+    double result;
+
+    __asm__(".byte 0x62, 0xf1, 0xff, 0x78, 0x2a, 0xc0" : "=Yz"(result) : "a"(-3L));
+    check("vcvtsi2sd with W and a rounding", result == -3, 1);
 }
 
 static void on_trap(int number, siginfo_t *info, void *context)
@@ -115,6 +127,7 @@ int main(void)
         wanted_lanes_raise_flags();
         invalid_conversions_disturb_nothing();
     }
+    wide_conversion_runs_in_both_modes();
     sigaction(SIGFPE, &(struct sigaction){.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO}, NULL);
     check("a masked division by zero", trap_of_lanes(0xdfff), 0);
     check("a wanted one", trap_of_lanes(0x2000), FPE_FLTDIV);

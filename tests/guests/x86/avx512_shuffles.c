@@ -1,6 +1,6 @@
 // targets: x86_64
 // flags: -masm=intel -mavx512f
-// native: no
+// native: AuthenticAMD avx512f
 /* The shuffles of 512 bits, from a register and from memory. Most must equal two of 256 bits, which shuffles.c holds to
  * the hardware's results. */
 #include "avx512.h"

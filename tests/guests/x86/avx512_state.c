@@ -1,5 +1,5 @@
 // targets: x86_64 i386
-// native: no
+// native: AuthenticAMD avx512f
 // AVX-512's registers in XSAVE's images and in signal frames, and what clears them.
 #include <cpuid.h>
 #include <signal.h>
@@ -70,7 +70,7 @@ static void check_image(const char *what, const uint8_t *bytes, const unsigned *
 
 static void read_layout(void)
 {
-    unsigned a, b, c, d, end = FIRST_EXTENDED;
+    unsigned a, b, c, d, enabled, end = FIRST_EXTENDED;
 
     for (int i = AVX; i < COMPONENTS; i++) {
         __cpuid_count(13, i, sizes[i], standard[i], c, d);
@@ -79,12 +79,15 @@ static void read_layout(void)
         check("a component's size", sizes[i], (unsigned[]){[AVX] = 256, [OPMASK] = 64, 512, 1024}[i]);
     }
     __cpuid_count(13, 0, a, b, c, d);
-    check("the components", a, ALL);
+    __asm__("xgetbv" : "=a"(enabled), "=d"(d) : "c"(0));
+    check("the components", a & enabled & UINT8_MAX, ALL);
+    /* A real processor may have more, and the compacted size also counts the kernel's own. */
+    if (enabled != ALL)
+        return;
     check("the image's size", b, standard[ZMM_MORE] + sizes[ZMM_MORE]);
     __cpuid_count(13, 1, a, b, c, d);
-    check("the compacted size", b, end);
-    __asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
-    check("XCR0", a, ALL);
+    if (!(a & bit_XSAVES))
+        check("the compacted size", b, end);
 }
 
 /* `given`, with zeros from byte `from` of the first 16 vectors. */
