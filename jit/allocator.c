@@ -28,6 +28,9 @@ Place alloc_slot_place(const Allocator *a, unsigned slot)
 
 Place alloc_binding(const Allocator *a, unsigned slot)
 {
+    if (a->now.displaced & slot_bit(slot))
+        return (Place){IN_SUM, a->now.narrow & slot_bit(slot) ? IR_I32 : IR_I64, (uint8_t)a->now.registers[slot],
+                       a->now.constants[slot]};
     if (a->now.in_register & slot_bit(slot))
         return register_place(a->now.registers[slot], a->program->slots[slot].type);
     if (a->now.constant & slot_bit(slot))
@@ -48,6 +51,13 @@ static void bind(Allocator *a, unsigned slot, int reg)
     a->with_slots |= 1ULL << reg;
 }
 
+static void displace(Allocator *a, unsigned slot, uint64_t offset, bool is_narrow)
+{
+    a->now.displaced |= slot_bit(slot);
+    a->now.narrow = is_narrow ? a->now.narrow | slot_bit(slot) : a->now.narrow & ~slot_bit(slot);
+    a->now.constants[slot] = offset;
+}
+
 static void unbind(Allocator *a, SlotSet slots)
 {
     unsigned slot;
@@ -57,6 +67,7 @@ static void unbind(Allocator *a, SlotSet slots)
             a->with_slots &= ~(1ULL << a->now.registers[slot]);
     a->now.in_register &= ~slots;
     a->now.constant &= ~slots;
+    a->now.displaced &= ~slots;
     a->now.dirty &= ~slots;
 }
 
@@ -65,7 +76,7 @@ void bindings_copy(Bindings *to, const Bindings *from)
     unsigned slot;
 
     memcpy(to, from, offsetof(Bindings, constants));
-    FOR_EACH_SLOT (slot, from->constant)
+    FOR_EACH_SLOT (slot, from->constant | from->displaced)
         to->constants[slot] = from->constants[slot];
 }
 
@@ -143,15 +154,15 @@ static void spill(Allocator *a, Active *value, Place from)
 
 static void evict(Allocator *a, int reg)
 {
-    SlotSet slots = a->slots_in[reg];
+    const SlotSet slots = a->slots_in[reg], copies = slots & ~a->now.displaced;
 
     alloc_write_back(a, slots);
     unbind(a, slots);
     for (Active *value = a->active; value < &a->active[a->active_count]; value++) {
         if (value->reg != reg)
             continue;
-        if (value->home.kind == IN_NOTHING && slots)
-            value->home = alloc_slot_place(a, first_slot(slots));
+        if (value->home.kind == IN_NOTHING && copies)
+            value->home = alloc_slot_place(a, first_slot(copies));
         else if (value->home.kind == IN_NOTHING)
             spill(a, value, register_place(reg, type_of(a, value->ref)));
         value->reg = NO_REGISTER;
@@ -371,11 +382,28 @@ void alloc_end(Allocator *a)
                 deactivate(a, value);
 }
 
+/* Gives a slot that is bound to a sum a register of its own. */
+static void add_up(Allocator *a, unsigned slot)
+{
+    const Place sum = alloc_binding(a, slot);
+    const SlotSet dirty = a->now.dirty & slot_bit(slot);
+
+    unbind(a, slot_bit(slot));
+    a->locked |= alloc_occupied(a) & 1ULL << sum.index;
+
+    const int reg = take_register(a, IR_I64, goal_for(a, slot), 1ULL << sum.index);
+    host_copy(a->emitter, register_place(reg, IR_I64), sum);
+    bind(a, slot, reg);
+    a->now.dirty |= dirty;
+}
+
 void alloc_get(Allocator *a)
 {
     unsigned slot = current(a)->slot;
 
     a->wanted[slot] = current(a)->slot_next;
+    if (a->now.displaced & slot_bit(slot))
+        add_up(a, slot);
     if (a->now.in_register & slot_bit(slot)) {
         activate(a, a->now.registers[slot], (Place){0});
         return;
@@ -411,7 +439,8 @@ void alloc_release(Allocator *a, SlotSet slots)
 void alloc_put(Allocator *a)
 {
     const Ir *ir = &a->program->ir;
-    IrRef value = ir->ops[a->ref].args[0];
+    const Sum sum = program_sum(a->program, ir->ops[a->ref].args[0]);
+    const IrRef value = sum.base;
     unsigned slot = current(a)->slot;
     const SlotInfo *info = &a->program->slots[slot];
     int reg = ir_is_const(ir, value) ? NO_REGISTER : alloc_use(a, value);
@@ -424,6 +453,8 @@ void alloc_put(Allocator *a)
     } else {
         bind(a, slot, reg);
     }
+    if (sum.offset || sum.is_narrow)
+        displace(a, slot, sum.offset, sum.is_narrow);
     a->now.dirty |= slot_bit(slot);
     a->wanted[slot] = current(a)->slot_next;
 }
@@ -498,6 +529,8 @@ void alloc_slide(Allocator *a, uint32_t slots)
 
         if (old.in_register & slot_bit(slot))
             bind(a, renamed, old.registers[slot]);
+        if (old.displaced & slot_bit(slot))
+            displace(a, renamed, old.constants[slot], old.narrow & slot_bit(slot));
         a->now.constant |= (old.constant >> slot & 1) << renamed;
         a->now.dirty |= (old.dirty >> slot & 1) << renamed;
         a->now.constants[renamed] = old.constants[slot];

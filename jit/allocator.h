@@ -1,8 +1,8 @@
 /* Register allocation, in one pass forward while the code is emitted.
  *
- * The host's registers are a cache of the slots. A PUT only binds its slot to a register or a constant; the slot is
- * written when its register is wanted for something else, or when control leaves the region. Each place that can stop
- * takes a snapshot of the slots that are still unwritten. */
+ * The host's registers are a cache of the slots. A PUT only binds its slot to a register, a constant or their sum; the
+ * slot is written when its register is wanted for something else, or when control leaves the region. Each place that
+ * can stop takes a snapshot of the slots that are still unwritten. */
 #pragma once
 
 #include "jit/program.h"
@@ -23,11 +23,11 @@ typedef uint64_t RegisterSet;
     for (uint64_t rest_##bit = (set); rest_##bit && ((bit) = __builtin_ctzll(rest_##bit), true); \
          rest_##bit &= rest_##bit - 1)
 
-typedef enum { IN_NOTHING, IN_REGISTER, IN_CONSTANT, IN_SLOT, IN_SPILL } PlaceKind;
+typedef enum { IN_NOTHING, IN_REGISTER, IN_CONSTANT, IN_SUM, IN_SLOT, IN_SPILL } PlaceKind;
 
 typedef struct {
     uint8_t kind;  /* a PlaceKind */
-    uint8_t type;  /* an IrType */
+    uint8_t type;  /* an IrType; for the sum of a register and a constant, the width at which they are added */
     uint8_t index; /* of the register, slot or spill */
     uint64_t constant;
 } Place;
@@ -35,7 +35,8 @@ typedef struct {
 /* Where the slots' values are, beside or instead of in memory. */
 typedef struct {
     SlotSet in_register, constant;
-    SlotSet dirty; /* memory is out of date; no slot that overlaps such a one is bound */
+    SlotSet displaced, narrow; /* of those in a register: the sums, and those among them of 32 bits */
+    SlotSet dirty;             /* memory is out of date; no slot that overlaps such a one is bound */
     int8_t registers[MAX_SLOTS];
     uint64_t constants[MAX_SLOTS];
 } Bindings;
@@ -104,7 +105,7 @@ static inline Place constant_place(uint64_t value)
 }
 
 /* For each operation: begin, take the operands, take the result, and end. Taking an operand or the result may emit
- * code, and keeps the register until the end. */
+ * copies, and keeps the register until the end. */
 void alloc_begin(Allocator *a, unsigned ref);
 int alloc_use(Allocator *a, IrRef value);
 /* A register, or else wherever the value already is, if that is as good. */

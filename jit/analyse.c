@@ -4,6 +4,7 @@
 #include "cpu/ir/shuffle.h"
 #include "jit/program.h"
 
+enum { MAX_STEP = 1 << 15 }; /* so that any series of them fits in a displacement */
 enum {
     WRITE_DELAY = 25,   /* a register kept for a slot that is next written only saves a store */
     SIDE_DELAY = 40,    /* for a path that is taken half the time */
@@ -202,12 +203,26 @@ static bool tests_for_zero(const Ir *ir, const IrOp *op)
     return op->code == IR_CMP && op->aux <= COND_NE && ir_is_const(ir, op->args[1]) && !ir->ops[op->args[1]].imm;
 }
 
+/* A stack pointer takes many in a row, and none need wait for the last. */
+static bool is_step(const Ir *ir, const IrOp *op)
+{
+    return op->code == IR_ADD && ir_is_const(ir, op->args[1]) && added_constant(ir, op) + MAX_STEP <= 2 * MAX_STEP;
+}
+
+static bool takes_step(const Ir *ir, const IrOp *user, int index, bool is_narrow)
+{
+    if (user->code == IR_LOAD || user->code == IR_STORE)
+        return index != 1 && (!is_narrow || user->aux & IR_ADDRESS_32);
+    return user->code == IR_PUT || (is_step(ir, user) && (!is_narrow || user->type == IR_I32));
+}
+
 /* Whether the user can work out its operand as part of its own instruction. */
 static bool can_fuse(const Ir *ir, const IrOp *user, int index)
 {
     const IrOp *operand = &ir->ops[user->args[index]];
 
     switch (operand->code) {
+    case IR_ADD: return takes_step(ir, user, index, operand->type == IR_I32);
     case IR_CMP:
         if (user->code == IR_ADD || user->code == IR_SUB)
             return index == 1 && operand->aux == COND_LTU;
@@ -231,7 +246,8 @@ static void find_fusions(Program *program)
     for (unsigned ref = 1; ref < ir->count; ref++) {
         const IrOp *op = &ir->ops[ref];
 
-        program->info[ref].is_fused = op->code == IR_CMP || op->code == IR_AND || ir_is_scaled(ir, (IrRef)ref);
+        program->info[ref].is_fused =
+            op->code == IR_CMP || op->code == IR_AND || ir_is_scaled(ir, (IrRef)ref) || is_step(ir, op);
         for (int i = 0; i < 3; i++)
             if (program->info[op->args[i]].is_fused)
                 program->info[op->args[i]].is_fused = can_fuse(ir, op, i);
@@ -292,7 +308,7 @@ static void chain_uses(Program *program)
         for (unsigned i = 0; i < info->operand_count; i++)
             program->info[info->operands[i]].first_use = (IrRef)ref;
         if (ir->ops[ref].code == IR_PUT)
-            program->info[ir->ops[ref].args[0]].first_put = (IrRef)ref;
+            program->info[program_sum(program, ir->ops[ref].args[0]).base].first_put = (IrRef)ref;
         /* If the operand starts in the register that the slot wants, this needs no move. */
         if (ir->ops[ref].code == IR_LOW_HALF && info->first_put)
             program->info[ir->ops[ref].args[0]].first_put = info->first_put;

@@ -14,7 +14,7 @@ void edges_start(Allocator *a, const Program *program, Emitter *emitter, bool is
     a->allocatable = host_allocatable(program->graph.cpu->guest);
     a->overflowed = false;
     alloc_leave_loop(a);
-    a->between_regions.in_register = a->between_regions.constant = 0;
+    a->between_regions.in_register = a->between_regions.constant = a->between_regions.displaced = 0;
     for (unsigned i = 0; i < program->pinned_count; i++) {
         a->between_regions.in_register |= slot_bit(program->pinned[i]);
         a->between_regions.registers[program->pinned[i]] = (int8_t)host_pinned[i];
@@ -51,7 +51,7 @@ static void clear(Arrangement *arrangement, int debt)
 {
     arrangement->is_decided = true;
     arrangement->debt = debt;
-    arrangement->bindings.in_register = arrangement->bindings.constant = arrangement->bindings.dirty = 0;
+    memset(&arrangement->bindings, 0, offsetof(Bindings, registers));
 }
 
 void edge_enter(Allocator *a, unsigned label)
@@ -110,8 +110,9 @@ static SlotSet worth_keeping(const Allocator *a, const Label *label)
     unsigned slot;
 
     FOR_EACH_SLOT (slot, (a->now.in_register | a->now.constant) & label->live) {
-        bool is_first = a->now.in_register & slot_bit(slot) &&
-                        soonest(label, a->slots_in[a->now.registers[slot]] & label->live) == slot;
+        bool is_first = a->now.displaced & slot_bit(slot) ||
+                        (a->now.in_register & slot_bit(slot) &&
+                         soonest(label, a->slots_in[a->now.registers[slot]] & label->live & ~a->now.displaced) == slot);
         bool is_useful = label->soon[slot] < FAR / 2 && (label->soon[slot] % 2 == 0 || a->now.dirty & slot_bit(slot));
 
         kept |= (is_first && is_useful) || is_read_soon(label, slot) ? slot_bit(slot) : 0;
@@ -135,15 +136,16 @@ static void keep_constants(const Allocator *a, const Label *label, Bindings *to,
 static void assign_registers(const Allocator *a, const Label *label, Bindings *to, SlotSet slots)
 {
     RegisterSet taken = 0;
+    const SlotSet rounds[] = {a->now.in_register & ~a->now.displaced, a->now.displaced, ALL_SLOTS};
 
-    for (int round = 0; round < 2; round++) {
-        for (SlotSet rest = slots & ~to->in_register; rest;) {
+    for (int round = 0; round < 3; round++) {
+        for (SlotSet rest = slots & rounds[round] & ~to->in_register; rest;) {
             unsigned slot = soonest(label, rest);
             RegisterSet choices = alloc_class(a, a->program->slots[slot].type) & ~taken;
 
             rest &= ~slot_bit(slot);
-            if (round == 0)
-                choices &= a->now.in_register & slot_bit(slot) ? 1ULL << a->now.registers[slot] : 0;
+            if (round < 2)
+                choices &= 1ULL << a->now.registers[slot];
             if (!choices)
                 continue;
             to->in_register |= slot_bit(slot);
@@ -192,10 +194,6 @@ static void decide(Allocator *a, unsigned index)
     Bindings *to = &arrangement->bindings;
     SlotSet kept = 0, dirty = 0;
 
-    if (node->predecessors == 1) {
-        edge_branch(a, index);
-        return;
-    }
     clear(arrangement, node->heads_loop ? 0 : a->debt);
     if (arrangement->is_rehearsed) {
         kept = arrangement->carried;
@@ -210,19 +208,32 @@ static void decide(Allocator *a, unsigned index)
     to->dirty = (dirty & to->in_register) | to->constant;
 }
 
-/* Performs all the moves between registers at once, breaking cycles with a scratch register. */
-static void shuffle(Allocator *a, int8_t *sources)
-{
-    RegisterSet waiting = 0;
+/* Copies from registers to registers, which are made all at once. */
+typedef struct {
+    RegisterSet targets;
+    Place sources[HOST_REGISTERS];
+} Moves;
 
-    for (int reg = 0; reg < HOST_REGISTERS; reg++)
-        waiting |= (RegisterSet)(sources[reg] != NO_REGISTER && sources[reg] != reg) << reg;
+static void add_move(Moves *moves, int target, Place source)
+{
+    moves->targets |= 1ULL << target;
+    moves->sources[target] = source;
+}
+
+/* Cycles are broken with a scratch register. */
+static void shuffle(Allocator *a, Moves *moves)
+{
+    Place *sources = moves->sources;
+    RegisterSet waiting = moves->targets;
+    int other;
+
+    FOR_EACH_BIT (other, waiting)
+        waiting ^= (RegisterSet)(sources[other].kind == IN_REGISTER && sources[other].index == other) << other;
     while (waiting) {
         RegisterSet read = 0;
-        int other;
 
         FOR_EACH_BIT (other, waiting)
-            read |= 1ULL << sources[other];
+            read |= (RegisterSet)(sources[other].index != other) << sources[other].index;
 
         int reg = __builtin_ctzll(waiting & ~read ? waiting & ~read : waiting);
         IrType type = (const IrType[CLASSES]){IR_I64, IR_V256}[reg / CLASS_SIZE];
@@ -231,47 +242,44 @@ static void shuffle(Allocator *a, int8_t *sources)
 
             host_copy(a->emitter, register_place(scratch, type), register_place(reg, type));
             FOR_EACH_BIT (other, waiting)
-                sources[other] = (int8_t)(sources[other] == reg ? scratch : sources[other]);
+                sources[other].index = (uint8_t)(sources[other].index == reg ? scratch : sources[other].index);
         }
-        host_copy(a->emitter, register_place(reg, type), register_place(sources[reg], type));
+        host_copy(a->emitter, register_place(reg, type), sources[reg]);
         waiting &= ~(1ULL << reg);
     }
 }
 
-/* `sources` may already hold other moves. */
-static void conform(Allocator *a, SlotSet needed, const Bindings *to, int8_t *sources)
+/* `moves` may already hold others. */
+static void conform(Allocator *a, SlotSet needed, const Bindings *to, Moves *moves)
 {
-    RegisterSet filled = 0;
     unsigned slot;
 
     alloc_write_back(a, needed & ~to->dirty);
-    FOR_EACH_SLOT (slot, to->in_register & a->now.in_register) {
-        sources[to->registers[slot]] = a->now.registers[slot];
-        filled |= 1ULL << to->registers[slot];
-    }
-    shuffle(a, sources);
+    FOR_EACH_SLOT (slot, to->in_register & a->now.in_register)
+        add_move(moves, to->registers[slot], alloc_binding(a, slot));
+    shuffle(a, moves);
     FOR_EACH_SLOT (slot, to->in_register) {
         Place place = register_place(to->registers[slot], a->program->slots[slot].type);
 
-        if (!(filled >> place.index & 1))
+        if (!(moves->targets >> place.index & 1))
             host_copy(a->emitter, place, alloc_binding(a, slot));
-        filled |= 1ULL << place.index;
+        moves->targets |= 1ULL << place.index;
     }
     alloc_adopt(a, to);
 }
 
 void edge_leave(Allocator *a, const int *registers, const IrRef *values, unsigned count)
 {
-    int8_t sources[HOST_REGISTERS];
+    Moves moves;
     Place places[3];
 
-    memset(sources, NO_REGISTER, sizeof sources);
+    moves.targets = 0;
     for (unsigned i = 0; i < count; i++) {
         places[i] = alloc_peek(a, values[i]);
         if (places[i].kind == IN_REGISTER)
-            sources[registers[i]] = (int8_t)places[i].index;
+            add_move(&moves, registers[i], places[i]);
     }
-    conform(a, ALL_SLOTS, &a->between_regions, sources);
+    conform(a, ALL_SLOTS, &a->between_regions, &moves);
     for (unsigned i = 0; i < count; i++)
         if (places[i].kind != IN_REGISTER && places[i].kind != IN_NOTHING)
             host_copy(a->emitter, register_place(registers[i], IR_I64), places[i]);
@@ -280,9 +288,13 @@ void edge_leave(Allocator *a, const int *registers, const IrRef *values, unsigne
 int edge_arrange(Allocator *a, unsigned label, bool closes_loop)
 {
     Arrangement *arrangement = &a->arrangements[label];
-    int8_t sources[HOST_REGISTERS];
+    Moves moves;
     int debt = a->debt;
 
+    if (a->program->graph.nodes[label].predecessors == 1) {
+        edge_branch(a, label);
+        return 0;
+    }
     if (closes_loop && a->is_rehearsal && !arrangement->is_rehearsed) {
         arrangement->is_rehearsed = true;
         arrangement->carried = worth_keeping(a, &a->program->labels[label]);
@@ -290,8 +302,8 @@ int edge_arrange(Allocator *a, unsigned label, bool closes_loop)
     }
     if (!arrangement->is_decided)
         decide(a, label);
-    memset(sources, NO_REGISTER, sizeof sources);
-    conform(a, needed_at(a, &a->program->labels[label]), &arrangement->bindings, sources);
+    moves.targets = 0;
+    conform(a, needed_at(a, &a->program->labels[label]), &arrangement->bindings, &moves);
     a->debt = arrangement->debt;
     return debt - arrangement->debt;
 }

@@ -114,6 +114,32 @@ static inline unsigned count_pinned(const Guest *guest)
     return count;
 }
 
+/* A value as a small constant away from one that is not fused. */
+typedef struct {
+    IrRef base;
+    bool is_narrow; /* the sum is taken modulo 2^32 */
+    uint64_t offset;
+} Sum;
+
+static inline uint64_t added_constant(const Ir *ir, const IrOp *add)
+{
+    const uint64_t constant = ir->ops[add->args[1]].imm;
+
+    return add->type == IR_I32 ? (uint64_t)(int32_t)constant : constant;
+}
+
+static inline Sum program_sum(const Program *program, IrRef value)
+{
+    const IrOp *ops = program->ir.ops;
+    Sum sum = {.base = value};
+
+    for (; program->info[sum.base].is_fused && ops[sum.base].code == IR_ADD; sum.base = ops[sum.base].args[0]) {
+        sum.is_narrow |= ops[sum.base].type == IR_I32;
+        sum.offset += added_constant(&program->ir, &ops[sum.base]);
+    }
+    return sum;
+}
+
 /* Each fails if the region is too large. */
 bool program_optimise(Program *program);
 bool program_analyse(Program *program);

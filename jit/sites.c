@@ -5,12 +5,14 @@
 #include "cpu/interp/steps.h"
 
 /* A value's first word has its source in the low bits and, for a slot, its size and place above them. A constant
- * follows. */
+ * follows, and for a sum then its register. */
 enum {
     SOURCE = 0x3f,
     SMALL_CONSTANT = HOST_REGISTERS,
     LARGE_CONSTANT,
     NOTHING,
+    SUM,
+    NARROW_SUM,
     SIZE_SHIFT = 6,
     BANKED = 1 << 8,
     SLOT_SHIFT = 9
@@ -21,12 +23,15 @@ static void add_value(SiteTable *table, Place place, uint32_t target)
     uint32_t *words = &table->words[table->word_count];
     unsigned source = place.kind == IN_REGISTER  ? place.index
                       : place.kind == IN_NOTHING ? NOTHING
+                      : place.kind == IN_SUM     ? (place.type == IR_I32 ? NARROW_SUM : SUM)
                       : place.constant >> 32     ? LARGE_CONSTANT
                                                  : SMALL_CONSTANT;
 
     *words++ = target | source;
-    if (place.kind == IN_CONSTANT)
+    if (place.kind == IN_CONSTANT || place.kind == IN_SUM)
         *words++ = (uint32_t)place.constant;
+    if (place.kind == IN_SUM)
+        *words++ = place.index;
     if (source == LARGE_CONSTANT)
         *words++ = (uint32_t)(place.constant >> 32);
     table->word_count = (unsigned)(words - table->words);
@@ -83,8 +88,12 @@ const JitSite *site_find(const JitRegion *region, size_t offset)
 static inline void read_value(const uint32_t **words, Cpu *cpu, void *to, size_t size)
 {
     unsigned source = *(*words)++ & SOURCE;
-    uint64_t constant = source == SMALL_CONSTANT || source == LARGE_CONSTANT ? *(*words)++ : 0;
+    uint64_t constant = source >= SMALL_CONSTANT && source != NOTHING ? *(*words)++ : 0;
 
+    if (source >= SUM)
+        constant = *(const uint64_t *)host_register(cpu, *(*words)++) + (uint64_t)(int32_t)constant;
+    if (source == NARROW_SUM)
+        constant = (uint32_t)constant;
     if (source == LARGE_CONSTANT)
         constant |= (uint64_t) * (*words)++ << 32;
     if (size == sizeof constant)

@@ -186,6 +186,9 @@ void emit_call(Emitter *e, const IrOp *op)
         emit_slide(e, op);
         return;
     }
+    /* Taking the result may write slots back, and a sum would go by way of rax. */
+    if (op->code != IR_NOTIFY)
+        alloc_write_back(&e->a, e->a.now.displaced);
     if (op->code == IR_NOTIFY && op->aux == IR_CALLS_HOOK)
         emit_hook(e, op);
     else if (op->code == IR_FLAG)
@@ -194,7 +197,6 @@ void emit_call(Emitter *e, const IrOp *op)
         emit_settle(e, op);
     else
         emit_helper(e, op);
-    /* Taking the result can write back only registers, which leaves rax alone. */
     if (op->code == IR_FLAG)
         ASM(&e->as, MOVZX, sized(alloc_result(&e->a, IR_NONE), 4), sized(RAX, 1));
     else if (op->code != IR_NOTIFY)

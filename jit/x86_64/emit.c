@@ -50,7 +50,9 @@ void emit_move(Emitter *e, int to, Place from, unsigned size)
 {
     if (from.kind == IN_CONSTANT && from.constant <= UINT32_MAX)
         size = 4;
-    if (from.kind != IN_REGISTER || from.index != to)
+    if (from.kind == IN_SUM)
+        ASM(&e->as, LEA, sized(to, ir_type_size(from.type)), mem(from.index, (int64_t)from.constant, 8));
+    else if (from.kind != IN_REGISTER || from.index != to)
         ASM(&e->as, MOV, sized(to, size), operand_at(e, from, size));
 }
 
@@ -73,7 +75,7 @@ void host_copy(Emitter *e, Place to, Place from)
 
     if (e->as.is_muted)
         return;
-    if (to.kind != IN_REGISTER && from.kind >= IN_SLOT) {
+    if (to.kind != IN_REGISTER && from.kind >= IN_SUM) {
         Place scratch = register_place(host_scratch[class_of(to.type)], to.type);
 
         host_copy(e, scratch, from);

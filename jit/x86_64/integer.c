@@ -191,10 +191,22 @@ static void emit_with_carry(Emitter *e, const IrOp *op)
     ASM_AS(&e->as, op->code == IR_ADD ? ZYDIS_MNEMONIC_ADC : ZYDIS_MNEMONIC_SBB, sized(result, size), imm(0));
 }
 
+static void emit_steps(Emitter *e, const IrOp *op)
+{
+    const Sum sum = program_sum(e->program, op->args[0]);
+    const Place place = {IN_SUM, op->type, (uint8_t)alloc_use(&e->a, sum.base), sum.offset + added_constant(e->ir, op)};
+
+    emit_move(e, alloc_result(&e->a, sum.base), place, 8);
+}
+
 static void emit_sum(Emitter *e, const IrOp *op)
 {
     const IrOp *shift = &e->ir->ops[op->args[1]];
 
+    if (e->program->info[op->args[0]].is_fused) {
+        emit_steps(e, op);
+        return;
+    }
     if (!e->program->info[op->args[1]].is_fused) {
         emit_arithmetic(e, op, op->code == IR_ADD ? ZYDIS_MNEMONIC_ADD : ZYDIS_MNEMONIC_SUB);
         return;

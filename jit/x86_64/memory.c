@@ -11,9 +11,12 @@ static X86Operand take_address(Emitter *e, const IrOp *op)
 {
     X86Operand address = {ZYDIS_OPERAND_TYPE_MEMORY, (uint8_t)ir_access_size(op->aux),
                           .in_gs = e->cpu->layout.base != 0, .value = (int64_t)op->imm};
-    const IrRef terms[] = {op->args[0], op->code == IR_CAS || ir_is_masked(op->code) ? IR_NONE : op->args[2]};
+    const Sum base = program_sum(e->program, op->args[0]);
+    const Sum index = program_sum(e->program, op->code == IR_CAS || ir_is_masked(op->code) ? IR_NONE : op->args[2]);
+    const IrRef terms[] = {base.base, index.base};
     bool narrow = op->aux & IR_ADDRESS_32;
 
+    address.value += (int64_t)(base.offset + index.offset);
     for (int i = 0; i < 2 && terms[i]; i++) {
         uint64_t sum = (uint64_t)address.value + e->ir->ops[terms[i]].imm;
         bool stands_alone = !address.reg && (i == 1 || !terms[1]);
