@@ -27,6 +27,9 @@ enum {
     VECTOR_FMA_INTO_C = 1 << 4,
 };
 
+/* With this, VECTOR_FREDUCE flushes a result only where c is zero. */
+enum { VECTOR_FLUSHES_BY_C = 1 << 14 };
+
 /* Any operation with this bit leaves the environment alone. It gives an integer: the flags that it would raise, and in
  * the next byte those that it would raise if overflow and underflow trapped. */
 enum { VECTOR_REHEARSE = 1 << 8 };

@@ -281,7 +281,7 @@ INLINE void evaluate(const VectorCall *call, Format f, IrWide *restrict result)
     const unsigned count = call->size / (name_of(f) == FLOAT_64 ? 8 : 4);
     const bool is_unary = op > VECTOR_FMA;
     const IrWide *a = is_unary && count == 1 ? call->b : call->a, *b = is_unary ? a : call->b;
-    const IrWide *c = op == VECTOR_FFIX_UP || op == VECTOR_FREDUCE ? call->c : a;
+    const IrWide *c = op == VECTOR_FFIX_UP || call->imm & VECTOR_FLUSHES_BY_C ? call->c : &(IrWide){0};
 
     if (count == 1)
         memcpy(result, call->a, VECTOR_GROUP);

@@ -219,19 +219,26 @@ void x86_lift_float_fix_up(X86Lift *s)
 void x86_lift_float_reduce(X86Lift *s)
 {
     Form form = form_of(s);
-    IrRef x = x86_read_vector(s, x86_operand_count(s) - 2);
-    IrRef unmasked = ir_op_imm(s->ir, IR_AND, ir_get(s->ir, IR_I64, X86_SLOT(simd_unmasked)),
-                               x86_is_silent(s) ? 0 : X86_MXCSR_UE << X86_MXCSR_MASK_SHIFT);
+    IrRef x = x86_read_vector(s, x86_operand_count(s) - 2), unmasked = IR_NONE;
 
-    unmasked = ir_vector(s->ir, VECTOR_BROADCAST, LANE_32, form.type, unmasked, IR_NONE);
-    x86_write_vector(s, 0, operate(s, form, x86_read_vector(s, 1), x, unmasked));
+    if (s->lifter->mode & X86_MODE_SSE_CARE && !x86_is_silent(s)) {
+        form.imm |= VECTOR_FLUSHES_BY_C;
+        unmasked = ir_get(s->ir, IR_I64, X86_SLOT(simd_unmasked));
+        unmasked = ir_op_imm(s->ir, IR_AND, unmasked, X86_MXCSR_UE << X86_MXCSR_MASK_SHIFT);
+        unmasked = ir_vector(s->ir, VECTOR_BROADCAST, LANE_32, form.type, unmasked, IR_NONE);
+    }
+
+    bool has_b = unmasked || vector_is_scalar(form.lane, form.size);
+    x86_write_vector(s, 0, operate(s, form, x86_read_vector(s, 1), has_b ? x : IR_NONE, unmasked));
 }
 
+/* This raises nothing, so a scalar may as well be a group. */
 void x86_lift_float_class(X86Lift *s)
 {
-    IrRef x = x86_read_vector(s, 1);
+    Form form = form_of(s);
 
-    x86_write_vector(s, 0, operate(s, form_of(s), x, x, IR_NONE));
+    form.size = ir_type_size(form.type);
+    x86_write_vector(s, 0, emit(s, form, (IrRef[]){x86_read_vector(s, 1), IR_NONE, IR_NONE}));
 }
 
 /* The manual's steps, each of which may trap. Processors differ in where NaNs end up: here the lowest goes everywhere.

@@ -26,6 +26,14 @@ typedef struct {
 /* Encodes for 64-bit mode, and returns the length, or 0 if there is no such instruction. A branch takes its distance
  * from its own end, and gets the 32-bit form, so that it can be pointed elsewhere later. */
 size_t x86_encode(const X86Insn *insn, uint8_t bytes[X86_MAX_LENGTH]);
+
+typedef struct {
+    bool sae;
+    ZydisRoundingMode rounding;
+} X86Embedded;
+
+/* The same with an EVEX prefix, and no write mask. */
+size_t x86_encode_evex(const X86Insn *insn, X86Embedded embedded, uint8_t bytes[X86_MAX_LENGTH]);
 /* The same for any mode and encoding. */
 size_t x86_encode_request(const ZydisEncoderRequest *request, uint8_t bytes[X86_MAX_LENGTH]);
 /* A call, or a jump with or without a condition. */

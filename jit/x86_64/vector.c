@@ -18,6 +18,12 @@ bool host_has(HostFeature feature)
     case HOST_VPCLMUL: return CPU_FEATURE_ACTIVE(VPCLMULQDQ);
     case HOST_SHA: return CPU_FEATURE_ACTIVE(SHA);
     case HOST_F16C: return CPU_FEATURE_ACTIVE(F16C);
+    case HOST_AVX512:
+        return CPU_FEATURE_ACTIVE(AVX512VL) && CPU_FEATURE_ACTIVE(AVX512BW) && CPU_FEATURE_ACTIVE(AVX512DQ) &&
+               CPU_FEATURE_ACTIVE(AVX512CD);
+    case HOST_AVX512_BITS:
+        return host_has(HOST_AVX512) && CPU_FEATURE_ACTIVE(AVX512_VBMI) && CPU_FEATURE_ACTIVE(AVX512_BITALG) &&
+               CPU_FEATURE_ACTIVE(AVX512_VPOPCNTDQ);
     default: return true;
     }
 }
@@ -124,7 +130,7 @@ static bool is_best_in_memory(const Emitter *e, IrRef value, IrRef other)
 
 bool emit_vector_form(Emitter *e, const IrOp *op, VectorForm form)
 {
-    if (!form.mnemonic || !host_has(form.feature))
+    if (!host_has_form(form))
         return false;
 
     IrRef args[] = {op->args[0], op->args[1], op->args[2]};
@@ -158,7 +164,10 @@ bool emit_vector_form(Emitter *e, const IrOp *op, VectorForm form)
         absorb_load(e, &insn.operands[1 + source - destroys], source_size);
     if (form.shape & FORM_IMMEDIATE)
         *next = imm((uint8_t)op->imm);
-    assemble(&e->as, &insn);
+    if (form.feature >= HOST_AVX512)
+        emit_evex(e, op, insn, form.shape);
+    else
+        assemble(&e->as, &insn);
     return true;
 }
 

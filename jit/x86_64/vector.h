@@ -12,9 +12,22 @@ enum {
     FORM_SWAPPED = 1 << 3,     /* b comes before a */
     FORM_DOUBLED = 1 << 4,     /* a lone a is given twice */
     FORM_DESTRUCTIVE = 1 << 5, /* a is not given, but starts in the result; the last operand may be in its slot */
+    FORM_GIVES_MASK = 1 << 6,  /* the result comes in a mask register, with a bit for each lane */
+    FORM_SILENT = 1 << 7,      /* the prefix does what VECTOR_SILENT and VECTOR_OWN_ROUNDING ask for */
 };
 
-typedef enum { HOST_BASELINE, HOST_AES, HOST_PCLMUL, HOST_VAES, HOST_VPCLMUL, HOST_SHA, HOST_F16C } HostFeature;
+typedef enum {
+    HOST_BASELINE,
+    HOST_AES,
+    HOST_PCLMUL,
+    HOST_VAES,
+    HOST_VPCLMUL,
+    HOST_SHA,
+    HOST_F16C,
+    /* These have an EVEX prefix. */
+    HOST_AVX512,      /* F, VL, BW, DQ and CD */
+    HOST_AVX512_BITS, /* also VBMI, BITALG and VPOPCNTDQ */
+} HostFeature;
 
 typedef struct {
     uint16_t mnemonic; /* a ZydisMnemonic, or 0 if the host has none */
@@ -29,6 +42,17 @@ typedef struct {
     }
 
 bool host_has(HostFeature feature);
+
+static inline bool host_has_form(VectorForm form)
+{
+    return form.mnemonic && host_has(form.feature);
+}
+
+VectorForm integer_form(const IrOp *op);
+VectorForm float_form(const IrOp *op);
+
+/* In vector_evex.c. Assembles what emit_vector_form has made of an operation. */
+void emit_evex(Emitter *e, const IrOp *op, X86Insn insn, unsigned shape);
 
 /* Ask this before taking the result. If it holds, and the operand may be in memory, call absorb_load just before
  * assembling: if the load is still the last code, that takes it back and puts its address in the operand. */

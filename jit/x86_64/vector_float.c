@@ -12,10 +12,11 @@
     {                                                                                                          \
         [LANE_F32] = BOTH(stem##PS, stem##SS, __VA_ARGS__), [LANE_F64] = BOTH(stem##PD, stem##SD, __VA_ARGS__) \
     }
-#define PACKED(stem)                                                         \
-    {                                                                        \
-        [LANE_F32] = {FORM(stem##PS, 0)}, [LANE_F64] = { FORM(stem##PD, 0) } \
+#define PACKED(stem, ...)                                                                        \
+    {                                                                                            \
+        [LANE_F32] = {FORM(stem##PS, __VA_ARGS__)}, [LANE_F64] = { FORM(stem##PD, __VA_ARGS__) } \
     }
+#define AVX512(name) FORM(name, 0, HOST_AVX512)
 #define ROW(op) [VECTOR_##op - VECTOR_END_OF_SHUFFLE]
 
 static const VectorForm forms[][LANE_TYPES][2] = {
@@ -26,27 +27,49 @@ static const VectorForm forms[][LANE_TYPES][2] = {
     ROW(FMIN) = ALL(VMIN, 0),
     ROW(FMAX) = ALL(VMAX, 0),
     ROW(FCOMPARE) = ALL(VCMP, FORM_IMMEDIATE),
-    ROW(FSUB_ADD) = PACKED(VADDSUB),
-    ROW(FADD_PAIRS) = PACKED(VHADD),
-    ROW(FSUB_PAIRS) = PACKED(VHSUB),
+    ROW(FSUB_ADD) = PACKED(VADDSUB, 0),
+    ROW(FADD_PAIRS) = PACKED(VHADD, 0),
+    ROW(FSUB_PAIRS) = PACKED(VHSUB, 0),
+    ROW(FSCALE) = ALL(VSCALEF, 0, HOST_AVX512),
+    ROW(FRANGE) = ALL(VRANGE, FORM_IMMEDIATE, HOST_AVX512),
+    ROW(FFIX_UP) = ALL(VFIXUPIMM, FORM_IMMEDIATE | FORM_DESTRUCTIVE, HOST_AVX512),
     ROW(FSQRT) = ALL(VSQRT, 0),
     ROW(FROUND) = ALL(VROUND, FORM_IMMEDIATE),
+    ROW(FROUND_SCALED) = ALL(VRNDSCALE, FORM_IMMEDIATE, HOST_AVX512),
+    ROW(FREDUCE) = ALL(VREDUCE, FORM_IMMEDIATE, HOST_AVX512),
+    ROW(FEXPONENT) = ALL(VGETEXP, 0, HOST_AVX512),
+    ROW(FMANTISSA) = ALL(VGETMANT, FORM_IMMEDIATE, HOST_AVX512),
+    ROW(FCLASS) = PACKED(VFPCLASS, FORM_IMMEDIATE | FORM_GIVES_MASK, HOST_AVX512),
+    ROW(FRECIPROCAL) = ALL(VRCP14, 0, HOST_AVX512),
+    ROW(FRECIPROCAL_ROOT) = ALL(VRSQRT14, 0, HOST_AVX512),
     ROW(TO_F16)[LANE_F32] = {FORM(VCVTPS2PH, FORM_IMMEDIATE | FORM_NO_MEMORY, HOST_F16C)},
     ROW(TO_F32)[LANE_16] = {FORM(VCVTPH2PS, 0, HOST_F16C)},
     ROW(TO_F32)[LANE_32] = BOTH(VCVTDQ2PS, VCVTSI2SS, 0),
-    ROW(TO_F32)[LANE_64][true] = FORM(VCVTSI2SS, 0),
+    ROW(TO_F32)[LANE_64] = {AVX512(VCVTQQ2PS), FORM(VCVTSI2SS, 0)},
     ROW(TO_F32)[LANE_F64] = BOTH(VCVTPD2PS, VCVTSD2SS, 0),
     ROW(TO_F64)[LANE_32] = BOTH(VCVTDQ2PD, VCVTSI2SD, 0),
-    ROW(TO_F64)[LANE_64][true] = FORM(VCVTSI2SD, 0),
+    ROW(TO_F64)[LANE_64] = {AVX512(VCVTQQ2PD), FORM(VCVTSI2SD, 0)},
     ROW(TO_F64)[LANE_F32] = BOTH(VCVTPS2PD, VCVTSS2SD, 0),
     ROW(TO_I32)[LANE_F32] = BOTH(VCVTPS2DQ, VCVTSS2SI, 0),
     ROW(TO_I32)[LANE_F64] = BOTH(VCVTPD2DQ, VCVTSD2SI, 0),
-    ROW(TO_I64)[LANE_F32][true] = FORM(VCVTSS2SI, 0),
-    ROW(TO_I64)[LANE_F64][true] = FORM(VCVTSD2SI, 0),
+    ROW(TO_I64)[LANE_F32] = {AVX512(VCVTPS2QQ), FORM(VCVTSS2SI, 0)},
+    ROW(TO_I64)[LANE_F64] = {AVX512(VCVTPD2QQ), FORM(VCVTSD2SI, 0)},
     ROW(TRUNCATE_I32)[LANE_F32] = BOTH(VCVTTPS2DQ, VCVTTSS2SI, 0),
     ROW(TRUNCATE_I32)[LANE_F64] = BOTH(VCVTTPD2DQ, VCVTTSD2SI, 0),
-    ROW(TRUNCATE_I64)[LANE_F32][true] = FORM(VCVTTSS2SI, 0),
-    ROW(TRUNCATE_I64)[LANE_F64][true] = FORM(VCVTTSD2SI, 0),
+    ROW(TRUNCATE_I64)[LANE_F32] = {AVX512(VCVTTPS2QQ), FORM(VCVTTSS2SI, 0)},
+    ROW(TRUNCATE_I64)[LANE_F64] = {AVX512(VCVTTPD2QQ), FORM(VCVTTSD2SI, 0)},
+};
+
+#define UNSIGNED(packed, scalar) BOTH(packed, scalar, 0, HOST_AVX512)
+#define CONVERSION(op) [VECTOR_##op - VECTOR_TO_F32]
+
+static const VectorForm unsigned_forms[][LANE_TYPES][2] = {
+    CONVERSION(TO_F32) = {[LANE_32] = UNSIGNED(VCVTUDQ2PS, VCVTUSI2SS), UNSIGNED(VCVTUQQ2PS, VCVTUSI2SS)},
+    CONVERSION(TO_F64) = {[LANE_32] = UNSIGNED(VCVTUDQ2PD, VCVTUSI2SD), UNSIGNED(VCVTUQQ2PD, VCVTUSI2SD)},
+    CONVERSION(TO_I32) = {[LANE_F32] = UNSIGNED(VCVTPS2UDQ, VCVTSS2USI), UNSIGNED(VCVTPD2UDQ, VCVTSD2USI)},
+    CONVERSION(TO_I64) = {[LANE_F32] = UNSIGNED(VCVTPS2UQQ, VCVTSS2USI), UNSIGNED(VCVTPD2UQQ, VCVTSD2USI)},
+    CONVERSION(TRUNCATE_I32) = {[LANE_F32] = UNSIGNED(VCVTTPS2UDQ, VCVTTSS2USI), UNSIGNED(VCVTTPD2UDQ, VCVTTSD2USI)},
+    CONVERSION(TRUNCATE_I64) = {[LANE_F32] = UNSIGNED(VCVTTPS2UQQ, VCVTTSS2USI), UNSIGNED(VCVTTPD2UQQ, VCVTTSD2USI)},
 };
 
 /* By the operand that is overwritten, then by precision, and then packed or scalar. */
@@ -73,17 +96,53 @@ static const uint16_t fused[VECTOR_FMA_INTO_B][3][2][2] = {
     [VECTOR_FMA_ALTERNATE | FLOAT_NEGATE_ADDEND] = FUSED(VFMADDSUB, NO_SCALAR),
 };
 
-static bool emit_fused(Emitter *e, const IrOp *op, Lane lane, bool is_scalar)
+/* The operand that a destructive form overwrites. */
+static unsigned overwritten(const IrOp *op)
+{
+    return vector_op(op->aux) == VECTOR_FFIX_UP || op->imm & VECTOR_FMA_INTO_C ? 2
+           : op->imm & VECTOR_FMA_INTO_B                                       ? 1
+                                                                               : 0;
+}
+
+static VectorForm plain_form(const IrOp *op, VectorOp which)
+{
+    Lane lane = vector_lane(op->aux);
+    bool is_scalar = vector_is_scalar(lane, vector_size(op->aux));
+
+    if (op->imm & (VECTOR_REHEARSE | VECTOR_FLUSHES_BY_C) || which == VECTOR_FORDER)
+        return (VectorForm){0};
+    if (which == VECTOR_FMA)
+        return (VectorForm){fused[op->imm % VECTOR_FMA_INTO_B][overwritten(op)][lane == LANE_F64][is_scalar],
+                            .shape = FORM_DESTRUCTIVE};
+    if (op->imm & VECTOR_UNSIGNED)
+        return unsigned_forms[which - VECTOR_TO_F32][lane][is_scalar];
+    return forms[which - VECTOR_END_OF_SHUFFLE][lane][is_scalar];
+}
+
+/* EVEX has other forms than VEX to round and to compare. */
+VectorForm float_form(const IrOp *op)
+{
+    VectorOp which = vector_op(op->aux);
+
+    if (!(op->imm & VECTOR_SILENT))
+        return plain_form(op, which);
+    if (which == VECTOR_FCOMPARE && vector_size(op->aux) < VECTOR_GROUP)
+        return (VectorForm){0};
+
+    VectorForm form = plain_form(op, which == VECTOR_FROUND ? VECTOR_FROUND_SCALED : which);
+    form.shape |= FORM_SILENT | FORM_NO_MEMORY | (which == VECTOR_FCOMPARE ? FORM_GIVES_MASK : 0);
+    form.feature = HOST_AVX512;
+    return form;
+}
+
+static bool emit_form(Emitter *e, const IrOp *op, VectorForm form)
 {
     static const uint8_t orders[3][3] = {{0, 2, 1}, {1, 0, 2}, {2, 0, 1}};
-    unsigned into = op->imm & VECTOR_FMA_INTO_C ? 2 : op->imm & VECTOR_FMA_INTO_B ? 1 : 0;
     IrOp host = *op;
 
-    for (int i = 0; i < 3; i++)
-        host.args[i] = op->args[orders[into][i]];
-    return emit_vector_form(
-        e, &host,
-        (VectorForm){fused[op->imm % VECTOR_FMA_INTO_B][into][lane == LANE_F64][is_scalar], .shape = FORM_DESTRUCTIVE});
+    for (int i = 0; i < 3 && form.shape & FORM_DESTRUCTIVE; i++)
+        host.args[i] = op->args[orders[overwritten(op)][i]];
+    return emit_vector_form(e, &host, form);
 }
 
 /* The host's flags are left as they are, so that a branch need not wait for the copy. */
@@ -122,16 +181,10 @@ HostCond order_condition(const Emitter *e, const IrOp *comparison)
 
 static bool emit_plainly(Emitter *e, const IrOp *op)
 {
-    Lane lane = vector_lane(op->aux);
-    bool is_scalar = vector_is_scalar(lane, vector_size(op->aux));
-
-    if (op->imm > UINT8_MAX || e->cpu->guest->float_policy.nan_rule != FLOAT_NAN_FIRST)
-        return false;
-    switch (vector_op(op->aux)) {
-    case VECTOR_FMA: return emit_fused(e, op, lane, is_scalar);
-    case VECTOR_FORDER: emit_order(e, op, lane); return true;
-    default: return emit_vector_form(e, op, forms[vector_op(op->aux) - VECTOR_END_OF_SHUFFLE][lane][is_scalar]);
-    }
+    if (vector_op(op->aux) != VECTOR_FORDER || op->imm & VECTOR_REHEARSE)
+        return emit_form(e, op, float_form(op));
+    emit_order(e, op, vector_lane(op->aux));
+    return true;
 }
 
 static void emit_keep_mxcsr(Assembler *as, uint64_t manner)
@@ -174,5 +227,9 @@ static bool emit_silently(Emitter *e, const IrOp *op)
 
 bool emit_vector_float(Emitter *e, const IrOp *op)
 {
-    return (op->imm & VECTOR_SILENT ? emit_silently : emit_plainly)(e, op);
+    if (e->cpu->guest->float_policy.nan_rule != FLOAT_NAN_FIRST)
+        return false;
+    if (op->imm & VECTOR_SILENT)
+        return emit_form(e, op, float_form(op)) || emit_silently(e, op);
+    return emit_plainly(e, op);
 }

@@ -8,6 +8,8 @@
 #define BY_COUNT(name) FORM(name, 0, .source_size = VECTOR_GROUP)
 #define BY_IMMEDIATE(name) FORM(name, FORM_IMMEDIATE | FORM_NO_MEMORY)
 #define FROM_REGISTER(name) FORM(name, FORM_NO_MEMORY)
+#define AVX512(name, shape) FORM(name, shape, HOST_AVX512)
+#define AVX512_BITS(name) FORM(name, 0, HOST_AVX512_BITS)
 #define BITWISE(form, integer, stem)                                                               \
     {                                                                                              \
         form(integer), form(integer), form(integer), form(integer), form(stem##PS), form(stem##PD) \
@@ -31,15 +33,15 @@ static const VectorForm forms[VECTOR_END_OF_INTEGER][LANE_TYPES] = {
     [VECTOR_SUB_SATURATE_S] = {PLAIN(VPSUBSB), PLAIN(VPSUBSW)},
     [VECTOR_SUB_SATURATE_U] = {PLAIN(VPSUBUSB), PLAIN(VPSUBUSW)},
     [VECTOR_AVERAGE_U] = {COMMUTING(VPAVGB), COMMUTING(VPAVGW)},
-    [VECTOR_MIN_S] = {COMMUTING(VPMINSB), COMMUTING(VPMINSW), COMMUTING(VPMINSD)},
-    [VECTOR_MIN_U] = {COMMUTING(VPMINUB), COMMUTING(VPMINUW), COMMUTING(VPMINUD)},
-    [VECTOR_MAX_S] = {COMMUTING(VPMAXSB), COMMUTING(VPMAXSW), COMMUTING(VPMAXSD)},
-    [VECTOR_MAX_U] = {COMMUTING(VPMAXUB), COMMUTING(VPMAXUW), COMMUTING(VPMAXUD)},
-    [VECTOR_ABS] = {PLAIN(VPABSB), PLAIN(VPABSW), PLAIN(VPABSD)},
+    [VECTOR_MIN_S] = {COMMUTING(VPMINSB), COMMUTING(VPMINSW), COMMUTING(VPMINSD), AVX512(VPMINSQ, FORM_COMMUTES)},
+    [VECTOR_MIN_U] = {COMMUTING(VPMINUB), COMMUTING(VPMINUW), COMMUTING(VPMINUD), AVX512(VPMINUQ, FORM_COMMUTES)},
+    [VECTOR_MAX_S] = {COMMUTING(VPMAXSB), COMMUTING(VPMAXSW), COMMUTING(VPMAXSD), AVX512(VPMAXSQ, FORM_COMMUTES)},
+    [VECTOR_MAX_U] = {COMMUTING(VPMAXUB), COMMUTING(VPMAXUW), COMMUTING(VPMAXUD), AVX512(VPMAXUQ, FORM_COMMUTES)},
+    [VECTOR_ABS] = {PLAIN(VPABSB), PLAIN(VPABSW), PLAIN(VPABSD), AVX512(VPABSQ, 0)},
     [VECTOR_TIMES_SIGN] = {PLAIN(VPSIGNB), PLAIN(VPSIGNW), PLAIN(VPSIGND)},
     [VECTOR_EQUAL] = {COMMUTING(VPCMPEQB), COMMUTING(VPCMPEQW), COMMUTING(VPCMPEQD), COMMUTING(VPCMPEQQ)},
     [VECTOR_GREATER_S] = {PLAIN(VPCMPGTB), PLAIN(VPCMPGTW), PLAIN(VPCMPGTD), PLAIN(VPCMPGTQ)},
-    [VECTOR_MUL] = {[LANE_16] = COMMUTING(VPMULLW), COMMUTING(VPMULLD)},
+    [VECTOR_MUL] = {[LANE_16] = COMMUTING(VPMULLW), COMMUTING(VPMULLD), AVX512(VPMULLQ, FORM_COMMUTES)},
     [VECTOR_MUL_HIGH_S] = {[LANE_16] = COMMUTING(VPMULHW)},
     [VECTOR_MUL_HIGH_U] = {[LANE_16] = COMMUTING(VPMULHUW)},
     [VECTOR_MUL_FRACTION] = {[LANE_16] = COMMUTING(VPMULHRSW)},
@@ -48,16 +50,19 @@ static const VectorForm forms[VECTOR_END_OF_INTEGER][LANE_TYPES] = {
     [VECTOR_DOT_HALVES_S] = {[LANE_32] = COMMUTING(VPMADDWD)},
     [VECTOR_DOT_HALVES_US] = {[LANE_16] = PLAIN(VPMADDUBSW)},
     [VECTOR_BYTE_DISTANCE] = {[LANE_64] = COMMUTING(VPSADBW)},
+    [VECTOR_POPCOUNT] = {AVX512_BITS(VPOPCNTB), AVX512_BITS(VPOPCNTW), AVX512_BITS(VPOPCNTD), AVX512_BITS(VPOPCNTQ)},
+    [VECTOR_LEADING_ZEROS] = {[LANE_32] = AVX512(VPLZCNTD, 0), AVX512(VPLZCNTQ, 0)},
+    [VECTOR_BIT_FIELDS] = {AVX512_BITS(VPMULTISHIFTQB)},
 
-    [VECTOR_SHL] = {[LANE_32] = PLAIN(VPSLLVD), PLAIN(VPSLLVQ)},
-    [VECTOR_SHR] = {[LANE_32] = PLAIN(VPSRLVD), PLAIN(VPSRLVQ)},
-    [VECTOR_SAR] = {[LANE_32] = PLAIN(VPSRAVD)},
+    [VECTOR_SHL] = {[LANE_16] = AVX512(VPSLLVW, 0), PLAIN(VPSLLVD), PLAIN(VPSLLVQ)},
+    [VECTOR_SHR] = {[LANE_16] = AVX512(VPSRLVW, 0), PLAIN(VPSRLVD), PLAIN(VPSRLVQ)},
+    [VECTOR_SAR] = {[LANE_16] = AVX512(VPSRAVW, 0), PLAIN(VPSRAVD), AVX512(VPSRAVQ, 0)},
     [VECTOR_SHL_ALL] = {[LANE_16] = BY_COUNT(VPSLLW), BY_COUNT(VPSLLD), BY_COUNT(VPSLLQ)},
     [VECTOR_SHR_ALL] = {[LANE_16] = BY_COUNT(VPSRLW), BY_COUNT(VPSRLD), BY_COUNT(VPSRLQ)},
-    [VECTOR_SAR_ALL] = {[LANE_16] = BY_COUNT(VPSRAW), BY_COUNT(VPSRAD)},
+    [VECTOR_SAR_ALL] = {[LANE_16] = BY_COUNT(VPSRAW), BY_COUNT(VPSRAD), FORM(VPSRAQ, 0, HOST_AVX512, VECTOR_GROUP)},
     [VECTOR_SHL_IMM] = {[LANE_16] = BY_IMMEDIATE(VPSLLW), BY_IMMEDIATE(VPSLLD), BY_IMMEDIATE(VPSLLQ)},
     [VECTOR_SHR_IMM] = {[LANE_16] = BY_IMMEDIATE(VPSRLW), BY_IMMEDIATE(VPSRLD), BY_IMMEDIATE(VPSRLQ)},
-    [VECTOR_SAR_IMM] = {[LANE_16] = BY_IMMEDIATE(VPSRAW), BY_IMMEDIATE(VPSRAD)},
+    [VECTOR_SAR_IMM] = {[LANE_16] = BY_IMMEDIATE(VPSRAW), BY_IMMEDIATE(VPSRAD), AVX512(VPSRAQ, FORM_IMMEDIATE)},
 
     [VECTOR_ADD_PAIRS] = {[LANE_16] = PLAIN(VPHADDW), PLAIN(VPHADDD)},
     [VECTOR_ADD_PAIRS_SATURATE_S] = {[LANE_16] = PLAIN(VPHADDSW)},
@@ -142,7 +147,7 @@ static bool emit_sha256_rounds(Emitter *e, const IrOp *op, VectorForm form)
 {
     Place message = alloc_peek(&e->a, op->args[2]);
 
-    if (!form.mnemonic || !host_has(form.feature))
+    if (!host_has_form(form))
         return false;
     if (message.kind == IN_REGISTER && message.index == XMM0) {
         alloc_use(&e->a, op->args[2]);
@@ -184,10 +189,17 @@ static void emit_spread(Emitter *e, const IrOp *op)
     ASM_AS(&e->as, forms[VECTOR_EQUAL][lane].mnemonic, result, result, sized(XMM15, size));
 }
 
+VectorForm integer_form(const IrOp *op)
+{
+    VectorOp which = vector_op(op->aux);
+
+    return which < VECTOR_END_OF_INTEGER ? forms[which][vector_lane(op->aux)] : (VectorForm){0};
+}
+
 bool emit_vector_integer(Emitter *e, const IrOp *op)
 {
     VectorOp which = vector_op(op->aux);
-    VectorForm form = forms[which][vector_lane(op->aux)];
+    VectorForm form = integer_form(op);
 
     switch (which) {
     case VECTOR_DISJOINT:
@@ -198,7 +210,7 @@ bool emit_vector_integer(Emitter *e, const IrOp *op)
     case VECTOR_SHA256_ROUNDS: return emit_sha256_rounds(e, op, form);
     default: break;
     }
-    if (vector_size(op->aux) > VECTOR_GROUP && (form.feature != HOST_BASELINE || which == VECTOR_FIND_MIN_U)) {
+    if (vector_size(op->aux) > VECTOR_GROUP && (which >= VECTOR_AES_ENCRYPT || which == VECTOR_FIND_MIN_U)) {
         if (which != VECTOR_MUL_CARRYLESS && (which < VECTOR_AES_ENCRYPT || which > VECTOR_AES_DECRYPT_LAST))
             return false;
         form.feature = which == VECTOR_MUL_CARRYLESS ? HOST_VPCLMUL : HOST_VAES;

@@ -1,4 +1,6 @@
 /* Vector operations that AVX2 lacks, made of those that it has. What is rare is left to C. */
+#include "cpu/ir/evaluate.h"
+#include "cpu/ir/shuffle.h"
 #include "jit/x86_64/vector.h"
 
 typedef struct {
@@ -91,6 +93,33 @@ static IrRef number_lanes(const Lowering *l, IrCode code, uint64_t first)
     return DO(AND, l->lane, numbers, SPLAT(l->lane, 15));
 }
 
+/* For any number of lanes. The host compresses or expands one bit of every lane's number at a time. */
+static IrRef number_many_lanes(const Lowering *l, IrCode code, uint64_t first)
+{
+    IrRef numbers = SPLAT(l->lane, 0);
+
+    for (unsigned bit = 1; bit < 64 / lane_size(l->lane); bit *= 2) {
+        IrRef plane = ir_op(l->ir, code, ir_const(l->ir, UINT64_MAX / ((1ULL << bit) + 1) << bit), l->a);
+        IrRef is_set = ir_vector_imm(l->ir, VECTOR_SPREAD, l->lane, l->type, plane, IR_NONE, first);
+
+        numbers = DO(OR, l->lane, numbers, DO(AND, l->lane, is_set, SPLAT(l->lane, bit)));
+    }
+    return numbers;
+}
+
+static IrRef equals_among(const Lowering *l)
+{
+    const unsigned size = lane_size(l->lane);
+    IrRef found = SPLAT(l->lane, 0);
+
+    for (unsigned i = 0; i < ir_type_size(l->type) / size; i++) {
+        IrRef is_equal = DO(EQUAL, l->lane, l->a, ir_repeat_bytes(l->ir, l->type, l->b, i * size, size));
+
+        found = DO(OR, l->lane, found, DO(AND, l->lane, is_equal, SPLAT(l->lane, 1U << i)));
+    }
+    return found;
+}
+
 static IrRef lower_64(const Lowering *l, VectorOp op, uint64_t imm)
 {
     switch (op) {
@@ -115,8 +144,12 @@ static IrRef lower(Ir *ir, const IrOp *op)
         return count_bits(&l, l.a);
     if (which == VECTOR_LEADING_ZEROS)
         return count_leading_zeros(&l);
-    if ((which == VECTOR_RANKS || which == VECTOR_PLACES) && l.lane >= LANE_32 && ~ir->bits[l.a].zeros <= UINT16_MAX)
-        return number_lanes(&l, which == VECTOR_RANKS ? IR_EXPAND : IR_COMPRESS, op->imm);
+    if (which == VECTOR_EQUALS_AMONG)
+        return equals_among(&l);
+    if ((which == VECTOR_RANKS || which == VECTOR_PLACES) &&
+        !(~ir->bits[l.a].zeros & ~low_mask(64 / lane_size(l.lane))))
+        return (l.lane >= LANE_32 ? number_lanes
+                                  : number_many_lanes)(&l, which == VECTOR_RANKS ? IR_EXPAND : IR_COMPRESS, op->imm);
     if (l.lane == LANE_16 && which == VECTOR_SIGNS)
         return ir_op_imm(ir, IR_COMPRESS, ir_vector_signs(ir, LANE_8, l.type, l.a), 0xaaaaaaaa);
     if (l.lane == LANE_16 && which >= VECTOR_SHL && which <= VECTOR_SAR)
@@ -126,5 +159,9 @@ static IrRef lower(Ir *ir, const IrOp *op)
 
 IrRef host_lower_vector(Ir *ir, IrOp op)
 {
-    return (op.code == IR_VECTOR ? lower : lower_conversion)(ir, &op) ?: ir_emit(ir, op);
+    const bool is_float = op.code == IR_VECTOR_FLOAT;
+
+    if (host_has_form((is_float ? float_form : integer_form)(&op)))
+        return ir_emit(ir, op);
+    return (is_float ? lower_conversion : lower)(ir, &op) ?: ir_emit(ir, op);
 }

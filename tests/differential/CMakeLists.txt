@@ -21,4 +21,7 @@ set_target_properties(differential PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT
 
 # Few states, so that a short run tries every form.
 add_test(NAME differential COMMAND differential --count 6000000 --states 32 --cautious)
-set_tests_properties(differential PROPERTIES SKIP_RETURN_CODE 77)
+# Where the host has AVX-512, the JIT uses it. This tries the code for a host that has not.
+add_test(NAME differential_avx2 COMMAND differential --count 1500000 --states 16 --only avx512 --cautious)
+set_tests_properties(differential_avx2 PROPERTIES ENVIRONMENT GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX512VL)
+set_tests_properties(differential differential_avx2 PROPERTIES SKIP_RETURN_CODE 77)
