@@ -48,20 +48,20 @@ static bool is_smaller(Number a, Number b)
     return a.exponent < b.exponent || (a.exponent == b.exponent && a.significand < b.significand);
 }
 
-static Number times(Number a, Number b)
+INLINE Number times(Number a, Number b)
 {
     Pair exact = multiply(a.significand, b.significand);
 
     return normalise_once(a.negative != b.negative, a.exponent + b.exponent + 1, exact.high | (exact.low != 0));
 }
 
-static Number over(Number a, Number b)
+INLINE Number over(Number a, Number b)
 {
     return normalise_once(a.negative != b.negative, a.exponent - b.exponent, divide(a.significand >> 1, b.significand));
 }
 
 /* The two do not cancel. */
-static Number plus(Number a, Number b)
+INLINE Number plus(Number a, Number b)
 {
     Number large = is_smaller(a, b) ? b : a, small = is_smaller(a, b) ? a : b;
     Word aligned = shift_right_sticky(small.significand, large.exponent - small.exponent + 1);
@@ -70,26 +70,42 @@ static Number plus(Number a, Number b)
                      (large.significand >> 1) + (a.negative == b.negative ? aligned : -aligned));
 }
 
-static Number minus(Number a, Number b)
+INLINE Number minus(Number a, Number b)
 {
     return plus(a, negated_if(b, true));
 }
 
-/* The sum of terms[k * stride] * x^k for k below `count`, where x is below 1 in magnitude. No term counts as less than
- * a few units, so that a tiny x still pushes the sum to the right side of its first term. */
-static Number series(Number x, const Word *terms, size_t stride, size_t count)
+/* a * b / 2^128, or up to two less. */
+static inline Word fraction_of(Word a, Word b)
 {
-    Word fraction = shift_right_sticky(x.significand, -1 - x.exponent), total = 0;
-
-    while (count--) {
-        Word rest = multiply(total, fraction).high | 8;
-
-        total = terms[count * stride] + (x.negative ? -rest : rest);
-    }
-    return normalise(false, 0, total);
+    return (a >> 64) * (b >> 64) + ((a >> 64) * (uint64_t)b >> 64) + ((b >> 64) * (uint64_t)a >> 64);
 }
 
-static Extended rounded_inexact(FloatEnv *env, Number n)
+/* The sum of terms[k * stride] * x^k for k below `count`, which is even. x is below 1 in magnitude. Neighbours are
+ * added in pairs, and then the pairs likewise in x^2, so that few multiplications wait for each other. In a first pair
+ * no product counts as less than a few units, so that a tiny x still pushes the sum to the right side of its first
+ * term. */
+INLINE Number series(Number x, const Word *terms, size_t stride, size_t count)
+{
+    Word power = shift_right_sticky(x.significand, -1 - x.exponent), sums[COUNT_OF(over_odd) / 2 + 1];
+
+    count /= 2;
+    for (size_t i = 0; i < count; i++) {
+        Word rest = fraction_of(terms[(2 * i + 1) * stride], power) | 8;
+
+        sums[i] = terms[2 * i * stride] + (x.negative ? -rest : rest);
+    }
+    while (count > 1) {
+        power = fraction_of(power, power);
+        sums[count] = 0;
+        count = (count + 1) / 2;
+        for (size_t i = 0; i < count; i++)
+            sums[i] = sums[2 * i] + fraction_of(sums[2 * i + 1], power);
+    }
+    return normalise(false, 0, sums[0]);
+}
+
+INLINE Extended rounded_inexact(FloatEnv *env, Number n)
 {
     n.significand |= 1;
     return from_number(env, n);
@@ -207,7 +223,7 @@ Extended float80_exp2m1(FloatEnv *env, Extended a, Extended b)
         return from_number(env, scaled(x, x.negative && x.exponent == 0 && x.significand == ONE ? -1 : 0));
     }
     x = times(x, constants[FLOAT80_LN_2]);
-    return rounded_inexact(env, times(x, series(x, over_factorial + 1, 1, 23)));
+    return rounded_inexact(env, times(x, series(x, over_factorial + 1, 1, 22)));
 }
 
 /* log2(1 + x), for x from -0.3 to 0.5, as twice the inverse hyperbolic tangent of x / (x + 2). */
