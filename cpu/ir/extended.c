@@ -359,6 +359,8 @@ static uint64_t run_control(Step *s)
     case EXTENDED_GET_STATUS: return extended_status_word(unit);
     case EXTENDED_GET_CONTROL: return unit->control;
     case EXTENDED_SET_CONTROL: extended_set_control_word(unit, (uint16_t)s->value); return 0;
+    case EXTENDED_SHOW:
+    case EXTENDED_ADOPT_WORDS: return 0;
     case EXTENDED_CLEAR: unit->status &= EXTENDED_CONDITIONS; return 0;
     case EXTENDED_FREE: unit->valid &= ~(1U << extended_physical(unit, s->insn.operand)); break;
     default: unit->top = extended_physical(unit, s->insn.operand);

@@ -24,6 +24,7 @@ enum {
     EXTENDED_C2 = 1 << 10,
     EXTENDED_C3 = 1 << 14,
     EXTENDED_CONDITIONS = EXTENDED_C0 | EXTENDED_C1 | EXTENDED_C2 | EXTENDED_C3,
+    EXTENDED_STATUS_BITS = EXTENDED_EXCEPTIONS | EXTENDED_STACK_FAULT | EXTENDED_CONDITIONS,
 };
 
 enum { EXTENDED_CONTROL_BITS = 0x1f3f, EXTENDED_CONTROL_ONES = 0x0040 };
@@ -39,8 +40,12 @@ typedef enum {
 #define EXTENDED(id, kind, function) EXTENDED_##id,
 #include "cpu/ir/extended.def"
 #undef EXTENDED
-    EXTENDED_FIRST_C_ONLY = EXTENDED_CLEAR
+    EXTENDED_FIRST_IN_C = EXTENDED_STORE_UNCHECKED
 } ExtendedOp;
+
+/* An IR_HELPER with this as its aux leaves the unit where it is. It may read the unit only after an EXTENDED_SHOW. It
+ * may change only the control, status and tags, all of them, and EXTENDED_ADOPT_WORDS must then follow. */
+enum { IR_BORROWS_UNIT = 4 };
 
 /* An operand below these is the depth of a register. */
 typedef enum {

@@ -11,7 +11,7 @@ uint16_t extended_status_word(const ExtendedUnit *unit)
 
 void extended_set_status_word(ExtendedUnit *unit, uint16_t word)
 {
-    unit->status = word & (EXTENDED_EXCEPTIONS | EXTENDED_STACK_FAULT | EXTENDED_CONDITIONS);
+    unit->status = word & EXTENDED_STATUS_BITS;
     unit->top = word >> TOP_SHIFT & 7;
 }
 

@@ -24,7 +24,7 @@ static Use use_of(ExtendedInsn insn)
     case EXTENDED_TRUNCATE: return (Use){TOP, .fills = operand};
     case EXTENDED_EXCHANGE: return (Use){TOP | operand, .fills = TOP | operand};
     case EXTENDED_COMPARE ... EXTENDED_ORDER_QUIET: return (Use){.reads = TOP | operand};
-    case EXTENDED_EXAMINE ... EXTENDED_ROTATE: return (Use){0};
+    case EXTENDED_EXAMINE ... EXTENDED_STORE_UNCHECKED: return (Use){0};
     default: return (Use){TOP | operand, .fills = insn.to_operand ? operand : TOP};
     }
 }

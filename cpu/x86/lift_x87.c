@@ -1,5 +1,5 @@
-/* The x87, which is the IR's extended unit. While every exception is masked, a common instruction is one operation on
- * it. The rest go through a helper, and those that wait first deliver any exception that is pending. */
+/* The x87, which is the IR's extended unit. While every exception is masked, an instruction is one operation on
+ * it. Otherwise each goes through a helper, and those that wait first deliver any exception that is pending. */
 #include "cpu/x86/check.h"
 #include "cpu/x86/x87.h"
 
@@ -25,7 +25,8 @@ static IrRef run(X86Lift *s, ExtendedInsn insn, IrRef value)
     static const IrHelper helper = {"x87_execute", execute};
     IrRef filled = s->lifter->cpu->checker ? x86_check_x87(s, insn) : IR_NONE;
 
-    if (s->lifter->mode & X86_MODE_X87 || insn.op >= EXTENDED_FIRST_C_ONLY)
+    /* The checker learns from the helper what these do to the tags. */
+    if (s->lifter->mode & X86_MODE_X87 || (filled && insn.op >= EXTENDED_FREE && insn.op <= EXTENDED_STORE_UNCHECKED))
         return call(s, &helper, insn.bits, value);
 
     IrRef result = ir_extended(s->ir, insn, x86_wrapping(s), value);
@@ -182,12 +183,28 @@ static uint64_t transfer(Cpu *cpu, uint64_t how, uint64_t address, uint64_t unus
     return x86->x87.control;
 }
 
+/* C libraries save and load the environment even to round a number, and that needs no register moved. */
+static IrRef transfer_environment(X86Lift *s, const IrHelper *helper, uint64_t how, IrRef address)
+{
+    Ir *ir = s->ir;
+
+    if (how & X87_SAVES)
+        ir_extended(ir, (ExtendedInsn){.op = EXTENDED_SHOW}, 0, IR_NONE);
+
+    IrRef control =
+        ir_emit(ir, (IrOp){IR_HELPER, .args = {ir_const(ir, how), address}, .aux = IR_BORROWS_UNIT, .helper = helper});
+    if (how & X87_RESTORES)
+        ir_extended(ir, (ExtendedInsn){.op = EXTENDED_ADOPT_WORDS}, 0, IR_NONE);
+    return control;
+}
+
 void x86_lift_x87_state(X86Lift *s)
 {
     static const IrHelper helper = {"x87_transfer", transfer};
     bool is_short = x86_operand_count(s) && x86_bits(s, 0) == 8 * x87_image_size(16, s->parameter & X87_REGISTERS);
-    IrRef control = call(s, &helper, s->parameter | (is_short ? IMAGE_IS_SHORT : 0),
-                         x86_operand_count(s) ? x86_address(s, 0) : IR_NONE);
+    bool is_whole = s->parameter & (X87_REGISTERS | X87_INITIALISES) || s->lifter->mode & X86_MODE_X87;
+    IrRef control = (is_whole ? call : transfer_environment)(s, &helper, s->parameter | (is_short ? IMAGE_IS_SHORT : 0),
+                                                             x86_operand_count(s) ? x86_address(s, 0) : IR_NONE);
 
     if (s->parameter & X87_RESTORES)
         follow_masks(s, control);

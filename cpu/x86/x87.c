@@ -99,8 +99,9 @@ static void restore_parts(X86Cpu *x86, const uint8_t *image, const Part *parts)
     for (const Part *part = parts; part->size; part++) {
         uint64_t value = 0;
 
-        memcpy(&value, image + part->offset, part->size);
-        x87_set(x86, part->field, le64toh(value));
+        for (unsigned i = part->size; i--;)
+            value = value << 8 | image[part->offset + i];
+        x87_set(x86, part->field, value);
     }
 }
 

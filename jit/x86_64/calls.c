@@ -145,7 +145,8 @@ static void emit_helper(Emitter *e, const IrOp *op)
     if (ir_properties[op->code] & IR_MAY_STOP)
         site = before_instruction(e, SITE_RETRY, IR_NONE);
     if (op->code == IR_HELPER || ir_calls_out(op)) {
-        emit_store_x87(e);
+        if (op->aux != IR_BORROWS_UNIT)
+            emit_store_x87(e);
         alloc_release(&e->a, ALL_SLOTS);
         site = before_instruction(e, SITE_RETRY, IR_NONE);
     }

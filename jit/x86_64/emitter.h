@@ -254,6 +254,8 @@ void emit_extended(Emitter *e, const IrOp *op);
 /* x87_state.c */
 void host_load_x87(Cpu *cpu);
 void host_store_x87(Cpu *cpu);
+/* An IrHelper for the operations that are no one instruction of the host's. `bits` is the ExtendedInsn. */
+uint64_t host_run_x87(Cpu *cpu, uint64_t bits, uint64_t unused, uint64_t also_unused);
 /* Stores it from the context of a signal whose handler will not return. */
 void host_rescue_x87(Cpu *cpu, const void *context);
 /* memory.c */

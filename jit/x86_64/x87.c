@@ -1,4 +1,4 @@
-/* The extended unit is the host's own x87, so each operation is one instruction. The first to need the unit loads it.
+/* The extended unit is the host's own x87, so most operations are one instruction. The first to need the unit loads it.
  * It then stays there, from region to region, until a helper is called or generated code is left. */
 #include "jit/x86_64/emitter.h"
 
@@ -11,7 +11,7 @@
 /* By whether the operand is an integer, and whether the instruction pops. */
 static const struct {
     uint16_t plain, popping, integer, integer_popping;
-} mnemonics[EXTENDED_FIRST_C_ONLY] = {
+} mnemonics[EXTENDED_FIRST_IN_C] = {
     [EXTENDED_ADD] = ARITHMETIC(ADD),
     [EXTENDED_SUB] = ARITHMETIC(SUB),
     [EXTENDED_MUL] = ARITHMETIC(MUL),
@@ -35,6 +35,7 @@ static const struct {
     [EXTENDED_ORDER] = {M(FCOMI), M(FCOMIP)},
     [EXTENDED_ORDER_QUIET] = {M(FUCOMI), M(FUCOMIP)},
     [EXTENDED_EXAMINE] = {M(FXAM)},
+    [EXTENDED_CLEAR] = {M(FNCLEX)},
 };
 
 static ZydisMnemonic mnemonic_of(ExtendedInsn insn)
@@ -61,12 +62,15 @@ static X86Operand st(unsigned depth)
 
 static bool takes_unit_out(const IrOp *op)
 {
-    return op->code == IR_HELPER || ir_calls_out(op);
+    return (op->code == IR_HELPER && op->aux != IR_BORROWS_UNIT) || ir_calls_out(op);
 }
 
 static bool needs_unit(const IrOp *op)
 {
-    return op->type == IR_F80 || (op->code == IR_EXTENDED && op->extended.op != EXTENDED_GET_CONTROL);
+    if (op->code != IR_EXTENDED)
+        return op->type == IR_F80;
+    return op->extended.op != EXTENDED_GET_CONTROL && op->extended.op != EXTENDED_SHOW &&
+           op->extended.op != EXTENDED_ADOPT_WORDS;
 }
 
 /* The latest operation that needed the unit or took it out of the host, or else the start of the run. */
@@ -160,11 +164,37 @@ static void emit_set_control(Emitter *e, const IrOp *op)
     ASM(&e->as, FLDCW, control_word(e, 2));
 }
 
+/* ffree leaves C1 undefined, and a turn of the stack clears it. */
+static void emit_free(Assembler *as, ExtendedInsn insn)
+{
+    ASM(as, FFREE, st(insn.operand));
+    if (insn.pops)
+        ASM(as, FFREE, st(0));
+    else
+        ASM_BARE(as, FDECSTP);
+    ASM_BARE(as, FINCSTP);
+}
+
+static void emit_in_c(Emitter *e, const IrOp *op)
+{
+    static const IrHelper helper = {"host_run_x87", host_run_x87};
+
+    emit_host_call(e, &(HostCall){&helper, {constant_place(op->extended.bits)}, .occupied = alloc_occupied(&e->a)},
+                   (JitSite){0});
+}
+
 void emit_extended(Emitter *e, const IrOp *op)
 {
     if (needs_unit(op))
         emit_load_x87(e);
     switch (op->extended.op) {
+    case EXTENDED_SHOW:
+    case EXTENDED_ADOPT_WORDS:
+    case EXTENDED_FIRST_IN_C ... EXTENDED_LOG2P1: emit_in_c(e, op); break;
+    case EXTENDED_FREE: emit_free(&e->as, op->extended); break;
+    case EXTENDED_ROTATE:
+        assemble(&e->as, &(X86Insn){.mnemonic = op->extended.operand == 1 ? M(FINCSTP) : M(FDECSTP)});
+        break;
     case EXTENDED_GET_CONTROL: ASM(&e->as, MOV, sized(alloc_result(&e->a, IR_NONE), 4), control_word(e, 4)); break;
     case EXTENDED_SET_CONTROL: emit_set_control(e, op); break;
     case EXTENDED_GET_STATUS: {
