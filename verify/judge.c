@@ -4,11 +4,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 #include <tercet/findings.h>
 
 #include "decode/basics.h"
 #include "verify/differences.h"
+#include "verify/rewrites.h"
 #include "verify/same_as.h"
 #include "verify/writer.h"
 
@@ -144,44 +144,19 @@ static bool is_at_instruction(const Case *c, const TcStop *stop)
     return !stop->trap || stop->value != stop->pc || stop->pc - TC_SNIPPET_ADDRESS < c->program.code_size;
 }
 
-/* Returns whether it has reached the limit, but not yet that of the case. */
-static bool run_on(TcMachine *machine, const Case *c, uint64_t limit, TcStop *stop)
-{
-    const uint64_t before = stop->executed;
-
-    *stop = tc_run(machine, MIN(limit, c->limit - before));
-    stop->executed += before;
-    return stop->reason == TC_STOP_LIMIT && stop->executed < c->limit;
-}
-
-static void count_store(TcMachine *machine, const TcAccess *access, void *count)
-{
-    (void)machine, (void)access;
-    ++*(uint64_t *)count;
-}
-
-/* A store into code costs as much as a thousand instructions, so the default limit bounds those too. Counting slows
- * every store. So it begins only once the run has been long, and ends with the first slice that has none. */
+/* Counting slows every store, so it begins only once the run has been long. */
 static TcStop run_to_limit(TcMachine *machine, const Case *c)
 {
-    enum { SLICE = 50000 };
-    TcStop stop = {.executed = 0};
-    uint64_t stores = 0, earlier;
-    bool goes_on;
+    enum { UNCOUNTED = 50000 };
+    TcStop stop = tc_run(machine, case_setting(c, KEY_LIMIT) ? c->limit : UNCOUNTED);
+    Rewrites rewrites;
 
-    if (!run_on(machine, c, case_setting(c, KEY_LIMIT) ? TC_NO_LIMIT : SLICE, &stop))
+    if (stop.reason != TC_STOP_LIMIT || stop.executed == c->limit)
         return stop;
-
-    TcHook *hook = surely(tc_hook_memory(machine, TC_SNIPPET_ADDRESS, TC_SNIPPET_ADDRESS + c->program.code_size - 1,
-                                         TC_WRITE, count_store, &stores));
-
-    do {
-        earlier = stores;
-        goes_on = run_on(machine, c, SLICE, &stop) && stores < DEFAULT_REWRITE_LIMIT;
-    } while (goes_on && stores > earlier);
-    tc_unhook(machine, hook);
-    if (goes_on)
-        run_on(machine, c, TC_NO_LIMIT, &stop);
+    rewrites_watch(&rewrites, machine, &c->program);
+    stop = rewrites_run(&rewrites, c->limit - UNCOUNTED, DEFAULT_REWRITE_LIMIT);
+    stop.executed += UNCOUNTED;
+    rewrites_unwatch(&rewrites);
     return stop;
 }
 

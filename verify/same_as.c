@@ -32,7 +32,7 @@ static bool still_holds(Shrinker *shrinker)
 
     bool holds = trial_run(shrinker->trial) == shrinker->result;
 
-    shrinker->runs += 1 + shrinker->trial->executed / LONG_RUN;
+    shrinker->runs += 1 + shrinker->trial->cost / LONG_RUN;
     return holds;
 }
 

@@ -9,7 +9,9 @@
 
 enum {
     REFERENCE_LIMIT = 20000, /* a random count may keep a loop going for hours */
-    OWN_LIMIT = 50 * REFERENCE_LIMIT,
+    REFERENCE_REWRITES = 100,
+    OWN_LIMIT = 50 * REFERENCE_LIMIT, /* these two while an input is made smaller */
+    OWN_REWRITES = 50 * REFERENCE_REWRITES,
     STACK_INPUT = 64,
     STACK_BOTTOM = TC_STACK_TOP - TC_STACK_SIZE,
 };
@@ -195,6 +197,8 @@ bool trial_open(Trial *trial, Stages *stages, const Case *c, char error[CASE_ERR
     trial->hooks[0] = surely(tc_hook_traps(trial->reference, supply_page, trial));
     trial->hooks[1] = surely(tc_hook_memory(trial->reference, TC_SNIPPET_ADDRESS, code_end(c) - 1, TC_READ | TC_WRITE,
                                             note_code_access, trial));
+    rewrites_watch(&trial->reference_rewrites, trial->reference, &c->reference);
+    rewrites_watch(&trial->own_rewrites, trial->own, &c->program);
     inputs_learn(&trial->inputs, trial->reference, &c->reference);
     inputs_learn(&trial->inputs, trial->own, &c->program);
     list_compared(trial);
@@ -207,6 +211,8 @@ void trial_close(Trial *trial)
     free_cells(trial);
     for (size_t i = 0; i < 2 && trial->hooks[i]; i++)
         tc_unhook(trial->reference, trial->hooks[i]);
+    rewrites_unwatch(&trial->reference_rewrites);
+    rewrites_unwatch(&trial->own_rewrites);
     tc_free_snapshot(trial->reference_start);
     tc_free_snapshot(trial->own_start);
     differences_free(&trial->differences);
@@ -311,7 +317,10 @@ static bool run_reference(Trial *trial)
     enter(trial, trial->reference, trial->reference_start);
     for (size_t i = 0; i < trial->compared_count && c->calls; i++)
         tc_read_register(trial->reference, trial->compared[i], trial->start + i * TC_REGISTER_SIZE);
-    trial->stop = tc_run(trial->reference, case_setting(c, KEY_LIMIT) ? c->limit : REFERENCE_LIMIT);
+    trial->stop = case_setting(c, KEY_LIMIT)
+                      ? rewrites_run(&trial->reference_rewrites, c->limit, UINT64_MAX)
+                      : rewrites_run(&trial->reference_rewrites, REFERENCE_LIMIT, REFERENCE_REWRITES);
+    trial->cost = trial->stop.executed + REWRITE_COST * trial->reference_rewrites.count;
     return !trial->lacks_pages && (trial->stop.trap || stage_has_finished(c, &trial->stop)) &&
            (!trial->touches_code || trial->has_literals);
 }
@@ -325,9 +334,12 @@ TrialResult trial_run(Trial *trial)
         return TRIAL_VOID;
     enter(trial, trial->own, trial->own_start);
 
-    TcStop stop = tc_run(trial->own, trial->is_shrinking ? MIN(c->limit, OWN_LIMIT) : c->limit);
+    uint64_t most = case_setting(c, KEY_LIMIT) ? UINT64_MAX
+                    : trial->is_shrinking      ? OWN_REWRITES
+                                               : DEFAULT_REWRITE_LIMIT;
+    TcStop stop = rewrites_run(&trial->own_rewrites, trial->is_shrinking ? MIN(c->limit, OWN_LIMIT) : c->limit, most);
 
-    trial->executed = trial->stop.executed + stop.executed;
+    trial->cost += stop.executed + REWRITE_COST * trial->own_rewrites.count;
     if (trial->stop.trap)
         return stop.trap && strcmp(stop.trap, trial->stop.trap) == 0 ? (c->expected_trap ? TRIAL_SAME : TRIAL_VOID)
                                                                      : TRIAL_DIFFERS;

@@ -3,6 +3,7 @@
 
 #include "verify/inputs.h"
 #include "verify/report.h"
+#include "verify/rewrites.h"
 #include "verify/stage.h"
 
 /* A register, or a piece of memory, that is part of the input. */
@@ -23,6 +24,7 @@ typedef struct {
     TcMachine *reference, *own;
     TcSnapshot *reference_start, *own_start;
     TcHook *hooks[2];
+    Rewrites reference_rewrites, own_rewrites;
     Inputs inputs;
     Cell *cells;                           /* the registers, the stack, and then the pages that pointers have led to */
     size_t fixed_count, kept_count, count; /* pages that are not kept last for one run */
@@ -30,8 +32,8 @@ typedef struct {
     size_t compared_count;
     uint8_t *start; /* the reference's value of each of those, at the start of a call */
     bool is_shrinking, touches_code, has_literals, lacks_pages;
-    TcStop stop;       /* the reference's */
-    uint64_t executed; /* by both */
+    TcStop stop;   /* the reference's */
+    uint64_t cost; /* of both runs, in instructions */
     Differences differences;
 } Trial;
 

@@ -82,6 +82,7 @@ for engine in auto interp; do
     ends 1 exec --json --engine $engine --arch i386 "${rewriting[@]}"
     holds output '"executed": 550000, "stop": {"reason": "limit", "trap": null, "text": "reached the limit of 250000 stores'
 done
+fails 'limit of 250000 stores' i386 --asm "mov ecx, 200000; 1: loop 1b; ${rewriting[1]}"
 fails 'limit of 600000 instructions' i386 "${rewriting[@]}" --limit 600000
 fails 'limit of 2 instructions' sparc --limit 2 --asm 'nop; nop; nop'
 fails 'cut short' x86_64 --hex b801

@@ -60,6 +60,10 @@ differs 'wanted a trap: division-by-zero' sparc 'clr %o0' 'udiv %o0, %o1, %g0; c
 same i386 'div ecx' 'nop; div ecx'
 same i386 'lea eax, [eax+ecx]; xor ecx, ecx' 'inc ecx; jmp b; a: inc eax; b: dec ecx; jnz a' --ignore eflags
 differs 'limit of 1000' i386 'a: jecxz a' 'nop' --limit 1000
+differs 'limit of 250000 stores' i386 'a: inc byte ptr [b]; jmp a; b: nop' 'nop'
+rewrites_twice='mov ecx, 2; 1: mov byte ptr [0x10000], 0; loop 1b'
+same i386 'xor ecx, ecx' "xor ecx, ecx; $rewrites_twice"
+differs 'nothing was compared' i386 'xor ecx, ecx' "xor ecx, ecx; ${rewrites_twice/2/101}"
 differs 'nothing was compared' x86_64 'ud2' 'ud2'
 
 # Of functions, only results, preserved registers and memory count.
