@@ -29,6 +29,8 @@ static unsigned span_of(const R600Step *step)
 {
     unsigned stride = address_pattern(step).stride, element = 4 * step->access.count;
 
+    if (step->access.is_masked)
+        return SLICE_LANES * stride;
     if (is_woven(stride))
         return SLICE_LANES * stride + (element > stride ? element - 4 : 0);
     return stride == step->access.size ? SLICE_SIZE : (SLICE_LANES - 1) * stride + element;
@@ -44,18 +46,21 @@ IrRef direct_addresses(Ir *ir, const R600Step *step, IrRef firsts)
     return address_pattern(step).shift ? lanes_with(ir, VECTOR_AND, firsts, ~3U) : firsts;
 }
 
-/* Vectors must be stored aligned: if those of two slices overlapped in part, the order would show. */
-IrRef direct_misses(Ir *ir, const R600Step *step, IrRef addresses)
+/* Vectors must be stored aligned: if those of two slices overlapped in part, the order would show. Bytes and halves
+ * must fill whole words. */
+IrRef direct_misses(Ir *ir, const R600Step *step, IrRef firsts, IrRef mask_firsts)
 {
+    IrRef addresses = direct_addresses(ir, step, firsts);
     IrRef start = lanes_from(ir, IR_NONE, window_field(step, offsetof(R600Window, start)));
     IrRef distances = lanes(ir, VECTOR_SUB, addresses, start);
     IrRef count = lanes_from(ir, IR_NONE, window_field(step, offsetof(R600Window, count)));
     IrRef misses = lanes(ir, VECTOR_EQUAL, lanes(ir, VECTOR_MAX_U, distances, count), distances);
 
-    if (!step->access.is_store || step->access.count == 1)
+    if (!step->access.is_store || (step->access.count == 1 && !mask_firsts))
         return misses;
 
-    IrRef strays = lanes_with(ir, VECTOR_AND, addresses, 4 * step->access.count - 1);
+    IrRef strays = lanes_with(ir, VECTOR_AND, mask_firsts ? lanes(ir, VECTOR_OR, firsts, mask_firsts) : addresses,
+                              4 * step->access.count - 1);
     return lanes(ir, VECTOR_OR, misses, lanes_with(ir, VECTOR_GREATER_S, strays, 0));
 }
 
@@ -187,12 +192,33 @@ IrRef direct_load(Ir *ir, const R600Step *step, IrRef place, unsigned item)
     return size == 4 ? words : lanes_with(ir, VECTOR_AND, words, (1U << 8 * size) - 1);
 }
 
+/* Each lane clears its own part of a word, and sets any bits that it likes, which later lanes may clear in turn. */
+static void store_fields(Ir *ir, IrRef place, IrRef values, unsigned size)
+{
+    IrWide uncleared;
+
+    for (unsigned i = 0; i < SLICE_LANES; i++)
+        uncleared.u32[i] = (uint32_t)low_mask(8 * (i * size % 4 + size));
+    values = lanes(ir, VECTOR_AND, values, ir_vector_const(ir, IR_V256, uncleared));
+    values = lanes(ir, VECTOR_OR, values, pick(ir, values, values, (const uint8_t[]){1, 0, 3, 2, 5, 4, 7, 6}));
+    if (size == 1)
+        values = lanes(ir, VECTOR_OR, values, pick(ir, values, values, (const uint8_t[]){2, 3, 0, 1, 6, 7, 4, 5}));
+    values = pick(ir, values, values,
+                  size == 1 ? (const uint8_t[SLICE_LANES]){0, 4} : (const uint8_t[SLICE_LANES]){0, 2, 4, 6});
+    for (unsigned i = 0; i < size; i++)
+        ir_write(ir, IR_I64, place, i * sizeof(uint64_t), ir_vector_extract(ir, LANE_64, values, i));
+}
+
 /* Only in LDS may lanes be off, since no other thread writes that. */
 void direct_store(Stretch *s, const R600Step *step, IrRef place, const IrRef *items)
 {
     Ir *ir = s->ir;
     IrRef vectors[4] = {items[0]}, evens[2], odds[2];
 
+    if (step->access.is_masked) {
+        store_fields(ir, place, items[0], address_pattern(step).stride);
+        return;
+    }
     if (step->access.count == 2) {
         weave(ir, items[0], items[1], vectors);
     } else if (step->access.count == 4) {

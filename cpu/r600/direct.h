@@ -9,8 +9,8 @@
 
 /* The address of each slice in bytes, from the firsts of the step's address. */
 IrRef direct_addresses(Ir *ir, const R600Step *step, IrRef firsts);
-/* Negative for each slice whose address is not in the window. */
-IrRef direct_misses(Ir *ir, const R600Step *step, IrRef addresses);
+/* Negative for each slice whose address is not in the window. A masked store gives the firsts of its mask, too. */
+IrRef direct_misses(Ir *ir, const R600Step *step, IrRef firsts, IrRef mask_firsts);
 /* Moves the window to the address of the first active lane, which must be in its row. */
 void direct_aim(Stretch *s, const R600Step *step);
 

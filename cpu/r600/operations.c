@@ -54,8 +54,21 @@ static Rule rule_of(const ClauseGroup *at, const R600Alu *alu, uint32_t *amount)
     case R600_ALU_MULLO_UINT:
         *amount = a.kind == OPERAND_BITS ? a.value : b.value;
         return a.kind == OPERAND_BITS || b.kind == OPERAND_BITS ? RULE_SCALE : RULE_EQUAL;
-    case R600_ALU_LSHL: *amount = 1U << b.value % 32; return b.kind == OPERAND_BITS ? RULE_SCALE : RULE_EQUAL;
+    case R600_ALU_LSHL:
+        *amount = b.kind == OPERAND_BITS ? 1U << b.value % 32 : a.value;
+        return b.kind == OPERAND_BITS ? RULE_SCALE : a.kind == OPERAND_BITS ? RULE_PLACE : RULE_EQUAL;
     case R600_ALU_LSHR: *amount = b.value % 32; return b.kind == OPERAND_BITS ? RULE_SHIFT : RULE_EQUAL;
+    case R600_ALU_AND_INT: *amount = b.value; return b.kind == OPERAND_BITS ? RULE_MASK : RULE_LOGIC;
+    case R600_ALU_OR_INT:
+    case R600_ALU_XOR_INT: return RULE_LOGIC;
+    case R600_ALU_SETE_INT:
+    case R600_ALU_SETNE_INT: *amount = b.kind == OPERAND_BITS && !b.value; return RULE_COMPARE;
+    case R600_ALU_SETGT_INT:
+    case R600_ALU_SETGE_INT:
+    case R600_ALU_SETGT_UINT:
+    case R600_ALU_SETGE_UINT: return RULE_COMPARE;
+    case R600_ALU_PRED_SETE_INT:
+    case R600_ALU_PRED_SETNE_INT: *amount = b.kind == OPERAND_BITS && !b.value; return RULE_TEST;
     default: return RULE_EQUAL;
     }
 }
@@ -160,5 +173,7 @@ bool r600_describe_store(R600Step *step, const R600Chip *chip)
     if (step->helper == &r600_store &&
         (export.components == 0x1 || export.components == 0x3 || export.components == 0xf))
         step->access = (Access){4, __builtin_popcount(export.components), true, .buffer = R600_BUFFER_GLOBAL};
+    if (step->helper == &r600_store_masked)
+        step->access = (Access){1, 1, true, .is_masked = true, .buffer = R600_BUFFER_GLOBAL};
     return step->helper && !cf->rat_id && !cf->gpr_rel && cf->burst == 1;
 }

@@ -81,40 +81,13 @@ static void find_kept_rows(R600Plan *plan)
     }
 }
 
-static bool are_same(Pattern a, Pattern b)
-{
-    return a.is_regular == b.is_regular && a.shift == b.shift && a.stride == b.stride;
-}
-
-static Pattern with_stride(uint32_t stride)
-{
-    return (int32_t)stride == (int16_t)stride ? (Pattern){true, .stride = (int16_t)stride} : irregular;
-}
-
-static Pattern result_of(const Operation *op)
-{
-    Pattern a = op->sources[0], b = op->sources[1];
-
-    if (op->rule >= RULE_IRREGULAR)
-        return op->rule == RULE_GIVEN ? op->result : irregular;
-    if (are_same(a, equal) && are_same(b, equal) && are_same(op->sources[2], equal))
-        return equal;
-    if (!a.is_regular || !b.is_regular || a.shift || b.shift)
-        return irregular;
-    switch (op->rule) {
-    case RULE_ADD: return with_stride(a.stride + b.stride);
-    case RULE_SUBTRACT: return with_stride(a.stride - b.stride);
-    case RULE_SCALE: return with_stride((a.stride + b.stride) * op->amount);
-    case RULE_SHIFT: return (Pattern){true, (uint8_t)op->amount, a.stride};
-    default: return irregular;
-    }
-}
-
 /* A store must fill its slice's bytes. In global memory its address counts in words. */
-static bool can_be_direct(const Access *access, Pattern address)
+static bool can_be_direct(const Access *access, Pattern address, Pattern mask)
 {
-    if (!access->size || !address.is_regular || access->window >= R600_WINDOWS)
+    if (!access->size || !address.is_regular || address.form != FORM_RAMP || access->window >= R600_WINDOWS)
         return false;
+    if (access->is_masked)
+        return address.shift == 2 && mask.form == FORM_FIELD && mask.stride == address.stride;
     if (!access->is_store)
         return !address.shift && address.stride >= 0;
     return address.shift == (access->is_local ? 0 : 2) && address.stride == access->size * access->count;
@@ -135,11 +108,12 @@ static void pass_forward(R600Step *step, Patterns *now)
 
         now->rows[NO_ROW] = equal;
         if (is_access)
-            access->is_direct = can_be_direct(access, now->rows[op->reads[0]]);
+            access->is_direct = can_be_direct(access, now->rows[op->reads[0]], now->rows[op->reads[MASK_SOURCE]]);
         for (unsigned i = 0; i < MOST_READS; i++)
             op->sources[i] =
                 op->rule != RULE_CALL || (is_access && access->is_direct) ? now->rows[op->reads[i]] : irregular;
-        op->result = result_of(op);
+        if (op->rule != RULE_GIVEN)
+            op->result = pattern_after(op->rule, op->amount, op->sources);
     }
     FOR_EACH_OPERATION (op, step)
         for (unsigned i = 0; i < MOST_WRITES; i++)
@@ -167,7 +141,7 @@ static void follow_tests(R600Step *step, Patterns *now)
         now->predicate_splits = true;
     }
     for (unsigned i = 0; step->decides && i < step->operation_count; i++) {
-        bool splits = !are_same(step->operations[i].result, equal);
+        bool splits = !has_equal_lanes(step->operations[i].result);
 
         now->exec_splits |= step->at.group.alu[i].update_exec && splits;
         if (step->at.group.alu[i].update_pred)
@@ -196,7 +170,7 @@ static bool merge(Patterns *met, const Patterns *path)
     if (has_changed)
         *met = *path;
     for (unsigned row = 0; path->is_reached && row < NO_ROW; row++) {
-        if (met->rows[row].is_regular && !are_same(met->rows[row], path->rows[row])) {
+        if (met->rows[row].is_regular && !same_pattern(met->rows[row], path->rows[row])) {
             met->rows[row] = irregular;
             has_changed = true;
         }
@@ -218,8 +192,10 @@ static bool settle_patterns(R600Plan *plan, Patterns *const *meetings)
             if (met) {
                 merge(met, &now);
                 now.is_reached = met->is_reached;
-                for (unsigned row = 0; row < NO_ROW; row++)
+                for (unsigned row = 0; row < NO_ROW; row++) {
                     now.rows[row] = has_row(&step->spoiled, row) ? irregular : met->rows[row];
+                    now.rows[row].is_boolean = false;
+                }
             }
             pass_forward(step, &now);
             follow_tests(step, &now);

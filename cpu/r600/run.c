@@ -126,12 +126,30 @@ static unsigned place_of_source(Values *v, const R600Step *step, const Operation
     return row == NO_ROW || v->firsts[row] || v->last_writer[row] ? place_of(v, firsts_of(v, step, op, source)) : row;
 }
 
+/* The lanes of Stretch.mask whose slices are negative. */
+static IrRef lanes_of_slices(Stretch *s, IrRef signs)
+{
+    IrRef bits = ir_op_imm(s->ir, IR_EXPAND, ir_vector_signs(s->ir, LANE_F32, IR_V256, signs), FIRST_LANES);
+
+    return ir_op(s->ir, IR_AND, ir_op_imm(s->ir, IR_MUL, bits, WHOLE_SLICE), s->mask);
+}
+
+/* Those that truths leave out. */
+static IrRef lanes_without(Stretch *s, IrRef truths)
+{
+    IrRef bytes = ir_resize_lanes(s->ir, IR_V128, truths, IR_NONE, LANE_32, LANE_8, SLICE_LANES);
+
+    return ir_and_not(s->ir, s->mask, ir_vector_extract(s->ir, LANE_64, bytes, 0));
+}
+
 static IrRef compute_firsts(Values *v, const R600Step *step, const Operation *op)
 {
     const R600Alu *alu = alu_of(step, op);
     AluInputs inputs = {v->ir, .group = &step->at.group};
 
-    if (op->result.shift)
+    if (op->result.form != FORM_TRUTHS && (op->result.form != FORM_RAMP || op->result.shift)) /* the ramp stays */
+        return firsts_of(v, step, op, op->rule == RULE_PLACE);
+    if (op->result.form == FORM_TRUTHS && op->rule == RULE_MASK)
         return firsts_of(v, step, op, 0);
     for (unsigned i = 0; i < alu->sources; i++) {
         IrRef value = firsts_of(v, step, op, i);
@@ -140,8 +158,13 @@ static IrRef compute_firsts(Values *v, const R600Step *step, const Operation *op
     }
 
     AluResult result = r600_lift_alu(&inputs, alu);
+    bool splits = op->result.form == FORM_TRUTHS && op->rule != RULE_LOGIC;
+
+    if (splits)
+        result.value = pattern_compare(v->ir, alu->op, op->sources, inputs.sources[alu->slot],
+                                       result.passes ? result.passes : result.value);
     if (alu->update_exec || alu->update_pred)
-        v->passes = result.passes;
+        v->passes = splits ? lanes_without(v->s, result.value) : lanes_of_slices(v->s, result.passes);
     return result.value;
 }
 
@@ -159,7 +182,8 @@ static void commit_firsts(Values *v, const R600Step *step, const Operation *op, 
 static void ready_address(Values *v, const R600Step *step, const Operation *op)
 {
     IrRef firsts = firsts_of(v, step, op, 0), addresses = direct_addresses(v->ir, step, firsts);
-    IrRef misses = direct_misses(v->ir, step, addresses);
+    IrRef misses =
+        direct_misses(v->ir, step, firsts, step->access.is_masked ? firsts_of(v, step, op, MASK_SOURCE) : IR_NONE);
 
     v->misses = v->misses ? lanes(v->ir, VECTOR_OR, v->misses, misses) : misses;
     places_for(v, step, op)[0] = addresses == firsts ? place_of_source(v, step, op, 0) : place_of(v, addresses);
@@ -199,14 +223,6 @@ static void do_all_firsts(Values *v, Run *run)
         do_firsts(v, step);
 }
 
-/* The lanes of Stretch.mask whose slices are negative. */
-static IrRef lanes_of_slices(Stretch *s, IrRef signs)
-{
-    IrRef bits = ir_op_imm(s->ir, IR_EXPAND, ir_vector_signs(s->ir, LANE_F32, IR_V256, signs), FIRST_LANES);
-
-    return ir_op(s->ir, IR_AND, ir_op_imm(s->ir, IR_MUL, bits, WHOLE_SLICE), s->mask);
-}
-
 IrRef run_misses(Run *run)
 {
     Ir *ir = run->s.ir;
@@ -230,14 +246,7 @@ static IrRef first_index(Stretch *s)
 
 static IrRef widen(Stretch *s, unsigned place, Pattern pattern)
 {
-    IrRef value = lanes_from(s->ir, first_index(s), offset_of(place));
-    IrWide steps;
-
-    for (unsigned i = 0; i < COUNT_OF(steps.u32); i++)
-        steps.u32[i] = i * pattern.stride;
-    if (pattern.stride)
-        value = lanes(s->ir, VECTOR_ADD, value, ir_vector_const(s->ir, IR_V256, steps));
-    return pattern.shift ? lanes_with(s->ir, VECTOR_SHR, value, pattern.shift) : value;
+    return pattern_lanes(s->ir, pattern, lanes_from(s->ir, first_index(s), offset_of(place)));
 }
 
 static void write_lanes(Stretch *s, const R600Step *step, unsigned row, IrRef value)
@@ -344,7 +353,7 @@ IrRef run_compute(Run *run)
 
     do_all_firsts(&v, run);
 
-    IrRef by_slices = v.passes ? lanes_of_slices(v.s, v.passes) : IR_NONE;
+    IrRef by_slices = v.passes;
     if (!has_loop(run))
         return by_slices;
     FOR_EACH_STEP (step, run)

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "cpu/r600/clause.h"
+#include "cpu/r600/pattern.h"
 
-enum { MOST_READS = 5, MOST_WRITES = 4 };
+enum { MOST_READS = 5, MOST_WRITES = 4, MASK_SOURCE = 4 /* of a masked store */ };
 
 typedef struct {
     uint64_t words[NO_ROW / 64 + 1];
@@ -13,25 +14,6 @@ static inline bool has_row(const RowSet *set, unsigned row)
 {
     return set->words[row / 64] >> row % 64 & 1;
 }
-
-/* In a regular row, lane i of a slice is (its first + i * stride) >> shift, with the sum modulo 2^32. */
-typedef struct {
-    bool is_regular;
-    uint8_t shift;
-    int16_t stride;
-} Pattern;
-
-/* How the pattern of a result follows from those of the sources. Under the first five, strides of 0 give another. */
-typedef enum {
-    RULE_EQUAL,
-    RULE_ADD,
-    RULE_SUBTRACT,
-    RULE_SCALE, /* by Operation.amount */
-    RULE_SHIFT,
-    RULE_IRREGULAR,
-    RULE_CALL,  /* the same, and C reads the lanes of the sources */
-    RULE_GIVEN, /* the launch sets it */
-} Rule;
 
 /* An ALU instruction, a fetch or an export. Rows that it lacks are NO_ROW. */
 typedef struct {
@@ -48,6 +30,7 @@ typedef struct {
 typedef struct {
     uint8_t size, count; /* of the items in a lane's element; a size of 0 means that the step has none */
     bool is_store, is_local;
+    bool is_masked; /* a store of the bytes that its last source names; its size is then its address's stride */
     uint8_t operation, buffer;
     uint8_t items[MOST_WRITES]; /* which of them each write takes */
     uint16_t offset, window;

@@ -42,6 +42,29 @@ static const char *source(Writer *w)
     return one_in(&w->random, 2) ? variable(w) : PICK(&w->random, others);
 }
 
+/* Often of lanes that count past the other source, or past where their type wraps. */
+static void put_comparison(Writer *w, const char *to, const char *suffix)
+{
+    static const char *const relations[] = {"E_INT", "NE_INT", "GT_INT", "GE_INT", "GT_UINT", "GE_UINT"};
+    static const char *const joins[] = {"AND_INT", "OR_INT", "XOR_INT", "SETE_INT"};
+    static const uint32_t edges[] = {0, INT32_MAX};
+
+    for (int i = 0; i < 2; i++) {
+        const char *sources[] = {"T5.Z", one_in(&w->random, 4) ? source(w) : "T5.W"};
+        const uint32_t edge = PICK(&w->random, edges);
+        const bool is_swapped = one_in(&w->random, 2);
+
+        put(w, "ADD_INT T5.Z, %s, %u %s", one_in(&w->random, 3) ? source(w) : "T0.X", edge - below(&w->random, 20),
+            suffix);
+        put(w, "MOV T5.W, %u %s", edge + between(&w->random, -3, 3), suffix);
+        put(w, "SET%s %s, %s, %s %s", PICK(&w->random, relations), i ? "T5.Z" : to, sources[is_swapped],
+            sources[!is_swapped], suffix);
+        if (one_in(&w->random, 2))
+            return;
+    }
+    put(w, "%s %s, %s, %s %s", PICK(&w->random, joins), to, to, one_in(&w->random, 4) ? "0" : "T5.Z", suffix);
+}
+
 static void put_arithmetic(Writer *w, const char *suffix)
 {
     static const char *const operations[] = {"ADD_INT", "ADD_INT",   "ADD_INT",  "SUB_INT", "SUB_INT",
@@ -49,7 +72,10 @@ static void put_arithmetic(Writer *w, const char *suffix)
                                              "MIN_INT", "SETGT_INT", "MULLO_INT"};
     const char *to = variable(w), *a = source(w), *b = source(w);
 
-    switch (below(&w->random, 12)) {
+    switch (below(&w->random, 15)) {
+    case 7:
+    case 8: put_comparison(w, to, suffix); break;
+    case 9: put(w, "AND_INT %s, %s, %d %s", to, a, between(&w->random, 1, 3), suffix); break;
     case 0:
     case 1: put(w, "MOV %s, %s %s", to, a, suffix); break;
     case 2: put(w, "MOV %s, -%s %s", to, variable(w), suffix); break;
@@ -91,6 +117,14 @@ static void put_local_access(Writer *w, const char *suffix)
         put(w, "LDS_%s T5.X %s; MOV %s, OQAP %s", PICK(&w->random, reads), suffix, variable(w), suffix);
 }
 
+/* As LLVM does it at T5.X, but the value may reach outside its mask, and that may be for another address. */
+static void put_narrow_store(Writer *w, unsigned size)
+{
+    put(w, "ADD_INT T6.Y, T5.X, %d; AND_INT T6.Y, T6.Y, 3; LSHL T6.Y, T6.Y, 3", one_in(&w->random, 8));
+    put(w, "LSHL T8.W, %u, T6.Y", (size == 1) != one_in(&w->random, 8) ? 0xff : 0xffff);
+    put(w, "MULLO_INT T8.X, %s, 0x1234567; LSHR T6.X, T5.X, 2; MEM_RAT MSKOR T8, T6.X", variable(w));
+}
+
 static void put_global_access(Writer *w)
 {
     static const char *const components[] = {"X", "X", "X", "XY", "XYZW"};
@@ -99,7 +133,9 @@ static void put_global_access(Writer *w)
     put(w, "ALU");
     put_offset(w, size, 4 * WORDS, "");
     put(w, "ADD_INT T5.X, T5.X, KC0[2].Y");
-    if (size < 4 || one_in(&w->random, 2))
+    if (size < 4 && one_in(&w->random, 2))
+        put_narrow_store(w, size);
+    else if (size < 4 || one_in(&w->random, 2))
         put(w, "VTX_READ_%u T%u.%s, T5.X BUFFER=1 OFFSET=%u", 8 * size, gpr, components[kind],
             4 * below(&w->random, 2));
     else
@@ -111,6 +147,10 @@ static void put_test(Writer *w, const char *update)
     static const char *const relations[] = {"E_INT", "NE_INT", "GT_INT", "GE_UINT"};
     const char *a = source(w), *b = source(w);
 
+    if (one_in(&w->random, 3)) {
+        put_comparison(w, a = "T6.Z", "");
+        b = "0";
+    }
     put(w, "PRED_SET%s _, %s, %s UPDATE_%s", PICK(&w->random, relations), a, b, update);
 }
 
@@ -317,6 +357,10 @@ Test(r600_plans, a_plan_changes_no_result_and_no_stop)
     }
 }
 
+#define NARROW_STORE(ones)                                                                          \
+    "AND_INT T6.Y, T5.X, 3; LSHL T6.Y, T6.Y, 3; LSHL T8.W, " #ones ", T6.Y; LSHL T8.X, T0.X, T6.Y;" \
+    "LSHR T6.X, T5.X, 2; MEM_RAT MSKOR T8, T6.X"
+
 /* Each work-group moves the access on by a byte, until it leaves the memory. */
 Test(r600_plans, an_access_is_stopped_at_either_end)
 {
@@ -331,6 +375,8 @@ Test(r600_plans, an_access_is_stopped_at_either_end)
         {"VTX_READ_128 T2, T5.X BUFFER=1", 16, 4 * WORDS},
         {"LSHR T6.X, T5.X, 2; MEM_RAT STORE_RAW T0.X, T6.X", 4, 4 * WORDS},
         {"LSHR T6.X, T5.X, 2; MEM_RAT STORE_RAW T0.XYZW, T6.X", 16, 4 * WORDS},
+        {NARROW_STORE(0xff), 1, 4 * WORDS},
+        {NARROW_STORE(0xffff), 2, 4 * WORDS},
         {"LDS_READ_RET T5.X; MOV T2.X, OQAP", 4, 4096},
         {"LDS_WRITE T5.X, T0.X", 4, 4096},
     };
