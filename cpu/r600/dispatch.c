@@ -29,18 +29,14 @@ void r600_adopt(R600Cpu *r600, const R600Plan *plan, const uint8_t arguments[R60
 }
 
 /* `place` is where its lanes start, among those of all the files. */
-WIDEST_INLINE void start_wavefront(const R600Dispatch *dispatch, R600Wavefront *wavefront, uint32_t place,
-                                   uint32_t count)
+WIDEST_INLINE void start_wavefront(const R600Dispatch *dispatch, R600Wavefront *wavefront, uint32_t place)
 {
-    unsigned shift = place % R600_LANES;
-    uint64_t lanes = ALL_LANES >> (R600_LANES - count) << shift;
+    uint64_t lanes = wavefront->lanes;
 
     wavefront->control = (R600Control){.active = lanes, .next_active = lanes, .running = lanes, .alive = lanes};
     wavefront->pc = dispatch->entry;
     wavefront->mode = wavefront->barriers = wavefront->call_depth = 0;
     wavefront->file = place / R600_LANES * R600_FILE_ROWS * sizeof(R600Lanes);
-    wavefront->lanes = lanes;
-    wavefront->first_item = (int64_t)dispatch->next_item - shift;
 }
 
 WIDEST_INLINE void give_ids(R600Cpu *r600, R600Lanes *file, size_t shift, uint32_t count)
@@ -63,21 +59,33 @@ WIDEST_INLINE void give_ids(R600Cpu *r600, R600Lanes *file, size_t shift, uint32
     }
 }
 
+/* Gives the wavefront the group's next work-items, and returns how many. */
+WIDEST_INLINE uint32_t take_items(R600Cpu *r600, R600Wavefront *wavefront, uint32_t place)
+{
+    R600Dispatch *dispatch = &r600->dispatch;
+    uint32_t left = dispatch->items - dispatch->next_item, count = left < dispatch->width ? left : dispatch->width;
+    unsigned shift = place % R600_LANES;
+
+    wavefront->lanes = ALL_LANES >> (R600_LANES - count) << shift;
+    wavefront->first_item = (int64_t)dispatch->next_item - shift;
+    if (count == R600_LANES) /* as constants, these save all the arithmetic */
+        give_ids(r600, r600->files[place / R600_LANES], 0, R600_LANES);
+    else
+        give_ids(r600, r600->files[place / R600_LANES], shift, count);
+    dispatch->next_item += count;
+    return count;
+}
+
 FOR_WIDEST_HOST static void start_wavefronts(R600Cpu *r600)
 {
     R600Dispatch *dispatch = &r600->dispatch;
     R600Wavefront *wavefront = r600->wavefronts;
 
     for (uint32_t place = 0; place < dispatch->resident && dispatch->next_item < dispatch->items; wavefront++) {
-        uint32_t left = dispatch->items - dispatch->next_item, count = left < dispatch->width ? left : dispatch->width;
+        uint32_t count = take_items(r600, wavefront, place);
 
-        start_wavefront(dispatch, wavefront, place, count);
-        if (count == R600_LANES) /* as constants, these save all the arithmetic */
-            give_ids(r600, r600->files[place / R600_LANES], 0, R600_LANES);
-        else
-            give_ids(r600, r600->files[place / R600_LANES], place % R600_LANES, count);
+        start_wavefront(dispatch, wavefront, place);
         wavefront->next = (size_t)(wavefront + 1 - r600->wavefronts) * sizeof *wavefront;
-        dispatch->next_item += count;
         place += count;
     }
     wavefront[-1].next = r600->wavefront = r600->file = 0;
@@ -104,14 +112,16 @@ void r600_start_alone(R600Cpu *r600, uint64_t entry, unsigned count)
 
     memset(dispatch, 0, offsetof(R600Dispatch, local_id));
     dispatch->entry = entry;
-    start_wavefront(dispatch, r600->wavefronts, 0, count);
+    r600->wavefronts[0].lanes = ALL_LANES >> (R600_LANES - count);
+    r600->wavefronts[0].first_item = 0;
+    start_wavefront(dispatch, r600->wavefronts, 0);
     dispatch->items = dispatch->next_item = dispatch->resident = count;
     r600->wavefronts[0].next = r600->wavefront = r600->file = 0;
     r600->now = r600->wavefronts[0].control;
     r600->cpu.at = (Location){.pc = entry};
 }
 
-static void next_group(R600Cpu *r600)
+WIDEST_INLINE void next_group(R600Cpu *r600)
 {
     R600Dispatch *dispatch = &r600->dispatch;
 
@@ -160,6 +170,19 @@ static uint64_t end_wavefront(Cpu *cpu, uint64_t unused_a, uint64_t unused_b, ui
     return 0;
 }
 
+/* A wavefront that is alone is never resumed, so generated code needs only its lanes. */
+FOR_WIDEST_HOST static uint64_t replace_wavefront(Cpu *cpu, uint64_t unused_a, uint64_t unused_b, uint64_t unused_c)
+{
+    R600Cpu *r600 = (R600Cpu *)cpu;
+    R600Dispatch *dispatch = &r600->dispatch;
+
+    (void)unused_a, (void)unused_b, (void)unused_c;
+    if (dispatch->next_item == dispatch->items)
+        next_group(r600);
+    take_items(r600, r600->wavefronts, 0);
+    return 0;
+}
+
 static uint64_t check_barrier(Cpu *cpu, uint64_t mask, uint64_t address, uint64_t unused)
 {
     R600Cpu *r600 = (R600Cpu *)cpu;
@@ -176,4 +199,5 @@ static uint64_t check_barrier(Cpu *cpu, uint64_t mask, uint64_t address, uint64_
 }
 
 const IrHelper r600_end_wavefront = {"end_wavefront", end_wavefront};
+const IrHelper r600_replace_wavefront = {"replace_wavefront", replace_wavefront};
 const IrHelper r600_check_barrier = {"check_barrier", check_barrier};

@@ -164,6 +164,6 @@ typedef union {
 
 extern const IrHelper r600_compute;
 
-/* These take no union. The first leaves R600Cpu.wavefront at the next to run. The second takes the barrier's address.
- */
-extern const IrHelper r600_end_wavefront, r600_check_barrier, r600_emit_vertex;
+/* These take no union. The first leaves R600Cpu.wavefront at the next to run, and the second is for a plan that has
+ * only one. The third takes the barrier's address. */
+extern const IrHelper r600_end_wavefront, r600_replace_wavefront, r600_check_barrier, r600_emit_vertex;

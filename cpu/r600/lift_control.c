@@ -299,8 +299,21 @@ void r600_yield(R600Lifter *l)
 
 static void lift_end_of_program(R600Lifter *l)
 {
-    ir_call(l->ir, IR_NOTIFY, &r600_end_wavefront, IR_NONE, IR_NONE, IR_NONE);
-    resume(l, current_wavefront(l));
+    Ir *ir = l->ir;
+
+    ir_call(ir, IR_NOTIFY, l->is_alone ? &r600_replace_wavefront : &r600_end_wavefront, IR_NONE, IR_NONE, IR_NONE);
+    if (!l->is_alone) {
+        resume(l, current_wavefront(l));
+        return;
+    }
+
+    IrRef lanes = ir_read(ir, IR_I64, IR_NONE, WAVEFRONT(lanes));
+    PUT(ir, active, lanes);
+    PUT(ir, next_active, lanes);
+    PUT(ir, running, lanes);
+    PUT(ir, alive, lanes);
+    PUT(ir, predicate, ir_const(ir, 0));
+    jump(l, l->program, 0);
 }
 
 void r600_kill(Ir *ir, IrRef lanes)

@@ -249,6 +249,15 @@ static IrRef widen(Stretch *s, unsigned place, Pattern pattern)
     return pattern_lanes(s->ir, pattern, lanes_from(s->ir, first_index(s), offset_of(place)));
 }
 
+/* A constant need not come from its place, and then the builder can fold it. */
+static IrRef widen_placed(Values *v, unsigned place, Pattern pattern)
+{
+    for (unsigned i = 0; i < v->placed_count; i++)
+        if (v->placed[i].place == place && v->ir->ops[v->placed[i].value].code == IR_VCONST)
+            return pattern_lanes(v->ir, pattern, v->placed[i].value);
+    return widen(v->s, place, pattern);
+}
+
 static void write_lanes(Stretch *s, const R600Step *step, unsigned row, IrRef value)
 {
     (has_row(&step->kept.lanes, row) ? stretch_write : stretch_stage)(s, row, value);
@@ -271,7 +280,7 @@ static IrRef lanes_of(Values *v, const R600Step *step, const Operation *op, unsi
     if (op->reads[source] == NO_ROW)
         return stretch_source(v->s, &step->at, alu_of(step, op), source);
 
-    IrRef value = op->sources[source].is_regular ? widen(v->s, places_for(v, step, op)[source], op->sources[source])
+    IrRef value = op->sources[source].is_regular ? widen_placed(v, places_for(v, step, op)[source], op->sources[source])
                                                  : stretch_read(v->s, op->reads[source]);
     return step->kind == STEP_GROUP ? stretch_modify(v->ir, &alu_of(step, op)->src[source], value) : value;
 }
@@ -282,7 +291,7 @@ static IrRef compute_lanes(Values *v, const R600Step *step, const Operation *op,
     unsigned slots = r600_partners(alu, step->at.chip->generation) | 1U << alu->slot;
 
     if (op->result.is_regular)
-        return gives_lanes(step, op) ? widen(v->s, places_for(v, step, op)[RESULT], op->result) : IR_NONE;
+        return gives_lanes(step, op) ? widen_placed(v, places_for(v, step, op)[RESULT], op->result) : IR_NONE;
     if (op->rule == RULE_CALL)
         inputs->sources[alu->slot][0] =
             stretch_read(v->s, stage_row(clause_first_like(&step->at, alu), R600_STAGE_RESULT));
