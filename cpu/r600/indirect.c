@@ -14,6 +14,7 @@ WIDEST_INLINE void use_gprs(Cpu *cpu, uint64_t mask, R600Indirect indirect, uint
 {
     R600Lanes *file = r600_file((R600Cpu *)cpu), offsets = {0};
     Transfer transfer = {offsets.lane, .mask = mask};
+    Slice outside = {0};
 
     FOR_EACH_LANE (first, used_slices(mask)) {
         Slice gprs = SPLAT((uint32_t)indirect.base + loop_index);
@@ -23,8 +24,9 @@ WIDEST_INLINE void use_gprs(Cpu *cpu, uint64_t mask, R600Indirect indirect, uint
         SLICE_AT(&offsets.lane[first]) =
             ((4 * gprs + (uint32_t)indirect.component) * R600_LANES + (uint32_t)first + LANE_NUMBERS) * 4 |
             (Slice)(gprs >= R600_GPRS);
+        outside |= gprs & ~(uint32_t)(R600_GPRS - 1);
     }
-    if (!survey(&transfer, R600_ROW_FORWARD * sizeof(R600Lanes), 4))
+    if (use == PROBE ? !is_zero(&outside) : !survey(&transfer, R600_ROW_FORWARD * sizeof(R600Lanes), 4))
         FOR_EACH_LANE (lane, mask)
             if (index_in(file, indirect, loop_index, lane) >= R600_GPRS)
                 r600_fault(cpu, R600_TRAP_REGISTER, index_in(file, indirect, loop_index, lane), 4, lane, use != READ);

@@ -53,7 +53,7 @@ static Rule rule_of(const ClauseGroup *at, const R600Alu *alu, uint32_t *amount)
     case R600_ALU_MULLO_INT:
     case R600_ALU_MULLO_UINT:
         *amount = a.kind == OPERAND_BITS ? a.value : b.value;
-        return a.kind == OPERAND_BITS || b.kind == OPERAND_BITS ? RULE_SCALE : RULE_EQUAL;
+        return a.kind == OPERAND_BITS || b.kind == OPERAND_BITS ? RULE_SCALE : RULE_PRODUCT;
     case R600_ALU_LSHL:
         *amount = b.kind == OPERAND_BITS ? 1U << b.value % 32 : a.value;
         return b.kind == OPERAND_BITS ? RULE_SCALE : a.kind == OPERAND_BITS ? RULE_PLACE : RULE_EQUAL;
@@ -89,6 +89,8 @@ static bool describe_alu(R600Step *step, const R600Alu *alu, unsigned pushed[2])
         if (is_indirect(operand))
             return false;
         op->reads[i] = operand.kind == OPERAND_ROW ? operand.value : NO_ROW;
+        if (operand.kind == OPERAND_CONSTANT && operand.value - R600_CONSTANTS < R600_ARGUMENTS_SIZE)
+            op->argument = (uint16_t)(operand.value - R600_CONSTANTS);
     }
     if (r600_alu_kind(alu->op, at->chip) != ALU_NOTHING) {
         op->writes[0] = R600_ROW_FORWARD + alu->slot;

@@ -16,9 +16,11 @@ typedef enum {
 
 typedef struct {
     bool is_regular;
-    bool is_boolean; /* it is also known to be 0 or all ones, and so may serve as truths */
     uint8_t form, shift;
     int16_t stride;
+    /* What else is known of one with equal lanes. */
+    bool is_boolean;   /* it is 0 or all ones, and so may serve as truths */
+    uint16_t argument; /* it is a copy of the one at this offset, unless that is 0 */
 } Pattern;
 
 /* Under all before RULE_IRREGULAR, sources with equal lanes give a result with equal lanes. */
@@ -26,6 +28,7 @@ typedef enum {
     RULE_EQUAL,
     RULE_ADD,
     RULE_SUBTRACT,
+    RULE_PRODUCT, /* as RULE_SCALE, if a plan knows one source */
     /* These four have a constant `amount`. */
     RULE_SCALE,
     RULE_SHIFT,
@@ -47,6 +50,19 @@ static inline bool same_pattern(Pattern a, Pattern b)
 static inline bool has_equal_lanes(Pattern pattern)
 {
     return same_pattern(pattern, (Pattern){.is_regular = true});
+}
+
+/* Where paths meet. Returns whether less is now known. */
+static inline bool pattern_merge(Pattern *met, Pattern other)
+{
+    const Pattern before = *met;
+
+    if (!same_pattern(before, other))
+        *met = (Pattern){.is_regular = false};
+    met->is_boolean &= other.is_boolean;
+    met->argument = met->argument == other.argument ? met->argument : 0;
+    return met->is_regular != before.is_regular || met->is_boolean != before.is_boolean ||
+           met->argument != before.argument;
 }
 
 Pattern pattern_after(Rule rule, uint32_t amount, const Pattern sources[3]);

@@ -99,7 +99,30 @@ typedef struct {
     Pattern rows[NO_ROW + 1];
 } Patterns;
 
-static void pass_forward(R600Step *step, Patterns *now)
+/* The offset of an argument that one of the first two sources is known to be, or 0. */
+static unsigned argument_of(const Operation *op)
+{
+    return op->argument ?: op->sources[0].argument ?: op->sources[1].argument;
+}
+
+static Pattern result_of(const R600Plan *plan, const Operation *op)
+{
+    bool scales = op->rule == RULE_PRODUCT && plan->knows_arguments && argument_of(op);
+    uint32_t amount = op->amount;
+
+    if (op->rule == RULE_GIVEN)
+        return op->result;
+    if (scales)
+        memcpy(&amount, &plan->arguments[argument_of(op)], sizeof amount);
+
+    Pattern result = pattern_after(scales ? RULE_SCALE : op->rule, amount, op->sources);
+
+    if (op->rule == RULE_SCALE && amount == 1)
+        result.argument = (uint16_t)argument_of(op);
+    return result;
+}
+
+static void pass_forward(const R600Plan *plan, R600Step *step, Patterns *now)
 {
     Access *access = &step->access;
 
@@ -112,8 +135,7 @@ static void pass_forward(R600Step *step, Patterns *now)
         for (unsigned i = 0; i < MOST_READS; i++)
             op->sources[i] =
                 op->rule != RULE_CALL || (is_access && access->is_direct) ? now->rows[op->reads[i]] : irregular;
-        if (op->rule != RULE_GIVEN)
-            op->result = pattern_after(op->rule, op->amount, op->sources);
+        op->result = result_of(plan, op);
     }
     FOR_EACH_OPERATION (op, step)
         for (unsigned i = 0; i < MOST_WRITES; i++)
@@ -169,12 +191,8 @@ static bool merge(Patterns *met, const Patterns *path)
 
     if (has_changed)
         *met = *path;
-    for (unsigned row = 0; path->is_reached && row < NO_ROW; row++) {
-        if (met->rows[row].is_regular && !same_pattern(met->rows[row], path->rows[row])) {
-            met->rows[row] = irregular;
-            has_changed = true;
-        }
-    }
+    for (unsigned row = 0; path->is_reached && row < NO_ROW; row++)
+        has_changed |= pattern_merge(&met->rows[row], path->rows[row]);
     return has_changed;
 }
 
@@ -192,12 +210,10 @@ static bool settle_patterns(R600Plan *plan, Patterns *const *meetings)
             if (met) {
                 merge(met, &now);
                 now.is_reached = met->is_reached;
-                for (unsigned row = 0; row < NO_ROW; row++) {
+                for (unsigned row = 0; row < NO_ROW; row++)
                     now.rows[row] = has_row(&step->spoiled, row) ? irregular : met->rows[row];
-                    now.rows[row].is_boolean = false;
-                }
             }
-            pass_forward(step, &now);
+            pass_forward(plan, step, &now);
             follow_tests(step, &now);
             if (step->target)
                 has_changed |= merge(meetings[step->target - plan->steps], &now) && step->target < step;
@@ -228,6 +244,24 @@ static bool find_patterns(R600Plan *plan)
     return is_settled;
 }
 
+static void note_factors_relied_on(R600Plan *plan)
+{
+    for (const R600Step *step = plan->steps; step < plan->end; step++)
+        FOR_EACH_OPERATION (op, step)
+            if (op->rule == RULE_PRODUCT && op->result.is_regular &&
+                !(has_equal_lanes(op->sources[0]) && has_equal_lanes(op->sources[1])))
+                memset(&plan->relied_on[argument_of(op)], UINT8_MAX, sizeof op->amount);
+}
+
+bool r600_plan_suits(const R600Plan *plan, const uint8_t arguments[R600_ARGUMENTS_SIZE])
+{
+    uint8_t differences = 0;
+
+    for (size_t i = 0; i < R600_ARGUMENTS_SIZE; i++)
+        differences |= (arguments[i] ^ plan->arguments[i]) & plan->relied_on[i];
+    return !differences;
+}
+
 R600Plan *r600_plan(const R600Kernel *kernel)
 {
     bool shares_rows = kernel->has_barriers && kernel->chip->wavefront_size < R600_LANES;
@@ -241,10 +275,14 @@ R600Plan *r600_plan(const R600Kernel *kernel)
         step->access.window = plan->window_count;
         plan->window_count += step->access.size && plan->window_count < R600_WINDOWS;
     }
+    plan->knows_arguments = kernel->arguments;
+    if (kernel->arguments)
+        memcpy(plan->arguments, kernel->arguments, sizeof plan->arguments);
     if (!find_patterns(plan) || !find_live_rows(plan)) {
         free(plan);
         return NULL;
     }
     find_kept_rows(plan);
+    note_factors_relied_on(plan);
     return plan;
 }

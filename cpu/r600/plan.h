@@ -11,10 +11,13 @@ typedef struct {
     const uint8_t *code;
     size_t size;
     const R600Chip *chip;
-    bool has_barriers;    /* as r600_prepare will be told */
-    bool has_regular_ids; /* no slice spans two rows of a work-group */
+    bool has_barriers;        /* as r600_prepare will be told */
+    bool has_regular_ids;     /* no slice spans two rows of a work-group */
+    const uint8_t *arguments; /* as r600_adopt will get them, or NULL for a plan that suits any */
 } R600Kernel;
 
 /* Returns NULL if the kernel has what LLVM does not emit for plain code, if it would take long to analyse, or when
  * memory runs out. The result is for free(). */
 R600Plan *r600_plan(const R600Kernel *kernel);
+/* A stride that comes from an argument, such as the length of a matrix's rows, is part of the plan. */
+bool r600_plan_suits(const R600Plan *plan, const uint8_t arguments[R600_ARGUMENTS_SIZE]);

@@ -20,7 +20,8 @@ typedef struct {
     uint16_t reads[MOST_READS], writes[MOST_WRITES];
     Rule rule;
     uint32_t amount;
-    bool has_effect; /* other than on rows */
+    uint16_t argument; /* the offset of one that is a source, or 0 */
+    bool has_effect;   /* other than on rows */
 
     bool is_needed;
     Pattern sources[MOST_READS], result; /* a source that is not regular here is read as lanes */
@@ -79,8 +80,9 @@ typedef struct R600Step {
 } R600Step;
 
 struct R600Plan {
-    bool has_barriers;
+    bool has_barriers, knows_arguments;
     unsigned window_count;
+    uint8_t arguments[R600_ARGUMENTS_SIZE], relied_on[R600_ARGUMENTS_SIZE]; /* the second masks the first */
     size_t slot_count;
     uint32_t *step_at; /* for each slot of the program, an index of `steps`, or 0 */
     R600Step *end;     /* just past the last step */

@@ -53,14 +53,22 @@ static void forget_code(const GpuProgram *program)
     machine_forget_code(program->gpu->machine, program->code.address, program->code.address + program->code.size);
 }
 
-/* A plan that takes any ids is kept, so that launches of two shapes do not keep undoing each other's translations. */
-static void apply_planning(GpuProgram *program, GpuPlanning planning)
+/* A plan that takes any ids or any strides is kept, so that launches of two shapes do not keep undoing each other's
+ * translations. */
+static void apply_planning(GpuProgram *program, GpuPlanning planning, const uint8_t *arguments)
 {
-    R600Kernel kernel = {program->code.bytes, program->code.size, program->gpu->chip, program->has_barriers,
-                         planning == GPU_REGULAR_IDS};
+    bool suits = !planning || !program->plan || r600_plan_suits(program->plan, arguments);
 
-    if (planning == program->planning || (planning && program->planning == GPU_ANY_IDS))
+    program->has_varying_strides |= !suits;
+    if (planning && program->planning == GPU_ANY_IDS)
+        planning = GPU_ANY_IDS;
+    if (planning == program->planning && suits)
         return;
+
+    R600Kernel kernel = {program->code.bytes,         program->code.size,
+                         program->gpu->chip,          program->has_barriers,
+                         planning == GPU_REGULAR_IDS, program->has_varying_strides ? NULL : arguments};
+
     forget_code(program);
     free(program->plan);
     program->planning = planning;
@@ -68,11 +76,11 @@ static void apply_planning(GpuProgram *program, GpuPlanning planning)
 }
 
 /* Counts and checks are part of the translation. A plan leaves out the state that some watchers look at. */
-bool gpu_adapt(GpuProgram *program, const GpuWatch *watch, GpuPlanning planning)
+bool gpu_adapt(GpuProgram *program, const GpuWatch *watch, GpuPlanning planning, const uint8_t *arguments)
 {
     bool needs_state = watch->trace || watch->counts || program->gpu->engine == ENGINE_LOCKSTEP;
 
-    apply_planning(program, needs_state ? GPU_UNPLANNED : planning);
+    apply_planning(program, needs_state ? GPU_UNPLANNED : planning, arguments);
     program->watch = watch;
     if (watch->finding && !report_findings(program))
         return false;

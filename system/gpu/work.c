@@ -250,7 +250,7 @@ static bool begin(GpuWork *work, Worker *workers, unsigned count)
 {
     work->workers = workers;
     load_constants(work, false);
-    hire(work, gpu_adapt(work->program, work->watch, work->planning) ? count : 0);
+    hire(work, gpu_adapt(work->program, work->watch, work->planning, work->constants[0].bytes) ? count : 0);
     if (!work->worker_count)
         blame_memory(work->program, work->report);
     return work->worker_count;

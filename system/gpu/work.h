@@ -33,6 +33,7 @@ struct GpuProgram {
     bool counts, is_checked;
     R600Plan *plan; /* NULL if the kernel runs with its whole state */
     GpuPlanning planning;
+    bool has_varying_strides; /* arguments that a plan relied on have changed */
     Findings *findings;
     FindingHook *on_finding; /* if set, it takes the place of GpuWatch.finding */
     const GpuWatch *watch;   /* of the launch that is running */
@@ -45,7 +46,7 @@ bool gpu_map(Gpu *gpu, size_t size, unsigned access, GpuBuffer *buffer);
 void gpu_unmap(Gpu *gpu, const GpuBuffer *buffer);
 
 /* program.c. Before a launch, with the lock. Fails when memory runs out. */
-bool gpu_adapt(GpuProgram *program, const GpuWatch *watch, GpuPlanning planning);
+bool gpu_adapt(GpuProgram *program, const GpuWatch *watch, GpuPlanning planning, const uint8_t *arguments);
 
 typedef struct {
     GpuWork *work;

@@ -72,7 +72,10 @@ static void put_arithmetic(Writer *w, const char *suffix)
                                              "MIN_INT", "SETGT_INT", "MULLO_INT"};
     const char *to = variable(w), *a = source(w), *b = source(w);
 
-    switch (below(&w->random, 15)) {
+    switch (below(&w->random, 16)) {
+    case 10:
+        put(w, "MOV T4.Y, %s %s", PICK(&w->random, ((const char *[]){"KC0[1].W", "KC0[0].Y", "4"})), suffix);
+        break;
     case 7:
     case 8: put_comparison(w, to, suffix); break;
     case 9: put(w, "AND_INT %s, %s, %d %s", to, a, between(&w->random, 1, 3), suffix); break;
@@ -101,7 +104,11 @@ static void put_offset(Writer *w, unsigned size, unsigned room, const char *suff
     put(w, "MULLO_INT T5.Y, %s, %u %s", one_in(&w->random, 4) ? source(w) : "T0.Y",
         36 * size / between(&w->random, 1, 4), suffix);
     put(w, "AND_INT T5.Y, T5.Y, %u %s", room / 4 - 1, suffix);
-    put(w, "MULLO_INT T5.X, T0.X, %u %s; ADD_INT T5.X, T5.X, T5.Y %s", stride, suffix, suffix);
+    if (one_in(&w->random, 8)) /* by the height of a work-group */
+        put(w, "MULLO_INT T5.X, T0.X, %s %s; ADD_INT T5.X, T5.X, T5.Y %s", one_in(&w->random, 2) ? "KC0[1].W" : "T4.Y",
+            suffix, suffix);
+    else
+        put(w, "MULLO_INT T5.X, T0.X, %u %s; ADD_INT T5.X, T5.X, T5.Y %s", stride, suffix, suffix);
     if (one_in(&w->random, 40))
         put(w, "ADD_INT T5.X, T5.X, %d %s", one_in(&w->random, 2) ? -(int)size : (int)(room - 64 * stride), suffix);
 }
@@ -246,6 +253,7 @@ static char *random_kernel(Random random)
             put(&w, "MOV %s, %s", variables[i], (const char *[]){"T0.X", "T0.Y", "T1.X", "3"}[below(&w.random, 4)]);
     if (one_in(&w.random, 4)) /* these literals look like a barrier, so the wavefronts start together */
         put(&w, "ADD_INT T7.Y, 5, 0x2a00");
+    put(&w, "MOV T4.Y, KC0[1].W");
     put_block(&w);
     put(&w, "ALU; MULLO_INT T5.X, T0.Y, KC0[1].Z; ADD_INT T5.X, T5.X, T0.X; LSHL T5.X, T5.X, 2");
     put(&w, "ADD_INT T5.X, T5.X, KC0[2].Y; VTX_READ_32 T7.X, T5.X BUFFER=1; LSHR T6.X, T5.X, 2");
@@ -271,7 +279,7 @@ static void run(const Chip *chip, const char *text, GpuLaunch launch, Result *re
 
 static bool code_has_plan(R600Generation generation, const TcAssembly *code)
 {
-    R600Plan *plan = r600_plan(&(R600Kernel){code->bytes, code->size, r600_default_chip(generation), true, true});
+    R600Plan *plan = r600_plan(&(R600Kernel){code->bytes, code->size, r600_default_chip(generation), true, true, NULL});
     bool exists = plan;
 
     free(plan);

@@ -8,6 +8,28 @@
 
 TestSuite(opencl_kernels, .init = open_host);
 
+Test(opencl_kernels, a_stride_may_change_between_launches)
+{
+    enum { ITEMS = 64, MOST = 4 };
+    static const cl_int strides[] = {3, 3, 1, MOST, 0};
+    cl_kernel kernel = build_kernel("kernel void k(global int *out, global int *in, int stride)\n"
+                                    "{ out[get_global_id(0)] = in[get_global_id(0) * stride]; }");
+    cl_int numbers[ITEMS * MOST], wanted[ITEMS];
+    cl_mem out = buffer_of(NULL, sizeof wanted);
+
+    for (int i = 0; i < ITEMS * MOST; i++)
+        numbers[i] = i;
+    set_buffer(kernel, 0, out);
+    set_buffer(kernel, 1, buffer_of(numbers, sizeof numbers));
+    for (size_t launch = 0; launch < sizeof strides / sizeof *strides; launch++) {
+        OK(clSetKernelArg(kernel, 2, sizeof *strides, &strides[launch]));
+        OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, (size_t[]){ITEMS}, (size_t[]){ITEMS}, NO_EVENTS));
+        for (int i = 0; i < ITEMS; i++)
+            wanted[i] = i * strides[launch];
+        expect_contents(out, wanted, sizeof wanted);
+    }
+}
+
 Test(opencl_kernels, arguments_of_every_kind_arrive_as_they_were_when_enqueued)
 {
     cl_kernel kernel = build_kernel(
