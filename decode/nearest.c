@@ -8,6 +8,8 @@
 
 /* Swapped letters are the likeliest slip, so of two names one edit away the one with the same letters wins. */
 enum { EDIT = 4, SWAP = 3 };
+/* A name that holds the whole word counts as a little further off than one edit. */
+enum { PART = EDIT + 1, SHORTEST_PART = 5 };
 
 static unsigned edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
 {
@@ -47,10 +49,12 @@ Nearest nearest_to(const char *wrong, size_t length)
 
 void nearest_offer(Nearest *nearest, const char *name)
 {
-    char lower[NEAREST_NAME_SIZE];
+    char lower[NEAREST_NAME_SIZE] = "";
     size_t length = copy_in_lower_case(lower, name, strlen(name));
     unsigned distance = edit_distance(nearest->wrong, strlen(nearest->wrong), lower, length);
 
+    if (strlen(nearest->wrong) >= SHORTEST_PART && strstr(lower, nearest->wrong))
+        distance = MIN(distance, PART);
     if (length > 0 && distance < nearest->distance) {
         nearest->distance = distance;
         snprintf(nearest->name, sizeof nearest->name, "%s", name);

@@ -140,6 +140,7 @@ refuses "goes in --asm or --hex" sparc 'inc %o0'
 refuses "limit of 64 MiB" i386 /dev/zero
 refuses "past the end of the 32-bit address space" sparc --asm nop --memory 0xffffffff=0000
 refuses "the nearest is 'illegal-instruction'" sparc --asm nop --expect-trap illegal-instructoin
+refuses "the nearest is 'illegal-instruction'" x86_64 --asm nop --expect-trap illegal
 refuses "the nearest is 'delay-slot'" sparc --asm nop --expect-findings delayslot
 refuses "unknown engine" sparc --asm nop --engine fast
 refuses "unknown processor model" sparc --asm nop --cpu i686
