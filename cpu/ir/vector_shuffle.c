@@ -34,6 +34,8 @@ ALWAYS_INLINE uint64_t result_lane(const VectorCall *call, VectorOp op, unsigned
     case VECTOR_LOOK_UP: return a->u8[group + b->u8[at] % VECTOR_GROUP] & ((b->u8[at] >> 7) - 1);
     case VECTOR_PERMUTE_GROUPS: return read_lane(a, group + (4 * b->u8[at] & (VECTOR_GROUP - size)), size);
     case VECTOR_PERMUTE: return read_lane(b, 4 * a->u8[at] & (call->size - 1), size);
+    case VECTOR_PERMUTE_TWO:
+        return read_lane(size * a->u8[at] & call->size ? c : b, size * a->u8[at] & (call->size - 1), size);
     case VECTOR_BLEND: return read_lane(c->u8[at + size - 1] >> 7 ? b : a, at, size);
     case VECTOR_FROM_INTEGER: return at ? 0 : read_lane(a, 0, size);
     case VECTOR_BROADCAST: return read_lane(a, 0, size);
@@ -78,6 +80,7 @@ void vector_shuffle_evaluate(const VectorCall *call, IrWide *result)
     case VECTOR_LOOK_UP: evaluate(call, VECTOR_LOOK_UP, 1, result); break;
     case VECTOR_PERMUTE_GROUPS: evaluate_by_lane(call, VECTOR_PERMUTE_GROUPS, call->lane, result); break;
     case VECTOR_PERMUTE: evaluate(call, VECTOR_PERMUTE, 4, result); break;
+    case VECTOR_PERMUTE_TWO: evaluate_by_lane(call, VECTOR_PERMUTE_TWO, call->lane, result); break;
     case VECTOR_BLEND: evaluate_by_lane(call, VECTOR_BLEND, call->lane, result); break;
     case VECTOR_SIGN_EXTEND: evaluate_by_lane(call, VECTOR_SIGN_EXTEND, call->imm, result); break;
     case VECTOR_FROM_INTEGER: evaluate_by_lane(call, VECTOR_FROM_INTEGER, call->lane, result); break;

@@ -1,84 +1,57 @@
 /* The instructions that take each lane from wherever in a vector, or in two, an index or a mask says. */
-#include "cpu/ir/shuffle.h"
 #include "cpu/x86/evex.h"
 
-/* The IR looks up bytes within a group, and words of 32 bits within a vector. So a table is cut into such pieces, and
- * a lane of twice that unit into two. */
+/* One vector or two, in pieces of the IR's width. */
 typedef struct {
     Ir *ir;
     IrType type;
-    Lane unit;
     unsigned count;
-    IrRef pieces[8];
+    IrRef pieces[4];
 } Table;
 
 static void add_source(X86Lift *s, Table *table, unsigned operand)
 {
     X86Halves source = x86_read_whole(s, operand);
 
-    for (unsigned at = 0; at < s->in->avx.vector_length / 8U; at += sizeof(IrWide)) {
-        IrRef half = source.half[at / sizeof(IrWide)];
-
-        for (unsigned group = 0; table->unit == LANE_8 && group < ir_type_size(table->type); group += VECTOR_GROUP)
-            table->pieces[table->count++] = ir_repeat_bytes(s->ir, table->type, half, group, VECTOR_GROUP);
-        if (table->unit == LANE_32)
-            table->pieces[table->count++] = half;
-    }
+    for (unsigned at = 0; at < s->in->avx.vector_length / 8U; at += sizeof(IrWide))
+        table->pieces[table->count++] = source.half[at / sizeof(IrWide)];
 }
 
 static Table table_of(X86Lift *s, unsigned operand)
 {
-    Table table = {s->ir, x86_vector_type(s), s->parameter < LANE_32 ? LANE_8 : LANE_32, .count = 0};
+    Table table = {s->ir, x86_vector_type(s), .count = 0};
 
     add_source(s, &table, operand);
     return table;
 }
 
-/* Index n of a double unit becomes 2n and 2n + 1. */
-static IrRef split_indices(const Table *table, Lane lane, IrRef indices)
+static IrRef look_up_two(const Table *table, Lane lane, IrRef indices, unsigned first)
 {
-    Ir *ir = table->ir;
-    unsigned unit = lane_size(table->unit);
-    IrWide low_units;
+    uint32_t aux = vector_aux(VECTOR_PERMUTE_TWO, lane, ir_type_size(table->type));
 
-    for (unsigned i = 0; i < sizeof low_units; i++)
-        low_units.u8[i] = (uint8_t)(i & ~unit);
-    indices = ir_shuffle(ir, table->type, indices, IR_NONE, low_units);
-    indices = ir_vector(ir, VECTOR_ADD, table->unit, table->type, indices, indices);
-    return ir_vector(ir, VECTOR_OR, lane, table->type, indices,
-                     ir_vector_splat(ir, lane, table->type, 1ULL << 8 * unit));
+    return ir_vector_emit(table->ir, IR_VECTOR, table->type, aux, 0, indices, table->pieces[first],
+                          table->pieces[first + (table->count > 1)]);
 }
 
-static IrRef look_up_piece(const Table *table, IrRef piece, IrRef indices)
-{
-    Ir *ir = table->ir;
-
-    if (table->unit == LANE_8)
-        return ir_vector(ir, VECTOR_LOOK_UP, LANE_8, table->type, piece,
-                         ir_vector(ir, VECTOR_AND, LANE_8, table->type, indices,
-                                   ir_vector_splat(ir, LANE_8, table->type, VECTOR_GROUP - 1)));
-    return table->type == IR_V256 ? ir_vector(ir, VECTOR_PERMUTE, LANE_32, IR_V256, indices, piece)
-                                  : ir_vector(ir, VECTOR_PERMUTE_GROUPS, LANE_32, IR_V128, piece, indices);
-}
-
-/* The higher bits of an index choose among what the pieces give. */
+/* With four pieces, the next bit of an index chooses between two pairs. */
 static IrRef look_up(const Table *table, Lane lane, IrRef indices)
 {
     Ir *ir = table->ir;
-    unsigned units = table->unit == LANE_8 ? VECTOR_GROUP : ir_type_size(table->type) / 4;
-    unsigned to_sign = 8 * lane_size(table->unit) - 1 - (unsigned)__builtin_ctz(units);
-    IrRef found[8] = {0};
 
-    indices = lane == table->unit ? indices : split_indices(table, lane, indices);
-    for (unsigned i = 0; i < table->count; i++)
-        found[i] = look_up_piece(table, table->pieces[i], indices);
-    for (unsigned step = 1; step < table->count; step *= 2) {
-        IrRef selector = ir_vector_imm(ir, VECTOR_SHL_IMM, LANE_32, table->type, indices, IR_NONE, to_sign--);
+    if (table->count == 1 && lane == LANE_32 && table->type == IR_V256)
+        return ir_vector(ir, VECTOR_PERMUTE, LANE_32, IR_V256, indices, table->pieces[0]);
 
-        for (unsigned i = 0; i < table->count; i += 2 * step)
-            found[i] = ir_vector_blend(ir, table->unit, table->type, found[i], found[i + step], selector);
-    }
-    return found[0];
+    IrRef low = look_up_two(table, lane, indices, 0);
+    if (table->count < 4)
+        return low;
+
+    unsigned to_sign = 8 * lane_size(lane) - 1 - (unsigned)__builtin_ctz(2 * sizeof(IrWide) / lane_size(lane));
+    IrRef selector =
+        ir_vector_imm(ir, VECTOR_SHL_IMM, lane == LANE_64 ? LANE_64 : LANE_32, IR_V256, indices, IR_NONE, to_sign);
+
+    if (lane == LANE_16)
+        selector = ir_vector_imm(ir, VECTOR_SAR_IMM, LANE_16, IR_V256, selector, IR_NONE, 15);
+    return ir_vector_blend(ir, lane, IR_V256, low, look_up_two(table, lane, indices, 2), selector);
 }
 
 static void write_looked_up(X86Lift *s, const Table *table, unsigned indices)

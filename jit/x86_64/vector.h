@@ -49,6 +49,7 @@ static inline bool host_has_form(VectorForm form)
 }
 
 VectorForm integer_form(const IrOp *op);
+VectorForm shuffle_form(const IrOp *op);
 VectorForm float_form(const IrOp *op);
 
 /* In vector_evex.c. Assembles what emit_vector_form has made of an operation. */
@@ -68,3 +69,4 @@ bool emit_vector_float(Emitter *e, const IrOp *op);
 
 /* Appends operations that the host has in place of a conversion that it lacks, or returns IR_NONE. */
 IrRef lower_conversion(Ir *ir, const IrOp *op);
+IrRef lower_permutation(Ir *ir, const IrOp *op);

@@ -191,9 +191,7 @@ static void emit_spread(Emitter *e, const IrOp *op)
 
 VectorForm integer_form(const IrOp *op)
 {
-    VectorOp which = vector_op(op->aux);
-
-    return which < VECTOR_END_OF_INTEGER ? forms[which][vector_lane(op->aux)] : (VectorForm){0};
+    return forms[vector_op(op->aux)][vector_lane(op->aux)];
 }
 
 bool emit_vector_integer(Emitter *e, const IrOp *op)

@@ -159,9 +159,14 @@ static IrRef lower(Ir *ir, const IrOp *op)
 
 IrRef host_lower_vector(Ir *ir, IrOp op)
 {
-    const bool is_float = op.code == IR_VECTOR_FLOAT;
+    VectorOp which = vector_op(op.aux);
+    IrRef value = IR_NONE;
 
-    if (host_has_form((is_float ? float_form : integer_form)(&op)))
-        return ir_emit(ir, op);
-    return (is_float ? lower_conversion : lower)(ir, &op) ?: ir_emit(ir, op);
+    if (which < VECTOR_END_OF_INTEGER && !host_has_form(integer_form(&op)))
+        value = lower(ir, &op);
+    else if (which == VECTOR_PERMUTE_TWO && !host_has_form(shuffle_form(&op)))
+        value = lower_permutation(ir, &op);
+    else if (which > VECTOR_END_OF_SHUFFLE && !host_has_form(float_form(&op)))
+        value = lower_conversion(ir, &op);
+    return value ?: ir_emit(ir, op);
 }

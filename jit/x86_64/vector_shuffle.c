@@ -119,14 +119,24 @@ static VectorForm sign_extension(const IrOp *op, Lane lane)
     return (VectorForm){extensions[lane][op->imm], .source_size = vector_size(op->aux) >> (op->imm - lane)};
 }
 
-bool emit_vector_shuffle(Emitter *e, const IrOp *op)
+VectorForm shuffle_form(const IrOp *op)
 {
     static const VectorForm forms[VECTOR_END_OF_SHUFFLE][LANE_TYPES] = {
         [VECTOR_LOOK_UP] = {FORM(VPSHUFB, 0)},
         [VECTOR_PERMUTE_GROUPS] = {[LANE_32] = FORM(VPERMILPS, 0), FORM(VPERMILPD, 0)},
         [VECTOR_PERMUTE] = {[LANE_32] = FORM(VPERMD, 0)},
+        [VECTOR_PERMUTE_TWO] = {FORM(VPERMI2B, FORM_DESTRUCTIVE, HOST_AVX512_BITS),
+                                FORM(VPERMI2W, FORM_DESTRUCTIVE, HOST_AVX512),
+                                FORM(VPERMI2D, FORM_DESTRUCTIVE, HOST_AVX512),
+                                FORM(VPERMI2Q, FORM_DESTRUCTIVE, HOST_AVX512)},
         [VECTOR_BLEND] = {FORM(VPBLENDVB, 0), [LANE_32] = FORM(VBLENDVPS, 0), FORM(VBLENDVPD, 0)},
     };
+
+    return forms[vector_op(op->aux)][vector_lane(op->aux)];
+}
+
+bool emit_vector_shuffle(Emitter *e, const IrOp *op)
+{
     Lane lane = vector_lane(op->aux);
 
     switch (vector_op(op->aux)) {
@@ -136,6 +146,6 @@ bool emit_vector_shuffle(Emitter *e, const IrOp *op)
     case VECTOR_INSERT: emit_insert(e, op, lane); return true;
     case VECTOR_EXTRACT: emit_extract(e, op, lane); return true;
     case VECTOR_SIGN_EXTEND: return emit_vector_form(e, op, sign_extension(op, lane));
-    default: return emit_vector_form(e, op, forms[vector_op(op->aux)][lane]);
+    default: return emit_vector_form(e, op, shuffle_form(op));
     }
 }
