@@ -3,8 +3,11 @@
 
 #ifdef __x86_64__
 #include <sys/platform/x86.h>
+/* For this bit, the C library's macro shifts an int into its sign. */
+#define AVX512VL_ACTIVE (__x86_get_cpuid_feature_leaf(CPUID_INDEX_7)->active_array[cpuid_register_index_ebx] >> 31)
 #else
 #define CPU_FEATURE_ACTIVE(name) false
+#define AVX512VL_ACTIVE false
 #endif
 
 #include "cpu/ir/wide.h"
@@ -19,7 +22,7 @@ bool host_has(HostFeature feature)
     case HOST_SHA: return CPU_FEATURE_ACTIVE(SHA);
     case HOST_F16C: return CPU_FEATURE_ACTIVE(F16C);
     case HOST_AVX512:
-        return CPU_FEATURE_ACTIVE(AVX512VL) && CPU_FEATURE_ACTIVE(AVX512BW) && CPU_FEATURE_ACTIVE(AVX512DQ) &&
+        return AVX512VL_ACTIVE && CPU_FEATURE_ACTIVE(AVX512BW) && CPU_FEATURE_ACTIVE(AVX512DQ) &&
                CPU_FEATURE_ACTIVE(AVX512CD);
     case HOST_AVX512_BITS:
         return host_has(HOST_AVX512) && CPU_FEATURE_ACTIVE(AVX512_VBMI) && CPU_FEATURE_ACTIVE(AVX512_BITALG) &&
