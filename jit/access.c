@@ -121,6 +121,30 @@ static IrOp translated(Ir *ir, IrOp op)
     return op;
 }
 
+/* Appends a load that is known to be in reach. */
+static IrRef load_in_pieces(Ir *ir, IrOp op, unsigned piece)
+{
+    const unsigned size = ir_access_size(op.aux);
+    IrOp part = op;
+    IrRef value = ir_const(ir, 0);
+
+    part.aux = (op.aux & (IR_BIG_ENDIAN | IR_ADDRESS_32)) | (unsigned)__builtin_ctz(piece);
+    for (unsigned offset = 0; offset < size; offset += piece, part.imm += piece) {
+        const uint64_t below = op.aux & IR_BIG_ENDIAN ? size - piece - offset : offset;
+
+        value = ir_op(ir, IR_OR, value, ir_op_imm(ir, IR_SHL, ir_append(ir, part), 8 * below));
+    }
+    return op.aux & IR_SIGNED && size < 8 ? ir_sext(ir, value, 8 * size) : value;
+}
+
+/* The host stalls on a load of what it has just stored in pieces, but only a whole load is atomic. */
+static unsigned piece_size(const Program *program, const IrOp *op)
+{
+    if (op->code != IR_LOAD || op->type != IR_I64 || !program->graph.options->is_alone)
+        return 0;
+    return op->aux & IR_HALVES ? ir_access_size(op->aux) / 2 : forward_piece_size(program, op);
+}
+
 static IrRef lower_plainly(Program *program, IrOp op)
 {
     Ir *ir = &program->ir;
@@ -154,7 +178,7 @@ static IrRef lower_plainly(Program *program, IrOp op)
     if (op.code == IR_STORE)
         forward_note(program, &op);
     else /* what this reads may be another thread's answer to those stores, and no later load may then see less */
-        program->stored_count = 0;
+        program->last_load = (IrRef)ir->count;
     if (journal && op.code == IR_STORE_MASKED)
         assume(ir, ir_const(ir, 1), 1, 0); /* only the interpreter can tell the journal which lanes are stored */
     else if (journal && op.code != IR_LOAD && op.code != IR_LOAD_MASKED)
@@ -163,6 +187,12 @@ static IrRef lower_plainly(Program *program, IrOp op)
         op.args[0] = terms[0];
         op.args[2] = terms[1];
     }
+
+    const unsigned piece = piece_size(program, &op);
+
+    program->has_split_loads |= piece;
+    if (piece)
+        return load_in_pieces(ir, op, piece);
     return ir_append(ir, is_checked ? translated(ir, op) : op);
 }
 

@@ -3,7 +3,8 @@
 #include "cpu/ir/evaluate.h"
 #include "jit/program.h"
 
-enum { NEARBY = 24 }; /* operations, over which a value is cheaper to keep than to load */
+enum { NEARBY = 24 };     /* operations, over which a value is cheaper to keep than to load */
+enum { IN_FLIGHT = 256 }; /* operations, after which a store has probably reached the cache */
 enum { LEAST_PAGE = 4096 };
 
 /* The access as a constant offset from some value. */
@@ -49,7 +50,7 @@ void forward_note(Program *program, const IrOp *op)
 static const Stored *covering(const Program *program, const Stored *load, uint64_t start, unsigned size)
 {
     for (const Stored *store = program->stored; store < &program->stored[program->stored_count]; store++)
-        if (share_root(store, load) && size <= ir_access_size(store->access) &&
+        if (store->when > program->last_load && share_root(store, load) && size <= ir_access_size(store->access) &&
             load->offset + start - store->offset <= ir_access_size(store->access) - size)
             return store;
     return NULL;
@@ -108,4 +109,18 @@ IrRef forward_load(Program *program, const IrOp *op)
     if (bits && ir_is_float(op->type))
         return ir_unary(ir, IR_BITCAST, op->type, bits);
     return bits && op->aux & IR_SIGNED && size < 8 ? ir_sext(ir, bits, 8 * size) : bits;
+}
+
+unsigned forward_piece_size(const Program *program, const IrOp *op)
+{
+    const unsigned size = ir_access_size(op->aux);
+    const Stored *latest = &program->stored[program->stored_count - 1];
+    const unsigned piece = program->stored_count ? ir_access_size(latest->access) : size;
+
+    if (piece >= size || size / piece > program->stored_count || program->ir.count - latest->when > IN_FLIGHT)
+        return 0;
+    for (const Stored *store = latest + 1 - size / piece; store < latest; store++)
+        if (ir_access_size(store->access) != piece || store->offset - latest->offset + size - 1 >= 2 * size - 1)
+            return 0;
+    return piece;
 }

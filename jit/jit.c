@@ -80,6 +80,11 @@ const void *jit_after_fork(Jit *jit)
     return start_space(jit, jit->space.size) ? arena_next(&jit->arena) : NULL;
 }
 
+bool jit_must_be_alone(const Jit *jit)
+{
+    return jit->program.has_split_loads;
+}
+
 static void *keep(Jit *jit, const void *items, size_t size)
 {
     return memcpy(arena_take(&jit->arena, size), items, size);

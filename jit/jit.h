@@ -71,6 +71,7 @@ typedef struct {
     JitStyle style;
     bool journal;       /* tell Cpu.journal of each store */
     bool is_punctual;   /* see jit_run; the same for all regions */
+    bool is_alone;      /* no other thread or process can reach the guest's memory */
     bool may_move_head; /* to that of an outer loop */
 } JitOptions;
 
@@ -85,6 +86,9 @@ void jit_destroy(Jit *jit);
 /* After a fork the child has no code, and must call this first. Its records remain, but must be neither run nor
  * linked. They all lie below the address that is returned. With NULL, the Jit can only be destroyed. */
 const void *jit_after_fork(Jit *jit);
+
+/* Whether any code is right only while JitOptions.is_alone holds. */
+bool jit_must_be_alone(const Jit *jit);
 
 /* Returns NULL when the cache is full. */
 JitRegion *jit_compile(Jit *jit, const Cpu *cpu, Location at, const JitOptions *options);

@@ -293,7 +293,7 @@ static void add_run(Program *program, unsigned index)
     Ir *ir = &program->ir;
 
     label->is_stale = false;
-    program->stored_count = 0;
+    program->stored_count = program->last_load = 0;
     program->room = label->room;
     ir_emit(ir, (IrOp){.code = IR_LABEL, .aux = index});
     ir_forget(ir);

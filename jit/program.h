@@ -96,7 +96,9 @@ typedef struct {
     uint8_t pinned[MAX_PINNED]; /* the slots that stay in registers between regions */
     unsigned pinned_count;
     bool has_loops;
-    bool goes_back; /* to an earlier label, so that one backward sweep is not enough */
+    bool goes_back;       /* to an earlier label, so that one backward sweep is not enough */
+    bool has_split_loads; /* this lasts from one region to the next */
+    IrRef last_load;
     Stored stored[MAX_STORED];
     unsigned stored_count;
     Near near;
@@ -158,3 +160,5 @@ bool range_is_near(const Program *program, const IrKnown *known);
 /* Hears of a store; gives the value of a load if it follows from earlier stores, or else IR_NONE. */
 void forward_note(Program *program, const IrOp *op);
 IrRef forward_load(Program *program, const IrOp *op);
+/* The size of the latest stores, if they are narrower than the load and may have made its bytes, or else 0. */
+unsigned forward_piece_size(const Program *program, const IrOp *op);

@@ -68,7 +68,9 @@ struct Machine {
     Runner *runners;
     atomic_uint running; /* these two are also used without the lock */
     atomic_bool stopping;
-    uint64_t tickets, turn; /* in lockstep */
+    uint64_t tickets, turn;  /* in lockstep */
+    atomic_bool has_threads; /* it has had two processors at once */
+    atomic_bool has_company; /* its code allows for that, and for shared memory */
     MachineStats stats;
 
     Arena arena;
@@ -116,6 +118,8 @@ void cache_invalidate(Machine *machine, const Runner *caller, uint64_t start, ui
 void cache_link(Runner *runner, const Node *node);
 /* Starts afresh, with code that tests its floats and so never traps on one. */
 void cache_stop_trapping(Runner *runner);
+/* Gives up any code that relies on nothing else reaching the guest's memory. */
+void cache_expect_company(Runner *runner);
 /* A child keeps its parent's steps, but not its code. The first needs the lock, and never stops the world. */
 void cache_before_fork(Machine *machine, Cpu *cpu);
 void cache_after_fork(Machine *machine);

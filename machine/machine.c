@@ -135,6 +135,7 @@ Cpu *machine_add_cpu(Machine *machine, const Cpu *like)
     runner->machine = machine;
     runner->cpu = cpu;
     pthread_mutex_lock(&machine->lock);
+    machine->has_threads |= machine->runners != NULL;
     LL_PREPEND(machine->runners, runner);
     pthread_mutex_unlock(&machine->lock);
     return cpu;

@@ -312,6 +312,8 @@ Stop machine_run(Cpu *cpu, uint64_t budget)
     runner->jit_link = NULL;
     runner->is_near_limit = false;
     current = runner;
+    if (!runner->machine->has_company && (runner->machine->has_threads || memory_has_shared(cpu->memory)))
+        cache_expect_company(runner);
     for (unsigned i = 0; cpu->instrument && i < cpu->instrument->watch_count; i++)
         cpu->watches[i] = cpu->instrument->watches[i];
 

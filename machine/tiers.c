@@ -168,6 +168,7 @@ static void compile(Runner *runner, Location at, JitStyle style, unsigned genera
                           style,
                           .journal = machine->options.engine == ENGINE_LOCKSTEP,
                           .is_punctual = machine->options.is_punctual,
+                          .is_alone = !machine->has_company && !runner->cpu->checked,
                           .may_move_head =
                               style == JIT_SPECULATIVE && !generation && machine->options.engine == ENGINE_AUTO};
 
@@ -252,6 +253,17 @@ void cache_stop_trapping(Runner *runner)
         machine->options.hears_sigfpe = false;
         cache_flush_when_full(runner, true);
     }
+    pthread_mutex_unlock(&machine->lock);
+}
+
+void cache_expect_company(Runner *runner)
+{
+    Machine *machine = runner->machine;
+
+    pthread_mutex_lock(&machine->lock);
+    if (machine->jit && jit_must_be_alone(machine->jit))
+        cache_flush_when_full(runner, true);
+    machine->has_company = true;
     pthread_mutex_unlock(&machine->lock);
 }
 

@@ -71,6 +71,8 @@ int memory_unmap(Memory *memory, uint64_t start, uint64_t end);
 int memory_protect(Memory *memory, uint64_t start, uint64_t end, unsigned access);
 /* Finds the mapping that holds `address` or else the next one above it. */
 bool memory_find(Memory *memory, uint64_t address, Mapping *found);
+/* Whether any mapping has ever been shared. */
+bool memory_has_shared(const Memory *memory);
 /* Whether the whole range is mapped, with at least this access. */
 bool memory_covers(Memory *memory, uint64_t start, uint64_t end, unsigned access);
 /* Finds the highest place for `size` unmapped bytes between `low` and `high`. */

@@ -172,6 +172,8 @@ static void discount(Memory *memory, uint64_t start, uint64_t end)
 
 void space_record(Memory *memory, const Mapping *mapping)
 {
+    if (mapping->shared)
+        memory->has_shared = true;
     account(memory, mapping, true);
     discount(memory, mapping->start, mapping->end);
     ranges_set(&memory->ranges, mapping);
@@ -195,6 +197,11 @@ bool memory_find(Memory *memory, uint64_t address, Mapping *found)
         *found = *mapping;
     memory_unlock(memory);
     return mapping;
+}
+
+bool memory_has_shared(const Memory *memory)
+{
+    return memory->has_shared;
 }
 
 bool memory_covers(Memory *memory, uint64_t start, uint64_t end, unsigned access)

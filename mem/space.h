@@ -40,6 +40,7 @@ struct Memory {
     Ranges ranges;
     void *names, *files; /* search trees */
     uint64_t shared_objects;
+    atomic_bool has_shared;
     CodeChange changes[CODE_CHANGES]; /* what the listener has yet to hear */
     unsigned change_count;
     struct Seal *seals;

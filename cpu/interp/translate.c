@@ -294,7 +294,7 @@ static void add_access(Translator *t, unsigned ref)
 #define STORING(name, access) [access] = STEP_STORE_##name,
     static const uint8_t fast_steps[2][IR_HALF_ALIGNED] = {{FAST_LOADS(LOADING)}, {FAST_STORES(STORING)}};
     const IrOp *op = &t->ir->ops[ref];
-    const unsigned access = op->aux ^ (t->guest->address_bits == 32 ? IR_ADDRESS_32 : 0);
+    const unsigned access = (op->aux & ~(unsigned)IR_HALVES) ^ (t->guest->address_bits == 32 ? IR_ADDRESS_32 : 0);
     const bool may_be_fast = op->code <= IR_STORE && access < IR_HALF_ALIGNED && !t->is_checked;
     const StepKind kind = may_be_fast ? fast_steps[op->code == IR_STORE][access] : 0;
 

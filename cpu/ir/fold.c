@@ -256,10 +256,13 @@ IrRef fold(Ir *ir, IrOp *op)
     }
     order_operands(ir, op);
 
-    IrRef idiom = op->code == IR_OR ? fold_reversal(ir, op) : fold_product(ir, op);
+    const bool moves_bytes = op->code == IR_OR || op->code == IR_AND || op->code == IR_SHR;
+    const IrRef idiom = moves_bytes ? fold_bytes(ir, op) : fold_product(ir, op);
     if (idiom)
         return idiom;
     if (ir_is_const(ir, args[1]))
         return fold_with_constant(ir, op, ops[args[1]].imm);
+    if (op->code == IR_SUB && ir_is_const(ir, args[0]) && ops[args[0]].imm == 1 && is_condition(ir, args[1]))
+        return ir_op_imm(ir, IR_XOR, args[1], 1);
     return args[0] == args[1] ? fold_equal_operands(ir, op) : IR_NONE;
 }

@@ -7,8 +7,9 @@
 IrRef fold(Ir *ir, IrOp *op);
 /* Expands an IR_FLAG if enough is known of its kind, and otherwise returns IR_NONE. */
 IrRef fold_flag(Ir *ir, const IrOp *op);
-/* Returns IR_NONE unless an IR_OR gathers bytes of one value in reverse. */
-IrRef fold_reversal(Ir *ir, const IrOp *op);
+/* Returns IR_NONE unless an IR_OR gathers the bytes of one value, or a mask or shift takes a whole value out of an
+ * IR_OR. */
+IrRef fold_bytes(Ir *ir, const IrOp *op);
 /* The same as fold, for IR_VECTOR and IR_LOW_HALF. */
 IrRef fold_vector(Ir *ir, IrOp *op);
 IrRef fold_low_half(Ir *ir, IrOp *op);

@@ -1,57 +1,95 @@
-/* A guest with no instruction to reverse bytes gathers them with shifts and masks. */
-#include "cpu/ir/evaluate.h"
+/* Guests take words apart and put them together again, and one with no instruction to reverse bytes does that so. */
 #include "cpu/ir/fold.h"
 
-enum { DEPTH = 3 };
+enum { DEPTH = 10, NEARBY = 64 }; /* in operations */
 
-#define EACH_BYTE 0x0101010101010101ULL
-#define IN_ORDER 0x0807060504030201ULL
-
-/* Each byte of `places` is 0 where the value's is zero, and otherwise one more than the byte of `source` that it is. */
+/* A byte of a value. A byte that is always zero has no source. */
 typedef struct {
     IrRef source;
-    uint64_t places;
-} Bytes;
+    uint8_t index;
+} Byte;
 
-/* All ones in each byte that is not zero. */
-static uint64_t filled(uint64_t places)
+static bool is_zero(const Ir *ir, IrRef value, unsigned index)
 {
-    return ((places + 0x7f * EACH_BYTE) >> 7 & EACH_BYTE) * 0xff;
+    return (uint8_t)(ir->bits[value].zeros >> 8 * index) == UINT8_MAX;
 }
 
-static bool moves_bytes(const Ir *ir, const IrOp *op)
+/* Moves to the operand's byte that the operation copies. Known bits have ruled out those that a shift brings in. */
+static bool step_back(const Ir *ir, const IrOp *op, Byte *byte)
 {
-    uint64_t k = ir->ops[op->args[1]].imm;
+    const unsigned size = ir_type_size(op->type), index = byte->index;
+    const uint64_t k = ir->ops[op->args[1]].imm;
+    Byte from = {op->args[0], byte->index};
 
     if (op->code == IR_BSWAP)
-        return true;
-    if (!ir_is_const(ir, op->args[1]))
+        from.index ^= size - 1;
+    else if (op->code == IR_OR && is_zero(ir, op->args[0], index))
+        from.source = op->args[1];
+    else if ((op->code == IR_SHL || op->code == IR_SHR) && ir_is_const(ir, op->args[1]) && k % 8 == 0 && k / 8 < size)
+        from.index += op->code == IR_SHL ? -k / 8 : k / 8;
+    else if (!(op->code == IR_OR && is_zero(ir, op->args[1], index)) &&
+             !(op->code == IR_AND && (uint8_t)(ir->bits[op->args[1]].ones >> 8 * index) == UINT8_MAX))
         return false;
-    return op->code == IR_AND ? k == (k & EACH_BYTE) * 0xff : (op->code == IR_SHL || op->code == IR_SHR) && k % 8 == 0;
+    *byte = from;
+    return true;
 }
 
-static Bytes bytes_of(const Ir *ir, IrRef ref, unsigned depth)
+static Byte trace(const Ir *ir, Byte byte)
 {
-    const IrOp *op = &ir->ops[ref];
-
-    if (!depth || !moves_bytes(ir, op))
-        return (Bytes){ref, IN_ORDER};
-
-    Bytes bytes = bytes_of(ir, op->args[0], depth - 1);
-    bytes.places = ir_evaluate(op->code, op->type, 0, bytes.places, ir->ops[op->args[1]].imm, 0);
-    return bytes;
+    for (unsigned depth = 0; !is_zero(ir, byte.source, byte.index); depth++)
+        if (depth == DEPTH || !step_back(ir, &ir->ops[byte.source], &byte))
+            return byte;
+    return (Byte){0};
 }
 
-IrRef fold_reversal(Ir *ir, const IrOp *op)
+/* Finds the one value whose bytes the result has. `turn` is each one's index there xor its place here. */
+static IrRef sole_source(const Ir *ir, const IrOp *op, unsigned *turn, uint64_t *mask)
 {
-    Bytes a = bytes_of(ir, op->args[0], DEPTH), b = bytes_of(ir, op->args[1], DEPTH);
+    const uint64_t zeros = known_bits(ir, op).zeros;
+    IrRef source = IR_NONE;
 
-    if (a.source != b.source || filled(a.places) & filled(b.places))
-        return IR_NONE;
+    *turn = *mask = 0;
+    for (uint8_t place = 0; place < 8; place++) {
+        Byte byte = {.index = place};
 
-    uint64_t places = (a.places | b.places) & ir_type_mask(op->type), mask = filled(places);
-    for (IrType type = IR_I64; type <= IR_I32; type++)
-        if (places == (ir_evaluate(IR_BSWAP, type, 0, IN_ORDER, 0, 0) & mask))
-            return ir_op_imm(ir, IR_AND, ir_unary(ir, IR_BSWAP, type, a.source), mask);
-    return IR_NONE;
+        if ((uint8_t)(zeros >> 8 * place) == UINT8_MAX)
+            continue;
+        if (!step_back(ir, op, &byte))
+            return IR_NONE;
+        byte = trace(ir, byte);
+        if (*mask && (byte.source != source || (byte.index ^ place) != *turn))
+            return IR_NONE;
+        source = byte.source;
+        *turn = byte.index ^ place;
+        *mask |= 0xffULL << 8 * place;
+    }
+    return source;
+}
+
+static IrRef fold_gathering(Ir *ir, const IrOp *op)
+{
+    unsigned turn;
+    uint64_t mask;
+    const IrRef source = sole_source(ir, op, &turn, &mask);
+
+    if (source && (turn == 7 || (turn == 3 && mask <= UINT32_MAX)))
+        return ir_op_imm(ir, IR_AND, ir_unary(ir, IR_BSWAP, turn == 7 ? IR_I64 : IR_I32, source), mask);
+    return source && !turn && ir->count - source < NEARBY ? ir_op_imm(ir, IR_AND, source, mask) : IR_NONE;
+}
+
+static IrRef fold_extraction(const Ir *ir, const IrOp *op)
+{
+    unsigned turn;
+    uint64_t mask;
+    const IrRef source = sole_source(ir, op, &turn, &mask);
+    const bool is_whole = source && !turn && (ir->bits[source].zeros | mask) == UINT64_MAX;
+
+    return is_whole && ir_can_bypass(ir, op->args[0], source) ? source : IR_NONE;
+}
+
+IrRef fold_bytes(Ir *ir, const IrOp *op)
+{
+    if (!ir_is_const(ir, op->args[1]))
+        return op->code == IR_OR ? fold_gathering(ir, op) : IR_NONE;
+    return ir->ops[op->args[0]].code == IR_OR ? fold_extraction(ir, op) : IR_NONE;
 }

@@ -78,6 +78,7 @@ typedef enum {
     IR_HALF_ALIGNED = 1 << 6, /* the same, but half the size is enough */
     IR_ADDRESS_32 = 1 << 7,   /* the address is taken modulo 2^32 */
     IR_NO_FAULT = 1 << 8,     /* a load of what cannot be read gives 0 */
+    IR_HALVES = 1 << 9,       /* advice: the two halves of what is loaded will be used apart */
     IR_LANE_SHIFT = 14,       /* two bits give the size of a masked access's lanes */
     IR_RESUMES = 1 << 16,     /* from this masked access on, the instruction's PUTs record how far it has got */
 } IrAccess;

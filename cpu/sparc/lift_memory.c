@@ -132,7 +132,7 @@ void lift_ldd(SparcLift *s)
     if (from.space == SPACE_TWIN)
         require_alignment(s, &from, 16);
 
-    IrRef first = load(s, &from, IR_I64, IR_64 | IR_ALIGNED, 0);
+    IrRef first = load(s, &from, IR_I64, IR_64 | IR_ALIGNED | (from.space == SPACE_TWIN ? 0 : IR_HALVES), 0);
     if (from.space == SPACE_TWIN) {
         sparc_write(s, s->in.rd + 1U, load(s, &from, IR_I64, IR_64 | IR_ALIGNED, 8));
         sparc_write(s, s->in.rd, first);
