@@ -111,13 +111,17 @@ IrRef forward_load(Program *program, const IrOp *op)
     return bits && op->aux & IR_SIGNED && size < 8 ? ir_sext(ir, bits, 8 * size) : bits;
 }
 
+/* Where a load must be aligned, a word that may not be is first copied by its bytes or halves. */
 unsigned forward_piece_size(const Program *program, const IrOp *op)
 {
-    const unsigned size = ir_access_size(op->aux);
-    const Stored *latest = &program->stored[program->stored_count - 1];
-    const unsigned piece = program->stored_count ? ir_access_size(latest->access) : size;
+    if (!program->stored_count || !(op->aux & IR_ALIGNED))
+        return 0;
 
-    if (piece >= size || size / piece > program->stored_count || program->ir.count - latest->when > IN_FLIGHT)
+    const Stored *latest = &program->stored[program->stored_count - 1];
+    const unsigned size = ir_access_size(op->aux), piece = ir_access_size(latest->access);
+
+    if (piece > 2 || piece >= size || size / piece > program->stored_count ||
+        program->ir.count - latest->when > IN_FLIGHT)
         return 0;
     for (const Stored *store = latest + 1 - size / piece; store < latest; store++)
         if (ir_access_size(store->access) != piece || store->offset - latest->offset + size - 1 >= 2 * size - 1)
