@@ -1,5 +1,6 @@
 /* Numbers, and expressions with GNU as's operators and their precedence. */
 #include "decode/asm/job.h"
+#include "decode/basics.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -73,6 +74,8 @@ static AsmValue parse_word(Job *job)
     }
     if (job->back_end->is_register && job->back_end->is_register(word))
         asm_error(as, word.text, "expected a number or a label, not a register");
+    if (asm_word_is(word, "_GLOBAL_OFFSET_TABLE_") || after_prefix_in_any_case(as->at, "@got"))
+        asm_error(as, word.text, "flat code has no offset table; compile with -fno-pic, or give exec the object");
     if (*as->at == '@' && asm_word_is(asm_word_at(as->at + 1), "plt"))
         asm_skip(as, strlen("@plt"));
     return symbol_value(job, word);

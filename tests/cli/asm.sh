@@ -55,6 +55,16 @@ expect_same_as_gnu sparc64 gcd.s sparc64-linux-gnu- -64 -Av9
 i686-linux-gnu-gcc -O1 -g -fno-pic -masm=intel -S gcd.c
 expect_same_as_gnu i386 gcd.s i686-linux-gnu- --32
 
+# Position-independent code is told why it cannot be assembled.
+echo 'int count; int next(void) { return ++count; }' > pic.c
+for compiler in 'sparc64 sparc64-linux-gnu-gcc' 'i386 i686-linux-gnu-gcc -masm=intel' 'x86_64 gcc -masm=intel'; do
+    read -ra words <<< "$compiler"
+    "${words[@]:1}" -O1 -fPIC -S pic.c
+    status=0
+    "$tercet" asm --arch "${words[0]}" pic.s 2> error || status=$?
+    [[ $status == 2 && $(head -1 error) == *'compile with -fno-pic'* ]]
+done
+
 # expect_listing_survives ARCH TOOL_PREFIX FILE: the listing gives the file's code, at the same distances.
 expect_listing_survives() {
     "$tercet" disasm "$3" > listing
