@@ -27,6 +27,9 @@ enum {
     VECTOR_FMA_INTO_C = 1 << 4,
 };
 
+enum { VECTOR_MANTISSA_DROPS_SIGN = 1 << 2, VECTOR_MANTISSA_REFUSES_NEGATIVES = 1 << 3 };
+enum { VECTOR_CLASS_BELOW_ZERO = 1 << 6 };
+
 /* With this, VECTOR_FREDUCE flushes a result only where c is zero. */
 enum { VECTOR_FLUSHES_BY_C = 1 << 14 };
 
@@ -49,6 +52,15 @@ static inline bool vector_is_scalar(Lane lane, unsigned size)
 
 /* FSCALE to FFIX_UP, and FROUND_SCALED to FRECIPROCAL_ROOT. imm is as in AVX-512. */
 void vector_special_evaluate(const VectorCall *call, IrWide *result);
+
+/* VECTOR_FRECIPROCAL follows straight lines over [1, 2), and then VECTOR_FRECIPROCAL_ROOT over [1, 2) and [2, 4). A
+ * line starts at a multiple of 2^-19, and falls by a multiple of 2^-26 in each of its 1,024 steps. */
+typedef struct {
+    uint32_t start, fall;
+} EstimateLine;
+
+enum { ESTIMATE_LINES = 64 };
+extern const EstimateLine vector_estimate_lines[2][ESTIMATE_LINES];
 
 /* 1 / x and 1 / sqrt(x) of each single, with a relative error below 2^-12. Denormals count as zero, both as operands
  * and as results. These raise no flag, and are the same in every rounding mode and on every host. */

@@ -159,10 +159,9 @@ INLINE Word exponent_of(FloatEnv *env, Format f, Word a)
 
 INLINE Word mantissa_of(FloatEnv *env, Format f, Word a, unsigned imm)
 {
-    enum { DROPS_SIGN = 1 << 2, REFUSES_NEGATIVES = 1 << 3 };
-    const bool negative = is_negative(f, a) && !(imm & DROPS_SIGN);
+    const bool negative = is_negative(f, a) && !(imm & VECTOR_MANTISSA_DROPS_SIGN);
 
-    if (imm & REFUSES_NEGATIVES && is_negative(f, a) && !is_zero(f, a))
+    if (imm & VECTOR_MANTISSA_REFUSES_NEGATIVES && is_negative(f, a) && !is_zero(f, a))
         return invalid(env, f);
     if (is_special(f, a))
         return with_sign(f, power_of_two(f, 0), negative);
@@ -177,24 +176,18 @@ INLINE Word mantissa_of(FloatEnv *env, Format f, Word a, unsigned imm)
 /* As the bits of the immediate. */
 INLINE unsigned classes_of(Format f, Word a)
 {
-    enum { QUIET = 0x01, PLUS_ZERO = 0x02, INFINITE = 0x08, DENORMAL = 0x20, BELOW_ZERO = 0x40, SIGNALLING = 0x80 };
+    enum { QUIET = 0x01, PLUS_ZERO = 0x02, INFINITE = 0x08, DENORMAL = 0x20, SIGNALLING = 0x80 };
 
     if (is_nan(f, a))
         return is_signalling(f, a) ? SIGNALLING : QUIET;
     if (is_special(f, a))
         return (is_zero(f, a) ? PLUS_ZERO : INFINITE) << is_negative(f, a);
-    return (is_denormal(f, a) ? DENORMAL : 0) | (is_negative(f, a) ? BELOW_ZERO : 0);
+    return (is_denormal(f, a) ? DENORMAL : 0) | (is_negative(f, a) ? VECTOR_CLASS_BELOW_ZERO : 0);
 }
 
-/* The manual only bounds an estimate's relative error, by 2^-14. A processor follows 64 straight lines, which these
- * tables give as measured on AMD's Zen 5: over [1, 2) for the reciprocal, and over [1, 2) and [2, 4) for that of the
- * root. A line starts at a multiple of 2^-19, and falls by a multiple of 2^-26 in each of its 1,024 steps. */
-typedef struct {
-    uint32_t start, fall;
-} Line;
-
+/* The manual only bounds an estimate's relative error, by 2^-14. These lines are as measured on AMD's Zen 5. */
 /* clang-format off */
-static const Line reciprocal_lines[64] = {
+const EstimateLine vector_estimate_lines[2][ESTIMATE_LINES] = {{
     {524274, 1009}, {516204, 977}, {508388, 949}, {500800, 921}, {493430, 893}, {486286, 869}, {479334, 843}, {472588, 821},
     {466020, 797}, {459640, 777}, {453424, 755}, {447380, 735}, {441496, 717}, {435766, 699}, {430178, 681}, {424728, 663},
     {419422, 647}, {414242, 631}, {409196, 617}, {404262, 601}, {399450, 587}, {394750, 573}, {390164, 561}, {385674, 547},
@@ -203,8 +196,7 @@ static const Line reciprocal_lines[64] = {
     {322640, 385}, {319562, 377}, {316546, 369}, {313590, 363}, {310690, 357}, {307834, 349}, {305036, 343}, {302288, 337},
     {299590, 331}, {296938, 325}, {294332, 319}, {291780, 315}, {289260, 309}, {286786, 303}, {284360, 299}, {281966, 293},
     {279620, 289}, {277310, 285}, {275034, 279}, {272806, 275}, {270610, 271}, {268446, 267}, {266314, 263}, {264214, 259},
-};
-static const Line root_lines[64] = {
+}, {
     {524265, 1001}, {516257, 955}, {508613, 915}, {501298, 877}, {494286, 841}, {487559, 807}, {481101, 775}, {474897, 747},
     {468922, 719}, {463169, 693}, {457623, 669}, {452276, 647}, {447106, 625}, {442106, 603}, {437279, 585}, {432603, 567},
     {428071, 549}, {423683, 533}, {419423, 517}, {415288, 501}, {411277, 487}, {407379, 473}, {403592, 461}, {399907, 449},
@@ -213,13 +205,13 @@ static const Line root_lines[64] = {
     {331581, 509}, {327515, 491}, {323589, 473}, {319805, 457}, {316149, 441}, {312618, 427}, {309201, 413}, {305899, 401},
     {302695, 389}, {299587, 377}, {296575, 365}, {293657, 355}, {290819, 345}, {288062, 335}, {285380, 325}, {282776, 317},
     {280242, 309}, {277773, 301}, {275367, 293}, {273022, 285}, {270741, 279}, {268509, 271}, {266336, 265}, {264214, 259},
-};
+}};
 /* clang-format on */
 
 /* The significand of the estimate, of which 17 bits are kept. `place` has 16 bits. */
-INLINE Word follow_lines(const Line *lines, Word place)
+INLINE Word follow_lines(const EstimateLine *lines, Word place)
 {
-    Line line = lines[place >> 10];
+    EstimateLine line = lines[place >> 10];
 
     return ((line.start << 7) - line.fall * (place & 1023)) >> 9 << (WORD_BITS - 17);
 }
@@ -245,7 +237,7 @@ INLINE Word estimate(const FloatEnv *env, Format f, Word a, bool of_root)
     /* A power of two, or for the root of four, has an exact result. */
     x.exponent = -x.exponent - (place != 0);
     if (place)
-        x.significand = follow_lines(of_root ? root_lines : reciprocal_lines, place >> (WORD_BITS - 16));
+        x.significand = follow_lines(vector_estimate_lines[of_root], place >> (WORD_BITS - 16));
     return pack(&nearest, f, x);
 }
 

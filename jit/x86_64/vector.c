@@ -70,23 +70,47 @@ static uint64_t evaluate_in_frame(Cpu *cpu, uint64_t aux, uint64_t imm, uint64_t
     return values[3].u64[0];
 }
 
+static HostCall describe_evaluation(const Emitter *e, const IrOp *op)
+{
+    static const IrHelper helper = {"evaluate_in_frame", evaluate_in_frame};
+
+    return (HostCall){&helper,
+                      {constant_place(op->aux), constant_place(op->imm), constant_place(op->type)},
+                      .occupied = alloc_occupied(&e->a)};
+}
+
 /* For an operation that the host has no instruction for. */
 static void emit_in_c(Emitter *e, const IrOp *op)
 {
-    static const IrHelper helper = {"evaluate_in_frame", evaluate_in_frame};
-    HostCall call = {
-        &helper, {constant_place(op->aux), constant_place(op->imm), constant_place(op->type)}, .may_stop = false};
+    const HostCall call = describe_evaluation(e, op);
 
     for (int i = 0; i < 3 && op->args[i]; i++) {
         Place operand = alloc_peek(&e->a, op->args[i]);
 
         host_copy(e, (Place){IN_SPILL, operand.type, OPERAND_SPILL + i, 0}, operand);
     }
-    call.occupied = alloc_occupied(&e->a);
     emit_host_call(e, &call, (JitSite){0});
 
     Place result = register_place(alloc_result(&e->a, IR_NONE), op->type);
     host_copy(e, result, (Place){IN_SPILL, result.type, OPERAND_SPILL + 3, 0});
+}
+
+static void emit_guessed(Emitter *e, const IrOp *op)
+{
+    const X86Operand guess = sized(alloc_use(&e->a, op->args[2]), ir_type_size(op->type));
+    const X86Operand doubts = sized(XMM15, ir_type_size(op->type));
+    const Place a = alloc_use_any(&e->a, op->args[0]), b = alloc_use_any(&e->a, op->args[op->args[1] != IR_NONE]);
+    const int result = alloc_result(&e->a, op->args[2]);
+    enum { UNORDERED = 3 };
+
+    ASM_AS(&e->as, vector_lane(op->aux) == LANE_F64 ? ZYDIS_MNEMONIC_VCMPPD : ZYDIS_MNEMONIC_VCMPPS, doubts, guess,
+           guess, imm(UNORDERED));
+    ASM(&e->as, VTESTPS, doubts, doubts);
+
+    Stub *stub = add_stub(e, STUB_EVALUATE, assemble_jump(&e->as, CC_NE, NULL), (JitSite){0});
+    stub->evaluation = (Evaluation){describe_evaluation(e, op), {a, b}, register_place(result, op->type)};
+    ASM(&e->as, VMOVAPS, sized(result, ir_type_size(op->type)), guess);
+    stub->back = e->as.next;
 }
 
 /* Takes a result that starts as the first operand. Any other operand that was in its register moves to xmm15. */
@@ -177,6 +201,12 @@ bool emit_vector_form(Emitter *e, const IrOp *op, VectorForm form)
 void emit_vector(Emitter *e, const IrOp *op)
 {
     VectorOp which = vector_op(op->aux);
+
+    if (op->code == IR_VECTOR_FLOAT && op->imm & VECTOR_GUESSED) {
+        emit_guessed(e, op);
+        return;
+    }
+
     bool is_done = which < VECTOR_END_OF_INTEGER   ? emit_vector_integer(e, op)
                    : which < VECTOR_END_OF_SHUFFLE ? emit_vector_shuffle(e, op)
                                                    : emit_vector_float(e, op);

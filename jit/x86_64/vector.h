@@ -70,3 +70,12 @@ bool emit_vector_float(Emitter *e, const IrOp *op);
 /* Appends operations that the host has in place of a conversion that it lacks, or returns IR_NONE. */
 IrRef lower_conversion(Ir *ir, const IrOp *op);
 IrRef lower_permutation(Ir *ir, const IrOp *op);
+/* The same, but what it appends ends in the operation itself, with VECTOR_GUESSED. */
+IrRef lower_by_guess(Ir *ir, IrOp op);
+
+/* In imm: c is the result, unless one of its lanes is a NaN. */
+enum { VECTOR_GUESSED = 1 << 15 };
+
+enum { LOOK_UP_WORDS = 64 };
+/* For each index of 32 bits, the word that it names. */
+IrRef look_up_words(Ir *ir, IrType type, const uint32_t words[LOOK_UP_WORDS], IrRef indices);

@@ -167,6 +167,6 @@ IrRef host_lower_vector(Ir *ir, IrOp op)
     else if (which == VECTOR_PERMUTE_TWO && !host_has_form(shuffle_form(&op)))
         value = lower_permutation(ir, &op);
     else if (which > VECTOR_END_OF_SHUFFLE && !host_has_form(float_form(&op)))
-        value = lower_conversion(ir, &op);
+        value = lower_by_guess(ir, op) ?: lower_conversion(ir, &op);
     return value ?: ir_emit(ir, op);
 }

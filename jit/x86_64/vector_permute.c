@@ -1,14 +1,18 @@
 /* VECTOR_PERMUTE_TWO in AVX2, which looks up bytes within a group, and words of 32 bits within a vector. So the table
  * is cut into such pieces, and a lane of twice that unit into two. */
+#include <string.h>
+
 #include "cpu/ir/shuffle.h"
 #include "jit/x86_64/vector.h"
+
+enum { MOST_PIECES = LOOK_UP_WORDS / 8 };
 
 typedef struct {
     Ir *ir;
     IrType type;
     Lane unit;
     unsigned count;
-    IrRef pieces[4];
+    IrRef pieces[MOST_PIECES];
 } Table;
 
 static void add_source(Table *table, IrRef source)
@@ -52,7 +56,7 @@ static IrRef look_up(const Table *table, Lane lane, IrRef indices)
     Ir *ir = table->ir;
     unsigned units = table->unit == LANE_8 ? VECTOR_GROUP : ir_type_size(table->type) / 4;
     unsigned to_sign = 8 * lane_size(table->unit) - 1 - (unsigned)__builtin_ctz(units);
-    IrRef found[4] = {0};
+    IrRef found[MOST_PIECES] = {0};
 
     indices = lane == table->unit ? indices : split_indices(table, lane, indices);
     for (unsigned i = 0; i < table->count; i++)
@@ -75,4 +79,18 @@ IrRef lower_permutation(Ir *ir, const IrOp *op)
     if (op->args[2] != op->args[1])
         add_source(&table, op->args[2]);
     return look_up(&table, lane, op->args[0]);
+}
+
+IrRef look_up_words(Ir *ir, IrType type, const uint32_t words[LOOK_UP_WORDS], IrRef indices)
+{
+    Table table = {ir, IR_V256, LANE_32, .count = 0};
+
+    for (size_t i = 0; i < MOST_PIECES; i++) {
+        IrWide piece;
+
+        memcpy(&piece, &words[8 * i], sizeof piece);
+        add_source(&table, ir_vector_const(ir, IR_V256, piece));
+    }
+    indices = ir_move_bytes(ir, IR_V256, indices, 0, 0, ir_type_size(type));
+    return ir_move_bytes(ir, type, look_up(&table, LANE_32, indices), 0, 0, ir_type_size(type));
 }
