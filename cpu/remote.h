@@ -18,7 +18,8 @@ typedef struct {
     uint16_t bits;
     const char *type, *group; /* the group may be NULL */
     RemotePart parts[REMOTE_PARTS];
-    uint64_t ones; /* the bits that are always set */
+    uint64_t ones;        /* the bits that are always set */
+    bool is_not_restored; /* after GDB has called a function */
 } RemoteRegisters;
 
 typedef struct {

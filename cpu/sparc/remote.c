@@ -23,7 +23,8 @@
     {.name = "org.gnu.gdb.sparc.cp0", .rows = ROWS( \
         ROW("y", 32, "uint32"), \
         ROW("psr", 32, "uint32", __VA_ARGS__), \
-        ROW("wim tbr", 32, "uint32"), ROW("pc npc", 32, "code_ptr"), ROW("fsr csr", 32, "uint32"))}
+        ROW("wim", 32, "uint32", .is_not_restored = true), /* the old one would revive windows that are gone */ \
+        ROW("tbr", 32, "uint32"), ROW("pc npc", 32, "code_ptr"), ROW("fsr csr", 32, "uint32"))}
 
 static const RemoteFeature features_v8[] = {FEATURES_32(USER_PSR(PSR_S)), {0}};
 static const RemoteFeature features_leon[] = {

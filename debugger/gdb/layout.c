@@ -81,7 +81,7 @@ void layout_describe(const Layout *layout, const Guest *guest, bool is_linux, FI
                 r->row->type);
         if (r->row->group)
             fprintf(out, " group='%s'", r->row->group);
-        fputs("/>\n", out);
+        fputs(r->row->is_not_restored ? " save-restore='no'/>\n" : "/>\n", out);
         if (r + 1 == end || r[1].feature != r->feature)
             fputs("</feature>\n", out);
     }

@@ -28,6 +28,9 @@ def program(target):
     path = f"{FOLDER.name}/{target}"
     if target == "leon3":
         return str(Path(TERCET).parent / "roms/hello.elf")
+    if target == "leon3-bare":
+        subprocess.run([HERE / "../../roms/boot/cc", "-O0", HERE / "bare.c", "-o", path], check=True)
+        return path
     if target == "sparc":
         subprocess.run(["sparc64-linux-gnu-gcc", "-m32", "-mcpu=v8", "-g", "-fno-pie", "-static", "-nostdlib",
                         HERE.parent / "guests/v8_start.S", HERE / "bare.c", "-o", path], check=True)
@@ -53,7 +56,7 @@ def gdb(script, *arguments):
 class Server:
     def __init__(self, test, target, *arguments, where="0"):
         self.program = program(target)
-        run = [TERCET, "run", *(["--board", target] if target == "leon3" else [])]
+        run = [TERCET, "run", *(["--board", "leon3"] if target.startswith("leon3") else [])]
         self.process = subprocess.Popen([*run, "--gdb", where, self.program, *arguments], text=True,
                                         stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         test.addCleanup(self.process.communicate)

@@ -24,3 +24,13 @@ class Board(Case):
                     r"exited normally")
         self.assertEqual(server.status(), 0)
         self.assertEqual(server.process.stdout.read(), "Hello from a LEON3 with 8 windows\ntick 1\ntick 2\ntick 3\n")
+
+    def test_a_call_from_gdb_may_spill_windows(self):
+        server = Server(self, "leon3-bare")
+        text = server.gdb("""
+            tbreak descend if depth == 0
+            continue
+            print descend(20)
+            up 13
+            finish""")
+        self.expect(text, "= 21$", r"Value returned is \$2 = 15$")
