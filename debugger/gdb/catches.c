@@ -28,12 +28,14 @@ int gdb_signal_to_host(uint64_t number)
     return -1;
 }
 
+/* A step must not end in a handler unannounced. When GDB hears of the signal, it runs the handler and steps again. */
 static bool signal_counts(Debugger *debugger, const DebuggerStop *hit, void *context)
 {
     const Session *s = context;
+    bool is_passed = s->passed_signals >> (hit->event.number - 1) & 1 && hit->thread != s->stepping;
 
     (void)debugger;
-    return !(s->passed_signals >> (hit->event.number - 1) & 1) && gdb_is_resumed(s, hit->thread);
+    return !is_passed && gdb_is_resumed(s, hit->thread);
 }
 
 void gdb_catch_signals(Session *s)

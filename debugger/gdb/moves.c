@@ -175,6 +175,7 @@ static bool make_move(Session *s, const Move *move)
         debugger_select_thread(s->debugger, move->thread);
     if (move->direction == FORWARD)
         choose_thread(s);
+    s->stepping = move->steps && move->direction == FORWARD ? debugger_thread(s->debugger) : 0;
 
     DebuggerStop stop = run(s, move);
 

@@ -32,6 +32,7 @@ typedef struct {
     struct Point *points;
     unsigned stepped_thread; /* for packets that name none; 0 for the selected one */
     unsigned only_thread;    /* if not 0, GDB believes that no other is running */
+    unsigned stepping;       /* the thread that this move steps forwards, or 0 */
     bool has_jumped;         /* GDB has moved a pc since the last stop */
     int signal;              /* the host's number for the one that the last stop announced, or 0 */
     uint64_t signal_count;   /* at which it comes */

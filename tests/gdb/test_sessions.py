@@ -120,6 +120,21 @@ class EveryTarget:
                     *["received signal SIGUSR1"] * 2, "exited with code 015")
         self.assertEqual(server.status(), 1 + 10 + 1 + 1)
 
+    def test_a_step_passes_over_the_handler_of_a_silent_signal(self):
+        steps = "stepi\nstepi\nstepi\nprint handled\n"
+        text = Server(self, self.target, "signals").gdb(f"""
+            handle SIGUSR1 nostop noprint pass
+            tcatch syscall tgkill
+            continue
+            {steps}
+            reverse-continue
+            tcatch syscall tgkill
+            continue
+            {steps}
+            continue""")
+        self.expect(text, "= 1$", "= 1$", "exited with code 05")
+        self.assertNotIn("handler", text)
+
 
 class Sparc(EveryTarget):
     def test_steps_follow_delay_slots_and_annulled_branches(self):
