@@ -3,11 +3,10 @@
 #include <fcntl.h>
 #include <linux/userfaultfd.h>
 #include <sys/ioctl.h>
-#include <sys/param.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "debugger/linux/copies.h"
+#include "mem/pagemap.h"
 
 /* From Linux 6.7, whose headers the build need not have. */
 typedef struct {
@@ -34,7 +33,7 @@ bool written_open(Written *written)
         close(written->faults);
         written->faults = -1;
     }
-    written->pagemap = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+    written->pagemap = pagemap_open();
     return written->pagemap >= 0;
 }
 
@@ -47,17 +46,16 @@ void written_close(const Written *written)
 /* An older kernel gives a word for each page. */
 static bool read_entries(const Written *written, uintptr_t start, uintptr_t end, WrittenVisitor *visit, void *context)
 {
-    enum { FILE_BIT = 61, SWAPPED_BIT = 62 };
-    uint64_t entries[BATCH];
+    PagemapEntry entries[PAGEMAP_BATCH];
 
     while (start < end) {
-        size_t count = MIN(BATCH, (end - start) / COPY_SIZE), size = count * sizeof *entries;
+        size_t count = pagemap_read(written->pagemap, start, end, entries);
 
-        if (pread(written->pagemap, entries, size, (off_t)(start / COPY_SIZE * sizeof *entries)) != (ssize_t)size)
+        if (!count)
             return false;
-        for (size_t i = 0; i < count; i++, start += COPY_SIZE)
-            if (entries[i] >> SWAPPED_BIT && !(entries[i] >> FILE_BIT & 1))
-                visit(context, start, start + COPY_SIZE);
+        for (size_t i = 0; i < count; i++, start += PAGEMAP_PAGE)
+            if ((entries[i].is_present || entries[i].is_swapped) && !entries[i].is_of_file)
+                visit(context, start, start + PAGEMAP_PAGE);
     }
     return true;
 }

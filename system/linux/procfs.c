@@ -9,6 +9,7 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "mem/pagemap.h"
 #include "system/linux/abi.h"
 #include "system/linux/paths.h"
 
@@ -33,6 +34,47 @@ static void print_maps(FILE *out, const Process *process)
     for (Mapping mapping = {0}; memory_find(process->memory, mapping.end, &mapping);)
         print_mapping(out, &mapping);
     memory_unlock(process->memory);
+}
+
+static void print_size(FILE *out, const char *field, uint64_t bytes)
+{
+    fprintf(out, "%-16s%8" PRIu64 " kB\n", field, bytes >> 10);
+}
+
+/* The host's own smaps cuts memory at other places, so the pages are counted from its pagemap. */
+static void print_usage(FILE *out, int pagemap, const Memory *memory, const Mapping *m)
+{
+    const uintptr_t base = memory_layout(memory)->base;
+    /* A reservation may span terabytes. */
+    const uintptr_t end = base + (m->access ? m->end : m->start);
+    uint64_t resident = 0, anonymous = 0, swapped = 0;
+    PagemapEntry pages[PAGEMAP_BATCH];
+    size_t count;
+
+    for (uintptr_t at = base + m->start; (count = pagemap_read(pagemap, at, end, pages)); at += count * PAGEMAP_PAGE) {
+        for (size_t i = 0; i < count; i++) {
+            resident += pages[i].is_present;
+            anonymous += pages[i].is_present && !pages[i].is_of_file;
+            swapped += pages[i].is_swapped;
+        }
+    }
+    print_size(out, "Size:", m->end - m->start);
+    print_size(out, "Rss:", resident * PAGEMAP_PAGE);
+    print_size(out, "Anonymous:", anonymous * PAGEMAP_PAGE);
+    print_size(out, "Swap:", swapped * PAGEMAP_PAGE);
+}
+
+static void print_smaps(FILE *out, const Process *process)
+{
+    int pagemap = pagemap_open();
+
+    memory_lock(process->memory);
+    for (Mapping mapping = {0}; memory_find(process->memory, mapping.end, &mapping);) {
+        print_mapping(out, &mapping);
+        print_usage(out, pagemap, process->memory, &mapping);
+    }
+    memory_unlock(process->memory);
+    close(pagemap);
 }
 
 static void print_auxv(FILE *out, const Process *process)
@@ -105,8 +147,8 @@ typedef struct {
 } Entry;
 
 static const Entry entries[] = {
-    {"maps", print_maps},       {"auxv", print_auxv},     {"cmdline", print_cmdline},
-    {"environ", print_environ}, {"limits", print_limits},
+    {"maps", print_maps},       {"smaps", print_smaps},     {"auxv", print_auxv},
+    {"cmdline", print_cmdline}, {"environ", print_environ}, {"limits", print_limits},
 };
 
 static int sealed_file(const char *name, const char *bytes, size_t size, int flags)

@@ -67,6 +67,13 @@ class EveryTarget:
         self.expect(text, r"= 42$", r"^#0 .*descend \(depth=3\)", "detached")
         self.assertEqual(server.status(), 20 + 11 + 6)
 
+    def test_a_core_file_holds_the_guest(self):
+        server = Server(self, self.target)
+        core = f"{server.program}.core"
+        self.assertNotIn("failed", server.gdb(f"break triple\ncontinue\ngcore {core}"))
+        frames = [r"^#1 .* in main \(argc=1,"] if isinstance(self, X86) else []
+        self.expect(gdb("print counter\nbacktrace", server.program, core), "= 45$", *frames)
+
     def test_threads(self):
         server = Server(self, self.target, "threads")
         text = server.gdb("""

@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -37,6 +38,30 @@ static int is_mapped_as(const void *address, const char *access, const char *nam
     return 0;
 }
 
+static long kilobytes(const void *mapping, const char *field)
+{
+    FILE *smaps = fopen("/proc/self/smaps", "r");
+    char line[512];
+
+    while (fgets(line, sizeof line, smaps) && strtoul(line, NULL, 16) != (uintptr_t)mapping)
+        continue;
+    while (fgets(line, sizeof line, smaps))
+        if (!strncmp(line, field, strlen(field)))
+            return strtol(line + strlen(field), NULL, 10);
+    return -1;
+}
+
+static void check_smaps(const char *path)
+{
+    char *file = mmap(NULL, 16 << 10, PROT_READ | PROT_WRITE, MAP_PRIVATE, open(path, O_RDONLY), 0);
+
+    check("Size", kilobytes(file, "Size:"), 16);
+    check("a page that is read", *(volatile char *)file == ELFMAG0 && kilobytes(file, "Rss:") > 0, 1);
+    check("is still the file's", kilobytes(file, "Anonymous:"), 0);
+    memset(file, 1, 8 << 10);
+    check("until it is written", kilobytes(file, "Anonymous:"), 8);
+}
+
 int main(int argc, char **argv)
 {
     ElfW(auxv_t) auxv[64];
@@ -65,5 +90,6 @@ int main(int argc, char **argv)
     check("pthread_getattr_np", pthread_getattr_np(pthread_self(), &attributes), 0);
     pthread_attr_getstack(&attributes, &stack, &size);
     check("the stack holds a local", (uintptr_t)text - (uintptr_t)stack < size, 1);
+    check_smaps(argv[0]);
     return failed;
 }
