@@ -23,6 +23,8 @@ void hooks_start_afresh(TcMachine *machine)
 {
     uint64_t count = tc_executed(machine);
 
+    for (TcHook *hook = machine->hooks[HOOK_CODE]; hook; hook = hook->next)
+        hook->added_at = 0;
     machine->cpu->heard = count;
     machine->heard = (Heard){count << EVENT_COUNT_SHIFT, count << EVENT_COUNT_SHIFT};
 }
@@ -51,17 +53,22 @@ static bool wants(const Instrument *instrument, uint64_t pc, CodeHook *sole)
     return count;
 }
 
-/* Once a hook has moved the pc, the instruction is no concern of the others. */
+/* Once a hook has moved the pc, the instruction is no concern of the others. Nor is it of those that they add. */
 static uint64_t on_code(Cpu *cpu, uint64_t count, uint64_t pc, uint64_t size)
 {
     TcMachine *machine = machine_of(cpu);
+    const bool is_new = is_news(&cpu->heard, count);
 
-    if (!is_news(&cpu->heard, count))
+    if (!is_new && cpu->heard != count + 1)
         return 0;
     machine->cpu->is_located = false;
-    for (const TcHook *hook = machine->hooks[HOOK_CODE]; hook && cpu->heard > count; hook = hook->next)
-        if (touches(hook, pc, 1))
+    for (TcHook *hook = machine->hooks[HOOK_CODE]; hook && cpu->heard > count; hook = hook->next) {
+        const bool is_due = hook->added_at == count + 1 ? hook->is_owed : is_new;
+
+        hook->is_owed = false;
+        if (is_due && touches(hook, pc, 1))
             hook->on_code(machine, pc, (unsigned)size, hook->context);
+    }
     finish_hooks(machine);
     return 0;
 }
@@ -169,8 +176,13 @@ static TcHook *add(TcMachine *machine, TcHook wanted)
         return NULL;
     }
     *hook = wanted;
+    if (machine->is_inside || machine->cpu->heard > tc_executed(machine)) {
+        hook->added_at = tc_executed(machine) + 1;
+        hook->is_owed = !machine->is_inside;
+    }
     LL_APPEND(machine->hooks[hook->kind], hook);
     update(machine, hook);
+    disturb(machine); /* or lockstep would run the past again for it */
     return hook;
 }
 

@@ -30,6 +30,10 @@ struct TcHook {
     HookKind kind;
     unsigned access;
     bool is_removed; /* it is freed after the run */
+    /* If it was added once an instruction had begun, one more than its count. It hears of that instruction only if
+     * that had stopped by then. */
+    uint64_t added_at;
+    bool is_owed;
 };
 
 /* Where a run ends of itself. A snapshot keeps this. */

@@ -56,6 +56,48 @@ Test(api_hooks, a_breakpoint_in_a_delay_slot_stops_once_each_time)
     }
 }
 
+static void count_calls(TcMachine *machine, uint64_t address, unsigned size, void *context)
+{
+    (void)machine, (void)address, (void)size;
+    ++*(uint64_t *)context;
+}
+
+static void add_counter(TcMachine *machine, uint64_t address, unsigned size, void *context)
+{
+    (void)address, (void)size;
+    tc_hook_code(machine, 0, UINT64_MAX, count_calls, context);
+}
+
+Test(api_hooks, one_that_a_hook_adds_starts_at_the_next_instruction)
+{
+    EACH_ENGINE (engine) {
+        TcMachine *machine = machine_with("sparc", engine, "nop; nop; nop; nop");
+        uint64_t count = 0;
+
+        tc_hook_code(machine, CODE + 4, CODE + 4, add_counter, &count);
+        RUN(TC_STOP_END);
+        cr_expect_eq(count, 2);
+        tc_destroy(machine);
+    }
+}
+
+Test(api_hooks, one_added_after_a_fault_hears_the_instruction_run_again)
+{
+    EACH_ENGINE (engine) {
+        TcMachine *machine = machine_with("sparc", engine, "nop; ld [%g0], %o0; nop");
+        uint64_t early = 0, late = 0;
+
+        tc_hook_code(machine, 0, UINT64_MAX, count_calls, &early);
+        RUN(TC_STOP_TRAP);
+        tc_hook_code(machine, 0, UINT64_MAX, count_calls, &late);
+        RUN(TC_STOP_TRAP);
+        OK(tc_map(machine, 0, TC_PAGE_SIZE, TC_READ));
+        RUN(TC_STOP_END);
+        cr_expect(early == 3 && late == 2);
+        tc_destroy(machine);
+    }
+}
+
 static void meddle(TcMachine *machine, uint64_t address, unsigned size, void *context)
 {
     uint64_t turn = get(machine, "ecx");
