@@ -51,10 +51,22 @@ static long kilobytes(const void *mapping, const char *field)
     return -1;
 }
 
+static int count_mappings(const char *path)
+{
+    FILE *file = fopen(path, "r");
+    char line[512];
+    int count = 0;
+
+    while (fgets(line, sizeof line, file))
+        count += line[strspn(line, "0123456789abcdef")] == '-';
+    return count;
+}
+
 static void check_smaps(const char *path)
 {
     char *file = mmap(NULL, 16 << 10, PROT_READ | PROT_WRITE, MAP_PRIVATE, open(path, O_RDONLY), 0);
 
+    check("smaps has what maps has", count_mappings("/proc/self/smaps"), count_mappings("/proc/self/maps"));
     check("Size", kilobytes(file, "Size:"), 16);
     check("a page that is read", *(volatile char *)file == ELFMAG0 && kilobytes(file, "Rss:") > 0, 1);
     check("is still the file's", kilobytes(file, "Anonymous:"), 0);
