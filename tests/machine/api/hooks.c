@@ -56,7 +56,7 @@ Test(api_hooks, a_breakpoint_in_a_delay_slot_stops_once_each_time)
     }
 }
 
-static void count_calls(TcMachine *machine, uint64_t address, unsigned size, void *context)
+static void count_code(TcMachine *machine, uint64_t address, unsigned size, void *context)
 {
     (void)machine, (void)address, (void)size;
     ++*(uint64_t *)context;
@@ -65,7 +65,7 @@ static void count_calls(TcMachine *machine, uint64_t address, unsigned size, voi
 static void add_counter(TcMachine *machine, uint64_t address, unsigned size, void *context)
 {
     (void)address, (void)size;
-    tc_hook_code(machine, 0, UINT64_MAX, count_calls, context);
+    tc_hook_code(machine, 0, UINT64_MAX, count_code, context);
 }
 
 Test(api_hooks, one_that_a_hook_adds_starts_at_the_next_instruction)
@@ -87,9 +87,9 @@ Test(api_hooks, one_added_after_a_fault_hears_the_instruction_run_again)
         TcMachine *machine = machine_with("sparc", engine, "nop; ld [%g0], %o0; nop");
         uint64_t early = 0, late = 0;
 
-        tc_hook_code(machine, 0, UINT64_MAX, count_calls, &early);
+        tc_hook_code(machine, 0, UINT64_MAX, count_code, &early);
         RUN(TC_STOP_TRAP);
-        tc_hook_code(machine, 0, UINT64_MAX, count_calls, &late);
+        tc_hook_code(machine, 0, UINT64_MAX, count_code, &late);
         RUN(TC_STOP_TRAP);
         OK(tc_map(machine, 0, TC_PAGE_SIZE, TC_READ));
         RUN(TC_STOP_END);
@@ -245,12 +245,6 @@ Test(api_hooks, a_trap_hook_skips_mends_or_stops)
         cr_expect_eq(tc_run(machine, 100).reason, TC_STOP_LIMIT);
         tc_destroy(machine);
     }
-}
-
-static void count_code(TcMachine *machine, uint64_t address, unsigned size, void *context)
-{
-    (void)machine, (void)address, (void)size;
-    ++*(uint64_t *)context;
 }
 
 /* Each new page sends generated code back to the interpreter in the middle of an instruction. */
