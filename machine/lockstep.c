@@ -232,7 +232,10 @@ bool lockstep_run(Runner *runner, const JitEntry *entry, uint64_t limit)
             return false;
         }
     }
-    runner->block_link = NULL;
     cpu->journal = NULL;
+    /* Code that ran no instruction may have changed the mode. The comparison undoes that, so it would run for ever. */
+    if (agree && cpu->executed == lockstep->before->executed)
+        interpret_until(runner, cpu->executed + 1);
+    runner->block_link = NULL;
     return true;
 }

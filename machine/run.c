@@ -181,11 +181,10 @@ void run_compiled(Runner *runner, const JitEntry *entry, uint64_t limit)
         step(runner);
 }
 
-/* Lockstep checks each kind of code in turn. A block with no instruction only changes the mode, which a comparison may
- * undo, so it cannot be run alone. */
+/* Lockstep checks each kind of code in turn. */
 static Node *vary_code(Runner *runner, Node *node, const JitEntry *entry)
 {
-    if (++node->runs == LOCKSTEP_BASELINE && !node->lacks_baseline && node->block.instructions)
+    if (++node->runs == LOCKSTEP_BASELINE && !node->lacks_baseline)
         cache_compile(runner, JIT_BASELINE);
     else if (node->runs == LOCKSTEP_PROFILE)
         cache_improve(runner, entry->region);

@@ -7,6 +7,10 @@ if(NOT TERCET_FUZZ)
   add_executable(fuzz_engines ${engine_sources} grammar.c)
   target_link_libraries(fuzz_engines PRIVATE libtercet)
   add_test(NAME fuzz/engines COMMAND fuzz_engines 0 500)
+  # These give lockstep a region that is only the guard of a LEON instruction.
+  foreach(seed IN ITEMS 2425 4567)
+    add_test(NAME fuzz/engines_${seed} COMMAND fuzz_engines ${seed} 1)
+  endforeach()
   # Only so that the linter knows how the rest are compiled.
   add_library(fuzzers OBJECT EXCLUDE_FROM_ALL confine.c debugger.c files.c loaded.c patient.c text.c)
   target_link_libraries(fuzzers PRIVATE libtercet)
